@@ -1,0 +1,162 @@
+"""What a page was seen to hold, before anything is decided about it."""
+
+from enum import StrEnum
+from typing import Any
+
+import msgspec
+
+from pipelines.model import Record, Video
+from pipelines.reasons import Reason
+
+
+class Syntax(StrEnum):
+    JSON_LD = "json-ld"
+    MICRODATA = "microdata"
+    RDFA = "rdfa"
+    OPEN_GRAPH = "opengraph"
+    TWITTER = "twitter"
+    ELEMENT = "element"
+    SCRIPT = "script"
+    # A manifest that the page's player requested in a browser.
+    NETWORK = "network"
+    # An entry of the published sitemap, standing in for a page until it is visited.
+    PUBLISHED = "published"
+
+
+STRUCTURED_DATA = frozenset({Syntax.JSON_LD, Syntax.MICRODATA, Syntax.RDFA})
+
+
+class Region(StrEnum):
+    HEAD = "head"
+    MAIN = "main"
+    # In the body, with no landmark that says whether it is content or furniture.
+    BODY = "body"
+    # Header, footer, navigation, sidebar or pop-up.
+    FURNITURE = "furniture"
+
+
+class Hidden(StrEnum):
+    """Why the page's HTML holds no ordinary player for a video."""
+
+    LAZY = "lazy"
+    CONSENT = "consent"
+    CLICK = "click"
+    # A placeholder, web component or set-up call that a script turns into a player.
+    SCRIPTED = "scripted"
+    # Named only in a script's data.
+    DATA = "data"
+    NOSCRIPT = "noscript"
+    TEMPLATE = "template"
+
+
+class Fault(Record):
+    """Something wrong that was met on the way. `rule` is an id in the rule catalogue."""
+
+    rule: str
+    value: str = ""
+    detail: str = ""
+
+
+class Rejected(Record):
+    """A value that was omitted. `field` is the `Video` field that it was meant for."""
+
+    field: str
+    value: str
+    why: str
+
+
+class Sighting(Record):
+    """One mention of a video. Extractors fill it as far as `raw`; normalising fills the rest."""
+
+    syntax: Syntax
+    # Where to look in the page, such as `iframe data-src`.
+    via: str = ""
+    region: Region = Region.BODY
+    hidden: Hidden | None = None
+    ignored: Reason | None = None
+    # Values as written, under schema.org's VideoObject property names whatever the syntax.
+    raw: dict[str, Any] = {}
+    # Every field but the three URLs, which have candidates instead.
+    values: Video = msgspec.field(default_factory=Video)
+    thumbnails: list[str] = []
+    rejected: list[Rejected] = []
+    # A broadcast's start and end: whether it is live depends on the day of the export.
+    broadcast: tuple[str | None, str | None] | None = None
+
+
+class Candidate(Record):
+    """A URL that could be a video's `content_loc` or `player_loc`."""
+
+    url: str
+    syntax: Syntax
+    # It carries a signature that will expire.
+    signed: bool = False
+
+
+class PageVideo(Record):
+    """One distinct video of one page: its sightings, merged."""
+
+    # Every identity that it has, the most stable first; empty if it has no URL.
+    keys: list[str]
+    # Best source first.
+    sightings: list[Sighting]
+    files: list[Candidate] = []
+    players: list[Candidate] = []
+    provider: str | None = None
+    derived_thumbnail: str | None = None
+    # The whole request URL of its oEmbed lookup.
+    oembed: str | None = None
+    ignored: Reason | None = None
+    # URLs in the wrong property.
+    faults: list[Fault] = []
+
+
+class PageFacts(Record):
+    """What a page says about itself. Text, image and dates are read only on pages with videos."""
+
+    canonical: str | None = None
+    noindex: bool = False
+    nofollow: bool = False
+    unavailable_after: str | None = None
+    # The target of an immediate meta refresh.
+    refresh: str | None = None
+    challenge: bool = False
+    script_built: bool = False
+    # It loads a player, or has a place for one, whose video the HTML does not name.
+    unresolved_player: bool = False
+    title: str | None = None
+    heading: str | None = None
+    description: str | None = None
+    image: str | None = None
+    lastmod: str | None = None
+    language: str | None = None
+    translations: list[str] = []
+    # It presents itself as an archive, a search result or another list of other pages.
+    listing: bool = False
+    # Words of running text in its main content.
+    words: int = 0
+    faults: list[Fault] = []
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    GONE = "gone"
+    MOVED = "moved"
+    NOT_A_PAGE = "not-a-page"
+
+
+class Page(Record):
+    """The last thing known for certain about a URL, and any doubt cast on it since."""
+
+    url: str
+    # None until a visit has given a definite answer.
+    outcome: Outcome | None = None
+    status: int = 0
+    redirect: str | None = None
+    facts: PageFacts = msgspec.field(default_factory=PageFacts)
+    videos: list[PageVideo] = []
+    # Why the latest try ended unknown, and since when tries have (Unix time).
+    doubt: Fault | None = None
+    unknown_since: int | None = None
+    # The `lastmod` that the site's own sitemap gives it.
+    sitemap_lastmod: str | None = None

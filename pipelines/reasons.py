@@ -1,0 +1,31 @@
+"""Why a video is left out."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    # Not one of the page's videos.
+    DECORATION = "decoration"
+    ADVERT = "advert"
+    PLAYLIST = "playlist"
+    TEASER = "teaser"
+    NO_URL = "no-url"
+    # Listed on a better page, or nowhere.
+    FURNITURE = "furniture"
+    LISTING_PAGE = "listing-page"
+    NOT_CANONICAL = "not-canonical"
+    # The page cannot be a `loc`.
+    NOINDEX = "noindex"
+    PAGE_BLOCKED = "page-blocked"
+    PAGE_UNKNOWN = "page-unknown"
+    URL_TOO_LONG = "url-too-long"
+    # The user's or the site's own decision.
+    EXCLUDED = "excluded"
+    EXPIRED = "expired"
+    # The entry would be incomplete or dead.
+    MISSING_TITLE = "missing-title"
+    MISSING_THUMBNAIL = "missing-thumbnail"
+    UNUSABLE_THUMBNAIL = "unusable-thumbnail"
+    UNUSABLE_MEDIA = "unusable-media"
+    DELETED = "deleted"
+    PRIVATE = "private"

@@ -1,0 +1,50 @@
+"""Units of fetching, and what checking a URL can show."""
+
+from enum import IntEnum, StrEnum
+
+from pipelines.model import Record, Video
+from pipelines.observations import Fault
+
+
+class Kind(IntEnum):
+    PAGE = 0
+    SITEMAP = 1
+    ROBOTS = 2
+    OEMBED = 3
+    THUMBNAIL = 4
+    MEDIA = 5
+
+
+class Want(Record, frozen=True):
+    """A check that would tell more about a video."""
+
+    kind: Kind
+    url: str
+    # The embedding page: some hosts answer only with it.
+    referer: str | None = None
+
+
+class Reply(Record):
+    """The answer to a check, after redirects. Only an oEmbed body is whole."""
+
+    url: str
+    status: int
+    # Names are lower case.
+    headers: dict[str, str]
+    body: bytes
+
+
+class State(StrEnum):
+    OK = "ok"
+    BROKEN = "broken"
+    UNKNOWN = "unknown"
+
+
+class Check(Record):
+    state: State
+    # What is wrong, or why nothing could be learned.
+    fault: Fault | None = None
+    # What the answer says about the video: oEmbed's fields, a file's type, an image's size.
+    values: Video | None = None
+    # A robots.txt's rules.
+    text: str = ""

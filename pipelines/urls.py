@@ -1,0 +1,32 @@
+"""URLs as browsers read them, spelled as sitemaps need them."""
+
+import re
+from urllib.parse import quote
+
+from ada_url import join_url, normalize_url
+
+# Browsers leave these bare, but XML Schema's anyURI or RFC 3986 forbids them.
+_UNFIT = re.compile(r"%(?![0-9A-Fa-f]{2})|[\[\]|^`{}\\\"<> ]")
+
+
+def absolute(href: str, base: str | None = None) -> str | None:
+    """The http(s) URL that `href` names, in ASCII, without fragment or password; else None."""
+    try:
+        url = join_url(base, href) if base else normalize_url(href)
+    except ValueError:
+        return None
+    if not url.startswith(("http://", "https://")):
+        return None
+    scheme, _, authority, rest = url.partition("#")[0].split("/", 3)
+    rest = _UNFIT.sub(lambda unfit: quote(unfit[0]), rest)
+    return f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
+
+
+def host_of(url: str) -> str:
+    """Host and port of a URL that came from `absolute`."""
+    return url.split("/", 3)[2]
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port of a URL that came from `absolute`."""
+    return "/".join(url.split("/", 3)[:3])

@@ -1,0 +1,71 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.server import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def serve():
+    """Start loopback servers that stop with the test."""
+    sites = []
+
+    def start(**options):
+        sites.append(Site(**options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def site(serve):
+    return serve()
+
+
+class Program:
+    """The installed command, run in a scratch folder with a state folder of its own."""
+
+    def __init__(self, folder, path=Path(sys.executable).with_name("vidmap")):
+        self.folder = folder
+        self.path = path
+        self.env = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("VIDMAP_") and not name.lower().endswith("_proxy")
+        } | {"XDG_STATE_HOME": str(folder / "state")}
+
+    def start(self, *arguments, env=None, **options):
+        return subprocess.Popen(
+            [self.path, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.env | (env or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+
+    def __call__(self, *arguments, status=0, timeout=120, **options):
+        with self.start(*arguments, **options) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=timeout)
+            finally:
+                process.kill()
+        assert "Traceback" not in stderr, stderr
+        assert process.returncode == status, stdout + stderr
+        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+
+
+@pytest.fixture
+def vidmap(tmp_path):
+    return Program(tmp_path)
