@@ -1,6 +1,7 @@
 """Units of fetching, and what checking a URL can show."""
 
 from enum import IntEnum, StrEnum
+from typing import NamedTuple
 
 from pipelines.model import Record, Video
 from pipelines.observations import Fault
@@ -15,7 +16,7 @@ class Kind(IntEnum):
     MEDIA = 5
 
 
-class Want(Record, frozen=True):
+class Want(NamedTuple):
     """A check that would tell more about a video."""
 
     kind: Kind
@@ -48,3 +49,15 @@ class Check(Record):
     values: Video | None = None
     # A robots.txt's rules.
     text: str = ""
+
+
+class SitemapFile(Record):
+    """One of the site's own sitemaps or feeds, as fetched."""
+
+    url: str
+    # 0 if there was no answer.
+    status: int
+    # Named by robots.txt, an index or the user, rather than tried at a usual address.
+    declared: bool
+    body: bytes = b""
+    fault: Fault | None = None

@@ -8,6 +8,8 @@ from hypothesis import settings
 
 from tests.support.server import Site
 
+INSTALLED = Path(sys.executable).with_name("vidmap")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -34,7 +36,7 @@ def site(serve):
 class Program:
     """The installed command, run in a scratch folder with a state folder of its own."""
 
-    def __init__(self, folder, path=Path(sys.executable).with_name("vidmap")):
+    def __init__(self, folder, path=INSTALLED):
         self.folder = folder
         self.path = path
         self.env = {
