@@ -1,0 +1,91 @@
+"""Rules, as catalogue.toml declares them, and the findings made from them."""
+
+import tomllib
+from enum import StrEnum
+from pathlib import Path
+
+import msgspec
+
+from pipelines.model import Record
+from pipelines.observations import Fault
+
+_LONGEST_QUOTE = 300
+
+
+class Severity(StrEnum):
+    """Gravest first."""
+
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+class Rule(Record, forbid_unknown_fields=True):
+    id: str
+    topic: str
+    severity: Severity
+    title: str
+    # `{value}` stands for the offending value.
+    message: str
+    fix: str
+    search_console: str | None = None
+    # It says that something could not be checked, not that it is wrong.
+    unchecked: bool = False
+
+
+class Finding(Record):
+    rule: str
+    severity: Severity
+    # The page concerned, else the file or site.
+    url: str
+    message: str
+    fix: str
+    line: int | None = None
+    # The file that `line` is in.
+    file: str | None = None
+    # The identity of the video concerned.
+    video: str | None = None
+    search_console: str | None = None
+    unchecked: bool = False
+
+
+def _load() -> dict[str, Rule]:
+    topics = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return {
+        id_: msgspec.convert({"id": id_, "topic": topic, **fields}, Rule)
+        for topic, rules in topics.items()
+        for id_, fields in rules.items()
+    }
+
+
+RULES = _load()
+
+
+def finding_of(
+    fault: Fault,
+    url: str,
+    *,
+    video: str | None = None,
+    file: str | None = None,
+    line: int | None = None,
+) -> Finding:
+    rule = RULES[fault.rule]
+    message = rule.message.format(value=_shortened(fault.value))
+    if fault.detail:
+        message += f": {_shortened(fault.detail).removesuffix('.')}"
+    return Finding(
+        rule=rule.id,
+        severity=rule.severity,
+        url=url,
+        message=f"{message}.",
+        fix=rule.fix,
+        line=line,
+        file=file,
+        video=video,
+        search_console=rule.search_console,
+        unchecked=rule.unchecked,
+    )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
