@@ -1,0 +1,146 @@
+"""Untrusted files as streams: unzipped within a size limit, and parsed without entities."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import IO, Any
+
+from lxml import etree
+
+Element = etree._Element
+
+# Four times what the sitemap protocol allows, because real sites do overshoot.
+MAX_UNZIPPED_BYTES = 200 * 2**20
+# A tree takes many times the memory of its text, so one element has a tighter limit.
+MAX_ELEMENT_BYTES = 10 * 2**20
+GZIP_MAGIC = b"\x1f\x8b"
+CHUNK_BYTES = 2**16
+
+
+class SitemapError(Exception):
+    """A file is truncated, malformed or too large."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(f"{cause} (line {line})" if line else cause)
+        self.cause = cause
+        self.line = line
+
+
+class NotASitemap(SitemapError):
+    """A file is something else altogether, such as an HTML page."""
+
+
+class TooLarge(SitemapError):
+    """A file, or one element of it, is past the reading limit."""
+
+
+class BadGzip(SitemapError):
+    """A file's compression is damaged or cut short."""
+
+
+class _ChunkStream(io.RawIOBase):
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+
+def stream_of(chunks: Iterable[bytes]) -> io.BufferedReader:
+    return io.BufferedReader(_ChunkStream(chunks), CHUNK_BYTES)
+
+
+def chunks_of(stream: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
+    # `read` would lose the bytes that came just before an error; `read1` hands them over.
+    return iter(partial(getattr(stream, "read1", stream.read), CHUNK_BYTES), b"")
+
+
+def open_unzipped(stream: IO[bytes], limit: int | None = MAX_UNZIPPED_BYTES) -> io.BufferedReader:
+    """The content of a file that is plain, gzipped, or gzipped again by its server.
+
+    Reading, and this call too, can raise `TooLarge` or `BadGzip`.
+    """
+    content = stream_of(chunks_of(stream))
+    for _ in range(2):
+        if content.peek().startswith(GZIP_MAGIC):
+            content = stream_of(_capped(_unzipped(content), limit))
+    return stream_of(_capped(chunks_of(content), limit))
+
+
+def _unzipped(stream: IO[bytes]) -> Iterator[bytes]:
+    try:
+        yield from chunks_of(gzip.GzipFile(fileobj=stream))
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise BadGzip(f"the gzip data is damaged or cut short: {error}") from error
+
+
+def _capped(chunks: Iterable[bytes], limit: int | None) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        size += len(chunk)
+        if limit is not None and size > limit:
+            raise TooLarge(f"the file holds more than {limit:,} bytes")
+        yield chunk
+
+
+def iterparse(
+    stream: IO[bytes],
+    events: Sequence[str] = ("end",),
+    tag: str | Sequence[str] | None = None,
+    *,
+    encoding: str | None = None,
+    max_gap: int | None = MAX_ELEMENT_BYTES,
+) -> Iterator[tuple[str, Element]]:
+    """lxml's events up to the first fault, then `SitemapError`. Comments are dropped.
+
+    Call `release` on each element that is done with. `max_gap` limits the bytes between events.
+    """
+    parser: Any = etree.XMLPullParser(
+        events,
+        tag=tag,
+        encoding=encoding,
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+    )
+    gap = 0
+    try:
+        for chunk in chunks_of(stream):
+            parser.feed(chunk)
+            _raise_fatal(parser)
+            ready = list(parser.read_events())
+            gap = 0 if ready else gap + len(chunk)
+            if max_gap is not None and gap > max_gap:
+                raise TooLarge(f"one element holds more than {max_gap:,} bytes")
+            yield from ready
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        yield from parser.read_events()
+        cause = error.msg.rpartition(", line ")[0] or error.msg
+        raise SitemapError(f"malformed XML: {cause.strip()}", error.lineno) from error
+    yield from parser.read_events()
+
+
+def _raise_fatal(parser: Any) -> None:
+    """With entities off, lxml passes over an undefined one and restarts on the next chunk."""
+    for fault in parser.feed_error_log.filter_from_fatals():
+        raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)
+
+
+def release(element: Element) -> None:
+    """Free a finished element and whatever came before it in its parent."""
+    element.clear()
+    if (parent := element.getparent()) is not None:
+        while element.getprevious() is not None:
+            del parent[0]

@@ -1,0 +1,51 @@
+"""One run at a time. The system frees a lock when its process ends, however it ends."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pipelines.errors import RunError
+
+
+class LockHeldError(RunError):
+    def __init__(self, subject: str, holder: str = "") -> None:
+        named = f": {holder}" if holder else ""
+        super().__init__(
+            f"Another run is using {subject}{named}. Wait for it to finish, or stop it."
+        )
+
+
+@contextmanager
+def hold(path: Path, holder: str, subject: str | None = None) -> Iterator[None]:
+    """Hold the lock file `path`, or fail at once with the name of the run that does.
+
+    `holder` describes this run, and `subject` what the lock protects.
+    """
+    lock = FileLock(path, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise LockHeldError(subject or str(path.with_suffix("")), _holder_of(path)) from None
+    except OSError as error:
+        raise RunError(
+            f"Cannot create {path}: {error.strerror}. Check the folder and its permissions."
+        ) from error
+    try:
+        started = datetime.now().astimezone().isoformat(" ", "seconds")
+        # The note is a courtesy: the lock holds without it.
+        with suppress(OSError):
+            path.write_text(f"{holder} (pid {os.getpid()}, started {started})", "utf-8")
+        yield
+    finally:
+        lock.release()
+
+
+def _holder_of(path: Path) -> str:
+    try:
+        return path.read_text("utf-8", "replace").strip()
+    except OSError:
+        return ""
