@@ -3,7 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 
@@ -38,6 +38,10 @@ class TooLarge(SitemapError):
 
 class BadGzip(SitemapError):
     """A file's compression is damaged or cut short."""
+
+
+class BadNamespace(SitemapError):
+    """A file was read to its end, and its only fault is a prefix or a namespace."""
 
 
 class _ChunkStream(io.RawIOBase):
@@ -115,27 +119,36 @@ def iterparse(
         collect_ids=False,
     )
     gap = 0
-    try:
-        for chunk in chunks_of(stream):
-            parser.feed(chunk)
-            _raise_fatal(parser)
-            ready = list(parser.read_events())
-            gap = 0 if ready else gap + len(chunk)
-            if max_gap is not None and gap > max_gap:
-                raise TooLarge(f"one element holds more than {max_gap:,} bytes")
-            yield from ready
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        yield from parser.read_events()
-        cause = error.msg.rpartition(", line ")[0] or error.msg
-        raise SitemapError(f"malformed XML: {cause.strip()}", error.lineno) from error
+    for chunk in chunks_of(stream):
+        fault = _fault_of(parser, partial(parser.feed, chunk))
+        ready = list(parser.read_events())
+        yield from ready
+        if fault:
+            raise fault
+        gap = 0 if ready else gap + len(chunk)
+        if max_gap is not None and gap > max_gap:
+            raise TooLarge(f"one element holds more than {max_gap:,} bytes")
+    # Closing a truncated file would end its open elements as though they were whole.
+    if fault := _fault_of(parser, parser.close):
+        raise fault
     yield from parser.read_events()
 
 
-def _raise_fatal(parser: Any) -> None:
-    """With entities off, lxml passes over an undefined one and restarts on the next chunk."""
-    for fault in parser.feed_error_log.filter_from_fatals():
-        raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)
+def _fault_of(parser: Any, step: Callable[[], object]) -> SitemapError | None:
+    raised = None
+    try:
+        step()
+    except etree.XMLSyntaxError as error:
+        raised = error
+    # The log comes first: with entities off, lxml does not raise for an undefined one.
+    for fatal in parser.feed_error_log.filter_from_fatals():
+        return SitemapError(f"malformed XML: {fatal.message.strip()}", fatal.line)
+    if raised is None:
+        return None
+    cause = raised.msg.rpartition(", line ")[0] or raised.msg
+    in_namespaces = any(fault.domain_name == "NAMESPACE" for fault in parser.feed_error_log)
+    kind = BadNamespace if in_namespaces else SitemapError
+    return kind(f"malformed XML: {cause}", raised.lineno)
 
 
 def release(element: Element) -> None:
