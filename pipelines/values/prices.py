@@ -1,0 +1,34 @@
+"""Prices, as mRSS needs them."""
+
+import re
+from typing import Literal
+
+from pipelines.model import Price
+from pipelines.values.numbers import decimal
+
+_SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR"}
+_TYPES: dict[str, Literal["rent", "subscription", "package"]] = {
+    "rent": "rent",
+    "lease": "rent",
+    "subscri": "subscription",
+    "package": "package",
+}
+
+
+def price(amount: object, currency: object = None, terms: str = "") -> Price | None:
+    """From `9,99` and `eur`, or `9.99 EUR` alone. `terms` may say that it is no purchase."""
+    number = decimal(amount, grouped=isinstance(amount, str))
+    code = _currency(f"{currency or ''} {amount}")
+    if number is None or number <= 0 or not code:
+        return None
+    kind = next((kind for word, kind in _TYPES.items() if word in terms.lower()), None)
+    return Price(f"{number:f}", code, kind or "purchase")
+
+
+def _currency(text: str) -> str | None:
+    import pycountry
+
+    for word in re.findall(r"[A-Z]+|[€£₹]", text.upper()):
+        if pycountry.currencies.get(alpha_3=_SIGNS.get(word, word)):
+            return str(_SIGNS.get(word, word))
+    return None
