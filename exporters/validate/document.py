@@ -1,0 +1,131 @@
+"""One XML file as a stream of entries, with the faults of the XML itself."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import Any
+
+from lxml import etree
+
+from exporters import xmlinput
+from exporters.validate.where import Where, line_of
+from exporters.xmlinput import Element, NotASitemap, SitemapError
+from pipelines.observations import Fault
+
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([^"']*)""")
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+# Faults that spoil one value and leave the structure as it was meant, and what they mean.
+_BARE_AMPERSAND = "an & must be written &amp;"
+_SURVIVABLE = {
+    "ERR_ENTITYREF_SEMICOL_MISSING": _BARE_AMPERSAND,
+    "xmlParseEntityRef: no name": _BARE_AMPERSAND,
+    "ERR_UNDECLARED_ENTITY": "XML does not know HTML's entities",
+    "ERR_INVALID_CHAR": "XML forbids this character",
+    "ERR_INVALID_ENCODING": "the file must be saved as UTF-8",
+    "NS_ERR_UNDEFINED_NAMESPACE": "declare it on the root element",
+}
+
+
+class Document:
+    """Reading raises `SitemapError` at a fault past which nothing can be checked."""
+
+    def __init__(self, head: bytes, rest: io.BufferedReader, where: Where) -> None:
+        self._where = where
+        head = _checked_prolog(head, where)
+        self._chunks = chain([head], xmlinput.chunks_of(rest))
+        # Recovery only lets the check go on: every fault that it passes over is reported.
+        self._parser: Any = etree.XMLPullParser(
+            ("start",),
+            tag=_root_tag(head),
+            recover=True,
+            # `_root_tag` has refused any file that declares one, so none is expanded.
+            resolve_entities="internal",
+            no_network=True,
+            remove_comments=True,
+            remove_pis=True,
+            collect_ids=False,
+        )
+        self._errors_seen = 0
+        self._fatal: SitemapError | None = None
+        self._feed(next(self._chunks))
+        events: Any = self._parser.read_events()
+        self.root: Element = next(events)[1]
+
+    def children(self, parent: Element) -> Iterator[Element]:
+        """The finished children of the root, or of its child. Each is freed after its turn."""
+        pending = 0
+        for chunk in self._chunks:
+            if self._fatal:
+                break
+            # The last child may still be growing.
+            finished = list(parent)[:-1]
+            pending = 0 if finished else pending + len(chunk)
+            if pending > xmlinput.MAX_ELEMENT_BYTES:
+                raise SitemapError(f"one entry holds over {xmlinput.MAX_ELEMENT_BYTES:,} bytes")
+            yield from finished
+            # With no reference left to it, an element is freed rather than moved.
+            self._where.entry = None
+            del finished
+            del parent[:-1]
+            self._feed(chunk)
+        if not self._fatal:
+            self._feed(None)
+        if self._fatal:
+            yield from _before(parent, self._fatal.line or 0)
+            raise self._fatal
+        yield from parent
+
+    def _feed(self, chunk: bytes | None) -> None:
+        self._where.entry = None
+        try:
+            self._parser.close() if chunk is None else self._parser.feed(chunk)
+        except etree.XMLSyntaxError as error:
+            self._fatal = SitemapError(error.msg, error.lineno)
+        errors = list(self._parser.feed_error_log.filter_from_errors())
+        for entry in errors[self._errors_seen :]:
+            cause = entry.message.strip()
+            meaning = _SURVIVABLE.get(entry.type_name) or _SURVIVABLE.get(cause)
+            if meaning is None:
+                self._fatal = SitemapError(cause, entry.line)
+                break
+            once = entry.type_name.startswith("NS_")
+            report = self._where.report_once if once else self._where.report
+            report(Fault("malformed-xml", cause, meaning), entry.line)
+        self._errors_seen = len(errors)
+
+
+def _before(parent: Element, line: int) -> Iterator[Element]:
+    """Children that had certainly ended before the XML broke."""
+    for child, following in pairwise(parent):
+        if line_of(following) >= line:
+            break
+        yield child
+
+
+def _checked_prolog(head: bytes, where: Where) -> bytes:
+    head = head.removeprefix(codecs.BOM_UTF8)
+    start = head.lstrip()
+    if len(start) < len(head) and start.startswith(b"<?xml "):
+        where.report(Fault("leading-whitespace"), 1)
+        where.skipped_lines = head[: -len(start)].count(b"\n")
+        head = start
+    declared = _DECLARED_ENCODING.match(head)
+    encoding = declared[1].decode("ascii", "replace") if declared else "UTF-8"
+    if head.startswith(_UTF_16_MARKS):
+        encoding = "UTF-16"
+    if encoding.upper() not in ("UTF-8", "UTF8", "US-ASCII"):
+        where.report(Fault("not-utf-8", encoding), 1)
+    return head
+
+
+def _root_tag(head: bytes) -> str:
+    if head.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
+        raise NotASitemap("an HTML page")
+    _, root = next(xmlinput.iterparse(io.BytesIO(head), ("start",)))
+    dtd: Any = root.getroottree().docinfo.internalDTD
+    if dtd is not None and dtd.entities():
+        raise SitemapError("its DOCTYPE declares entities, which are never expanded", 1)
+    return root.tag

@@ -1,0 +1,49 @@
+"""What must hold for the list of URLs in one file: its length, scope and uniqueness."""
+
+from exporters.validate.where import Where
+from exporters.xmlinput import Element
+from pipelines.observations import Fault
+from pipelines.urls import absolute, origin_of
+
+MAX_ENTRIES = 50_000
+
+
+class Listing:
+    def __init__(self, where: Where) -> None:
+        self.urls = 0
+        self.videos = 0
+        self._where = where
+        self._seen: set[int] = set()
+        # A file on disk has no address, so its first URL stands for its site.
+        address = absolute(where.file)
+        self._origin = origin_of(address) if address else None
+        self._folder = address.partition("?")[0].rpartition("/")[0] + "/" if address else None
+
+    def add(self, url: str, at: Element | int, videos: int = 0, *, unique: bool = True) -> bool:
+        """Count an entry, and say whether its URL is a new one."""
+        self.urls += 1
+        self.videos += videos
+        if self.urls == MAX_ENTRIES + 1:
+            self._where.report(Fault("too-many-urls", f"{MAX_ENTRIES:,}"), at)
+        if not url:
+            return False
+        if hash(url) in self._seen:
+            if unique:
+                self._where.report(Fault("duplicate-url", url), at)
+            return False
+        if self.urls <= MAX_ENTRIES:
+            self._seen.add(hash(url))
+        if not (self._folder and url.startswith(self._folder)):
+            self._check_scope(absolute(url), at)
+        return True
+
+    def _check_scope(self, url: str | None, at: Element | int) -> None:
+        if url is None:
+            return
+        origin = origin_of(url)
+        if self._origin is None or self._folder is None:
+            self._origin, self._folder = origin, f"{origin}/"
+        if origin != self._origin:
+            self._where.report_once(Fault("other-site", origin, f"expected {self._origin}"), at)
+        elif not url.startswith(self._folder):
+            self._where.report_once(Fault("outside-folder", self._folder, f"one is {url}"), at)

@@ -1,0 +1,81 @@
+"""Findings of a validation, each placed at its file, line and page."""
+
+from collections import Counter
+from typing import Any
+
+import msgspec
+
+from exporters.xmlinput import Element
+from pipelines.model import Record
+from pipelines.observations import Fault
+from pipelines.rules import RULES, Finding, Ignores, Severity, finding_of
+
+MOST_PER_RULE = 1000
+_LAST_EXACT_LINE = 65_534
+
+
+class Validation(Record, omit_defaults=False):
+    files: int = 0
+    urls: int = 0
+    videos: int = 0
+    # By severity and by rule. They include what `findings` has no room for.
+    counts: dict[Severity, int] = msgspec.field(default_factory=lambda: dict.fromkeys(Severity, 0))
+    totals: dict[str, int] = msgspec.field(default_factory=Counter)
+    findings: list[Finding] = []
+
+
+class Where:
+    """The place in one file that is being checked."""
+
+    def __init__(self, file: str, result: Validation, ignores: Ignores) -> None:
+        self.file = file
+        # The entry being checked, and the tag within it that names its page.
+        self.entry: Element | None = None
+        self.page_tag = "{*}loc"
+        # Blank lines that were taken off the start, so that the parser could go on.
+        self.skipped_lines = 0
+        self.reported = 0
+        # Sequences of tags that were found faultless, and what each tag is.
+        self.arrangements: dict[tuple[str, ...], list[Any]] = {}
+        self._result = result
+        self._ignores = ignores
+        self._said: set[tuple[str, str]] = set()
+
+    def report(self, fault: Fault, at: Element | int) -> None:
+        self.reported += 1
+        line = (at if isinstance(at, int) else line_of(at)) + self.skipped_lines
+        finding = finding_of(fault, self._page() or self.file, file=self.file, line=line)
+        if self._ignores.covers(finding):
+            return
+        self._result.counts[RULES[fault.rule].severity] += 1
+        self._result.totals[fault.rule] += 1
+        if self._result.totals[fault.rule] <= MOST_PER_RULE:
+            self._result.findings.append(finding)
+
+    def report_once(self, fault: Fault, at: Element | int) -> None:
+        """For a fault that one edit mends, however often it occurs in the file."""
+        if (fault.rule, fault.value) not in self._said:
+            self._said.add((fault.rule, fault.value))
+            self.report(fault, at)
+
+    def report_value(self, fault: Fault, name: str, at: Element | int) -> None:
+        """For a fault whose detail says what the value of `name` must be."""
+        self.report(Fault(fault.rule, fault.value, fault.detail and f"{name} {fault.detail}"), at)
+
+    def report_namespace(self, element: Element, name: str, expected: str) -> None:
+        actual = element.tag.rpartition("}")[0][1:]
+        fault = Fault("wrong-namespace", actual, f"{name} belongs in {expected}")
+        # If the right namespace is declared, this tag alone has lost its prefix.
+        (self.report if expected in element.nsmap.values() else self.report_once)(fault, element)
+
+    def _page(self) -> str | None:
+        page = "" if self.entry is None else (self.entry.findtext(self.page_tag) or "").strip()
+        return page if page.startswith(("http://", "https://")) else None
+
+
+def line_of(element: Element) -> int:
+    line: int = element.sourceline or 1  # type: ignore[assignment]
+    if line <= _LAST_EXACT_LINE:
+        return line
+    # Past that, libxml2 gives the line on which the next run of text ends.
+    return line - (element.text or ("" if len(element) else element.tail) or "").count("\n")
