@@ -16,6 +16,37 @@ class Kind(IntEnum):
     MEDIA = 5
 
 
+# A check's lane is its host. These two can be no host's name.
+PAGES = ""
+SITEMAPS = "/"
+
+
+class Validators(Record):
+    """How to tell that a page has not changed."""
+
+    digest: str
+    etag: str | None = None
+    last_modified: str | None = None
+    # The headers that bear on indexing, which can change while the body does not.
+    directives: str = ""
+
+
+class Task(Record):
+    id: int
+    kind: Kind
+    url: str
+    referer: str | None = None
+    # Links followed since a page last showed something new; for a sitemap, indexes above it.
+    depth: int = 0
+    # Redirects that led to it.
+    hops: int = 0
+    # By a sitemap, robots.txt or the user, not just by a link or a guess.
+    named: bool = False
+    visited: bool = False
+    has_videos: bool = False
+    validators: Validators | None = None
+
+
 class Want(NamedTuple):
     """A check that would tell more about a video."""
 

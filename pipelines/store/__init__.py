@@ -1,0 +1,68 @@
+"""One SQLite file per site: tasks, pages, sightings and check results."""
+
+import sqlite3
+from pathlib import Path
+from typing import Self, TypeVar
+
+from pipelines.rewrite import Rewriter
+from pipelines.store.checks import Checks
+from pipelines.store.codec import decode, encode
+from pipelines.store.database import connect
+from pipelines.store.pages import Pages
+from pipelines.store.runs import Runs
+from pipelines.store.sitemaps import Sitemaps
+from pipelines.store.tasks import Tasks
+
+T = TypeVar("T")
+
+_COLUMNS_WITH_URLS = {
+    "tasks": ("url", "referer"),
+    "pages": ("redirect", "facts", "doubt"),
+    "sightings": ("videos",),
+    "checks": ("result",),
+    "run_faults": ("url", "fault"),
+}
+
+
+class Store:
+    """Writes gather in one transaction until `commit`."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.runs = Runs(db)
+        self.tasks = Tasks(db, self.runs)
+        self.pages = Pages(db, self.tasks)
+        self.checks = Checks(db, self.tasks, self.runs)
+        self.sitemaps = Sitemaps(db, self.runs)
+
+    @classmethod
+    def open(cls, path: Path | None) -> Self:
+        return cls(connect(path))
+
+    def commit(self) -> None:
+        self.db.commit()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def recall(self, key: str, shape: type[T]) -> T | None:
+        row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return decode(row[0], shape) if row else None
+
+    def remember(self, key: str, value: object) -> None:
+        self.db.execute("REPLACE INTO meta VALUES (?, ?)", (key, encode(value)))
+
+    @property
+    def site(self) -> str | None:
+        """The public address that every stored URL of the site starts with."""
+        return self.recall("site", str)
+
+    def move_to(self, site: str) -> None:
+        if self.site not in (None, site):
+            rewrite = Rewriter(str(self.site), site)
+            self.db.create_function("moved", 1, lambda text: text and rewrite.text(text))
+            for table, columns in _COLUMNS_WITH_URLS.items():
+                changes = ", ".join(f"{column} = moved({column})" for column in columns)
+                self.db.execute(f"UPDATE OR IGNORE {table} SET {changes}")
+            self.tasks.forget_ids()
+        self.remember("site", site)

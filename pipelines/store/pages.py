@@ -1,0 +1,162 @@
+"""Pages, their links and their videos."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from operator import sub
+from typing import Any
+
+import msgspec
+
+from pipelines.observations import Fault, Outcome, Page, PageFacts, PageVideo
+from pipelines.store.codec import decode, encode
+from pipelines.store.tasks import Tasks
+from pipelines.tasks import Kind, Validators
+
+_COLUMNS = "url, outcome, status, redirect, facts, videos, doubt, unknown_since, lastmod"
+_SELECT = f"SELECT {_COLUMNS} FROM tasks JOIN pages USING (id) LEFT JOIN sightings USING (id)"
+
+
+class Pages:
+    def __init__(self, db: sqlite3.Connection, tasks: Tasks) -> None:
+        self._db = db
+        self._tasks = tasks
+
+    def get(self, url: str) -> Page | None:
+        row = self._db.execute(f"{_SELECT} WHERE url = ? AND kind = {Kind.PAGE}", (url,)).fetchone()
+        return _page(row) if row else None
+
+    def with_videos(self) -> Iterator[Page]:
+        # CROSS JOIN keeps this order of tables, so that the URL index does the sorting.
+        query = f"""
+            SELECT {_COLUMNS} FROM tasks CROSS JOIN sightings USING (id) CROSS JOIN pages USING (id)
+            ORDER BY url
+        """
+        return map(_page, self._db.execute(query))
+
+    def troubled(self) -> Iterator[Page]:
+        """Pages without videos that have faults, are in doubt or may hide a video from us."""
+        query = f"""
+            {_SELECT} WHERE videos IS NULL AND (
+                doubt NOT NULL OR facts LIKE '%"faults":%'
+                OR facts LIKE '%"script_built":%' OR facts LIKE '%"unresolved_player":%')
+            ORDER BY +url
+        """
+        return map(_page, self._db.execute(query))
+
+    def count(self) -> int:
+        """Pages that answered with HTML."""
+        query = "SELECT count(*) FROM pages WHERE outcome = ?"
+        return int(self._db.execute(query, (Outcome.OK,)).fetchone()[0])
+
+    def put(self, page: Page) -> None:
+        id_ = self._tasks.id_of(Kind.PAGE, page.url)
+        self.save(id_, page)
+        self._db.execute("UPDATE tasks SET lastmod = ? WHERE id = ?", (page.sitemap_lastmod, id_))
+
+    def save(
+        self,
+        id_: int,
+        page: Page,
+        links: Iterable[int] = (),
+        validators: Validators | None = None,
+        recipe: str | None = None,
+    ) -> None:
+        self._db.execute(
+            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                id_,
+                page.outcome,
+                page.status,
+                page.redirect,
+                encode(page.facts),
+                page.doubt and encode(page.doubt),
+                page.unknown_since,
+                recipe,
+                validators and encode(validators),
+                _pack(links),
+            ),
+        )
+        if page.videos:
+            self._db.execute("REPLACE INTO sightings VALUES (?, ?)", (id_, encode(page.videos)))
+        else:
+            self._db.execute("DELETE FROM sightings WHERE id = ?", (id_,))
+
+    def confirm(self, id_: int, validators: Validators) -> None:
+        """The page is as it was."""
+        self._db.execute(
+            """
+            UPDATE pages SET doubt = NULL, unknown_since = NULL, redirect = NULL, validators = ?2
+            WHERE id = ?1 AND (doubt NOT NULL OR validators != ?2)
+            """,
+            (id_, encode(validators)),
+        )
+
+    def doubt(self, id_: int, why: Fault, redirect: str | None = None) -> None:
+        """Nothing was learned, so all that was known stays."""
+        self._db.execute(
+            """
+            INSERT INTO pages (id, doubt, unknown_since, redirect) VALUES (?1, ?2, ?3, ?4)
+            ON CONFLICT DO UPDATE SET
+                doubt = ?2, unknown_since = coalesce(unknown_since, ?3),
+                redirect = iif(outcome = ?5 AND ?4 IS NULL, redirect, ?4)
+            """,
+            (id_, encode(why), int(time.time()), redirect, Outcome.MOVED),
+        )
+
+    def retire_unvisited(self, run: int) -> None:
+        """For a build folder, where a page that was not met does not exist."""
+        query = f"SELECT id, url FROM tasks JOIN pages USING (id) WHERE tried < ? AND named < {run}"
+        for id_, url in self._db.execute(query, (run,)).fetchall():
+            self.save(id_, Page(url, Outcome.GONE, 404))
+
+    def prune(self, start_url: str) -> None:
+        """Forget pages that no sitemap names, no stored link leads to, and that have no video."""
+        (last_id,) = self._db.execute("SELECT coalesce(max(id), 0) FROM tasks").fetchone()
+        reached = bytearray(last_id + 1)
+        roots = f"""
+            SELECT id FROM tasks WHERE kind = {Kind.PAGE}
+            AND (named > 0 OR url = ? OR id IN (SELECT id FROM sightings))
+        """
+        for (root,) in self._db.execute(roots, (start_url,)):
+            self._mark_from(root, reached)
+        pages = self._db.execute(f"SELECT id FROM tasks WHERE kind = {Kind.PAGE}")
+        lost = [(id_,) for (id_,) in pages if not reached[id_]]
+        self._db.executemany("DELETE FROM tasks WHERE id = ?", lost)
+        self._tasks.forget_ids()
+
+    def _mark_from(self, root: int, reached: bytearray) -> None:
+        stack = [] if reached[root] else [root]
+        reached[root] = True
+        while stack:
+            row = self._db.execute(
+                "SELECT links FROM pages WHERE id = ?", (stack.pop(),)
+            ).fetchone()
+            for id_ in [id_ for id_ in _unpack(row and row[0]) if not reached[id_]]:
+                reached[id_] = True
+                stack.append(id_)
+
+
+def _pack(ids: Iterable[int]) -> bytes:
+    ordered = sorted(ids)
+    return msgspec.msgpack.encode(list(map(sub, ordered, [0, *ordered])))
+
+
+def _unpack(links: bytes | None) -> Iterator[int]:
+    return accumulate(msgspec.msgpack.decode(links) if links else ())
+
+
+def _page(row: tuple[Any, ...]) -> Page:
+    url, outcome, status, redirect, facts, videos, doubt, unknown_since, lastmod = row
+    return Page(
+        url,
+        outcome and Outcome(outcome),
+        status,
+        redirect,
+        decode(facts or "{}", PageFacts),
+        decode(videos, list[PageVideo]) if videos else [],
+        doubt and decode(doubt, Fault),
+        unknown_since,
+        lastmod,
+    )

@@ -1,0 +1,109 @@
+"""Runs: which one is under way, how far it got, and what the recent ones published."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+
+from pipelines.model import Record
+from pipelines.observations import Fault
+from pipelines.store.codec import decode, encode
+from pipelines.tasks import PAGES
+
+DAY = 86_400
+RESUMABLE_FOR = 2 * DAY
+HISTORY = 90 * DAY
+
+
+class Coverage(Record, omit_defaults=False):
+    """Counts of the site's pages, as of the latest run."""
+
+    # Asked for, whatever the answer.
+    visited: int
+    # Of those, the ones that gave no definite answer.
+    unknown: int
+    # Left for a later run by a limit on pages or time.
+    pending: int
+    script_built: int
+
+
+class Runs:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.current: int = db.execute("SELECT coalesce(max(id), 0) FROM runs").fetchone()[0]
+
+    def resumable(self, job: str) -> bool:
+        query = (
+            "SELECT 1 FROM runs WHERE id = ? AND job = ? AND ended_at IS NULL AND started_at > ?"
+        )
+        since = time.time() - RESUMABLE_FOR
+        return bool(self._db.execute(query, (self.current, job, since)).fetchone())
+
+    def begin(self, job: str) -> None:
+        now = int(time.time())
+        self.current += 1
+        query = "INSERT INTO runs (id, job, started_at) VALUES (?, ?, ?)"
+        self._db.execute(query, (self.current, job, now))
+        self._db.execute("DELETE FROM runs WHERE started_at < ?", (now - HISTORY,))
+        self._db.execute("DELETE FROM run_faults")
+
+    def end(self) -> None:
+        query = "UPDATE runs SET ended_at = ? WHERE id = ?"
+        self._db.execute(query, (int(time.time()), self.current))
+
+    def first_since(self, moment: float) -> int:
+        query = "SELECT min(id) FROM runs WHERE started_at >= ?"
+        return self._db.execute(query, (moment,)).fetchone()[0] or self.current
+
+    def count_known_tried(self) -> None:
+        query = "UPDATE runs SET known_tried = known_tried + 1 WHERE id = ?"
+        self._db.execute(query, (self.current,))
+
+    def known_tried(self) -> int:
+        query = "SELECT known_tried FROM runs WHERE id = ?"
+        return int(self._db.execute(query, (self.current,)).fetchone()[0])
+
+    def known_unknown(self, doubted_since: float) -> list[Fault]:
+        """Why known video pages ended unknown in this run, unless they lead on to a video page."""
+        rows = self._db.execute(
+            """
+            SELECT doubt FROM sightings CROSS JOIN pages USING (id) CROSS JOIN tasks USING (id)
+            WHERE tried = ? AND doubt NOT NULL AND unknown_since > ? AND NOT EXISTS (
+                SELECT 1 FROM tasks AS target JOIN sightings USING (id)
+                JOIN pages AS there USING (id)
+                WHERE target.url = pages.redirect AND there.doubt IS NULL)
+            """,
+            (self.current, doubted_since),
+        )
+        return [decode(doubt, Fault) for (doubt,) in rows]
+
+    def note_publication(self, videos: int, lost: int, forced: bool) -> None:
+        if forced:
+            # The user has accepted the losses so far.
+            self._db.execute("UPDATE runs SET published = NULL, lost = NULL")
+        query = "UPDATE runs SET published = ?, lost = ? WHERE id = ?"
+        self._db.execute(query, (videos, lost, self.current))
+
+    def publications(self) -> list[tuple[int, int]]:
+        """Videos published and lost by each recent run, oldest first."""
+        query = "SELECT published, lost FROM runs WHERE published NOT NULL ORDER BY id"
+        return self._db.execute(query).fetchall()
+
+    def report(self, url: str, fault: Fault) -> None:
+        self._db.execute("INSERT OR IGNORE INTO run_faults VALUES (?, ?)", (url, encode(fault)))
+
+    def faults(self) -> Iterator[tuple[str, Fault]]:
+        """What the latest run met that belongs to no one page, each with the URL concerned."""
+        for url, fault in self._db.execute("SELECT url, fault FROM run_faults ORDER BY 1, 2"):
+            yield url, decode(fault, Fault)
+
+    def coverage(self) -> Coverage:
+        visited, unknown, script_built = self._db.execute(
+            """
+            SELECT count(*), count(doubt), count(nullif(facts LIKE '%"script_built":%', 0))
+            FROM pages CROSS JOIN tasks USING (id) WHERE tried = ?
+            """,
+            (self.current,),
+        ).fetchone()
+        query = "SELECT count(*) FROM tasks WHERE lane = ? AND due NOT NULL"
+        (pending,) = self._db.execute(query, (PAGES,)).fetchone()
+        return Coverage(visited, unknown, pending, script_built)

@@ -1,0 +1,72 @@
+"""The state file's tables. Migration N turns version N - 1 into version N; none is ever edited."""
+
+APPLICATION_ID = int.from_bytes(b"VMAP")
+
+MIGRATIONS = (
+    """
+    CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY,
+        job TEXT NOT NULL,             -- what was asked for; only the same job resumes a run
+        started_at INTEGER NOT NULL,
+        ended_at INTEGER,
+        known_tried INTEGER NOT NULL DEFAULT 0,  -- visits to pages known to have a video
+        published INTEGER,             -- videos
+        lost INTEGER                   -- videos that it removed, expiry and exclusions aside
+    );
+
+    CREATE TABLE run_faults (
+        url TEXT NOT NULL,
+        fault TEXT NOT NULL,
+        PRIMARY KEY (url, fault)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE tasks (
+        id INTEGER PRIMARY KEY,
+        url TEXT NOT NULL,
+        kind INTEGER NOT NULL,
+        lane TEXT NOT NULL,            -- leased separately, so that no host holds up another
+        due INTEGER,                   -- lowest first; NULL when done, -1 while leased
+        tried INTEGER NOT NULL DEFAULT 0,   -- the last run that did it; 0 if new or changed
+        named INTEGER NOT NULL DEFAULT 0,   -- the last run in which a sitemap or video named it
+        depth INTEGER NOT NULL DEFAULT 0,
+        hops INTEGER NOT NULL DEFAULT 0,
+        lastmod TEXT,
+        referer TEXT,
+        UNIQUE (url, kind)
+    );
+    CREATE INDEX queue ON tasks (lane, due) WHERE due IS NOT NULL;
+
+    CREATE TABLE pages (
+        id INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+        outcome TEXT,
+        status INTEGER NOT NULL DEFAULT 0,
+        redirect TEXT,
+        facts TEXT,
+        doubt TEXT,
+        unknown_since INTEGER,
+        recipe TEXT,                   -- the extractor and settings that read it
+        validators TEXT,
+        links BLOB                     -- task ids, as differences between sorted neighbours
+    );
+
+    CREATE TABLE sightings (
+        id INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+        videos TEXT NOT NULL
+    );
+
+    CREATE TABLE checks (
+        id INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+        result TEXT NOT NULL,
+        good_until INTEGER NOT NULL
+    );
+
+    CREATE TABLE sitemaps (
+        id INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+        status INTEGER NOT NULL,
+        fault TEXT,
+        body BLOB                      -- compressed, and kept only while an audit needs it
+    );
+    """,
+)
