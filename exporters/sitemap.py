@@ -13,9 +13,14 @@ def head(site: str) -> str:
 
 
 def render(entry: Entry) -> str:
-    lastmod = f"\n  <lastmod>{escape(entry.lastmod)}</lastmod>" if entry.lastmod else ""
-    blocks = "".join(map(video_block, entry.videos))
-    return f"<url>\n  <loc>{escape(entry.loc)}</loc>{lastmod}{blocks}\n</url>\n"
+    return url_element(entry, "".join(map(video_block, entry.videos))) + "\n"
+
+
+def url_element(entry: Entry, blocks: str, prefix: str = "") -> str:
+    tags = f"\n  <{prefix}loc>{escape(entry.loc)}</{prefix}loc>"
+    if entry.lastmod:
+        tags += f"\n  <{prefix}lastmod>{escape(entry.lastmod)}</{prefix}lastmod>"
+    return f"<{prefix}url>{tags}{blocks}\n</{prefix}url>"
 
 
 def video_block(video: Video) -> str:

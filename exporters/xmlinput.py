@@ -5,7 +5,7 @@ import io
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from lxml import etree
 
@@ -98,7 +98,7 @@ def _capped(chunks: Iterable[bytes], limit: int | None) -> Iterator[bytes]:
 
 def iterparse(
     stream: IO[bytes],
-    events: Sequence[str] = ("end",),
+    events: Sequence[Literal["start", "end"]] = ("end",),
     tag: str | Sequence[str] | None = None,
     *,
     encoding: str | None = None,

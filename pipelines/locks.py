@@ -1,8 +1,11 @@
 """One run at a time. The system frees a lock when its process ends, however it ends."""
 
+import hashlib
 import os
+import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -42,6 +45,37 @@ def hold(path: Path, holder: str, subject: str | None = None) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def hold_name(name: str, holder: str) -> AbstractContextManager[None]:
+    """Lock something that has no room for a lock file, against this user's other runs."""
+    user = os.getuid() if sys.platform != "win32" else ""
+    digest = hashlib.sha256(os.fsencode(f"{user} {name}")).hexdigest()[:16]
+    return hold(Path(tempfile.gettempdir(), f"vidmap-{digest}.lock"), holder, name)
+
+
+@contextmanager
+def hold_folder(folder: Path, holder: str) -> Iterator[None]:
+    """Lock a folder without putting a file in it."""
+    name = str(folder.resolve())
+    with hold_name(name, holder):
+        if sys.platform == "win32":
+            yield
+            return
+        import fcntl
+
+        # Another user, a container or a systemd unit has another temporary folder.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise LockHeldError(name) from None
+            except OSError:
+                pass  # Some network file systems cannot lock a folder.
+            yield
+        finally:
+            os.close(descriptor)
 
 
 def _holder_of(path: Path) -> str:

@@ -1,0 +1,1 @@
+"""--merge-into: put videos in a sitemap that another tool owns."""
