@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from protego import Protego
 
-from pipelines.observations import Fault
+from pipelines.checks.flaws import Flaw
 from pipelines.tasks import Check, Reply, State
 
 MAX_BYTES = 500 * 1024
@@ -19,7 +19,7 @@ _AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*[: \t][ \t]*([a-z_-]+)[^\n
 
 def read_robots(reply: Reply) -> Check:
     if reply.status == 429 or reply.status >= 500:
-        fault = Fault("robots-unknown", reply.url, f"answers {reply.status}")
+        fault = Flaw.ROBOTS_UNKNOWN.of(reply.url, f"answers {reply.status}")
         return Check(State.UNKNOWN, fault)
     if not 200 <= reply.status < 300:
         return Check(State.OK)

@@ -54,7 +54,7 @@ def _look_up(names: list[str], table: dict[str, str]) -> Listed:
 def _country_names(text: str) -> list[str]:
     parts = [part.strip(" \t\r\"'[]") for part in re.split(r"[,;|/\n]", text)]
     pending = [part for part in reversed(parts) if part]
-    names = []
+    names: list[str] = []
     while pending:
         name = pending.pop()
         # "Korea, Republic of" is one name.
