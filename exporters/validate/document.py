@@ -42,7 +42,7 @@ class Document:
             tag=_root_tag(head),
             recover=True,
             # `_root_tag` has refused any file that declares one, so none is expanded.
-            resolve_entities="internal",
+            resolve_entities="internal",  # type: ignore[arg-type]
             no_network=True,
             remove_comments=True,
             remove_pis=True,

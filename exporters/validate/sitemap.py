@@ -10,7 +10,7 @@ from exporters.validate import values
 from exporters.validate.document import Document
 from exporters.validate.listing import Listing
 from exporters.validate.tags import Contents, Tag, check_parent, split_name
-from exporters.validate.values import decimal, integer, matching, moment, one_of, text_up_to
+from exporters.validate.values import Check, decimal, integer, matching, moment, one_of, text_up_to
 from exporters.validate.videos import is_page_itself, media_url, thumbnail_url
 from exporters.validate.where import Where, line_of
 from exporters.xmlinput import Element
@@ -39,7 +39,8 @@ _TV_SHOW = (
     _video("video:episode_number", integer(1)),
     _video("video:premier_date", moment),
 )
-_PRICE_ATTRIBUTES = {
+_PLAYER_ATTRIBUTES: dict[str, Check] = {"allow_embed": _yes_no, "autoplay": values.anything}
+_PRICE_ATTRIBUTES: dict[str, Check] = {
     "currency": values.currency,
     "type": one_of("purchase", "PURCHASE", "rent", "RENT"),
     "resolution": one_of("sd", "SD", "hd", "HD"),
@@ -52,7 +53,7 @@ _VIDEO_TAGS = (
     _video(
         "video:player_loc",
         values.url,
-        attributes={"allow_embed": _yes_no, "autoplay": values.anything},
+        attributes=_PLAYER_ATTRIBUTES,
     ),
     _video("video:duration", integer(1, MAX_DURATION)),
     _video("video:expiration_date", moment),

@@ -1,7 +1,11 @@
 """What Google's prose asks of a video's URLs, in a sitemap and in a feed alike."""
 
+from functools import cache
+
 from exporters.validate import values
+from pipelines.identity import Kind, locate
 from pipelines.observations import Fault
+from pipelines.providers import Providers
 
 _UNSUPPORTED_IMAGE = (".tif", ".tiff", ".heic", ".ico", ".psd", ".pdf", ".mp4", ".html", ".htm")
 _MEDIA_ENDINGS = (".mp4", ".m3u8", ".webm", ".mov", ".m4v", ".ogv")
@@ -29,7 +33,12 @@ def thumbnail_url(text: str) -> Fault | None:
 
 
 def _is_hosted_page(url: str) -> bool:
-    return False
+    return locate(url, _providers()).kind in (Kind.WATCH_PAGE, Kind.PLAYER, Kind.PLAYLIST)
+
+
+@cache
+def _providers() -> Providers:
+    return Providers()
 
 
 def is_page_itself(url: str, page: str) -> bool:

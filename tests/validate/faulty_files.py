@@ -1,4 +1,4 @@
-"""For each rule about files, files that break it and no other: (rule, content, text on its line)."""
+"""For each file rule, files that break it and no other: (rule, content, text on its line)."""
 
 import gzip
 
