@@ -68,5 +68,7 @@ MIGRATIONS = (
         fault TEXT,
         body BLOB                      -- compressed, and kept only while an audit needs it
     );
+
+    CREATE TABLE audit_findings (finding TEXT NOT NULL);  -- of the last audit
     """,
 )
