@@ -10,6 +10,11 @@ MAX_ENTRIES = 50_000
 
 class Listing:
     def __init__(self, where: Where) -> None:
+        # The root element's name, and whether the file could be read to its end.
+        self.root = ""
+        self.whole = False
+        # The files that an index names, each with its line.
+        self.children: list[tuple[str, int]] = []
         self.urls = 0
         self.videos = 0
         self._where = where
@@ -18,6 +23,10 @@ class Listing:
         address = absolute(where.file)
         self._origin = origin_of(address) if address else None
         self._folder = address.partition("?")[0].rpartition("/")[0] + "/" if address else None
+
+    @property
+    def is_index(self) -> bool:
+        return self.root == "sitemapindex"
 
     def add(self, url: str, at: Element | int, videos: int = 0, *, unique: bool = True) -> bool:
         """Count an entry, and say whether its URL is a new one."""

@@ -16,6 +16,7 @@ from exporters.validate.where import Where, line_of
 from exporters.xmlinput import Element
 from pipelines.model import MAX_DESCRIPTION, MAX_DURATION, MAX_TAGS, MAX_TITLE, MAX_UPLOADER
 from pipelines.observations import Fault
+from pipelines.urls import absolute
 
 _OWN = frozenset({SITEMAP, VIDEO, ""})
 
@@ -109,14 +110,13 @@ def check_urlset(document: Document, where: Where, listing: Listing) -> None:
                 _check_expiry(video_fields, now, where)
 
 
-def check_index(document: Document, where: Where, listing: Listing) -> Iterator[tuple[str, int]]:
-    """Gives each child's URL and line."""
+def check_index(document: Document, where: Where, listing: Listing) -> None:
     for entry in _entries(document, _CHILD, where):
         # An index's findings are about the index, not about the file that an entry names.
         where.entry = None
         element, child = check_parent(entry, _CHILD, where)[0].get("loc", (entry, ""))
-        if listing.add(child.strip(), element):
-            yield child.strip(), line_of(element)
+        if listing.add(child.strip(), element) and (url := absolute(child)):
+            listing.children.append((url, line_of(element)))
 
 
 def _entries(document: Document, expected: Tag, where: Where) -> Iterator[Element]:

@@ -8,7 +8,7 @@ import msgspec
 from exporters.xmlinput import Element
 from pipelines.model import Record
 from pipelines.observations import Fault
-from pipelines.rules import RULES, Finding, Ignores, Severity, finding_of
+from pipelines.rules import Finding, Ignores, Severity, finding_of
 
 MOST_PER_RULE = 1000
 _LAST_EXACT_LINE = 65_534
@@ -27,7 +27,7 @@ class Validation(Record, omit_defaults=False):
 class Where:
     """The place in one file that is being checked."""
 
-    def __init__(self, file: str, result: Validation, ignores: Ignores) -> None:
+    def __init__(self, file: str, result: Validation, ignores: Ignores | None = None) -> None:
         self.file = file
         # The entry being checked, and the tag within it that names its page.
         self.entry: Element | None = None
@@ -45,9 +45,9 @@ class Where:
         self.reported += 1
         line = (at if isinstance(at, int) else line_of(at)) + self.skipped_lines
         finding = finding_of(fault, self._page() or self.file, file=self.file, line=line)
-        if self._ignores.covers(finding):
+        if self._ignores and self._ignores.covers(finding):
             return
-        self._result.counts[RULES[fault.rule].severity] += 1
+        self._result.counts[finding.severity] += 1
         self._result.totals[fault.rule] += 1
         if self._result.totals[fault.rule] <= MOST_PER_RULE:
             self._result.findings.append(finding)

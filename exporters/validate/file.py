@@ -1,0 +1,78 @@
+"""Check one file, whatever its kind."""
+
+import codecs
+import io
+from itertools import chain
+from typing import IO
+
+from exporters import xmlinput
+from exporters.validate import values
+from exporters.validate.document import Document
+from exporters.validate.listing import Listing
+from exporters.validate.mrss import check_feed
+from exporters.validate.sitemap import check_index, check_urlset
+from exporters.validate.tags import split_name
+from exporters.validate.where import Where
+from exporters.xmlinput import BadGzip, NotASitemap, SitemapError, TooLarge
+from pipelines.observations import Fault
+
+MAX_BYTES = 52_428_800
+
+
+def check_file(stream: IO[bytes], where: Where) -> Listing:
+    listing = Listing(where)
+    try:
+        _check_content(xmlinput.open_unzipped(stream, MAX_BYTES), where, listing)
+        listing.whole = True
+        if not listing.urls:
+            where.report(Fault("empty-sitemap"), 1)
+    except SitemapError as error:
+        where.entry = None
+        where.report(_fault_of(error), error.line or 1)
+    return listing
+
+
+def _check_content(content: io.BufferedReader, where: Where, listing: Listing) -> None:
+    head = content.read(xmlinput.CHUNK_BYTES)
+    start = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    if not start:
+        return
+    if start.lower().startswith((b"http://", b"https://")):
+        listing.root = "text"
+        _check_text(xmlinput.stream_of(chain([head], xmlinput.chunks_of(content))), where, listing)
+        return
+    document = Document(head, content, where)
+    listing.root = split_name(document.root.tag)[1]
+    match listing.root:
+        case "urlset":
+            check_urlset(document, where, listing)
+        case "sitemapindex":
+            check_index(document, where, listing)
+        case "rss":
+            check_feed(document, where, listing)
+        case "feed":
+            for entry in document.children(document.root):
+                if split_name(entry.tag)[1] == "entry":
+                    listing.add("", entry)
+        case other:
+            raise NotASitemap(f"an XML file whose root is <{other}>")
+
+
+def _check_text(content: io.BufferedReader, where: Where, listing: Listing) -> None:
+    for number, line in enumerate(io.TextIOWrapper(content, "utf-8-sig", "replace"), 1):
+        if url := line.strip():
+            if fault := values.loc(url):
+                where.report_value(fault, "each line", number)
+            listing.add(url, number)
+
+
+def _fault_of(error: SitemapError) -> Fault:
+    match error:
+        case TooLarge():
+            return Fault("file-too-large", f"{MAX_BYTES:,}")
+        case BadGzip():
+            return Fault("bad-gzip", error.cause)
+        case NotASitemap():
+            return Fault("not-a-sitemap", error.cause)
+    cause = error.cause.removeprefix("malformed XML: ")
+    return Fault("malformed-xml", cause, "the rest of the file could not be checked")

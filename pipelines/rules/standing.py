@@ -1,0 +1,56 @@
+"""What a verdict means to the reader of a report."""
+
+from enum import StrEnum
+
+from pipelines.checks.flaws import Flaw
+from pipelines.model import Video
+from pipelines.reasons import Reason
+from pipelines.verdicts import Verdict
+
+
+class Status(StrEnum):
+    INDEXABLE = "indexable"
+    HELD_BACK = "held-back"
+    UNCHECKED = "unchecked"
+    # On purpose, so nothing about it is a fault.
+    LEFT_OUT = "left-out"
+
+
+_ON_PURPOSE = {
+    *(Reason.DECORATION, Reason.ADVERT, Reason.PLAYLIST, Reason.TEASER, Reason.NO_URL),
+    *(Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL, Reason.EXCLUDED),
+}
+_INCOMPLETE = {Reason.MISSING_TITLE, Reason.MISSING_THUMBNAIL}
+
+
+def status_of(verdict: Verdict) -> Status:
+    if verdict.reason is None:
+        return Status.INDEXABLE
+    if verdict.reason in _ON_PURPOSE:
+        return Status.LEFT_OUT
+    if verdict.reason is Reason.PAGE_UNKNOWN:
+        return Status.UNCHECKED
+    if verdict.reason in _INCOMPLETE and _host_is_silent(verdict):
+        return Status.UNCHECKED
+    return Status.HELD_BACK
+
+
+def is_stand_in(verdict: Verdict, field: str) -> bool:
+    """Whether the page's own value stands in for one that the video's host might have given."""
+    return verdict.sources.get(field, "").startswith("page") and _host_is_silent(verdict)
+
+
+def _host_is_silent(verdict: Verdict) -> bool:
+    return any(fault.rule == Flaw.OEMBED_UNKNOWN for fault in verdict.faults)
+
+
+def key_of(verdict: Verdict) -> str:
+    return next(iter(verdict.seen.keys), "")
+
+
+def name_of(video: Video) -> str:
+    """The video as a message names it."""
+    url = video.content_loc or video.player_loc
+    if video.title and url:
+        return f'"{video.title}" ({url})'
+    return url or f'"{video.title or "untitled"}"'
