@@ -1,0 +1,38 @@
+"""Whether a page can be a `loc` at all."""
+
+from datetime import UTC, datetime
+
+from pipelines.judge.evidence import Evidence
+from pipelines.judge.policy import Policy
+from pipelines.model import MAX_URL_LENGTH
+from pipelines.observations import Page
+from pipelines.reasons import Reason
+from pipelines.robots import GOOGLEBOT
+from pipelines.values.dates import has_passed, w3c_date
+
+Objection = tuple[Reason, str]
+
+
+def page_objection(page: Page, evidence: Evidence, policy: Policy) -> Objection | None:
+    if not evidence.allows(page.url, GOOGLEBOT):
+        return Reason.PAGE_BLOCKED, "robots.txt closes the page to Googlebot."
+    if page.facts.noindex and policy.obey_site_blocks:
+        return Reason.NOINDEX, "The page is marked noindex."
+    last_day = page.facts.unavailable_after and w3c_date(page.facts.unavailable_after)
+    if last_day and has_passed(last_day, policy.now):
+        return Reason.EXPIRED, f"The page is marked unavailable after {last_day}."
+    if page.unknown_since is not None:
+        since = datetime.fromtimestamp(page.unknown_since, UTC)
+        if (policy.now - since).total_seconds() > policy.unknown_days * 86_400:
+            return (
+                Reason.PAGE_UNKNOWN,
+                f"The page has not answered properly since {since:%Y-%m-%d}.",
+            )
+    if len(page.url) > MAX_URL_LENGTH:
+        return Reason.URL_TOO_LONG, f"The page's URL is over {MAX_URL_LENGTH} characters long."
+    return None
+
+
+def lastmod_of(page: Page) -> str | None:
+    declared = page.facts.lastmod and w3c_date(page.facts.lastmod)
+    return declared or (w3c_date(page.sitemap_lastmod) if page.sitemap_lastmod else None)

@@ -1,0 +1,144 @@
+"""The order in which the rules speak."""
+
+from collections.abc import Iterator, Mapping
+
+from pipelines.judge.canonicals import Canonical
+from pipelines.judge.eligibility import Objection, lastmod_of, page_objection
+from pipelines.judge.evidence import Evidence, RecordedEvidence
+from pipelines.judge.fields import Resolution
+from pipelines.judge.policy import Policy
+from pipelines.judge.selection import select
+from pipelines.observations import Outcome, Page, PageVideo
+from pipelines.overrides import Decision
+from pipelines.reasons import Reason
+from pipelines.store import Store
+from pipelines.store.census import Census
+from pipelines.tasks import Want
+from pipelines.verdicts import JudgedPage, Verdict
+
+_EXCLUDED: Objection = Reason.EXCLUDED, "The page is excluded in the settings."
+_DELIBERATE = (Reason.EXCLUDED, Reason.EXPIRED)
+_IN_A_FEW_WORDS = {
+    Reason.FURNITURE: "repeated as page furniture",
+    Reason.LISTING_PAGE: "listed on a better page",
+    Reason.TEASER: "teaser for another page",
+    Reason.NOT_CANONICAL: "page is not canonical",
+    Reason.NOINDEX: "page is marked noindex",
+    Reason.PAGE_BLOCKED: "robots.txt blocks the page",
+    Reason.PAGE_UNKNOWN: "page has long given no answer",
+    Reason.UNUSABLE_THUMBNAIL: "thumbnail is dead or blocked",
+    Reason.UNUSABLE_MEDIA: "file or player is dead or blocked",
+    Reason.DELETED: "deleted at its host",
+    Reason.PRIVATE: "private at its host",
+}
+
+
+class Judge:
+    def __init__(self, store: Store, policy: Policy) -> None:
+        self._store = store
+        self._policy = policy
+        self._overrides = policy.overrides.index(policy.site, policy.providers)
+        self._census = Census(store.db)
+
+    def pages(self) -> Iterator[JudgedPage]:
+        """Every page with videos, sorted by URL, after site-wide selection."""
+        evidence = Evidence(self._store, self._policy)
+        self._take_census(evidence)
+        for page in self._store.pages.with_videos():
+            yield self._judge(page, evidence, self._census.losses(page.url))
+
+    def page(self, page: Page) -> JudgedPage:
+        """One page by itself."""
+        return self._judge(page, Evidence(self._store, self._policy), {})
+
+    def selected(self, page: Page) -> JudgedPage:
+        """One stored page, as `pages` gives it."""
+        evidence = Evidence(self._store, self._policy)
+        self._take_census(evidence)
+        return self._judge(page, evidence, self._census.losses(page.url))
+
+    def wants(self, page: Page) -> list[Want]:
+        """The checks that the page's videos rest on, given the answers so far."""
+        if self._policy.excluded(page.url):
+            return []
+        evidence = RecordedEvidence(self._store, self._policy, page.url)
+        for seen in page.videos:
+            decision = self._overrides.decide(page.url, seen.keys)
+            if _is_wanted(seen, decision):
+                page_objection(page, evidence, self._policy)
+                Resolution(page, seen, decision.values, evidence, self._policy).verdict()
+        return list(evidence.wants)
+
+    def explain(self, page_url: str, keys: list[str]) -> tuple[bool, str]:
+        """Whether a published video was dropped on purpose, and why it was in a few words."""
+        if (
+            self._policy.excluded(page_url)
+            or self._overrides.decide(page_url, keys).listed is False
+        ):
+            return True, Reason.EXCLUDED.value
+        page = self._store.pages.get(page_url)
+        if page is None or not page.videos:
+            return False, _fate(page)
+        for verdict in self.selected(page).verdicts:
+            if (reason := verdict.reason) and set(verdict.seen.keys) & set(keys):
+                return reason in _DELIBERATE, _IN_A_FEW_WORDS.get(reason, reason.replace("-", " "))
+        return False, _fate(page)
+
+    def _take_census(self, evidence: Evidence) -> None:
+        if not self._census.is_current:
+            with self._census.taking():
+                self._census.count_in(self._appearances(evidence))
+                select(self._census, self._store.pages.get, evidence)
+
+    def _appearances(self, evidence: Evidence) -> Iterator[tuple[str, int, list[str]]]:
+        for page in self._store.pages.with_videos():
+            if not self._page_objection(page, evidence):
+                canonical = Canonical(page, self._store.pages.get)
+                for position, seen in enumerate(page.videos):
+                    if seen.keys and not seen.ignored and not canonical.objection(seen):
+                        yield page.url, position, seen.keys
+
+    def _page_objection(self, page: Page, evidence: Evidence) -> Objection | None:
+        if self._policy.excluded(page.url):
+            return _EXCLUDED
+        return page_objection(page, evidence, self._policy)
+
+    def _judge(self, page: Page, evidence: Evidence, losses: Mapping[int, Objection]) -> JudgedPage:
+        unfit = self._page_objection(page, evidence)
+        canonical = Canonical(page, self._store.pages.get)
+        verdicts = []
+        for position, seen in enumerate(page.videos):
+            decision = self._overrides.decide(page.url, seen.keys)
+            verdict = Resolution(page, seen, decision.values, evidence, self._policy).verdict()
+            # A page that stands in from the published sitemap has nothing to be compared by.
+            lost = None if decision.listed or page.outcome is None else losses.get(position)
+            _overrule(verdict, decision, unfit or canonical.objection(seen) or lost)
+            verdicts.append(verdict)
+        return JudgedPage(page, verdicts, lastmod_of(page), canonical.faults())
+
+
+def _is_wanted(seen: PageVideo, decision: Decision) -> bool:
+    return not seen.ignored if decision.listed is None else decision.listed
+
+
+def _overrule(verdict: Verdict, decision: Decision, objection: Objection | None) -> None:
+    if verdict.seen.ignored and not decision.listed:
+        verdict.reason, verdict.detail, verdict.faults = verdict.seen.ignored, "", []
+    elif decision.listed is False:
+        verdict.reason, verdict.detail = Reason.EXCLUDED, f"It is excluded by {decision.where}."
+        verdict.faults = []
+    elif objection:
+        verdict.reason, verdict.detail = objection
+
+
+def _fate(page: Page | None) -> str:
+    match page and page.outcome:
+        case None:
+            return "page was not found in the crawl"
+        case Outcome.OK:
+            return "page loads without it"
+        case Outcome.MOVED:
+            return "page redirects"
+        case Outcome.NOT_A_PAGE:
+            return "page is no longer HTML"
+    return f"page answers {page and page.status}"

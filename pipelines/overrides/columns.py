@@ -1,0 +1,177 @@
+"""The columns of an overrides file: what people call them, and how their cells are read."""
+
+import re
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import partial
+from typing import Any, NamedTuple
+
+from pipelines.model import (
+    MAX_DESCRIPTION,
+    MAX_DURATION,
+    MAX_TAGS,
+    MAX_TITLE,
+    MAX_UPLOADER,
+    MAX_URL_LENGTH,
+    Price,
+    Restriction,
+)
+from pipelines.urls import absolute
+from pipelines.values import numbers, restrictions
+from pipelines.values.dates import w3c_date
+from pipelines.values.durations import seconds
+from pipelines.values.prices import price
+from pipelines.values.text import plain
+
+_STARTS_WITH_HOST = re.compile(r"(?:[\w-]+\.)+(?:[a-z]{2,}|\d+)(?::\d+)?/|www\.", re.I)
+_RELATIONSHIP = re.compile(r"(?:(allow(?:ed)?|only)|deny|denied|block(?:ed)?|except)\b:?(.*)", re.I)
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+_ANY_SITE = "https://example.com/"
+
+
+class Column(NamedTuple):
+    # Gives None for a cell that it cannot read, or raises ValueError with a better message.
+    read: Callable[..., Any]
+    expected: str
+    synonyms: str = ""
+
+
+def address(text: str, site: str) -> str | None:
+    """The URL that a person means by a URL, a URL without its scheme, or a path."""
+    url = absolute(f"//{text}" if _STARTS_WITH_HOST.match(text) else text, site)
+    return url if url and len(url) <= MAX_URL_LENGTH else None
+
+
+def read_date(text: str, day_first: bool | None = None) -> str | None:
+    # A spreadsheet saves an unformatted date as a count of days.
+    if serial := re.fullmatch(r"([3-7]\d{4})(?:[.,]\d+)?", text):
+        return (_SPREADSHEET_EPOCH + timedelta(int(serial[1]))).isoformat()
+    found = w3c_date(text, day_first)
+    if not found and day_first is None and (either := w3c_date(text, day_first=True)):
+        other = w3c_date(text, day_first=False)
+        raise ValueError(f"could be {either} or {other}. Write it as one of these")
+    return found
+
+
+def _url(text: str) -> str | None:
+    is_local = re.match(r"[A-Za-z]:|\\", text) or not re.search("[/.]", text)
+    return text if not is_local and address(text, _ANY_SITE) else None
+
+
+def _duration(text: str) -> int | None:
+    length = numbers.count(text) if re.fullmatch(r"\d\d?[,. ']\d{3}", text) else seconds(text)
+    return length if length and length <= MAX_DURATION else None
+
+
+def _tags(text: str) -> tuple[str, ...]:
+    tags = (plain(tag, MAX_DESCRIPTION) for tag in re.split("[,;|\n]", text))
+    return tuple(dict.fromkeys(filter(None, tags)))[:MAX_TAGS]
+
+
+def _prices(text: str) -> tuple[Price, ...] | None:
+    prices = [price(part, terms=part) for part in re.split(r"[;|\n]|,\s", text)]
+    return tuple(filter(None, prices)) if all(prices) else None
+
+
+def _ticked(text: str) -> bool | None:
+    return text in ("x", "X") or numbers.flag(text)
+
+
+def _members(reader: Callable[[list[str]], restrictions.Listed], text: str) -> list[str]:
+    listed = reader([text])
+    if listed.unknown:
+        raise ValueError(f"names {listed.unknown[0]!r}, which is not known. {_HOW_TO_NAME[reader]}")
+    return listed.known
+
+
+def _restriction(
+    reader: Callable[[list[str]], restrictions.Listed], text: str
+) -> Restriction | None:
+    stated = _RELATIONSHIP.fullmatch(text)
+    if not stated or not (members := _members(reader, stated[2])):
+        return None
+    return Restriction("allow" if stated[1] else "deny", members)
+
+
+def _platform(text: str) -> Restriction | None:
+    return _restriction(
+        restrictions.platforms, text if _RELATIONSHIP.match(text) else f"allow {text}"
+    )
+
+
+_HOW_TO_NAME: dict[object, str] = {
+    restrictions.countries: "Use ISO codes, such as DE, or English names",
+    restrictions.platforms: "Use web, mobile or tv",
+}
+_URL = partial(Column, _url, "a URL, or a path on the site")
+_DATE = partial(Column, read_date, "a date such as 2030-12-31")
+_FLAG = partial(Column, _ticked, "yes or no")
+_PIXELS = Column(numbers.pixels, "a number of pixels")
+_COUNTRIES = partial(Column, partial(_members, restrictions.countries), "a list of countries")
+
+# Names are those of `Video`'s fields, apart from the first six.
+COLUMNS = {
+    "page": Column(str, "a URL or a path", "loc, url, path, address, link, page path, pattern"),
+    "video": Column(str, "a video's URL or id", "id, video id, video link"),
+    "exclude": _FLAG("excluded, skip, hide, remove"),
+    "include": _FLAG("force, force include"),
+    "allowed_countries": _COUNTRIES(
+        "countries allowed, allow countries, allow, allowed, countries, regions allowed, "
+        "allowed regions, territories, available in, restriction allow"
+    ),
+    "denied_countries": _COUNTRIES(
+        "countries denied, deny countries, deny, denied, blocked countries, countries blocked, "
+        "blocked, blocked in, excluded countries, ineligible region, restriction deny"
+    ),
+    "thumbnail_loc": _URL("thumbnail, thumb, poster, image"),
+    "title": Column(partial(plain, limit=MAX_TITLE), "text", "name"),
+    "description": Column(partial(plain, limit=MAX_DESCRIPTION), "text", "summary"),
+    "content_loc": _URL("content, file, media"),
+    "player_loc": _URL("player, embed"),
+    "duration": Column(_duration, f"1 to {MAX_DURATION} seconds, or a time such as 4:05", "length"),
+    "expiration_date": _DATE("expires, expiry, expiration, expires on, end, available until"),
+    "rating": Column(numbers.rating, "a number from 0 to 5"),
+    "view_count": Column(numbers.count, "a whole number", "views"),
+    "publication_date": _DATE("published, publication, publish, upload, uploaded, release"),
+    "tag": Column(_tags, "a list of tags", "tags, keywords"),
+    "family_friendly": _FLAG(),
+    "restriction": Column(
+        partial(_restriction, restrictions.countries), "allow or deny, then countries: allow US CA"
+    ),
+    "requires_subscription": _FLAG("subscription"),
+    "uploader": Column(partial(plain, limit=MAX_UPLOADER), "text", "author"),
+    "uploader_info": _URL(),
+    "platform": Column(_platform, "allow or deny, then web, mobile or tv", "platforms"),
+    "live": _FLAG(),
+    "price": Column(_prices, "an amount and a currency: 3.99 USD rent", "prices"),
+    "mime_type": Column(lambda text: text if text.count("/") == 1 else None, "a type: video/mp4"),
+    "file_size": Column(lambda text: numbers.byte_size(text) or numbers.count(text), "bytes"),
+    **dict.fromkeys(("width", "height", "thumbnail_width", "thumbnail_height"), _PIXELS),
+}
+
+
+def _spelling(heading: str) -> str:
+    """`Expiry date (UTC)`, `video:expiry` and `EXPIRY` are one heading."""
+    letters = re.sub(r"\(.*\)|[\W_]", "", heading.lower())
+    return re.sub(r"(?<=.)(?:url|date)$", "", letters)
+
+
+_NAMES = {
+    _spelling(prefix + spelling): name
+    for prefix in ("video", "")
+    for name, column in COLUMNS.items()
+    for spelling in (name, *column.synonyms.split(", "))
+    if spelling
+}
+
+
+def column_named(heading: str) -> str | None:
+    return _NAMES.get(_spelling(heading))
+
+
+def column_resembling(heading: str) -> str | None:
+    from difflib import get_close_matches
+
+    return next(
+        (_NAMES[name] for name in get_close_matches(_spelling(heading), _NAMES, 1, 0.8)), None
+    )
