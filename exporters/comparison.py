@@ -13,6 +13,7 @@ import msgspec
 
 from exporters.plan import Changes
 from pipelines.model import Entry, Video
+from pipelines.urls import absolute, host_of
 
 KeysOf = Callable[[Video], list[str]]
 Explain = Callable[[str, list[str]], tuple[bool, str]]
@@ -160,4 +161,5 @@ class _Matching:
 
 def host_of_loc(loc: str) -> str:
     """The host and port of a URL as anyone wrote it, without `www.`."""
-    return loc.partition("//")[2].partition("/")[0].lower().removeprefix("www.")
+    url = absolute(loc)
+    return host_of(url).removeprefix("www.") if url else ""

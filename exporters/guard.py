@@ -72,7 +72,7 @@ def check(comparison: Comparison, own_urls: Iterable[str]) -> None:
     if all_replaced and comparison.old_hosts.isdisjoint(map(host_of_loc, own_urls)):
         raise GuardError(
             f"The published files list {comparison.before:,} videos of another site,"
-            f" {min(comparison.old_hosts)}.\nNothing was replaced. Choose another folder with -o,"
+            f" {max(comparison.old_hosts) or 'with no host'}.\nNothing was replaced. Choose another folder with -o,"
             " set --public-url, or use --force if the site has moved.",
             comparison.lost_locs,
         )

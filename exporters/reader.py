@@ -5,7 +5,6 @@ import html.entities
 import io
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import IO
 
@@ -74,16 +73,20 @@ def read_sitemap(
     if root not in _ROOTS:
         kind = "an HTML page" if root.lower() == "html" else "not a sitemap or a feed"
         raise NotASitemap(f"the file is {kind}")
-    content.read(len(content.peek()) - len(start))
+    skipped_lines = content.read(len(content.peek()) - len(start)).count(b"\n")
     events = iterparse(
         stream_of(_repaired(content)),
         tag=[f"{{*}}{name}" for name in _RECORD_READERS],
         encoding=encoding and "utf-8",
         max_gap=limit and MAX_ELEMENT_BYTES,
     )
-    with suppress(BadNamespace):
-        records = _read_records(events, with_videos)
+    records = _read_records(events, with_videos)
+    try:
         yield from records if root in ("urlset", "sitemapindex") else _one_per_page(records)
+    except BadNamespace:
+        return
+    except SitemapError as error:
+        raise type(error)(error.cause, error.line and error.line + skipped_lines) from error
 
 
 def _read_list(content: io.BufferedReader) -> Iterator[Entry]:

@@ -77,7 +77,20 @@ def open_unzipped(stream: IO[bytes], limit: int | None = MAX_UNZIPPED_BYTES) -> 
     for _ in range(2):
         if content.peek().startswith(GZIP_MAGIC):
             content = stream_of(_capped(_unzipped(content), limit))
-    return stream_of(_capped(chunks_of(content), limit))
+    return stream_of(_with_long_start(_capped(chunks_of(content), limit)))
+
+
+def _with_long_start(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Join the first chunks, so that one `peek` shows what kind of file this is."""
+    start = b""
+    try:
+        while len(start) < CHUNK_BYTES and (chunk := next(chunks, b"")):
+            start += chunk
+    except SitemapError:
+        yield start
+        raise
+    yield start
+    yield from chunks
 
 
 def _unzipped(stream: IO[bytes]) -> Iterator[bytes]:
