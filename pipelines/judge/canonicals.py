@@ -60,7 +60,9 @@ class Canonical:
                 url = onward
             else:
                 self._targets += targets
-                return None if targets else self._dead_end(url, target)
+                if not targets:
+                    self._dead_end(url, target)
+                return
         self._went_round(url, targets)
 
     def _dead_end(self, url: str, target: Page | None) -> None:

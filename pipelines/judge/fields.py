@@ -1,12 +1,12 @@
 """One video on one page: each field from the best source that has it."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import astuple
 
 from pipelines.checks.flaws import Flaw
 from pipelines.identity import _is_signed
+from pipelines.judge.eligibility import Objection
 from pipelines.judge.evidence import Evidence
 from pipelines.judge.locations import FILE, PLAYER, THUMBNAIL, Choice, Option, Role, choose
 from pipelines.judge.policy import Policy
@@ -28,6 +28,9 @@ _FILE_FACTS = ("mime_type", "file_size")
 _MERGED = [(at, name) for at, name in enumerate(Video.__struct_fields__) if name not in _CHOSEN]
 _NO_LOOKUP = Check(State.UNKNOWN)
 _REASONS = {Flaw.VIDEO_DELETED.value: Reason.DELETED, Flaw.VIDEO_PRIVATE.value: Reason.PRIVATE}
+
+# A source, its values and its thumbnails.
+_Layer = tuple[str, Video, list[str]]
 
 
 class Resolution:
@@ -64,8 +67,9 @@ class Resolution:
         reason, detail = lack or (None, "")
         return Verdict(self._seen, video, self._sources, reason, detail, self._faults)
 
-    def _ranked_layers(self) -> list[tuple[str, Video, list[str]]]:
-        own, cards = [], []
+    def _ranked_layers(self) -> list[_Layer]:
+        own: list[_Layer] = []
+        cards: list[_Layer] = []
         for sighting in self._seen.sightings:
             layer = sighting.syntax.value, sighting.values, sighting.thumbnails
             (cards if sighting.syntax in CARDS else own).append(layer)
@@ -115,13 +119,13 @@ class Resolution:
             return False
         return host_of(self._fields["uploader_info"]) == host_of(self._page.url)
 
-    def _choose_media(self) -> tuple[Reason, str] | None:
+    def _choose_media(self) -> Objection | None:
         refusal = self._oembed.fault if self._oembed.state is State.BROKEN else None
         if self._oembed.fault:
             self._faults.append(self._oembed.fault)
         files = self._media_options("content_loc", self._seen.files)
-        players = [] if refusal else self._media_options("player_loc", self._seen.players)
-        file, player = self._choose(FILE, files), self._choose(PLAYER, players)
+        players = self._media_options("player_loc", self._seen.players)
+        file, player = self._choose(FILE, files), None if refusal else self._choose(PLAYER, players)
         if file and player and file.doubtful != player.doubtful:
             file, player = (None, player) if file.doubtful else (file, None)
         self._record("content_loc", file, files)
@@ -129,6 +133,10 @@ class Resolution:
         self._describe_file(file, first=bool(file and file.option.url == self._declared_file()))
         if file or player:
             return None
+        # Reports still have to say which video this is.
+        for name, options in (("content_loc", files), ("player_loc", players)):
+            if options:
+                self._put(name, options[0].url, options[0].source)
         if refusal:
             return _REASONS.get(refusal.rule, Reason.UNUSABLE_MEDIA), _sentence(refusal)
         if files or players:
@@ -152,35 +160,38 @@ class Resolution:
             if file and file.values:
                 self._offer(name, getattr(file.values, name), _CHECK)
 
-    def _choose_thumbnail(self) -> tuple[Reason, str] | None:
-        sizes = dict(self._thumbnail_options())
-        options = list({option.url: option for option in reversed(sizes)}.values())
-        options = [option for option in sizes if option in options]
-        choice = self._choose(THUMBNAIL, options)
+    def _choose_thumbnail(self) -> Objection | None:
+        options = self._thumbnail_options()
+        choice = self._choose(THUMBNAIL, list(options.values()))
         image = self._page.facts.image
         # The page's image may be its logo: even a picture that will expire is better.
-        if image and (not choice or choice.poor) and all(image != one.url for one in options):
-            options.append(Option(image, _PAGE, _expires(image)))
-            fallback = self._choose(THUMBNAIL, options[-1:])
+        if image and image not in options and (not choice or choice.poor):
+            options[image] = Option(image, _PAGE, _expires(image))
+            fallback = self._choose(THUMBNAIL, [options[image]])
             choice = fallback if fallback and not (choice and fallback.poor) else choice
-        self._record("thumbnail_loc", choice, options)
+        self._record("thumbnail_loc", choice, list(options.values()))
         if choice:
-            self._describe_thumbnail(choice, sizes.get(choice.option))
+            self._describe_thumbnail(choice)
             return None
         if options:
             return Reason.UNUSABLE_THUMBNAIL, _sentence(self._faults[-1])
         return Reason.MISSING_THUMBNAIL, "It has no poster or thumbnail, and the page has no image."
 
-    def _thumbnail_options(self) -> Iterator[tuple[Option, Video | None]]:
-        """Each candidate, with the values that state its size."""
-        if url := self._overrides.get("thumbnail_loc"):
-            yield Option(url, _OVERRIDE), None
+    def _thumbnail_options(self) -> dict[str, Option]:
+        own = self._overrides.get("thumbnail_loc")
+        options = {own: Option(own, _OVERRIDE)} if own else {}
         for source, video, urls in self._layers:
             for url in urls:
-                yield Option(url, source, _expires(url)), video if url == urls[0] else None
+                if url not in options:
+                    stated = video if url == urls[0] else None
+                    options[url] = Option(url, source, _expires(url), stated)
+        return options
 
-    def _describe_thumbnail(self, choice: Choice, stated: Video | None) -> None:
-        for values, source in ((choice.values, _CHECK), (stated, choice.option.source)):
+    def _describe_thumbnail(self, choice: Choice) -> None:
+        for values, source in (
+            (choice.values, _CHECK),
+            (choice.option.stated, choice.option.source),
+        ):
             if values and values.thumbnail_width and values.thumbnail_height:
                 self._put("thumbnail_width", values.thumbnail_width, source)
                 self._put("thumbnail_height", values.thumbnail_height, source)
@@ -197,13 +208,13 @@ class Resolution:
         elif options and options[0].signed:
             self._faults.append(Flaw.SIGNED_URL_AVOIDED.of(options[0].url))
 
-    def _expiry(self, video: Video) -> tuple[Reason, str] | None:
+    def _expiry(self, video: Video) -> Objection | None:
         if video.expiration_date and has_passed(video.expiration_date, self._now):
             return Reason.EXPIRED, f"It expired on {video.expiration_date}."
         return None
 
 
-def _title_lack(video: Video) -> tuple[Reason, str] | None:
+def _title_lack(video: Video) -> Objection | None:
     return None if video.title else (Reason.MISSING_TITLE, "Neither it nor the page has a title.")
 
 

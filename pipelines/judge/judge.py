@@ -43,7 +43,8 @@ class Judge:
     def pages(self) -> Iterator[JudgedPage]:
         """Every page with videos, sorted by URL, after site-wide selection."""
         evidence = Evidence(self._store, self._policy)
-        self._take_census(evidence)
+        if not self._census.is_current:
+            self._take_census(evidence)
         for page in self._store.pages.with_videos():
             yield self._judge(page, evidence, self._census.losses(page.url))
 
@@ -52,9 +53,10 @@ class Judge:
         return self._judge(page, Evidence(self._store, self._policy), {})
 
     def selected(self, page: Page) -> JudgedPage:
-        """One stored page, as `pages` gives it."""
+        """One stored page, as `pages` last gave it or would give it."""
         evidence = Evidence(self._store, self._policy)
-        self._take_census(evidence)
+        if not self._census.is_taken:
+            self._take_census(evidence)
         return self._judge(page, evidence, self._census.losses(page.url))
 
     def wants(self, page: Page) -> list[Want]:
@@ -85,10 +87,9 @@ class Judge:
         return False, _fate(page)
 
     def _take_census(self, evidence: Evidence) -> None:
-        if not self._census.is_current:
-            with self._census.taking():
-                self._census.count_in(self._appearances(evidence))
-                select(self._census, self._store.pages.get, evidence)
+        with self._census.taking():
+            self._census.count_in(self._appearances(evidence))
+            select(self._census, self._store.pages.get, evidence)
 
     def _appearances(self, evidence: Evidence) -> Iterator[tuple[str, int, list[str]]]:
         for page in self._store.pages.with_videos():

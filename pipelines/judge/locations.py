@@ -28,6 +28,8 @@ class Option(NamedTuple):
     url: str
     source: str
     signed: bool = False
+    # What its source says about it.
+    stated: Video | None = None
 
 
 class Choice(NamedTuple):

@@ -101,8 +101,9 @@ def _lines(text: str, separator: str, path: Path) -> Iterator[tuple[str, list[st
 
 def _column_names(header: list[str], path: Path) -> list[str | None]:
     names = [column_named(heading) for heading in header]
-    for heading, name in zip(header, names, strict=True):
-        if name and (twin := header[names.index(name)]) is not heading:
+    for at, (heading, name) in enumerate(zip(header, names, strict=True)):
+        if name and name in names[:at]:
+            twin = header[names.index(name)]
             raise UsageError(
                 f"{path}: columns {twin!r} and {heading!r} both mean {name}. Keep one."
             )

@@ -81,11 +81,11 @@ class Ruling(NamedTuple):
 
 
 _TABLES = {
-    "appearance": "(url, position, video, PRIMARY KEY (url, position)) WITHOUT ROWID",
-    "alias": "(key, video, PRIMARY KEY (key, video)) WITHOUT ROWID",
-    "presence": f"({', '.join(Presence._fields)}, PRIMARY KEY (video, url, position)) WITHOUT ROWID",
-    "ruling": f"({', '.join(Ruling._fields)}, PRIMARY KEY (video, language, signs)) WITHOUT ROWID",
-    "loser": "(url, position, reason, detail, PRIMARY KEY (url, position)) WITHOUT ROWID",
+    "appearance": "url, position, video, PRIMARY KEY (url, position)",
+    "alias": "key, video, PRIMARY KEY (key, video)",
+    "presence": f"{', '.join(Presence._fields)}, PRIMARY KEY (video, url, position)",
+    "ruling": f"{', '.join(Ruling._fields)}, PRIMARY KEY (video, language, signs)",
+    "loser": "url, position, reason, detail, PRIMARY KEY (url, position)",
 }
 
 
@@ -95,6 +95,10 @@ class Census:
         self._taken_at: int | None = None
 
     @property
+    def is_taken(self) -> bool:
+        return self._taken_at is not None
+
+    @property
     def is_current(self) -> bool:
         return self._taken_at == self._db.total_changes
 
@@ -102,7 +106,7 @@ class Census:
     def taking(self) -> Iterator[None]:
         nested = self._db.in_transaction
         for name, shape in _TABLES.items():
-            self._db.execute(f"CREATE TEMP TABLE IF NOT EXISTS {name} {shape}")
+            self._db.execute(f"CREATE TEMP TABLE IF NOT EXISTS {name} ({shape}) WITHOUT ROWID")
             self._db.execute(f"DELETE FROM temp.{name}")
         try:
             yield
@@ -152,7 +156,8 @@ class Census:
                 INSERT INTO loser
                 SELECT url, position, ?, 'The page is a copy of ' || original || '.'
                 FROM presence JOIN (
-                    SELECT video, {alike}, substr(min(printf('%05d', length(url)) || url), 6) original
+                    SELECT video, {alike},
+                        substr(min(printf('%05d', length(url)) || url), 6) AS original
                     FROM presence GROUP BY video, {alike} HAVING count(*) > 1
                 ) USING (video, {alike})
                 WHERE url != original
