@@ -59,7 +59,7 @@ def _url(text: str) -> str | None:
 
 
 def _duration(text: str) -> int | None:
-    length = numbers.count(text) if re.fullmatch(r"\d\d?[,. ']\d{3}", text) else seconds(text)
+    length = numbers.count(text) if re.fullmatch(r"\d\d?[,.\s']\d{3}", text) else seconds(text)
     return length if length and length <= MAX_DURATION else None
 
 

@@ -31,7 +31,8 @@ class Override:
 
 def read_overrides(rows: list[Row]) -> list[Override]:
     orders = {name: _day_first([row.cells.get(name, "") for row in rows]) for name in _DATES}
-    return [_override(row, orders) for row in rows if row.cells]
+    overrides = (_override(row, orders) for row in rows)
+    return [row for row in overrides if row.values or row.listed is not None]
 
 
 def _day_first(cells: list[str]) -> bool | None:

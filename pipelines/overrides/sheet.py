@@ -56,7 +56,7 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def _text(path: Path) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import EncodingEra, detect
 
     try:
         with path.open("rb") as file:
@@ -69,9 +69,13 @@ def _text(path: Path) -> str:
         )
     if data.startswith(_WORKBOOK):
         raise UsageError(f"{path} is a workbook, not a CSV file. Save it as 'CSV UTF-8'.")
-    if (decoded := from_bytes(data).best()) is None:
-        raise UsageError(f"{path} is not text. Save it as 'CSV UTF-8'.")
-    return str(decoded)
+    guess = detect(
+        data, encoding_era=EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=MAX_BYTES
+    )
+    try:
+        return data.decode(guess["encoding"] or "utf-8")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not text in one encoding. Save it as 'CSV UTF-8'.") from error
 
 
 def _header_size(text: str, separator: str) -> int:

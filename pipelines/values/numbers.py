@@ -1,10 +1,12 @@
 """Numbers with any country's separators, and the words for yes and no."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 _GROUPING = re.compile(r"(?<=\d)[\s'\u2019_](?=\d{3})")
 _NUMBER = re.compile(r"(-?(?:\d[\d.,]{0,24}(?<=\d)|[.,]\d{1,20}))")
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?e[+-]?\d\d?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:,\d{2,3})*,\d{3}|(?:\.\d{3})+)")
 _SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "b": 10**9}
 _BYTES = {"": 1, "b": 1, "bytes": 1} | {
@@ -73,7 +75,10 @@ def _split(value: object) -> list[str] | None:
     """What precedes the one number in `value`, the number, and what follows."""
     if not isinstance(value, str | int | float):
         return None
-    parts = _NUMBER.split(_GROUPING.sub("", str(value)[:100].lower()))
+    text = unicodedata.normalize("NFKC", str(value)[:100]).lower()
+    if _SCIENTIFIC.fullmatch(text):
+        text = f"{Decimal(text.replace(',', '.')).normalize():f}"
+    parts = _NUMBER.split(_GROUPING.sub("", text))
     return [part.strip() for part in parts] if len(parts) == 3 else None
 
 
