@@ -4,7 +4,6 @@ from typing import Any
 
 from pipelines.model import Video
 
-REQUIRED = ("name", "thumbnailUrl", "uploadDate")
 _REGION_PROPERTIES = {"allow": "regionsAllowed", "deny": "ineligibleRegion"}
 
 

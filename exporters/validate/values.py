@@ -29,10 +29,16 @@ _INTEGER = re.compile(r"\+?[0-9]{1,24}")
 _DECIMAL = re.compile(r"\+?(?:[0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
 
 _HOUR_MINUTE = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]"
+_ZONE = r"Z|[+-](?:(?:0[0-9]|1[0-3]):[0-5][0-9]|14:00)"
 _MOMENT = re.compile(
     rf"(?P<day>[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}})"
     rf"(?P<time>T{_HOUR_MINUTE}(?P<seconds>:[0-5][0-9](?:\.[0-9]+)?)?)?"
-    r"(?P<zone>Z|[+-](?:(?:0[0-9]|1[0-3]):[0-5][0-9]|14:00))?"
+    rf"(?P<zone>{_ZONE})?"
+)
+# Most dates need no calendar to be seen to be right.
+_PLAIN_MOMENT = re.compile(
+    r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"
+    rf"(?:T{_HOUR_MINUTE}:[0-5][0-9](?:{_ZONE}))?"
 )
 _YEAR_OR_MONTH = re.compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2]))?")
 _COUNTRY_LIST = re.compile(r"[A-Z]{2}(?: +[A-Z]{2})*")
@@ -82,6 +88,7 @@ def text_up_to(limit: int, *, required: bool = False) -> Check:
 def integer(lowest: int, highest: int | None = None) -> Check:
     span = f"from {lowest} to {highest}" if highest else f"of {lowest} or more"
 
+    @lru_cache(maxsize=4096)
     def check(text: str) -> Fault | None:
         if _INTEGER.fullmatch(text.strip(SPACE)):
             number = int(text)
@@ -118,6 +125,8 @@ def one_of(*words: str) -> Check:
 
 
 def moment(text: str, *, needs_seconds: bool = True) -> Fault | None:
+    if _PLAIN_MOMENT.fullmatch(text):
+        return None
     parts = _MOMENT.fullmatch(text.strip(SPACE))
     if not parts:
         return Fault("invalid-date", text, "is not a W3C date")
@@ -135,6 +144,7 @@ def moment(text: str, *, needs_seconds: bool = True) -> Fault | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def w3c_date(text: str) -> Fault | None:
     """The protocol's prose allows the shorter W3C forms that the video schema refuses."""
     fault = moment(text, needs_seconds=False)

@@ -6,6 +6,7 @@ from exporters.validate import values
 from pipelines.identity import Kind, locate
 from pipelines.observations import Fault
 from pipelines.providers import Providers
+from pipelines.rules.access import UNSUPPORTED_MEDIA
 
 _UNSUPPORTED_IMAGE = (".tif", ".tiff", ".heic", ".ico", ".psd", ".pdf", ".mp4", ".html", ".htm")
 _MEDIA_ENDINGS = (".mp4", ".m3u8", ".webm", ".mov", ".m4v", ".ogv")
@@ -18,7 +19,7 @@ def media_url(text: str) -> Fault | None:
     path = url.partition("?")[0].lower()
     if path.endswith(_MEDIA_ENDINGS):
         return None
-    if path.endswith((".mpd", ".flv", ".f4m", ".swf")):
+    if path.endswith(UNSUPPORTED_MEDIA):
         return Fault("listed-media-format", url)
     if path.endswith((".html", ".htm")) or _is_hosted_page(url):
         return Fault("content-is-page", url)

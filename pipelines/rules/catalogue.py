@@ -9,7 +9,7 @@ import msgspec
 from pipelines.model import Record
 from pipelines.observations import Fault
 
-_LONGEST_QUOTE = 300
+_LONGEST_QUOTE = 400
 
 
 class Severity(StrEnum):
@@ -72,7 +72,9 @@ def finding_of(
     rule = RULES[fault.rule]
     message = rule.message.format(value=_shortened(fault.value))
     if fault.detail:
-        message += f": {_shortened(fault.detail).removesuffix('.')}"
+        # A detail is a clause, or a sentence of its own.
+        joint = ". " if fault.detail.endswith(".") else ": "
+        message += joint + _shortened(fault.detail).removesuffix(".")
     return Finding(
         rule=rule.id,
         severity=rule.severity,

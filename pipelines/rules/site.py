@@ -71,7 +71,9 @@ class SiteRules:
         # Pages may know one video by different keys, so it goes by the name that it had first.
         known = (self._db.execute("SELECT video FROM listed WHERE key = ?", (key,)) for key in keys)
         video = next((name for rows in known for (name,) in rows), keys[0])
-        self._db.executemany("INSERT OR IGNORE INTO listed VALUES (?, ?)", ((k, video) for k in keys))
+        self._db.executemany(
+            "INSERT OR IGNORE INTO listed VALUES (?, ?)", ((k, video) for k in keys)
+        )
         for field, rule in _UNIQUE_FIELDS.items():
             if not is_stand_in(verdict, field):
                 row = rule, getattr(verdict.video, field), video, url, keys[0]
@@ -90,4 +92,6 @@ class SiteRules:
         )
         for rule, value, url, key, videos, other in rows:
             place = "on this page" if other == url else f"also on {other}"
-            yield finding_of(Fault(rule, value, f"{videos:,} videos have it, {place}"), url, video=key)
+            yield finding_of(
+                Fault(rule, value, f"{videos:,} videos have it, {place}"), url, video=key
+            )

@@ -2,7 +2,6 @@
 
 from enum import StrEnum
 
-from pipelines.checks.flaws import Flaw
 from pipelines.model import Video
 from pipelines.reasons import Reason
 from pipelines.verdicts import Verdict
@@ -37,11 +36,11 @@ def status_of(verdict: Verdict) -> Status:
 
 def is_stand_in(verdict: Verdict, field: str) -> bool:
     """Whether the page's own value stands in for one that the video's host might have given."""
-    return verdict.sources.get(field, "").startswith("page") and _host_is_silent(verdict)
+    return verdict.sources.get(field) == "page" and _host_is_silent(verdict)
 
 
 def _host_is_silent(verdict: Verdict) -> bool:
-    return any(fault.rule == Flaw.OEMBED_UNKNOWN for fault in verdict.faults)
+    return bool(verdict.seen.oembed) and "oembed" not in verdict.sources.values()
 
 
 def key_of(verdict: Verdict) -> str:

@@ -1,0 +1,101 @@
+"""Judge a crawled site, compare it with its own sitemaps, and write the report."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from exporters.audit.changes import Changes
+from exporters.audit.ledger import Ledger
+from exporters.audit.listings import Listings
+from exporters.audit.reconcile import Reconciler
+from exporters.audit.report import html_chunks
+from exporters.audit.summary import AuditSummary, Group
+from exporters.audit.tables import csv_chunks, json_chunks
+from exporters.folders import LocalFolder
+from exporters.staging import File
+from pipelines.checks.flaws import Flaw
+from pipelines.errors import RunError
+from pipelines.judge import Judge
+from pipelines.observations import Fault
+from pipelines.providers import Providers
+from pipelines.rules import Ignores, finding_of
+from pipelines.rules.site import SiteRules
+from pipelines.store import Store
+from pipelines.tasks import Kind
+from pipelines.verdicts import Verdict
+
+__all__ = ["AuditSummary", "Group", "audit"]
+
+TOP_FIXES = 5
+_WRITERS = {"audit.html": html_chunks, "audit.json": json_chunks, "audit.csv": csv_chunks}
+
+
+def audit(
+    store: Store, judge: Judge, out: Path, site: str, ignores: Ignores, providers: Providers
+) -> AuditSummary:
+    """Write audit.html, audit.json and audit.csv to `out`, and remember the findings."""
+    with _scratch() as db:
+        ledger = Ledger(db, ignores)
+        listings = Listings(db, providers)
+        ledger.add_findings(listings.read(store, site))
+        _examine(store, judge, site, ledger, Reconciler(db, listings, store, judge))
+        changes = Changes(store, ledger, listings)
+        groups = ledger.groups()
+        summary = AuditSummary(
+            site=site,
+            audited_at=datetime.now(UTC).isoformat(timespec="seconds"),
+            files=[str(out / name) for name in _WRITERS],
+            counts=ledger.counts(),
+            ignored=ledger.ignored(),
+            video_counts=ledger.statuses(),
+            at_risk=ledger.at_risk(),
+            unverified=ledger.unverified(),
+            reconciliation=ledger.reconciliation(),
+            video_sitemaps=listings.video_files,
+            coverage=store.runs.coverage(),
+            fixes=[group for group in groups if group.severity != "note"][:TOP_FIXES],
+            rules=groups,
+            previous_audit=changes.previous_audit,
+            fixed_count=ledger.count_fixed(),
+            new_count=ledger.count_new(),
+        )
+        _write(out, summary, ledger)
+        changes.remember(summary.audited_at)
+    return summary
+
+
+def _examine(store: Store, judge: Judge, site: str, ledger: Ledger, reconciler: Reconciler) -> None:
+    with closing(SiteRules()) as rules:
+        for judged in judge.pages():
+            ledger.add_findings(rules.see(judged))
+            ledger.add_videos(judged.page.url, judged.verdicts, store.checks)
+            ledger.add_matches(reconciler.see(judged))
+        ledger.add_findings(rules.conclude(store))
+    ledger.add_matches(reconciler.conclude())
+    if unverified := ledger.unverified():
+        videos = f"{unverified:,} of the indexable videos"
+        ledger.add_findings([finding_of(Fault("checks-not-sent", videos), site)])
+    ledger.settle()
+
+
+def _write(out: Path, summary: AuditSummary, ledger: Ledger) -> None:
+    folder = LocalFolder(out)
+    try:
+        for name, chunks in _WRITERS.items():
+            folder.prepare(File(name, partial(chunks, summary, ledger)))
+        folder.commit()
+    finally:
+        folder.discard()
+
+
+@contextmanager
+def _scratch() -> Iterator[sqlite3.Connection]:
+    """A nameless database on disk, so that memory stays flat however large the site."""
+    try:
+        with closing(sqlite3.connect("")) as db:
+            yield db
+    except sqlite3.OperationalError as error:
+        raise RunError(f"Cannot finish the audit: {error}. Check the free space.") from error

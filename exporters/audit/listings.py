@@ -1,0 +1,124 @@
+"""The site's own sitemaps and feeds: their faults, and the videos that they list."""
+
+import io
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from exporters.reader import SitemapError, read_sitemap
+from exporters.validate.file import check_file
+from exporters.validate.listing import Listing as Contents
+from exporters.validate.where import MOST_PER_RULE, Validation, Where
+from pipelines.checks.replies import GONE
+from pipelines.identity import keys_of
+from pipelines.model import Entry, Video
+from pipelines.observations import Fault
+from pipelines.providers import Providers
+from pipelines.rules import Finding, finding_of
+from pipelines.store import Store
+from pipelines.tasks import SitemapFile
+from pipelines.urls import absolute
+
+
+class Listed(NamedTuple):
+    file: str
+    keys: list[str]
+    video: Video
+
+
+class Listings:
+    def __init__(self, db: sqlite3.Connection, providers: Providers) -> None:
+        self._db = db
+        self.providers = providers
+        self.video_files: list[str] = []
+        # Files that gave no answer, and files that break off: either may list more videos.
+        self.unanswered: list[str] = []
+        self.broken_off: list[str] = []
+        # Files and rules with more findings than were kept.
+        self.capped: set[tuple[str, str]] = set()
+        self._indexes: dict[str, list[tuple[str, int]]] = {}
+        self._decode = msgspec.json.Decoder(Listed).decode
+        db.executescript(
+            """
+            CREATE TABLE listed (page TEXT, listing BLOB, seen INTEGER DEFAULT 0);
+            CREATE INDEX listed_by_page ON listed (page);
+            """
+        )
+
+    def read(self, store: Store, site: str) -> Iterator[Finding]:
+        """Take in every file, and give the findings about the files themselves."""
+        for file in store.sitemaps.all():
+            if file.status == 200 and (file.body or not file.fault):
+                yield from self._read(file)
+            else:
+                yield from self._unread(file)
+        for index, children in self._indexes.items():
+            for url, line in children:
+                if url in self._indexes:
+                    yield finding_of(Fault("nested-index", url), index, file=index, line=line)
+        if not (self.video_files or self.unanswered or self.broken_off):
+            yield finding_of(Fault("no-video-sitemap"), site)
+
+    def take(self, page: str) -> list[Listed]:
+        """What is listed under a page. `rest` will pass over it."""
+        query = "UPDATE listed SET seen = 1 WHERE page = ? RETURNING listing"
+        return [self._decode(listing) for (listing,) in self._db.execute(query, (page,))]
+
+    def rest(self) -> Iterator[tuple[str, list[Listed]]]:
+        query = "SELECT page, json_group_array(json(listing)) FROM listed WHERE NOT seen GROUP BY 1"
+        for page, listings in self._db.execute(query):
+            yield page, msgspec.json.decode(listings, type=list[Listed])
+
+    def _unread(self, file: SitemapFile) -> Iterator[Finding]:
+        cause = f"it answers {file.status}"
+        if file.status in GONE:
+            if file.declared:
+                yield finding_of(Fault("sitemap-unreadable", file.url, cause), file.url)
+        # A redirect's target is a file of its own, and a guessed address may have nothing.
+        elif file.fault and (file.declared or file.status not in (200, 401, 403)):
+            self.unanswered.append(file.url)
+            cause = file.fault.detail or file.fault.value or cause
+            yield finding_of(Fault("sitemap-not-checked", file.url, cause), file.url)
+
+    def _read(self, file: SitemapFile) -> Iterator[Finding]:
+        result = Validation()
+        contents = check_file(io.BytesIO(file.body), Where(file.url, result))
+        # Many sites answer any address with a page.
+        if not file.declared and contents.root in ("", "html"):
+            return
+        if contents.is_index:
+            self._indexes[file.url] = contents.children
+        if (contents.videos or not contents.whole) and self._take_in(file):
+            self.video_files.append(file.url)
+        elif _is_plain_feed(contents):
+            return
+        if not contents.whole:
+            self.broken_off.append(file.url)
+        last = {finding.rule: finding for finding in result.findings}
+        for rule, total in result.totals.items():
+            if total > MOST_PER_RULE:
+                self.capped.add((file.url, rule))
+                last[rule].message += f" The file has {total - MOST_PER_RULE:,} more like it."
+        yield from result.findings
+
+    def _take_in(self, file: SitemapFile) -> bool:
+        before = self._db.total_changes
+        self._db.executemany("INSERT INTO listed (page, listing) VALUES (?, ?)", self._rows(file))
+        return self._db.total_changes > before
+
+    def _rows(self, file: SitemapFile) -> Iterator[tuple[str, str]]:
+        # Where the file breaks off is already among its findings.
+        with suppress(SitemapError):
+            for entry in read_sitemap(io.BytesIO(file.body)):
+                if isinstance(entry, Entry) and (page := absolute(entry.loc, file.url)):
+                    for video in entry.videos:
+                        listed = Listed(file.url, keys_of(video, self.providers), video)
+                        yield page, msgspec.json.encode(listed).decode()
+
+
+def _is_plain_feed(contents: Contents) -> bool:
+    """A blog's feed is none of this audit's business."""
+    return contents.root in ("rss", "feed", "RDF")

@@ -1,0 +1,166 @@
+"""Match what the site's sitemaps list with what its pages hold, by video identity."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from exporters.audit.differences import differences, words_of
+from exporters.audit.listings import Listed, Listings
+from exporters.audit.summary import Listing
+from pipelines.judge import Judge
+from pipelines.observations import Fault, Outcome, Page
+from pipelines.reasons import Reason
+from pipelines.rules import Finding, finding_of
+from pipelines.rules.standing import Status, key_of, name_of, status_of
+from pipelines.store import Store
+from pipelines.verdicts import JudgedPage, Verdict
+
+_MOST_REDIRECTS = 10
+_VIDEO_IS_GONE = {
+    Reason.DELETED: "its host no longer has it",
+    Reason.PRIVATE: "its host keeps it private",
+    Reason.EXPIRED: "the page says that it has expired",
+}
+_PAGE_IS_WRONG = {
+    Reason.NOINDEX: "the page is noindex",
+    Reason.PAGE_BLOCKED: "robots.txt closes the page to Googlebot",
+    Reason.NOT_CANONICAL: "the page's canonical is another URL",
+}
+
+
+class Match(NamedTuple):
+    page: str
+    key: str
+    listing: Listing
+    finding: Finding | None = None
+
+
+class Reconciler:
+    """Is shown every page with videos, and then concludes."""
+
+    def __init__(
+        self, db: sqlite3.Connection, listings: Listings, store: Store, judge: Judge
+    ) -> None:
+        self._db = db
+        self._listings = listings
+        self._store = store
+        self._judge = judge
+        db.executescript(
+            """
+            CREATE TABLE matched (key TEXT PRIMARY KEY) WITHOUT ROWID;
+            CREATE TABLE unmatched (page TEXT, key TEXT, name TEXT);
+            """
+        )
+
+    def see(self, judged: JudgedPage) -> Iterator[Match]:
+        url = judged.page.url
+        matches = list(self._match(url, self._listings.take(url), judged))
+        matched = {match.key for match in matches}
+        for verdict in judged.verdicts:
+            if status_of(verdict) is Status.INDEXABLE and key_of(verdict) not in matched:
+                row = url, key_of(verdict), name_of(verdict.video)
+                self._db.execute("INSERT INTO unmatched VALUES (?, ?, ?)", row)
+        return iter(matches)
+
+    def conclude(self) -> Iterator[Match]:
+        for url, listed in self._listings.rest():
+            page = self._landing(url)
+            judged = self._judge.page(page) if page.videos else JudgedPage(page, [])
+            yield from self._match(url, listed, judged)
+        query = "SELECT page, key, name, key IN matched FROM unmatched"
+        for url, key, name, elsewhere in self._db.execute(query):
+            yield (
+                Match(url, key, Listing.ELSEWHERE) if elsewhere else self._unlisted(url, key, name)
+            )
+
+    def _landing(self, url: str) -> Page:
+        for _ in range(_MOST_REDIRECTS):
+            page = self._store.pages.get(url) or Page(url)
+            if page.outcome not in (Outcome.MOVED, None) or not page.redirect:
+                break
+            url = page.redirect
+        return page
+
+    def _match(self, url: str, listings: list[Listed], judged: JudgedPage) -> Iterator[Match]:
+        """`judged` is the page that `url` leads to."""
+        by_key = {key: verdict for verdict in judged.verdicts for key in verdict.seen.keys}
+        found = [next((by_key[key] for key in one.keys if key in by_key), None) for one in listings]
+        taken = set(map(id, found))
+        spare = [verdict for verdict in judged.verdicts if id(verdict) not in taken]
+        for listed, same in zip(listings, found, strict=True):
+            verdict = same or _lookalike(listed, spare)
+            if verdict:
+                self._note_matched(verdict.seen.keys)
+                key = key_of(verdict)
+                listing, fault = self._compare(url, listed, verdict, judged.page)
+            else:
+                key = next(iter(listed.keys), name_of(listed.video))
+                listing, fault = _absent(name_of(listed.video), judged.page)
+            finding = finding_of(fault, url, video=key, file=listed.file) if fault else None
+            yield Match(url, key, listing, finding)
+
+    def _note_matched(self, keys: Iterable[str]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO matched VALUES (?)", zip(keys))
+
+    def _compare(
+        self, url: str, listed: Listed, verdict: Verdict, page: Page
+    ) -> tuple[Listing, Fault | None]:
+        name = name_of(listed.video)
+        if page.doubt:
+            return _unchecked(name, page)
+        if verdict.reason in _VIDEO_IS_GONE:
+            return Listing.GONE, Fault("listed-but-gone", name, _VIDEO_IS_GONE[verdict.reason])
+        if page.url != url:
+            return Listing.DIFFERENT, Fault(
+                "listed-on-wrong-page", name, f"it redirects to {page.url}"
+            )
+        if verdict.reason in _PAGE_IS_WRONG:
+            why = _PAGE_IS_WRONG[verdict.reason]
+            return Listing.DIFFERENT, Fault("listed-on-wrong-page", name, why)
+        if found := "; ".join(
+            differences(listed.video, verdict, page.facts, self._listings.providers)
+        ):
+            return Listing.DIFFERENT, Fault("listed-differently", name, found)
+        return Listing.RIGHT, None
+
+    def _unlisted(self, url: str, key: str, name: str) -> Match:
+        listing, fault = Listing.UNLISTED, Fault("not-in-sitemap", name)
+        if self._listings.unanswered:
+            why = f"it may be in {self._listings.unanswered[0]}, which could not be fetched"
+            listing, fault = Listing.UNCHECKED, Fault("listing-not-checked", name, why)
+        elif self._listings.broken_off:
+            fault.detail = f"unless in the unreadable part of {self._listings.broken_off[0]}"
+        return Match(url, key, listing, finding_of(fault, url, video=key))
+
+
+def _lookalike(listed: Listed, spare: list[Verdict]) -> Verdict | None:
+    """A sitemap may know a video by its file while the page has only its player."""
+    title, thumbnail = words_of(listed.video.title), listed.video.thumbnail_loc
+    for verdict in spare:
+        video = verdict.video
+        # Two ids at one host are two videos, whatever they are called.
+        if any(key.startswith(f"{verdict.seen.provider}:") for key in listed.keys):
+            continue
+        if (title and title == words_of(video.title)) or (
+            thumbnail and thumbnail == video.thumbnail_loc
+        ):
+            spare.remove(verdict)
+            return verdict
+    return None
+
+
+def _absent(name: str, page: Page) -> tuple[Listing, Fault]:
+    if page.doubt or page.outcome in (None, Outcome.MOVED):
+        return _unchecked(name, page)
+    if page.facts.script_built or page.facts.unresolved_player:
+        return Listing.UNCHECKED, Fault("listing-not-checked", name, "a script may add the video")
+    why = {
+        Outcome.GONE: f"the page answers {page.status}",
+        Outcome.NOT_A_PAGE: "the URL is not a web page",
+    }.get(page.outcome or Outcome.OK, f"{page.url} loads without it")
+    return Listing.GONE, Fault("listed-but-gone", name, why)
+
+
+def _unchecked(name: str, page: Page) -> tuple[Listing, Fault]:
+    why = "gave no clear answer" if page.doubt else "was not visited"
+    return Listing.UNCHECKED, Fault("listing-not-checked", name, f"{page.url} {why}")
