@@ -70,10 +70,11 @@ def check(comparison: Comparison, own_urls: Iterable[str]) -> None:
     """Raise `GuardError` unless the new files may replace the published ones."""
     all_replaced = comparison.changed.count + comparison.removed.count == comparison.before > 0
     if all_replaced and comparison.old_hosts.isdisjoint(map(host_of_loc, own_urls)):
+        theirs = max(comparison.old_hosts) or "with no host"
         raise GuardError(
-            f"The published files list {comparison.before:,} videos of another site,"
-            f" {max(comparison.old_hosts) or 'with no host'}.\nNothing was replaced. Choose another folder with -o,"
-            " set --public-url, or use --force if the site has moved.",
+            f"The published files list {comparison.before:,} videos of another site, {theirs}.\n"
+            "Nothing was replaced. Choose another folder with -o, set --public-url,"
+            " or use --force if the site has moved.",
             comparison.lost_locs,
         )
     if comparison.lost >= MIN_LOST and comparison.lost > comparison.before * MAX_LOST_SHARE:

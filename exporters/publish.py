@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from posixpath import dirname
 from urllib.parse import unquote
 
 from exporters import guard
@@ -20,7 +21,7 @@ from exporters.plan import Change, Changes, Plan, Publication
 from exporters.published import Published
 from exporters.remote import RemoteFolder
 from exporters.staging import Spool
-from pipelines.errors import RunError
+from pipelines.errors import RunError, UsageError
 from pipelines.model import Entry
 
 __all__ = [
@@ -103,6 +104,8 @@ def publish(entries: Iterable[Entry], plan: Plan, keys_of: KeysOf, explain: Expl
 def _open_folder(out: str) -> Folder:
     if out.startswith("file://"):
         return LocalFolder(Path(unquote(out.removeprefix("file://"))))
+    if out.lower().startswith(("http://", "https://")):
+        raise UsageError("-o takes a folder or a bucket. Give its web address with --output-url.")
     return RemoteFolder(out) if "://" in out else LocalFolder(Path(out))
 
 
@@ -181,10 +184,8 @@ def _swap_in(
 ) -> None:
     """Every byte is on disk before the first file is replaced, so a full disk changes nothing."""
     folders = list(dict.fromkeys([folder, *(edition.folder for edition in editions)]))
-    folder.sweep(THUMBNAILS)
+    _sweep(folder, editions)
     try:
-        for each in folders:
-            each.sweep()
         assets = prepare_assets(plan.assets, folder)
         for edition, same in zip(editions, unchanged, strict=True):
             for file in edition.files:
@@ -201,6 +202,12 @@ def _swap_in(
     if not _older_sitemap_remains(plan, folder):
         for name in obsolete_assets(assets, folder):
             folder.remove(name)
+
+
+def _sweep(folder: Folder, editions: list[Edition]) -> None:
+    places = {(each.folder, dirname(file.name)) for each in editions for file in each.files}
+    for place, subfolder in places | {(folder, THUMBNAILS)}:
+        place.sweep(subfolder)
 
 
 def _older_sitemap_remains(plan: Plan, folder: Folder) -> bool:

@@ -51,7 +51,13 @@ def hold_name(name: str, holder: str) -> AbstractContextManager[None]:
     """Lock something that has no room for a lock file, against this user's other runs."""
     user = os.getuid() if sys.platform != "win32" else ""
     digest = hashlib.sha256(os.fsencode(f"{user} {name}")).hexdigest()[:16]
-    return hold(Path(tempfile.gettempdir(), f"vidmap-{digest}.lock"), holder, name)
+    try:
+        folder = tempfile.gettempdir()
+    except OSError as error:
+        raise RunError(
+            "Cannot write to any temporary folder. Free some disk space, or set TMPDIR."
+        ) from error
+    return hold(Path(folder, f"vidmap-{digest}.lock"), holder, name)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from exporters.folders import Folder, LocalFolder
 from exporters.merge.document import Document
@@ -31,8 +32,13 @@ class Target:
         self.folder: Folder = LocalFolder(path.parent)
         # Where the folder is served, unless an index's children show otherwise.
         self.presumed_url = plan.output_url
-        if isinstance(output, LocalFolder) and output.path.resolve() == path.parent.resolve():
-            self.folder = output
+        if isinstance(output, LocalFolder):
+            here, out = path.parent.resolve(), output.path.resolve()
+            if here == out:
+                self.folder = output
+            # The current folder is only the default output, not known to be a web root.
+            elif here.is_relative_to(out) and out != Path.cwd():
+                self.presumed_url += f"{quote(here.relative_to(out).as_posix())}/"
         self.parts = PartNames(f"{self.name.partition('.')[0]}-videos", plan.gzip)
 
     def check(self) -> None:

@@ -202,3 +202,10 @@ def test_a_missing_file_is_refused_early(target):
         claim(plan(target.parent, merge_into=target), "run"),
     ):
         pass
+
+
+def test_a_file_below_the_output_folder_is_served_below_it(tmp_path):
+    target = tmp_path / "seo/sitemap.xml"
+    target.parent.mkdir()
+    target.write_text(urlset(url(0)))
+    assert run(entries(1), tmp_path, merge_into=target).sitemap_url == f"{SITE}seo/sitemap.xml"

@@ -114,3 +114,9 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "fsspec", None)
     with pytest.raises(RunError, match=r"vidmap\[remote\]"), claim(plan("s3://maps"), "run"):
         pass
+
+
+def test_a_web_address_is_no_output(site):
+    with pytest.raises(UsageError, match="--output-url"), claim(plan(site.url), "run"):
+        pass
+    assert site.hits == []
