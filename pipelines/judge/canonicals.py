@@ -17,17 +17,15 @@ class Canonical:
     def __init__(self, page: Page, get_page: Callable[[str], Page | None]) -> None:
         self._page = page
         self._get_page = get_page
-        self._declared = page.facts.refresh or page.facts.canonical or page.url
+        self._declared = _declared_by(page)
         # The pages that it points to, directly or not.
         self._targets: list[Page] = []
         self._elsewhere: str | None = None
         self._flaw: tuple[Flaw, str] | None = None
-        if page.doubt and page.redirect:
-            self._follow(page.redirect)
-            # A temporary redirect proves nothing by itself, wherever it leads.
-            self._elsewhere = self._flaw = None
+        if page.doubt and page.redirect and (landing := self._landing(page.redirect)[1]):
+            self._targets.append(landing)
         if self._declared != page.url:
-            self._follow(self._declared)
+            self._follow()
 
     def objection(self, seen: PageVideo) -> Objection | None:
         holders = (target.url for target in self._targets if _holds(target, seen))
@@ -43,30 +41,13 @@ class Canonical:
         flaw, detail = self._flaw or (Flaw.CANONICAL_WITHOUT_VIDEO, "")
         return [flaw.of(self._declared, detail)]
 
-    def _follow(self, url: str) -> None:
-        targets: list[Page] = []
-        met = {self._page.url}
-        while url not in met and len(met) <= _MAX_HOPS:
-            met.add(url)
-            target = self._get_page(url)
-            if target and target.redirect and (target.outcome is Outcome.MOVED or target.doubt):
-                url = target.redirect
-            elif target and (target.outcome is Outcome.OK or target.videos):
-                targets.append(target)
-                onward = target.facts.refresh or target.facts.canonical or url
-                if onward == url:
-                    self._targets += targets
-                    return
-                url = onward
-            else:
-                self._targets += targets
-                if not targets:
-                    self._dead_end(url, target)
-                return
-        self._went_round(url, targets)
-
-    def _dead_end(self, url: str, target: Page | None) -> None:
-        if host_of(url) != host_of(self._page.url):
+    def _follow(self) -> None:
+        url, target = self._landing(self._declared)
+        if url == self._page.url:
+            self._flaw = Flaw.CANONICAL_REDIRECTS, "it leads back to this page"
+        elif target and (target.outcome is Outcome.OK or target.videos):
+            self._follow_chain(target)
+        elif host_of(url) != host_of(self._page.url):
             self._elsewhere = url
         elif target is None or target.outcome is None:
             self._flaw = Flaw.CANONICAL_UNVISITED, ""
@@ -75,14 +56,30 @@ class Canonical:
         else:
             self._flaw = Flaw.CANONICAL_BROKEN, f"it answers {target.status}"
 
-    def _went_round(self, url: str, targets: list[Page]) -> None:
-        if url != self._page.url:
-            # The loop is among other pages, each of which is listed under its own URL.
-            self._targets += targets
-        if url == self._page.url and not targets:
-            self._flaw = Flaw.CANONICAL_REDIRECTS, "it leads back to this page"
-        else:
-            self._flaw = Flaw.CANONICAL_LOOP, ""
+    def _follow_chain(self, start: Page) -> None:
+        chain: dict[str, Page] = {}
+        target: Page | None = start
+        while target and target.url not in chain and len(chain) < _MAX_HOPS:
+            chain[target.url] = target
+            url, target = self._landing(_declared_by(target))
+            # Were the pages of a loop to yield to each other, none would be listed.
+            if url == self._page.url:
+                self._flaw = Flaw.CANONICAL_LOOP, ""
+                return
+        self._targets += chain.values()
+
+    def _landing(self, url: str) -> tuple[str, Page | None]:
+        """Where `url` ends after the redirects that are stored."""
+        for _ in range(_MAX_HOPS):
+            page = self._get_page(url)
+            if not (page and page.redirect and (page.outcome is Outcome.MOVED or page.doubt)):
+                return url, page
+            url = page.redirect
+        return url, None
+
+
+def _declared_by(page: Page) -> str:
+    return page.facts.refresh or page.facts.canonical or page.url
 
 
 def _holds(page: Page, seen: PageVideo) -> bool:

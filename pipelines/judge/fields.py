@@ -70,17 +70,20 @@ class Resolution:
     def _ranked_layers(self) -> list[_Layer]:
         own: list[_Layer] = []
         cards: list[_Layer] = []
+        if self._overrides:
+            own.append(_layer(_OVERRIDE, Video(**self._overrides)))
         for sighting in self._seen.sightings:
             layer = sighting.syntax.value, sighting.values, sighting.thumbnails
             (cards if sighting.syntax in CARDS else own).append(layer)
         if answer := self._oembed.values:
-            own.append((_OEMBED, answer, [answer.thumbnail_loc] if answer.thumbnail_loc else []))
+            own.append(_layer(_OEMBED, answer))
         if self._seen.derived_thumbnail:
             own.append((_PROVIDER, Video(), [self._seen.derived_thumbnail]))
         return own + cards
 
     def _offer(self, name: str, value: object, source: str) -> None:
-        if value is not None and name not in self._fields and name not in self._overrides:
+        removed = name in self._overrides and source != _OVERRIDE
+        if value is not None and name not in self._fields and not removed:
             self._fields[name], self._sources[name] = value, source
 
     def _put(self, name: str, value: object, source: str) -> None:
@@ -91,9 +94,6 @@ class Resolution:
             self._fields[name], self._sources[name] = value, source
 
     def _merge_values(self) -> None:
-        for name, value in self._overrides.items():
-            if name not in _CHOSEN:
-                self._put(name, value, _OVERRIDE)
         for source, video, _ in self._layers:
             values = astuple(video)
             for at, name in _MERGED:
@@ -178,8 +178,7 @@ class Resolution:
         return Reason.MISSING_THUMBNAIL, "It has no poster or thumbnail, and the page has no image."
 
     def _thumbnail_options(self) -> dict[str, Option]:
-        own = self._overrides.get("thumbnail_loc")
-        options = {own: Option(own, _OVERRIDE)} if own else {}
+        options: dict[str, Option] = {}
         for source, video, urls in self._layers:
             for url in urls:
                 if url not in options:
@@ -212,6 +211,10 @@ class Resolution:
         if video.expiration_date and has_passed(video.expiration_date, self._now):
             return Reason.EXPIRED, f"It expired on {video.expiration_date}."
         return None
+
+
+def _layer(source: str, video: Video) -> _Layer:
+    return source, video, [video.thumbnail_loc] if video.thumbnail_loc else []
 
 
 def _title_lack(video: Video) -> Objection | None:
