@@ -16,7 +16,6 @@ from exporters.audit.summary import AuditSummary, Group
 from exporters.audit.tables import csv_chunks, json_chunks
 from exporters.folders import LocalFolder
 from exporters.staging import File
-from pipelines.checks.flaws import Flaw
 from pipelines.errors import RunError
 from pipelines.judge import Judge
 from pipelines.observations import Fault
@@ -24,8 +23,6 @@ from pipelines.providers import Providers
 from pipelines.rules import Ignores, finding_of
 from pipelines.rules.site import SiteRules
 from pipelines.store import Store
-from pipelines.tasks import Kind
-from pipelines.verdicts import Verdict
 
 __all__ = ["AuditSummary", "Group", "audit"]
 

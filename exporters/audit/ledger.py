@@ -93,7 +93,7 @@ class Ledger:
             )
 
     def add_matches(self, matches: Iterable[Match]) -> None:
-        for url, key, listing, finding in matches:
+        for url, key, listing, finding, completes in matches:
             rank = [*_WORST_FIRST, listing].index(listing)
             self.db.execute(
                 """
@@ -103,6 +103,8 @@ class Ledger:
                 (url, key, listing, rank),
             )
             self.add_findings([finding] if finding else [])
+            if completes:
+                self._make_indexable(url, key)
 
     def settle(self) -> None:
         """Once everything is in."""
@@ -201,6 +203,17 @@ class Ledger:
             """
         )
         return (VideoRow._make((*row[:-1], msgspec.json.decode(row[-1]))) for row in rows)
+
+    def _make_indexable(self, url: str, key: str) -> None:
+        video = "WHERE url = ?1 AND video = ?2"
+        self.db.execute(
+            f"DELETE FROM findings {video} AND rule IN ('missing-thumbnail', 'missing-title')",
+            (url, key),
+        )
+        self.db.execute(
+            f"UPDATE videos SET status = ?3, json = json_set(json, '$.status', ?3) {video}",
+            (url, key, Status.INDEXABLE),
+        )
 
     def _has_video(self, key: str) -> bool:
         return bool(self.db.execute("SELECT 1 FROM videos WHERE video = ?", (key,)).fetchone())

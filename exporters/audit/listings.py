@@ -12,6 +12,8 @@ from exporters.reader import SitemapError, read_sitemap
 from exporters.validate.file import check_file
 from exporters.validate.listing import Listing as Contents
 from exporters.validate.where import MOST_PER_RULE, Validation, Where
+from exporters.xmlinput import open_unzipped
+from exporters.xmloutput import SIGNATURE
 from pipelines.checks.replies import GONE
 from pipelines.identity import keys_of
 from pipelines.model import Entry, Video
@@ -27,6 +29,8 @@ class Listed(NamedTuple):
     file: str
     keys: list[str]
     video: Video
+    # vidmap wrote the file, so the next crawl will replace whatever the page no longer says.
+    ours: bool
 
 
 class Listings:
@@ -112,10 +116,11 @@ class Listings:
     def _rows(self, file: SitemapFile) -> Iterator[tuple[str, str]]:
         # Where the file breaks off is already among its findings.
         with suppress(SitemapError):
+            ours = SIGNATURE.encode() in open_unzipped(io.BytesIO(file.body)).peek()
             for entry in read_sitemap(io.BytesIO(file.body)):
                 if isinstance(entry, Entry) and (page := absolute(entry.loc, file.url)):
                     for video in entry.videos:
-                        listed = Listed(file.url, keys_of(video, self.providers), video)
+                        listed = Listed(file.url, keys_of(video, self.providers), video, ours)
                         yield page, msgspec.json.encode(listed).decode()
 
 

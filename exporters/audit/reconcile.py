@@ -11,7 +11,7 @@ from pipelines.judge import Judge
 from pipelines.observations import Fault, Outcome, Page
 from pipelines.reasons import Reason
 from pipelines.rules import Finding, finding_of
-from pipelines.rules.standing import Status, key_of, name_of, status_of
+from pipelines.rules.standing import INCOMPLETE, Status, key_of, name_of, status_of
 from pipelines.store import Store
 from pipelines.verdicts import JudgedPage, Verdict
 
@@ -33,6 +33,8 @@ class Match(NamedTuple):
     key: str
     listing: Listing
     finding: Finding | None = None
+    # The sitemap has the required fields that the page lacks, which is enough for Google.
+    completes: bool = False
 
 
 class Reconciler:
@@ -98,6 +100,9 @@ class Reconciler:
                 listing, fault = _absent(name_of(listed.video), judged.page)
             finding = finding_of(fault, url, video=key, file=listed.file) if fault else None
             yield Match(url, key, listing, finding)
+            if verdict and url == judged.page.url and (supplied := _supplied(listed, verdict)):
+                finding = finding_of(Fault("only-in-sitemap", supplied), url, video=key)
+                yield Match(url, key, listing, finding, completes=True)
 
     def _note_matched(self, keys: Iterable[str]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO matched VALUES (?)", zip(keys))
@@ -147,6 +152,18 @@ def _lookalike(listed: Listed, spare: list[Verdict]) -> Verdict | None:
             spare.remove(verdict)
             return verdict
     return None
+
+
+def _supplied(listed: Listed, verdict: Verdict) -> str:
+    """The required fields that a held-back video has from another tool's sitemap alone."""
+    if (
+        listed.ours
+        or status_of(verdict) is not Status.HELD_BACK
+        or verdict.reason not in INCOMPLETE
+    ):
+        return ""
+    lacking = [name for name in ("thumbnail_loc", "title") if not getattr(verdict.video, name)]
+    return " and ".join(lacking) if all(getattr(listed.video, name) for name in lacking) else ""
 
 
 def _absent(name: str, page: Page) -> tuple[Listing, Fault]:

@@ -19,7 +19,7 @@ _ON_PURPOSE = {
     *(Reason.DECORATION, Reason.ADVERT, Reason.PLAYLIST, Reason.TEASER, Reason.NO_URL),
     *(Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL, Reason.EXCLUDED),
 }
-_INCOMPLETE = {Reason.MISSING_TITLE, Reason.MISSING_THUMBNAIL}
+INCOMPLETE = {Reason.MISSING_TITLE, Reason.MISSING_THUMBNAIL}
 
 
 def status_of(verdict: Verdict) -> Status:
@@ -29,7 +29,7 @@ def status_of(verdict: Verdict) -> Status:
         return Status.LEFT_OUT
     if verdict.reason is Reason.PAGE_UNKNOWN:
         return Status.UNCHECKED
-    if verdict.reason in _INCOMPLETE and _host_is_silent(verdict):
+    if verdict.reason in INCOMPLETE and _host_is_silent(verdict):
         return Status.UNCHECKED
     return Status.HELD_BACK
 

@@ -3,6 +3,7 @@ import csv
 import pytest
 
 from exporters.audit.ledger import pattern_of
+from exporters.xmloutput import SIGNATURE
 from pipelines.observations import Candidate, Fault, Hidden, Outcome, Page, PageFacts, Syntax
 from tests.audit.stored import SITE, StoredSite, faults, video_page
 from tests.validate.samples import entry, feed, index, urlset
@@ -139,6 +140,16 @@ def test_a_malformed_child_costs_only_itself(stored):
     ]
 
 
+def test_another_tools_sitemap_can_supply_the_thumbnail(stored):
+    stored.put(video_page("a", thumbnail=False))
+    stored.sitemap(urlset(listing("a")))
+    report = stored.audit()
+    assert faults(report["findings"]) == [("only-in-sitemap", "/w/a")]
+    assert report["video_counts"]["indexable"] == 1
+    stored.sitemap(urlset(listing("a")).replace("<urlset", f"{SIGNATURE}<urlset"))
+    assert faults(stored.audit()["findings"]) == [("missing-thumbnail", "/w/a")]
+
+
 def test_a_blog_feed_is_no_video_sitemap(stored):
     stored.put(video_page("a"))
     stored.sitemap(feed(f"<item><link>{SITE}w/a</link></item>"), "feed")
@@ -152,11 +163,11 @@ def test_fixed_and_new_since_the_last_audit(stored):
     stored.put(video_page("a", hidden=Hidden.CLICK), video_page("b"), video_page("c"))
     first = stored.audit()
     assert (first["previous_audit"], first["fixed"], first["new_count"]) == (None, [], 0)
-    stored.put(video_page("a"), video_page("b", thumbnail=False))
+    stored.put(video_page("a"), video_page("b", hidden=Hidden.CONSENT))
     second = stored.audit()
     assert faults(second["fixed"]) == [("click-to-load", "/w/a")]
     new = [finding for finding in second["findings"] if finding.get("new")]
-    assert faults(new) == [("missing-thumbnail", "/w/b")]
+    assert faults(new) == [("consent-gate", "/w/b")]
 
 
 def test_what_was_not_checked_or_is_ignored_is_not_fixed(stored):

@@ -1,6 +1,7 @@
 """audit.html in a real Chromium."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -138,12 +139,18 @@ def test_printing_unfolds_everything(visit, small):
 
 def test_a_hundred_thousand_videos(visit, tmp_path):
     stored = StoredSite(tmp_path)
-    stored.put(*map(video_page, range(100_000)))
+    stored.put(*map(video_page, range(500)))
     stored.write_report()
-    page = visit(tmp_path / "audit.html")
+    # One real batch, repeated under other titles: auditing them all would take 20 seconds.
+    path = tmp_path / "audit.html"
+    html = path.read_text(encoding="utf-8")
+    [batch] = re.findall(r'<script type="application/json" class="rows">.*\n.*\n', html)
+    batches = (batch.replace('["Knot ', f'["Set{number} knot ') for number in range(200))
+    path.write_text(html.replace(batch, "".join(batches)), encoding="utf-8")
+    page = visit(path)
     expect(page.locator("#shown")).to_contain_text("of 100,000 videos")
     assert page.locator("*").count() < 2000
     page.get_by_role("button", name="Video", exact=True).click()
-    page.get_by_label("Search videos").fill("knot 99999")
+    page.get_by_label("Search videos").fill("set199 499")
     titles(page).click()
-    expect(page.locator("pre")).to_contain_text("/v/99999.mp4")
+    expect(page.locator("pre")).to_contain_text("/v/499.mp4")

@@ -118,11 +118,12 @@ function panelOf([details, findings]) {
     const shown = name.endsWith("_loc") ? link(value) : spelled(value);
     return [element("dt", {}, name), element("dd", {}, shown, element("small", {}, source))];
   });
+  const explained = details.status !== "indexable";
   const facts = element(
     "div", {},
     thumbnail(details),
-    details.reason && heading(`Why it is not listed: ${details.reason.replaceAll("-", " ")}`),
-    details.detail && element("p", {}, details.detail),
+    explained && heading(`${STATUSES[details.status]}: ${details.reason.replaceAll("-", " ")}`),
+    explained && details.detail && element("p", {}, details.detail),
     heading("Fields and their sources"),
     element("dl", { className: "fields" }, ...fields),
     heading("Found in"),
@@ -176,13 +177,16 @@ function readable(url) {
   }
 }
 
+const has = (video, field, value) => (field === "rule" ? video.broken.includes(value) : video[field] === value);
+
 function search() {
-  const words = folded(readable(byId("search").value)).split(/\s+/).filter(Boolean);
+  // A video's key is its URL without the scheme.
+  const words = folded(readable(byId("search").value)).replace(/https?:\/\//g, "").split(/\s+/).filter(Boolean);
   const [field, wanted] = byId("filter").value.split(":");
   const hasWord = (video, word) =>
     (video.text ??= folded(`${video.title} ${readable(video.page)} ${video.key}`)).includes(word);
-  const passes = (video) => !field || (field === "rule" ? video.broken.includes(wanted) : video[field] === wanted);
-  view.matches = videos.filter((video) => passes(video) && words.every((word) => hasWord(video, word.replace(/^https?:\/\//, ""))));
+  const passes = (video) => !field || has(video, field, wanted);
+  view.matches = videos.filter((video) => passes(video) && words.every((word) => hasWord(video, word)));
   view.start = 0;
   render();
 }
@@ -204,7 +208,9 @@ function sortBy(column) {
 }
 
 function addFilters(label, field, names) {
-  const options = Object.entries(names).map(([value, name]) => new Option(name, `${field}:${value}`));
+  const options = Object.entries(names)
+    .filter(([value]) => videos.some((video) => has(video, field, value)))
+    .map(([value, name]) => new Option(name, `${field}:${value}`));
   if (options.length) byId("filter").append(element("optgroup", { label }, ...options));
 }
 
@@ -226,6 +232,7 @@ for (const button of document.querySelectorAll("[data-sort]")) {
   button.onclick = () => sortBy(button.dataset.sort);
 }
 for (const button of document.querySelectorAll("[data-rule]")) {
+  button.hidden = !videos.some((video) => has(video, "rule", button.dataset.rule));
   button.onclick = () => {
     byId("search").value = "";
     byId("filter").value = `rule:${button.dataset.rule}`;
