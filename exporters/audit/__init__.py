@@ -20,7 +20,7 @@ from pipelines.errors import RunError
 from pipelines.judge import Judge
 from pipelines.observations import Fault
 from pipelines.providers import Providers
-from pipelines.rules import Ignores, finding_of
+from pipelines.rules import Ignores, Severity, finding_of
 from pipelines.rules.site import SiteRules
 from pipelines.store import Store
 
@@ -53,7 +53,7 @@ def audit(
             reconciliation=ledger.reconciliation(),
             video_sitemaps=listings.video_files,
             coverage=store.runs.coverage(),
-            fixes=[group for group in groups if group.severity != "note"][:TOP_FIXES],
+            fixes=_top_fixes(groups),
             rules=groups,
             previous_audit=changes.previous_audit,
             fixed_count=ledger.count_fixed(),
@@ -76,6 +76,13 @@ def _examine(store: Store, judge: Judge, site: str, ledger: Ledger, reconciler: 
         videos = f"{unverified:,} of the indexable videos"
         ledger.add_findings([finding_of(Fault("checks-not-sent", videos), site)])
     ledger.settle()
+
+
+def _top_fixes(ranked: list[Group]) -> list[Group]:
+    """No warning pushes an error off the list."""
+    faults = [group for group in ranked if group.severity is not Severity.NOTE]
+    chosen = sorted(faults, key=lambda group: group.severity is not Severity.ERROR)[:TOP_FIXES]
+    return [group for group in faults if group in chosen]
 
 
 def _write(out: Path, summary: AuditSummary, ledger: Ledger) -> None:

@@ -11,7 +11,7 @@ import msgspec
 from exporters.audit.reconcile import Match
 from exporters.audit.summary import Group, Listing
 from exporters.audit.videos import is_unverified, video_json
-from pipelines.rules import RULES, Finding, Ignores, Severity
+from pipelines.rules import RULES, Finding, Ignores, Rule, Severity
 from pipelines.rules.standing import Status, key_of, status_of
 from pipelines.store.checks import Checks
 from pipelines.verdicts import Verdict
@@ -163,8 +163,8 @@ class Ledger:
         )
         videos = dict(self.db.execute(query))
         groups = [
-            Group(id_, RULES[id_].severity, RULES[id_].title, RULES[id_].fix, n, videos.get(id_, 0))
-            for id_, n in self.db.execute("SELECT rule, count(*) FROM shown GROUP BY 1")
+            self._group(RULES[rule], findings, videos.get(rule, 0))
+            for rule, findings in self.db.execute("SELECT rule, count(*) FROM shown GROUP BY 1")
         ]
         return sorted(
             groups,
@@ -203,6 +203,11 @@ class Ledger:
             """
         )
         return (VideoRow._make((*row[:-1], msgspec.json.decode(row[-1]))) for row in rows)
+
+    def _group(self, rule: Rule, findings: int, videos: int) -> Group:
+        query = "SELECT DISTINCT url FROM shown WHERE rule = ? ORDER BY pattern, url LIMIT 3"
+        urls = [url for (url,) in self.db.execute(query, (rule.id,))]
+        return Group(rule.id, rule.severity, rule.title, rule.fix, findings, videos, urls)
 
     def _make_indexable(self, url: str, key: str) -> None:
         video = "WHERE url = ?1 AND video = ?2"

@@ -29,6 +29,8 @@ class Group(Record):
     fix: str
     findings: int
     videos: int
+    # The first few pages or files concerned.
+    urls: list[str]
 
 
 class AuditSummary(Record):
@@ -47,7 +49,7 @@ class AuditSummary(Record):
     reconciliation: dict[Listing, int]
     video_sitemaps: list[str]
     coverage: Coverage
-    # The errors and warnings that affect most videos.
+    # Errors, and warnings as far as there is room, ranked by videos affected.
     fixes: list[Group]
     rules: list[Group]
     previous_audit: str | None

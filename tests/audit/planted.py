@@ -119,7 +119,7 @@ def _visibility(site):
     gates = {
         "consent-gate": '<iframe src="about:blank" data-cookieblock-src="{url}"></iframe>',
         "click-to-load": '<lite-youtube videoid="{id}"></lite-youtube>',
-        "script-only": '<script id="__NEXT_DATA__" type="application/json">{{"v":"{url}"}}</script>',
+        "script-only": '<script id="__NEXT_DATA__" type="application/json">["{url}"]</script>',
     }
     for name, player in gates.items():
         url = site.embed(name)

@@ -191,6 +191,7 @@ def test_fixes_are_ranked_by_videos_affected(stored):
         ("consent-gate", 2),
         ("missing-thumbnail", 1),
     ]
+    assert fixes[1]["urls"] == [f"{SITE}w/c"]
 
 
 def test_checks_that_were_not_sent_are_not_passed(stored):
