@@ -34,6 +34,8 @@ _VIEWS = re.compile(r"(?:Watch|View)Action|UserPlays", re.I)
 _OTHER_INTERACTION = re.compile(r"User(?!Plays|PageVisits)|like|comment|download|share", re.I)
 _MAX_TAG = 256
 _MAX_QUOTED = 200
+# Each may cost a request.
+_MAX_THUMBNAILS = 8
 _NOT_A_DATE = "is not a complete, unambiguous date"
 
 
@@ -42,7 +44,7 @@ def normalise(sighting: Sighting, page_url: str) -> None:
     reader = _Reader(sighting.raw, page_url)
     sighting.values = video = reader.video()
     thumbnails = reader.thumbnails()
-    sighting.thumbnails = list(thumbnails)
+    sighting.thumbnails = list(thumbnails)[:_MAX_THUMBNAILS]
     if thumbnails:
         video.thumbnail_width, video.thumbnail_height = thumbnails[sighting.thumbnails[0]]
     sighting.broadcast = reader.broadcast()

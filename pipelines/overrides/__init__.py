@@ -38,7 +38,7 @@ class Overrides:
 def load_overrides(path: Path | None, rules: Iterable[Mapping[str, object]] = ()) -> Overrides:
     """Read a CSV file, and the settings file's rules, whose keys are the same columns."""
     sheet = read_sheet(path) if path else Sheet([], [])
-    rule_rows = [_row_of(f"rule {number}", rule) for number, rule in enumerate(rules, 1)]
+    rule_rows = [_row_of(f"[[override]] {number}", rule) for number, rule in enumerate(rules, 1)]
     return Overrides(read_overrides(rule_rows) + read_overrides(sheet.rows), sheet.ignored_headings)
 
 

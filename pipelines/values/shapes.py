@@ -5,6 +5,7 @@ from collections.abc import Iterator
 Scalar = str | int | float | bool
 
 _MAX_DEPTH = 8
+_MAX_MEMBERS = 500
 
 
 def members(value: object, depth: int = 0) -> Iterator[object]:
@@ -13,7 +14,7 @@ def members(value: object, depth: int = 0) -> Iterator[object]:
         value = value.get("@list") or value.get("@set")
     if isinstance(value, list | tuple):
         if depth < _MAX_DEPTH:
-            for member in value:
+            for member in value[:_MAX_MEMBERS]:
                 yield from members(member, depth + 1)
     elif value is not None and value != {} and not (isinstance(value, str) and not value.strip()):
         yield value

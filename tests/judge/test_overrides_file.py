@@ -116,7 +116,7 @@ def test_an_unknown_column_is_reported(load):
 def test_rules_take_the_same_keys_with_native_values():
     rule = {"page": "/w/*", "name": "São João", "expires": date(2030, 1, 25), "allow": ["US", "CA"]}
     assert load_overrides(None, [rule]).rows[0].values == VALUES
-    with pytest.raises(UsageError, match=r"rule 1 .*'exclud'.*exclude"):
+    with pytest.raises(UsageError, match=r"override\]\] 1 .*'exclud'.*exclude"):
         load_overrides(None, [{"page": "/a", "exclud": True}])
 
 
