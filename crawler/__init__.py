@@ -1,1 +1,3 @@
 """Fetch and observe."""
+
+__version__ = "1.0.0"

@@ -1,5 +1,7 @@
 """Expected failures. Each message gives the cause and the next step, in a line or two."""
 
+INTERRUPTED = 130
+
 
 class VidmapError(Exception):
     exit_status = 3

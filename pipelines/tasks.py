@@ -20,6 +20,8 @@ class Kind(IntEnum):
 PAGES = ""
 SITEMAPS = "/"
 
+MAX_REDIRECTS = 10
+
 
 class Validators(Record):
     """How to tell that a page has not changed."""
@@ -30,13 +32,16 @@ class Validators(Record):
     # The headers that bear on indexing, which can change while the body does not.
     directives: str = ""
 
+    def same_content(self, other: "Validators") -> bool:
+        return (self.digest, self.directives) == (other.digest, other.directives)
+
 
 class Task(Record):
     id: int
     kind: Kind
     url: str
     referer: str | None = None
-    # Links followed since a page last showed something new; for a sitemap, indexes above it.
+    # How many URLs like it led to it in a row; for a sitemap, the indexes above it.
     depth: int = 0
     # Redirects that led to it.
     hops: int = 0

@@ -83,7 +83,7 @@ class Pages:
         else:
             self._db.execute("DELETE FROM sightings WHERE id = ?", (id_,))
 
-    def confirm(self, id_: int, validators: Validators) -> None:
+    def confirm(self, id_: int, validators: Validators | None) -> None:
         """The page is as it was."""
         self._db.execute(
             """
@@ -93,23 +93,25 @@ class Pages:
             (id_, encode(validators)),
         )
 
-    def doubt(self, id_: int, why: Fault, redirect: str | None = None) -> None:
+    def doubt(
+        self, id_: int, why: Fault, redirect: str | None = None, links: Iterable[int] = ()
+    ) -> None:
         """Nothing was learned, so all that was known stays."""
         self._db.execute(
             """
-            INSERT INTO pages (id, doubt, unknown_since, redirect) VALUES (?1, ?2, ?3, ?4)
+            INSERT INTO pages (id, doubt, unknown_since, redirect, links)
+            VALUES (?1, ?2, ?3, ?4, ?6)
             ON CONFLICT DO UPDATE SET
                 doubt = ?2, unknown_since = coalesce(unknown_since, ?3),
-                redirect = iif(outcome = ?5 AND ?4 IS NULL, redirect, ?4)
+                redirect = iif(outcome = ?5 AND ?4 IS NULL, redirect, ?4),
+                links = iif(outcome IS NULL, ?6, links)
             """,
-            (id_, encode(why), int(time.time()), redirect, Outcome.MOVED),
+            (id_, encode(why), int(time.time()), redirect, Outcome.MOVED, _pack(links)),
         )
 
-    def retire_unvisited(self, run: int) -> None:
-        """For a build folder, where a page that was not met does not exist."""
-        query = f"SELECT id, url FROM tasks JOIN pages USING (id) WHERE tried < ? AND named < {run}"
-        for id_, url in self._db.execute(query, (run,)).fetchall():
-            self.save(id_, Page(url, Outcome.GONE, 404))
+    def clear(self) -> None:
+        self._db.execute("DELETE FROM tasks WHERE kind = ?", (Kind.PAGE,))
+        self._tasks.forget_ids()
 
     def prune(self, start_url: str) -> None:
         """Forget pages that no sitemap names, no stored link leads to, and that have no video."""

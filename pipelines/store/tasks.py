@@ -1,7 +1,7 @@
 """The queue. Every URL that is ever fetched has one row, leased while it is being fetched."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from pipelines.store.codec import decode
 from pipelines.store.runs import Runs
@@ -36,7 +36,9 @@ class Tasks:
         """The URL's row, which is created, though not queued, if it is new."""
         return self._find(kind, url) or self._insert(kind, url, due=None)
 
-    def link(self, urls: Iterable[str], depth: int, hops: int = 0) -> tuple[list[int], list[str]]:
+    def link(
+        self, urls: Iterable[str], depth_of: Callable[[str], int] = lambda url: 0, hops: int = 0
+    ) -> tuple[list[int], list[str]]:
         """Queue the pages that are new. Gives the ids of all, and the URLs of the new."""
         cached = self._page_ids
         if len(cached) > _CACHED_IDS:
@@ -45,7 +47,7 @@ class Tasks:
         for url in urls:
             if not (id_ := cached.get(url)):
                 if not (id_ := self._find(Kind.PAGE, url)):
-                    id_ = self._insert(Kind.PAGE, url, 0, depth, hops)
+                    id_ = self._insert(Kind.PAGE, url, 0, depth_of(url), hops)
                     new.append(url)
                 cached[url] = id_
             ids.append(id_)

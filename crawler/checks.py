@@ -1,0 +1,97 @@
+"""Fetching robots.txt, oEmbed answers and the first bytes of thumbnails and media."""
+
+import asyncio
+
+from crawler.net.answers import Answer, Ask
+from crawler.net.client import Client
+from crawler.session import AGENT, Session
+from pipelines import robots
+from pipelines.checks import read_reply
+from pipelines.observations import Fault
+from pipelines.results import CheckResult
+from pipelines.tasks import Check, Kind, State, Task
+from pipelines.urls import host_of, origin_of
+
+_FIRST_BYTES = {Kind.THUMBNAIL: 64 * 1024, Kind.MEDIA: 4 * 1024}
+_MAX_OEMBED_BYTES = 2**20
+
+
+def robots_url(url: str) -> str:
+    return f"{origin_of(url)}/robots.txt"
+
+
+def is_allowed(kind: Kind, url: str, session: Session) -> bool:
+    """Whether the options let this check be made."""
+    if session.options.no_check and kind is not Kind.OEMBED:
+        return False
+    return session.is_on_disk(url) or session.may_request(session.scope.request_url(url))
+
+
+class Checker:
+    def __init__(self, client: Client, session: Session) -> None:
+        self._client = client
+        self._session = session
+        self._robots: dict[str, asyncio.Task[Check]] = {}
+
+    async def robots(self, request_url: str) -> Check:
+        """The robots.txt that governs a request. It is fetched once a run."""
+        url = robots_url(request_url)
+        if url not in self._robots:
+            self._robots[url] = asyncio.ensure_future(self._fetch_robots(url))
+        return await asyncio.shield(self._robots[url])
+
+    async def check(self, task: Task) -> CheckResult:
+        session = self._session
+        url = session.scope.request_url(task.url)
+        if task.kind is Kind.ROBOTS:
+            return CheckResult(task, session.scope.publicise(await self.robots(url), Check))
+        check = session.scope.publicise(await self._check(task, url), Check)
+        # A fault is looked at again in every run, so that a repair shows at once.
+        lasting = check.state is State.OK and not check.fault and not session.is_on_disk(url)
+        return CheckResult(task, check, session.options.recheck_after if lasting else 0)
+
+    async def closed_to_us(self, url: str) -> Fault | None:
+        """Why robots.txt keeps vidmap from a request, if it does."""
+        if self._session.is_on_disk(url):
+            return None
+        rules = await self.robots(url)
+        if rules.state is State.UNKNOWN:
+            private = rules.fault and rules.fault.rule == "private-address"
+            why = "its host's robots.txt could not be read"
+            return Fault("private-address", url) if private else Fault("not-checked", url, why)
+        allowed = robots.rules_of(rules.text).allows(url, AGENT)
+        return None if allowed else Fault("robots-disallowed", url)
+
+    async def _check(self, task: Task, url: str) -> Check:
+        headers = {"Accept": "*/*"} | ({"Referer": task.referer} if task.referer else {})
+        if task.kind is Kind.OEMBED:
+            ask = Ask(url, headers, _MAX_OEMBED_BYTES)
+        elif fault := await self.closed_to_us(url):
+            return Check(State.UNKNOWN, fault)
+        else:
+            limit = _FIRST_BYTES[task.kind]
+            headers |= {"Range": f"bytes=0-{limit - 1}", "Accept-Encoding": "identity"}
+            ask = Ask(url, headers, limit, head_only=True)
+        answer = await self._client.follow(ask)
+        return (
+            _unanswered(url, answer) if answer.fault else read_reply(task.kind, url, answer.reply)
+        )
+
+    async def _fetch_robots(self, url: str) -> Check:
+        if self._session.options.staging and host_of(url) == self._session.scope.host:
+            return Check(State.OK)
+        answer = await self._client.follow(Ask(url, limit=robots.MAX_BYTES, head_only=True))
+        if answer.fault:
+            # RFC 9309 reads endless redirects as no file at all.
+            looped = answer.fault.rule == "redirect-loop"
+            return Check(State.OK) if looped else _unanswered(url, answer)
+        check = robots.read_robots(answer.reply)
+        if delay := robots.rules_of(check.text).crawl_delay(AGENT):
+            self._client.obey_delay(host_of(url), delay)
+        return check
+
+
+def _unanswered(url: str, answer: Answer) -> Check:
+    if answer.fault and answer.fault.rule == "private-address":
+        return Check(State.UNKNOWN, Fault("private-address", url))
+    return Check(State.UNKNOWN, Fault("not-checked", url, answer.problem))

@@ -1,0 +1,113 @@
+"""The command line. Each command's module is imported only when it runs, so `--help` is quick."""
+
+import logging
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from crawler import __version__
+from crawler.cli.flags import flags_of
+from crawler.cli.terminal import print_json, say
+from pipelines.errors import INTERRUPTED, VidmapError
+
+_COMMANDS = {
+    "crawl": ("[TARGET]", "Crawl a URL, a host name or a build folder, and publish its sitemap."),
+    "audit": (
+        "[TARGET]",
+        "Report which of a site's videos Google can index, and how to fix the rest.",
+    ),
+    "export": ("[TARGET]", "Write any format from the saved state, with no crawl."),
+    "validate": ("FILE_OR_URL", "Check a sitemap, an index or an mRSS feed from any tool."),
+    "inspect": (
+        "URL_OR_FILE",
+        "Show one page's videos, their fields' sources, and what is left out.",
+    ),
+    "why": (
+        "VIDEO_OR_PAGE",
+        "Tell from the saved state where a video is listed, or why it is not.",
+    ),
+    "demo": (None, "Crawl and audit a small bundled site on loopback."),
+}
+
+
+def _command(name: str, argument: str | None, summary: str) -> click.Command:
+    def run(config: str | None = None, subject: str | None = None, **given: Any) -> None:
+        from crawler.config import load_options
+
+        extra = {"saved_from": given.pop("saved_from")} if name == "inspect" else {}
+        if argument == "[TARGET]":
+            given["target"] = subject
+        elif argument:
+            extra["subject"] = subject
+        options = load_options(name, given, config)
+        _set_up_logging(options.verbose)
+        sys.exit(import_module(f"crawler.cli.{name}").run(options, **extra))
+
+    parameters: list[click.Parameter] = list(flags_of(name))
+    if argument:
+        required = not argument.startswith("[")
+        parameters.append(
+            click.Argument(["subject"], required=required, metavar=argument, type=click.Path())
+        )
+    return click.Command(name, callback=run, params=parameters, help=summary, short_help=summary)
+
+
+@click.group(
+    commands=[_command(name, *about) for name, about in _COMMANDS.items()],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 done, 1 findings, 2 bad usage, 3 could not run or refused to publish, "
+    "130 interrupted.",
+)
+@click.version_option(__version__, prog_name="vidmap", message="%(prog)s %(version)s")
+def vidmap() -> None:
+    """Find a site's videos, and write its video sitemap and mRSS feed."""
+
+
+@vidmap.command(short_help="Print the script that makes a shell complete vidmap's commands.")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the completion script. In ~/.bashrc: eval "$(vidmap completion bash)" """
+    from click.shell_completion import shell_complete
+
+    shell_complete(vidmap, {}, "vidmap", "_VIDMAP_COMPLETE", f"{shell}_source")
+
+
+def main() -> None:
+    # A background job inherits SIGINT ignored, and should stop as cleanly as any other.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        sys.exit(vidmap.main(prog_name="vidmap", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        say("Interrupted. The same command resumes from here.", error=True)
+        sys.exit(INTERRUPTED)
+    except VidmapError as error:
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        subject = f"{error.filename}: " if error.filename else ""
+        _fail(
+            f"{subject}{error.strerror or error}. Check the path, its permissions and the disk.", 3
+        )
+
+
+def _fail(message: str, status: int) -> None:
+    say(message, error=True)
+    if "--json" in sys.argv:
+        print_json({"error": message})
+    sys.exit(status)
+
+
+def _set_up_logging(verbose: bool) -> None:
+    logging.basicConfig(level=logging.DEBUG if verbose else logging.WARNING, format="%(message)s")
+    # What Scrapy and the parsers would log about a page ends up as a finding instead.
+    ours = ("crawler", "pipelines", "exporters")
+    for handler in logging.getLogger().handlers:
+        handler.addFilter(lambda record: record.name.startswith(ours))
+    for name in ("scrapy", "twisted", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -1,0 +1,58 @@
+"""`vidmap inspect`."""
+
+from contextlib import closing
+from pathlib import Path
+
+from crawler.cli.terminal import print_json, say, show_findings
+from crawler.cli.verdicts import show_verdict, verdict_record
+from crawler.inspection import inspect_page
+from crawler.job import reporting_state_errors, resume
+from crawler.options import Options
+from crawler.summary import counted
+from crawler.target import parse_target
+from pipelines.reasons import Reason
+from pipelines.rules import Ignores, page_findings
+from pipelines.store import Store
+from pipelines.verdicts import JudgedPage
+
+# What one page cannot show by itself.
+_SITE_WIDE = (Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL, Reason.EXCLUDED)
+
+
+def run(options: Options, subject: str, saved_from: str | None) -> int:
+    target = parse_target(subject, wants_file=True)
+    judged = inspect_page(target, saved_from, options)
+    state = Path(options.state) if options.state else target.state_file() if target.url else None
+    if state and state.is_file():
+        _add_site_wide_reasons(judged, state, options)
+    ignores = Ignores(list(options.ignore))
+    findings = [finding for finding in page_findings(judged) if not ignores.covers(finding)]
+    videos = [verdict for verdict in judged.verdicts if not verdict.seen.ignored]
+    ignored = [verdict for verdict in judged.verdicts if verdict.seen.ignored]
+    if options.json:
+        print_json(
+            {
+                "url": judged.page.url,
+                "videos": [verdict_record(verdict) for verdict in videos],
+                "ignored": [verdict_record(verdict) for verdict in ignored],
+                "findings": findings,
+            }
+        )
+        return 0
+    moved = f" It redirects to {judged.page.redirect}." if judged.page.redirect else ""
+    say(f"{judged.page.url}: {counted(len(videos), 'video')}, {len(ignored):,} ignored.{moved}\n")
+    for verdict in (*videos, *ignored):
+        show_verdict(verdict)
+    show_findings(findings, most_per_rule=20, here=judged.page.url)
+    return 0
+
+
+def _add_site_wide_reasons(judged: JudgedPage, state: Path, options: Options) -> None:
+    with reporting_state_errors(state), closing(Store.open(state)) as store:
+        if not (store.site and (page := store.pages.get(judged.page.url))):
+            return
+        judge = resume(store, "inspect", options).judging.judge(store, store.site)
+        for saved in judge.selected(page).verdicts:
+            for verdict in judged.verdicts if saved.reason in _SITE_WIDE else ():
+                if not verdict.seen.ignored and set(verdict.seen.keys) & set(saved.seen.keys):
+                    verdict.reason, verdict.detail = saved.reason, saved.detail

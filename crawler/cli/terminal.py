@@ -1,0 +1,50 @@
+"""Printing. A site's text reaches the terminal without its control codes."""
+
+import re
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from pipelines.rules import Finding
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+
+
+def plain(text: object) -> str:
+    return _CONTROL.sub(" ", str(text))
+
+
+def say(text: str = "", error: bool = False, bold: bool = False) -> None:
+    _echo(click.style(plain(text), bold=True) if bold else plain(text), error)
+
+
+def print_json(document: object) -> None:
+    import msgspec
+
+    click.echo(msgspec.json.format(msgspec.json.encode(document)))
+
+
+def show_findings(findings: "Iterable[Finding]", most_per_rule: int, here: str = "") -> None:
+    """Grouped by rule, gravest first. Findings at `here` need no address."""
+    by_rule: dict[str, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: list(_COLOURS).index(finding.severity)):
+        by_rule.setdefault(finding.rule, []).append(finding)
+    for rule, group in by_rule.items():
+        severity = group[0].severity
+        _echo(f"{click.style(severity, fg=_COLOURS[severity], bold=True)} {rule}")
+        for finding in group[:most_per_rule]:
+            place = finding.file or ("" if finding.url == here else finding.url)
+            line = f":{finding.line}" if finding.line else ""
+            say(f"  {place}{line}: {finding.message}" if place else f"  {finding.message}")
+        if len(group) > most_per_rule:
+            say("  ... and more like it")
+        say(f"  Fix: {group[0].fix}")
+
+
+def _echo(text: str, error: bool = False) -> None:
+    encoding = (sys.stderr if error else sys.stdout).encoding or "utf-8"
+    click.echo(text.encode(encoding, "replace").decode(encoding), err=error)

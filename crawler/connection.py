@@ -1,0 +1,79 @@
+"""Guarded requests for code that is not a crawl."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+from crawler import runtime
+from crawler.landing import is_on_private_address
+from crawler.net.answers import Answer
+from crawler.net.client import Client, Fetch
+from crawler.scope import Scope
+from crawler.session import Session
+from crawler.sitemaps import ask_for_sitemap
+from crawler.work import Work
+from pipelines.results import Batch
+from pipelines.tasks import MAX_REDIRECTS
+
+
+class _Standby(Work):
+    """Keeps a spider open, so that its downloader can be used."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.opened: Future[Fetch] = Future()
+
+    async def batches(self, fetch: Fetch) -> AsyncIterator[Batch]:
+        self.opened.set_result(fetch)
+        yield await asyncio.Future[Batch]()
+
+
+@contextmanager
+def connect(session: Session) -> Iterator[Fetch]:
+    """The function must be awaited on the reactor, through `runtime.submit`."""
+    standby = _Standby(session)
+    running = runtime.Running(standby)
+    try:
+        either: list[Future[Any]] = [standby.opened, running.ended]
+        wait(either, return_when=FIRST_COMPLETED)
+        if running.ended.done():
+            running.ended.result()
+        yield standby.opened.result()
+    finally:
+        running.stop()
+
+
+class SitemapOpener:
+    """Downloads sitemaps for the validator, which reads them as ordinary files."""
+
+    def __init__(self, fetch: Fetch, session: Session) -> None:
+        self._client = Client(fetch, session)
+        self._session = session
+
+    def open(self, url: str) -> BinaryIO:
+        answer = runtime.submit(self._download(url)).result()
+        if answer.reply.status == 200:
+            return io.BytesIO(answer.reply.body)
+        # The validator reports these as "could not check", and any other as broken.
+        if answer.reply.status not in (404, 410):
+            raise ConnectionError(answer.problem)
+        raise FileNotFoundError(answer.problem)
+
+    async def _download(self, url: str) -> Answer:
+        session = self._session
+        if url != session.target.url:
+            return await self._client.follow(
+                ask_for_sitemap(session.scope.request_url(url), session)
+            )
+        session.private |= await is_on_private_address(url)
+        # The site is wherever the named URL's redirects land.
+        for _ in range(MAX_REDIRECTS):
+            session.scope = Scope(url, session.options.public_url)
+            answer = await self._client.request(ask_for_sitemap(url, session))
+            if not answer.location:
+                break
+            url = answer.location
+        return answer

@@ -1,0 +1,76 @@
+"""Beginning a run, or resuming one: what is in the queue before the first link is followed."""
+
+import hashlib
+
+from crawler.checks import robots_url
+from crawler.job import Job
+from crawler.landing import Landing
+from crawler.net.folder import Folder
+from crawler.session import Session
+from crawler.sitemaps import USUAL_SITEMAP, USUAL_VIDEO_SITEMAPS, locate_sitemap
+from exporters.publish import published_entries
+from pipelines.observations import Outcome
+from pipelines.results import PageResult
+from pipelines.robots import rules_of
+from pipelines.stand_ins import adopt
+from pipelines.tasks import Check, Kind
+from pipelines.urls import absolute
+
+
+def begin_run(job: Job, session: Session, landing: Landing, robots: Check) -> PageResult | None:
+    """Gives the start page's result, tied to its task."""
+    store, site = job.store, session.scope.site
+    options = job.options
+    asked = (job.command, site, session.recipe, options.include, options.exclude, options.sitemap)
+    name = hashlib.sha256(repr(asked).encode()).hexdigest()[:16]
+    with store.db:
+        store.move_to(site)
+        job.remember_settings(session.recipe)
+        # A folder is read quickly, and may have been rebuilt since.
+        if session.folder or not store.runs.resumable(name):
+            store.runs.begin(name)
+            _queue_pages(job, session)
+            _queue_sitemaps(job, session, robots)
+            if job.command == "audit":
+                store.checks.expire_all()
+            store.checks.queue_expired()
+        store.checks.put(Kind.ROBOTS, robots_url(site), robots)
+        store.tasks.reclaim()
+        return landing.result and _tied(landing.result, job, session)
+
+
+def _queue_pages(job: Job, session: Session) -> None:
+    store, site = job.store, session.scope.site
+    if session.folder:
+        # A file that is not there is proof enough, so nothing carries over from the last build.
+        store.pages.clear()
+        store.tasks.seed((url, None) for url in Folder(session.folder, site).page_urls())
+    limited = job.options.max_pages or job.options.max_time
+    if job.command == "crawl" and (limited if session.folder else not store.runs.publications()):
+        entries = published_entries(job.plan(site))
+        adopt((each for each in entries if each.loc.startswith(site)), store, session.providers)
+    store.tasks.queue_known_pages()
+
+
+def _queue_sitemaps(job: Job, session: Session, robots: Check) -> None:
+    store, scope = job.store, session.scope
+    store.sitemaps.clear()
+    for given in job.options.sitemap:
+        store.tasks.add_sitemap(locate_sitemap(given, scope), declared=True)
+    for url in filter(
+        None, (absolute(each, scope.site) for each in rules_of(robots.text).sitemaps)
+    ):
+        store.tasks.add_sitemap(scope.own(url) or url, declared=True)
+    for name in (USUAL_SITEMAP, *(USUAL_VIDEO_SITEMAPS if job.command == "audit" else ())):
+        store.tasks.add_sitemap(scope.site + name, declared=False)
+
+
+def _tied(result: PageResult, job: Job, session: Session) -> PageResult:
+    tasks, url = job.store.tasks, result.task.url
+    tasks.id_of(Kind.PAGE, url)
+    result.task = tasks.get(Kind.PAGE, url, session.recipe) or result.task
+    if result.page and result.page.outcome is Outcome.NOT_A_PAGE:
+        # The user may have named a sitemap or a feed.
+        tasks.add_sitemap(url, declared=False)
+        result.links.append(session.scope.site)
+    return result

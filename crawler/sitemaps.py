@@ -1,0 +1,87 @@
+"""The site's own sitemaps and feeds, as a source of pages."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from crawler.net.answers import MAX_SITEMAP_BYTES, Answer, Ask
+from crawler.net.client import Client
+from crawler.scope import Scope
+from crawler.session import Session
+from exporters.reader import Child, read_sitemap
+from exporters.xmlinput import SitemapError, open_unzipped
+from pipelines.errors import UsageError
+from pipelines.observations import Fault
+from pipelines.results import SitemapResult
+from pipelines.tasks import Reply, SitemapFile, Task
+from pipelines.urls import absolute
+from pipelines.values.dates import w3c_date
+
+USUAL_SITEMAP = "sitemap.xml"
+USUAL_VIDEO_SITEMAPS = (
+    "video-sitemap.xml",
+    "video-sitemap.xml.gz",
+    "video-feed.xml",
+    "sitemap_index.xml",
+    "sitemap-video.xml",
+    "sitemap_video.xml",
+)
+# A large file is given as long as this many pages.
+_TIMEOUT_FACTOR = 4
+
+
+def ask_for_sitemap(url: str, session: Session) -> Ask:
+    timeout = session.options.timeout * _TIMEOUT_FACTOR
+    return Ask(url, limit=MAX_SITEMAP_BYTES, keep_gzip=True, timeout=timeout)
+
+
+def locate_sitemap(given: str, scope: Scope) -> str:
+    """The public URL, or the path, of a sitemap that the user named."""
+    if "://" not in given and Path(given).is_file():
+        return given
+    url = absolute(given, scope.site)
+    if not url or not ("://" in given or given.startswith("/")):
+        raise UsageError(f"The sitemap {given} is neither a file nor a URL.")
+    return scope.own(url) or url
+
+
+async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool) -> SitemapResult:
+    scope = session.scope
+    if "://" in task.url:
+        answer = await client.follow(ask_for_sitemap(scope.request_url(task.url), session))
+    else:
+        answer = Answer(Reply(scope.site, 200, {}, Path(task.url).read_bytes()))
+    reply = answer.reply
+    result = SitemapResult(task, SitemapFile(task.url, reply.status, task.named))
+    if reply.status != 200:
+        result.file.fault = Fault("sitemap-unreadable", answer.problem)
+    else:
+        result.pages = _pages(reply, result, scope)
+        result.file.body = _publicised(reply.body, scope) if keep else b""
+    return result
+
+
+def _pages(reply: Reply, result: SitemapResult, scope: Scope) -> Iterator[tuple[str, str | None]]:
+    try:
+        for record in read_sitemap(io.BytesIO(reply.body), with_videos=False):
+            if isinstance(record, Child):
+                if url := absolute(record.loc, reply.url):
+                    result.children.append(scope.own(url) or url)
+            elif url := scope.page(record.loc, reply.url):
+                yield url, record.lastmod and w3c_date(record.lastmod)
+    except SitemapError as error:
+        # Many sites answer any address with their home page.
+        if result.task.named or b"<html" not in reply.body[:2000].lower():
+            result.file.fault = Fault("sitemap-unreadable", scope.publicise(str(error), str))
+        else:
+            result.file.status, result.file.body = 404, b""
+
+
+def _publicised(body: bytes, scope: Scope) -> bytes:
+    if scope.base == scope.site:
+        return body
+    try:
+        text = open_unzipped(io.BytesIO(body)).read().decode("latin-1")
+    except SitemapError:
+        return body
+    return scope.publicise(text, str).encode("latin-1")

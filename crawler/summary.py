@@ -1,0 +1,90 @@
+"""A report in words, for the terminal and for Scrapy's log."""
+
+from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
+
+from exporters.report import Report
+from pipelines.reasons import Reason
+from pipelines.rules import Severity
+from pipelines.store.runs import Coverage
+
+_FAILING = {
+    "error": [Severity.ERROR],
+    "warning": [Severity.ERROR, Severity.WARNING],
+    "never": [],
+}
+
+
+def exit_status(counts: Mapping[Severity, int], fail_on: str | None) -> int:
+    return int(any(counts.get(severity) for severity in _FAILING[fail_on or "never"]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def row(label: str, text: str) -> str:
+    return f"{label:<11}{text}"
+
+
+def severity_counts(counts: Mapping[Severity, int]) -> str:
+    return ", ".join(counted(counts.get(severity, 0), severity) for severity in Severity)
+
+
+def coverage_line(pages: Coverage) -> str:
+    parts = [f"{pages.visited:,} visited"]
+    if pages.unknown:
+        parts.append(f"{pages.unknown:,} without a usable answer")
+    if pages.pending:
+        parts.append(f"{pages.pending:,} left for the next run")
+    return row("Pages", ", ".join(parts))
+
+
+def summary_lines(report: Report) -> Iterator[str]:
+    yield coverage_line(report.pages)
+    yield row(
+        "Listed",
+        f"{counted(report.listed_videos, 'video')} on {counted(report.listed_pages, 'page')}",
+    )
+    yield row(
+        "Changes", f"{report.added:,} added, {report.changed:,} changed, {report.removed:,} removed"
+    )
+    for change in report.changes.get("removed", [])[:3]:
+        yield row("", f"removed from {change.loc}: {change.why}")
+    if report.held_back:
+        yield row("Held back", _held_back(report))
+    if report.totals:
+        yield row("Findings", severity_counts(report.counts))
+    for label, files in (("Written", report.written), ("Unchanged", report.unchanged)):
+        if files:
+            more = f" and {len(files) - 4:,} more" if len(files) > 5 else ""
+            yield row(label, ", ".join(files[-4:] if more else files) + more)
+    yield from hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
+    if report.sitemap_url:
+        yield f"Add to robots.txt:\nSitemap: {report.sitemap_url}"
+
+
+def failure_of(report: Report) -> str:
+    """Why nothing was published."""
+    lines = [str(report.error)]
+    if not report.listed_videos and lines[0].startswith("No videos"):
+        if report.held_back:
+            lines[0] += f" Held back: {_held_back(report)}."
+        lines += hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
+    return "\n".join(lines)
+
+
+def hints(pages: Coverage, without_thumbnail: int) -> Iterator[str]:
+    """Which extra would help."""
+    if pages.script_built:
+        install = "" if find_spec("scrapy_playwright") else "install vidmap[render] and "
+        yield (
+            f"{counted(pages.script_built, 'page')} came as an empty shell that scripts fill. "
+            f"To see their videos, {install}pass --render auto."
+        )
+    if without_thumbnail and not find_spec("av"):
+        yield "Install vidmap[media], and a video file with no thumbnail gets one of its frames."
+
+
+def _held_back(report: Report) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in report.held_back.most_common())

@@ -1,0 +1,67 @@
+"""What the user pointed vidmap at, as people type it."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from pipelines.errors import UsageError
+from pipelines.urls import absolute, host_of
+
+_HOST_NAME = re.compile(r"(?:[^./]+(?:\.[^./]+)+\.?|localhost|\[.*\]|.*:\d+)")
+_FILE_NAME = re.compile(r"[^/]+\.(?:xml|gz|txt|rss|x?html?)", re.IGNORECASE)
+
+
+def web_address(text: str) -> str | None:
+    """`text` as a URL, with https if it has no scheme."""
+    text = text.strip()
+    if "://" in text:
+        return absolute(text)
+    url = None if text.startswith((".", "/", "~")) else absolute(f"https://{text}")
+    return url if url and _HOST_NAME.fullmatch(host_of(url)) else None
+
+
+@dataclass(frozen=True)
+class Target:
+    # Exactly one of these two is set.
+    url: str | None = None
+    path: Path | None = None
+    # The user gave no scheme, so https is a guess.
+    bare: bool = False
+    # From `user:password@` in the URL.
+    auth: str | None = field(default=None, repr=False)
+
+    def __str__(self) -> str:
+        return self.url or str(self.path)
+
+    def state_file(self) -> Path:
+        if self.url:
+            name = host_of(self.url).removeprefix("www.")
+        else:
+            folder = Path(str(self)).resolve()
+            name = f"{folder.name}-{hashlib.sha256(bytes(folder)).hexdigest()[:10]}"
+        return state_folder() / (re.sub(r"[^\w.-]", "_", name) + ".sqlite")
+
+
+def state_folder() -> Path:
+    from platformdirs import user_state_path
+
+    return user_state_path("vidmap")
+
+
+def parse_target(text: str | None, wants_file: bool = False) -> Target:
+    if not text:
+        raise UsageError("Name a site or a build folder, such as example.com.")
+    path = Path(text).expanduser()
+    url = web_address(text)
+    if "://" not in text and path.exists():
+        return Target(path=path)
+    if wants_file and _FILE_NAME.fullmatch(text):
+        url = None
+    if not url:
+        shown = re.sub(r"(?<=//)[^/]*@", "", text)
+        raise UsageError(f"{shown!r} is not an http(s) address, and no such file or folder exists.")
+    bare = "://" not in text
+    userinfo = urlsplit(f"//{text}" if bare else text).netloc.rpartition("@")[0]
+    return Target(url, bare=bare, auth=unquote(userinfo) or None)

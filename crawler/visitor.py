@@ -1,0 +1,34 @@
+"""Carrying out one task. Nothing here touches the store."""
+
+from crawler.checks import Checker, is_allowed
+from crawler.net.answers import Answer
+from crawler.net.client import Client
+from crawler.pages import ask_for, read_page, second_ask
+from crawler.session import Session
+from crawler.sitemaps import visit_sitemap
+from pipelines.results import PageResult, Result, Skipped
+from pipelines.tasks import Kind, Task
+
+
+class Visitor:
+    def __init__(self, client: Client, session: Session, keep_sitemaps: bool = False) -> None:
+        self.client = client
+        self.checker = Checker(client, session)
+        self._session = session
+        self._keep_sitemaps = keep_sitemaps
+
+    async def visit(self, task: Task) -> Result:
+        if task.kind is Kind.PAGE:
+            return await self.visit_page(task)
+        if task.kind is Kind.SITEMAP:
+            return await visit_sitemap(task, self.client, self._session, self._keep_sitemaps)
+        if not is_allowed(task.kind, task.url, self._session):
+            return Skipped(task)
+        return await self.checker.check(task)
+
+    async def visit_page(self, task: Task, answer: Answer | None = None) -> PageResult:
+        """`answer` is given for the start page, which was fetched to learn where the site is."""
+        answer = answer or await self.client.request(ask_for(task, self._session))
+        if ask := second_ask(task, answer, self._session):
+            answer = await self.client.request(ask)
+        return read_page(task, answer, self._session)

@@ -1,0 +1,28 @@
+"""What the spider can be given to do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
+from threading import Event
+from typing import TYPE_CHECKING
+
+from crawler.session import Session
+
+if TYPE_CHECKING:
+    from crawler.net.client import Fetch
+    from exporters.closing import Export
+    from pipelines.recorder import Recorder
+    from pipelines.results import Batch
+
+
+class Work(ABC):
+    # Set before the first batch.
+    recorder: "Recorder"
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.export: Export | None = None
+        self.interrupted = Event()
+
+    @abstractmethod
+    def batches(self, fetch: "Fetch") -> "AsyncIterator[Batch]":
+        """Each batch has passed the item pipelines before the next is asked for."""

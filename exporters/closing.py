@@ -1,0 +1,155 @@
+"""From the store to the published files, and the item pipeline that closes a crawl with it."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from threading import Event
+from typing import Protocol
+
+from exporters.guard import MAX_LOST_SHARE, MIN_LOST, GuardError
+from exporters.plan import Plan
+from exporters.publish import publish
+from exporters.report import Report
+from pipelines.errors import RefusedError
+from pipelines.identity import keys_of
+from pipelines.items import Pipeline
+from pipelines.judge import Judge, Policy
+from pipelines.model import Entry
+from pipelines.observations import Fault
+from pipelines.rules import Ignores, finding_of
+from pipelines.rules.site import SiteRules
+from pipelines.store import Store
+from pipelines.store.runs import DAY
+
+MAX_UNKNOWN_SHARE = 0.25
+
+
+class Interrupted(Exception):
+    """The user stopped the run before anything was replaced."""
+
+
+class Export:
+    """A function of the store, the settings and the date. A refusal ends up in the report."""
+
+    def __init__(self, store: Store, policy: Policy, plan: Plan, ignores: Ignores) -> None:
+        self.report = Report(plan.site, store.runs.coverage())
+        self._store = store
+        self._policy = policy
+        self._judge = Judge(store, policy)
+        self._plan = plan
+        self._ignores = ignores
+        self._lost = 0
+
+    def run(self) -> Report:
+        try:
+            self._publish()
+        except RefusedError as refusal:
+            self._refused(refusal)
+        unmatched = self._policy.overrides.unmatched() if self.report.published else []
+        for fault in unmatched:
+            self._note(fault)
+        return self.report
+
+    def _publish(self) -> None:
+        identify = partial(keys_of, providers=self._policy.providers)
+        self.report.note_publication(publish(self._entries(), self._plan, identify, self._explain))
+
+    def _refused(self, refusal: RefusedError) -> None:
+        self.report.error = str(refusal)
+
+    def _entries(self) -> Iterator[Entry]:
+        for judged in self._judge.pages():
+            self.report.note_page(judged)
+            if entry := judged.entry():
+                yield entry
+
+    def _explain(self, loc: str, keys: list[str]) -> tuple[bool, str]:
+        deliberate, why = self._judge.explain(loc, keys)
+        self._lost += not deliberate
+        return deliberate, why
+
+    def _note(self, fault: Fault) -> None:
+        self.report.note_findings([finding_of(fault, self._plan.site)], self._ignores)
+
+
+class CrawlExport(Export):
+    """Also weighs the run that has just been made, and ends it."""
+
+    def __init__(
+        self, store: Store, policy: Policy, plan: Plan, ignores: Ignores, interrupted: Event
+    ) -> None:
+        super().__init__(store, policy, plan, ignores)
+        self._interrupted = interrupted
+
+    def run(self) -> Report:
+        super().run()
+        self._store.runs.end()
+        self._store.commit()
+        return self.report
+
+    def _publish(self) -> None:
+        if not self._plan.force:
+            self._refuse_outage()
+        super()._publish()
+        self._store.runs.note_publication(self.report.listed_videos, self._lost, self._plan.force)
+        if erosion := _erosion(self._store.runs.publications()):
+            self._note(erosion)
+
+    def _refused(self, refusal: RefusedError) -> None:
+        super()._refused(refusal)
+        if isinstance(refusal, GuardError):
+            self._store.tasks.hurry(refusal.lost_locs)
+
+    def _entries(self) -> Iterator[Entry]:
+        with closing(SiteRules()) as rules:
+            for judged in self._judge.pages():
+                if self._interrupted.is_set():
+                    raise Interrupted
+                self.report.note_page(judged)
+                self.report.note_findings(rules.see(judged), self._ignores)
+                if entry := judged.entry():
+                    yield entry
+            self.report.note_findings(rules.conclude(self._store), self._ignores)
+
+    def _refuse_outage(self) -> None:
+        runs = self._store.runs
+        doubts = runs.known_unknown(time.time() - self._policy.unknown_days * DAY)
+        if len(doubts) > runs.known_tried() * MAX_UNKNOWN_SHARE:
+            causes = Counter(doubt.value or doubt.rule.replace("-", " ") for doubt in doubts)
+            raise RefusedError(
+                f"Outage: {len(doubts):,} of the {runs.known_tried():,} video pages tried gave no "
+                f"usable answer (mostly {causes.most_common(1)[0][0]}).\n"
+                "Nothing was replaced. Run again when the site answers."
+            )
+
+
+def _erosion(history: list[tuple[int, int]]) -> Fault | None:
+    """Losses that passed the guard run by run, but would not have passed it at once."""
+    before = [published + lost for published, lost in history]
+    peak = max(before)
+    since_peak = history[before.index(peak) :]
+    lost = min(peak - history[-1][0], sum(lost for _, lost in since_peak))
+    if lost < MIN_LOST or lost <= peak * MAX_LOST_SHARE or history[-1][1] == lost:
+        return None
+    return Fault(
+        "slow-erosion", f"from {peak:,} to {history[-1][0]:,}", f"in {len(since_peak)} runs"
+    )
+
+
+class Exporting(Protocol):
+    @property
+    def export(self) -> Export | None:
+        """None unless a crawl came to its end and is to be published."""
+
+    def fail(self, error: Exception) -> None: ...
+
+
+class ExportPipeline(Pipeline[Exporting]):
+    def close_spider(self) -> None:
+        try:
+            if export := self.spider.export:
+                export.run()
+        except Exception as error:
+            self.spider.fail(error)

@@ -1,0 +1,58 @@
+"""What each task ends in, whatever happened to its request."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from pipelines.observations import Fault, Page, Sighting
+from pipelines.tasks import Check, SitemapFile, Task, Validators
+
+
+@dataclass(slots=True)
+class PageResult:
+    task: Task
+    # None if it is unchanged. With a `doubt`, it replaces nothing that is known.
+    page: Page | None
+    validators: Validators | None = None
+    sightings: list[Sighting] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    feeds: list[str] = field(default_factory=list)
+    canonical_as_written: str | None = None
+    # Equal for copies of a page that differ only in ids; 0 if that was not worked out.
+    likeness: int = 0
+    # Set on saving: the links that were not known before.
+    discovered: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class SitemapResult:
+    task: Task
+    file: SitemapFile
+    # Read lazily: `children` and `file.fault` are complete only once this is exhausted.
+    pages: Iterable[tuple[str, str | None]] = ()
+    children: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class CheckResult:
+    task: Task
+    check: Check
+    good_for: float = 0
+
+
+@dataclass(slots=True)
+class Skipped:
+    """No request was sent."""
+
+    task: Task
+    # For a page that the site, not the user, kept us from.
+    doubt: Fault | None = None
+
+
+Result = PageResult | SitemapResult | CheckResult | Skipped
+
+
+@dataclass
+class Batch:
+    """The Scrapy item: results that are saved in one transaction."""
+
+    results: list[Result]
