@@ -81,7 +81,7 @@ class Changes:
         if topic == "reconciliation" and (listings.unanswered or finding.file in unread):
             return False
         if any(
-            RULES[rule].unchecked and RULES[rule].topic == topic
+            RULES[rule].unchecked and RULES[rule].topic in (topic, "coverage")
             for rule in self._rules_now(finding)
         ):
             return False

@@ -22,7 +22,7 @@ from pipelines.providers import Providers
 from pipelines.rules import Finding, finding_of
 from pipelines.store import Store
 from pipelines.tasks import SitemapFile
-from pipelines.urls import absolute
+from pipelines.urls import absolute, origin_of
 
 
 class Listed(NamedTuple):
@@ -54,9 +54,9 @@ class Listings:
 
     def read(self, store: Store, site: str) -> Iterator[Finding]:
         """Take in every file, and give the findings about the files themselves."""
-        for file in store.sitemaps.all():
-            if file.status == 200 and (file.body or not file.fault):
-                yield from self._read(file)
+        for file in _distinct(store):
+            if file.status == 200:
+                yield from self._read(file, site)
             else:
                 yield from self._unread(file)
         for index, children in self._indexes.items():
@@ -77,19 +77,18 @@ class Listings:
             yield page, msgspec.json.decode(listings, type=list[Listed])
 
     def _unread(self, file: SitemapFile) -> Iterator[Finding]:
-        cause = f"it answers {file.status}"
+        cause = file.fault.value if file.fault else f"HTTP {file.status}"
         if file.status in GONE:
             if file.declared:
                 yield finding_of(Fault("sitemap-unreadable", file.url, cause), file.url)
-        # A redirect's target is a file of its own, and a guessed address may have nothing.
-        elif file.fault and (file.declared or file.status not in (200, 401, 403)):
+        # A refusal at an address that was only guessed is some servers' way to say 404.
+        elif file.declared or file.status in (0, 429) or file.status >= 500:
             self.unanswered.append(file.url)
-            cause = file.fault.detail or file.fault.value or cause
             yield finding_of(Fault("sitemap-not-checked", file.url, cause), file.url)
 
-    def _read(self, file: SitemapFile) -> Iterator[Finding]:
+    def _read(self, file: SitemapFile, site: str) -> Iterator[Finding]:
         result = Validation()
-        contents = check_file(io.BytesIO(file.body), Where(file.url, result))
+        contents = check_file(io.BytesIO(file.body), Where(file.url, result), f"{origin_of(site)}/")
         # Many sites answer any address with a page.
         if not file.declared and contents.root in ("", "html"):
             return
@@ -122,6 +121,18 @@ class Listings:
                     for video in entry.videos:
                         listed = Listed(file.url, keys_of(video, self.providers), video, ours)
                         yield page, msgspec.json.encode(listed).decode()
+
+
+def _distinct(store: Store) -> Iterator[SitemapFile]:
+    """A guessed address often redirects to a file that is already known."""
+    known: set[int] = set()
+    for declared in (True, False):
+        for file in store.sitemaps.all():
+            if file.declared is declared and (
+                declared or not file.body or hash(file.body) not in known
+            ):
+                known.add(hash(file.body))
+                yield file
 
 
 def _is_plain_feed(contents: Contents) -> bool:

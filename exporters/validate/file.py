@@ -19,8 +19,9 @@ from pipelines.observations import Fault
 MAX_BYTES = 52_428_800
 
 
-def check_file(stream: IO[bytes], where: Where) -> Listing:
-    listing = Listing(where)
+def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> Listing:
+    """`site` is given for a file that the site is known to own, wherever it is kept."""
+    listing = Listing(where, site)
     try:
         _check_content(xmlinput.open_unzipped(stream, MAX_BYTES), where, listing)
         listing.whole = True

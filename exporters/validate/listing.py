@@ -9,7 +9,7 @@ MAX_ENTRIES = 50_000
 
 
 class Listing:
-    def __init__(self, where: Where) -> None:
+    def __init__(self, where: Where, site: str | None) -> None:
         # The root element's name, and whether the file could be read to its end.
         self.root = ""
         self.whole = False
@@ -20,7 +20,7 @@ class Listing:
         self._where = where
         self._seen: set[int] = set()
         # A file on disk has no address, so its first URL stands for its site.
-        address = absolute(where.file)
+        address = site or absolute(where.file)
         self._origin = origin_of(address) if address else None
         self._folder = address.partition("?")[0].rpartition("/")[0] + "/" if address else None
 
@@ -42,7 +42,8 @@ class Listing:
             return False
         if self.urls <= MAX_ENTRIES:
             self._seen.add(hash(url))
-        if not (self._folder and url.startswith(self._folder)):
+        beside_index = self.is_index and url.startswith(self._where.file.rpartition("/")[0] + "/")
+        if not (beside_index or (self._folder and url.startswith(self._folder))):
             self._check_scope(absolute(url), at)
         return True
 

@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime
+from urllib.parse import urljoin
 
 from exporters.audit import audit
 from pipelines.judge import Judge, Policy
@@ -49,7 +50,7 @@ class StoredSite:
             self.store.pages.put(page)
 
     def sitemap(self, text="", path="video-sitemap.xml", status=200, fault=None):
-        url = self.site + path
+        url = urljoin(self.site, path)
         id_ = self.store.tasks.id_of(Kind.SITEMAP, url)
         self.store.db.execute("UPDATE tasks SET named = 1 WHERE id = ?", (id_,))
         self.store.sitemaps.save(id_, SitemapFile(url, status, True, text.encode(), fault))

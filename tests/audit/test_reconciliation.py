@@ -150,6 +150,13 @@ def test_another_tools_sitemap_can_supply_the_thumbnail(stored):
     assert faults(stored.audit()["findings"]) == [("missing-thumbnail", "/w/a")]
 
 
+def test_a_sitemap_that_the_site_keeps_on_another_host_is_its_own(stored):
+    stored.put(video_page("a"))
+    stored.sitemap(index("https://cdn.example.net/1.xml"), "https://cdn.example.net/index.xml")
+    stored.sitemap(urlset(listing("a")), "https://cdn.example.net/1.xml")
+    assert faults(stored.audit()["findings"]) == []
+
+
 def test_a_blog_feed_is_no_video_sitemap(stored):
     stored.put(video_page("a"))
     stored.sitemap(feed(f"<item><link>{SITE}w/a</link></item>"), "feed")
