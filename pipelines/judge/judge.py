@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from pipelines.judge.additions import pages_to_judge, with_additions
 from pipelines.judge.canonicals import Canonical
 from pipelines.judge.eligibility import Objection, lastmod_of, page_objection
 from pipelines.judge.evidence import Evidence, RecordedEvidence
@@ -45,7 +46,7 @@ class Judge:
         evidence = Evidence(self._store, self._policy)
         if not self._census.is_current:
             self._take_census(evidence)
-        for page in self._store.pages.with_videos():
+        for page in pages_to_judge(self._store, self._overrides):
             yield self._judge(page, evidence, self._census.losses(page.url))
 
     def page(self, page: Page) -> JudgedPage:
@@ -64,7 +65,7 @@ class Judge:
         if self._policy.excluded(page.url):
             return []
         evidence = RecordedEvidence(self._store, self._policy, page.url)
-        for seen in page.videos:
+        for seen in with_additions(page, self._overrides).videos:
             decision = self._overrides.decide(page.url, seen.keys)
             if _is_wanted(seen, decision):
                 page_objection(page, evidence, self._policy)
@@ -105,6 +106,7 @@ class Judge:
         return page_objection(page, evidence, self._policy)
 
     def _judge(self, page: Page, evidence: Evidence, losses: Mapping[int, Objection]) -> JudgedPage:
+        page = with_additions(page, self._overrides)
         unfit = self._page_objection(page, evidence)
         canonical = Canonical(page, self._store.pages.get)
         verdicts = []

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from pipelines.identity import Kind, locate
+from pipelines.identity import Kind, Location, locate
 from pipelines.overrides.columns import address
 from pipelines.overrides.rows import Override
 from pipelines.providers import Providers
@@ -47,7 +47,10 @@ class Index:
         self._by_name: dict[str, list[_Rule]] = defaultdict(list)
         self._by_page: dict[str, list[_Rule]] = defaultdict(list)
         self._patterns: list[_Rule] = []
+        # The videos that are forced onto a page, under each URL that the page may have.
+        self.pages_with_additions: dict[str, list[Location]] = defaultdict(list)
         for number, override in enumerate(overrides):
+            self._note_addition(override)
             rule = self._rule(number, override)
             for name in rule.names:
                 self._by_name[name].append(rule)
@@ -71,6 +74,14 @@ class Index:
                 if rule.override.listed is not None:
                     decision = Decision(decision.values, rule.override.listed, rule.override.where)
         return decision
+
+    def _note_addition(self, override: Override) -> None:
+        typed = [override.video, *map(override.values.get, _MEDIA_FIELDS)]
+        place = self._locate(next(filter(None, typed), ""))
+        page = address(override.page, self._site) if override.page else None
+        if override.listed and page and place and place.url:
+            for url in (page.removesuffix("/"), page.removesuffix("/") + "/"):
+                self.pages_with_additions[url].append(place)
 
     def _rule(self, number: int, override: Override) -> _Rule:
         values = self._with_whole_urls(override.values)
@@ -98,8 +109,12 @@ class Index:
         return values
 
     def _name(self, video: str) -> str:
+        place = self._locate(video)
+        return place.key if place and place.key else video
+
+    def _locate(self, video: str) -> Location | None:
         url = address(video, self._site) if "/" in video else None
-        return (url and locate(url, self._providers).key) or video
+        return locate(url, self._providers, self._site) if url else None
 
 
 def _page_key(url: str) -> str:

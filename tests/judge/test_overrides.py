@@ -82,6 +82,17 @@ def test_a_video_can_be_forced_in(world):
     assert world.listed("promo", overrides=overrides) == ["/b"]
 
 
+def test_a_video_that_was_not_found_can_be_added(world):
+    world.add("/a/")
+    world.add("/b", video("knot"))
+    watch = "https://youtu.be/AAAAAAAAAAA"
+    overrides = rules(
+        *({"page": page, "video": watch, "include": 1} for page in ("/a", "/b", "/c"))
+    )
+    assert [listed.player_loc for listed in videos(world, overrides)] == [YOUTUBE, None, YOUTUBE]
+    assert [fault.detail for fault in overrides.unmatched()] == [f"{watch} on /c"]
+
+
 def test_vidmaps_own_csv_changes_nothing_until_it_is_edited(world, tmp_path):
     world.add("/w/a", video(f"knot {YOUTUBE}", markup(**EVERYTHING)), video("b"), title="=Knots")
     [entry] = [judged.entry() for judged in world.judge().pages()]
