@@ -53,6 +53,7 @@ class Crawl(Work):
     async def batches(self, fetch: Fetch) -> AsyncIterator[Batch]:
         session, store = self.session, self._store
         self._visitor = Visitor(Client(fetch, session), session, self._job.command == "audit")
+        self.held.push_async_callback(self._visitor.close)
         self._landing = await self._land()
         robots = await self._visitor.checker.robots(self._landing.url)
         start = begin_run(

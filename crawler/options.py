@@ -191,6 +191,32 @@ class Options:
         secret=True,
     )
 
+    render: str = option(
+        "never",
+        "Use a browser; auto only where a page seems to need it.",
+        READS_PAGES,
+        click.Choice(["auto", "always", "never"], case_sensitive=False),
+    )
+    wait_for: str | None = option(
+        None,
+        "A CSS selector that a rendered page is given time to show.",
+        READS_PAGES,
+        metavar="SELECTOR",
+    )
+    browser: str | None = option(
+        None, "Chromium's executable. Default: the one on PATH.", READS_PAGES, PATH, "FILE"
+    )
+
+    workers: int | None = option(
+        None, "Fetch in this many local processes.", WALKS, click.IntRange(1, 256), "N"
+    )
+    cluster: str | None = option(
+        None, "Fetch on the workers of this Dask scheduler.", WALKS, metavar="ADDRESS"
+    )
+    cluster_ca: str | None = option(None, "The cluster's TLS authority.", WALKS, PATH, "FILE")
+    cluster_cert: str | None = option(None, "Our TLS certificate for it.", WALKS, PATH, "FILE")
+    cluster_key: str | None = option(None, "That certificate's key.", WALKS, PATH, "FILE")
+
     fail_on: str | None = option(
         None,
         "Exit 1 on findings this grave. Default: error; for crawl, never.",

@@ -63,6 +63,8 @@ class Session:
             options.providers,
             options.public_url,
             options.staging,
+            options.render,
+            options.wait_for,
             options.user_agent,
             sorted(self.credentials),
         )

@@ -1,5 +1,7 @@
 """Carrying out one task. Nothing here touches the store."""
 
+from typing import TYPE_CHECKING
+
 from crawler.checks import Checker, is_allowed
 from crawler.net.answers import Answer
 from crawler.net.client import Client
@@ -9,6 +11,9 @@ from crawler.sitemaps import visit_sitemap
 from pipelines.results import PageResult, Result, Skipped
 from pipelines.tasks import Kind, Task
 
+if TYPE_CHECKING:
+    from crawler.render import Renderer
+
 
 class Visitor:
     def __init__(self, client: Client, session: Session, keep_sitemaps: bool = False) -> None:
@@ -16,6 +21,15 @@ class Visitor:
         self.checker = Checker(client, session)
         self._session = session
         self._keep_sitemaps = keep_sitemaps
+        self._renderer: Renderer | None = None
+        if session.options.render != "never":
+            from crawler import render
+
+            self._renderer = render.Renderer(client, self.checker, session)
+
+    async def close(self) -> None:
+        if self._renderer:
+            await self._renderer.close()
 
     async def visit(self, task: Task) -> Result:
         if task.kind is Kind.PAGE:
@@ -31,4 +45,6 @@ class Visitor:
         answer = answer or await self.client.request(ask_for(task, self._session))
         if ask := second_ask(task, answer, self._session):
             answer = await self.client.request(ask)
+        if self._renderer:
+            return await self._renderer.read(task, answer)
         return read_page(task, answer, self._session)

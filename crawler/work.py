@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,11 @@ class Work(ABC):
         self.session = session
         self.export: Export | None = None
         self.interrupted = Event()
+        self.held = AsyncExitStack()
+
+    async def close(self) -> None:
+        """Let go of whatever `batches` opened, however it ended."""
+        await self.held.aclose()
 
     @abstractmethod
     def batches(self, fetch: "Fetch") -> "AsyncIterator[Batch]":

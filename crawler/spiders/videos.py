@@ -54,7 +54,9 @@ class VideosSpider(Spider):
         except Exception as error:
             self.fail(error)
 
-    def closed(self, reason: str) -> None:
+    async def closed(self, reason: str) -> None:
+        if self._work:
+            await self._work.close()
         if not self._given:
             self._log_outcome()
 

@@ -30,7 +30,7 @@ def redirect(location, status=301):
 class Site:
     """`site["/path"] = text, bytes, an Answer, or a function from a Hit to one of those`."""
 
-    def __init__(self, host="127.0.0.1", etags=True):
+    def __init__(self, host="127.0.0.1", etags=True, tls=None):
         self.routes = {}
         self.hits = []
         self.fallback = Answer("Not found", 404)
@@ -38,7 +38,9 @@ class Site:
         self._server = _Server((host, 0), _Handler)
         self._server.site = self
         self.host = f"{host}:{self._server.server_port}"
-        self.url = f"http://{self.host}"
+        self.url = f"{'https' if tls else 'http'}://{self.host}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def __setitem__(self, path, answer):

@@ -1,0 +1,167 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support.pages import add_videos, contents, links, page, urlset, video_page
+from tests.support.server import Answer, redirect
+
+CHALLENGE = page(
+    '<div id="challenge-running">Checking your browser before accessing the site.</div>'
+    "<script>window._cf_chl_opt={}</script>",
+    "Just a moment...",
+)
+
+
+def pages_fetched(site):
+    return [path for path in site.paths() if path.startswith("/w/")]
+
+
+def test_an_unchanged_site_transfers_no_page(crawl, site, out):
+    add_videos(site, 5)
+    crawl()
+    before, written = contents(out), (out / "video-sitemap.xml").stat().st_mtime_ns
+    crawl()
+    assert site.paths(200) == []
+    assert len(site.paths(304)) == 6
+    assert (contents(out), (out / "video-sitemap.xml").stat().st_mtime_ns) == (before, written)
+    crawl("--user-agent", "another")
+    assert site.paths(304) == []
+
+
+def test_changes_behind_unchanged_pages_are_found_and_told(crawl, site):
+    paths = add_videos(site, 24)
+    crawl()
+    site["/w/0"] = video_page(0, links("/w/new"))
+    site["/w/new"] = video_page("new")
+    site["/w/1"] = video_page(1).replace("Knot 1", "A better title")
+    site["/w/2"] = Answer("", 410)
+    site["/w/3"] = page()
+    site["/w/4"] = Answer(video_page(4), headers={"X-Robots-Tag": "noindex"})
+    site["/w/5"] = redirect("/w/6")
+    for path, status in (("/w/7", 403), ("/w/8", 500)):
+        site[path] = Answer("", status)
+    site["/w/9"] = redirect("/login", 302)
+    site["/w/10"] = CHALLENGE
+    found = crawl("--json")
+    assert set(found) == {*paths, "/w/new"} - {"/w/2", "/w/3", "/w/4", "/w/5"}
+    report = json.loads(crawl.done.stdout)
+    assert (report["added"], report["changed"], report["removed"]) == (1, 1, 4)
+
+
+def test_limited_runs_cover_the_site_in_rotation(crawl, site):
+    paths = add_videos(site, 12)
+    visits, sizes = [], []
+    for _ in range(4):
+        sizes.append(len(crawl("--max-pages", 5)))
+        visits.append(set(pages_fetched(site)))
+    assert sizes == [4, 8, 12, 12]
+    assert set.union(*visits[:3]) == set(paths)
+    assert visits[3] == visits[0]
+
+
+def test_the_sitemaps_lastmod_sets_the_order_and_may_be_trusted(crawl, site):
+    paths = add_videos(site, 6)
+    dates = dict.fromkeys(paths, "2026-01-01")
+    site["/sitemap.xml"] = lambda hit: urlset(*((site.url + p, d) for p, d in dates.items()))
+    crawl()
+    dates["/w/4"] = "2026-02-02"
+    crawl("--max-pages", 2)
+    assert pages_fetched(site) == ["/w/4"]
+    dates["/w/2"] = "2026-02-02"
+    del dates["/w/3"]
+    assert list(crawl("--trust-lastmod")) == paths
+    assert sorted(pages_fetched(site)) == ["/w/2", "/w/3"]
+
+
+def test_a_time_limit_ends_a_run_that_would_hang(crawl, site):
+    add_videos(site, 400)
+    assert 0 < len(crawl("--rate", 10, "--max-time", "3s")) < 40
+    assert "left for the next run" in crawl.done.stdout
+
+
+def fails_halfway(site, paths):
+    good = dict(site.routes)
+    site.routes.clear()
+    site.fallback = lambda hit: (
+        Answer("", 503) if len(site.hits) > 14 else good.get(hit.path, Answer("", 404))
+    )
+
+
+BAD_NIGHTS = {
+    "503 halfway": fails_halfway,
+    "503 on video pages": lambda site, paths: site.routes.update(
+        dict.fromkeys(paths, Answer("", 503))
+    ),
+    "back soon": lambda site, paths: site.routes.update(
+        dict.fromkeys(["/", *paths], page("Back soon"))
+    ),
+    "challenge": lambda site, paths: site.routes.update(dict.fromkeys(paths, CHALLENGE)),
+    "robots": lambda site, paths: site.routes.update({"/robots.txt": "User-agent: *\nDisallow: /"}),
+    "template": lambda site, paths: site.routes.update(dict.fromkeys(paths[3:], page())),
+}
+
+
+@pytest.mark.parametrize("spoil", BAD_NIGHTS.values(), ids=BAD_NIGHTS)
+def test_a_bad_night_replaces_nothing(crawl, site, out, spoil):
+    paths = add_videos(site, 30)
+    crawl()
+    good, routes, fallback = contents(out), dict(site.routes), site.fallback
+    spoil(site, paths)
+    for state in ([], ["--state", "lost.sqlite"]):
+        crawl(*state, status=3)
+        assert contents(out) == good
+        assert len(crawl.done.stderr.splitlines()) <= 3
+    site.routes, site.fallback = routes, fallback
+    crawl()
+    assert contents(out) == good
+
+
+def test_the_guard_holds_on_every_repeat_until_forced(crawl, site):
+    paths = add_videos(site, 12)
+    crawl()
+    site.routes |= dict.fromkeys(paths[6:], Answer("", 404))
+    for _ in range(2):
+        assert len(crawl(status=3)) == 12
+        assert "6 of the 12" in crawl.done.stderr and "404" in crawl.done.stderr
+    assert len(crawl("--force")) == 6
+
+
+def test_a_lost_state_loses_no_unvisited_video(crawl, site, out):
+    add_videos(site, 8)
+    crawl()
+    good = contents(out)
+    site["/w/1"] = Answer("", 403)
+    crawl("--state", "new.sqlite", "--max-pages", 6)
+    assert contents(out) == good
+
+
+def test_slow_erosion_is_reported(crawl, site):
+    paths = add_videos(site, 20)
+    for night in range(3):
+        site.routes |= dict.fromkeys(paths[: night * 4], page())
+        crawl()
+        assert ("slow-erosion" in crawl.done.stdout) == (night == 2)
+
+
+def test_pages_that_stay_unknown_are_dropped_in_the_end(crawl, site, tmp_path):
+    paths = add_videos(site, 8)
+    crawl("--state", "s.sqlite")
+    site["/w/0"] = Answer("", 403)
+    assert list(crawl("--state", "s.sqlite")) == paths
+    with closing(sqlite3.connect(tmp_path / "s.sqlite")) as db, db:
+        db.execute("UPDATE pages SET unknown_since = unknown_since - 31 * 86400")
+    assert list(crawl("--state", "s.sqlite", "--json")) == paths[1:]
+    assert json.loads(crawl.done.stdout)["held_back"] == {"page-unknown": 1}
+
+
+def test_the_state_forgets_what_the_site_has_forgotten(crawl, site, tmp_path):
+    site.fallback = page("News")
+    sizes = []
+    for night in range(4):
+        site["/"] = video_page("a", links(*(f"/news-{night}-{n}" for n in range(20))))
+        crawl("--state", "s.sqlite")
+        with closing(sqlite3.connect(tmp_path / "s.sqlite")) as db:
+            sizes.append(db.execute("SELECT count(*) FROM tasks").fetchone()[0])
+    assert len(set(sizes)) == 1

@@ -1,0 +1,83 @@
+import json
+import secrets
+from urllib.parse import parse_qsl, urlencode
+
+from tests.support.pages import links, page, urlset, video_page
+
+FILTERS = {name: [f"{name}{n}" for n in range(4)] for name in ("colour", "size", "brand", "fit")}
+
+
+def calendar(hit):
+    year, month = map(int, hit.path.split("/")[2:4])
+    around = (divmod(year * 12 + month - 1 + step, 12) for step in (-1, 1))
+    days = (f"/events/{year}/{month}/{day}" for day in (1, 2, 3))
+    return page(links(*(f"/events/{y}/{m + 1}" for y, m in around), *days), f"{year}-{month}")
+
+
+def facets(hit):
+    chosen = dict(parse_qsl(hit.path.partition("?")[2]))
+    choices = (chosen | {name: value} for name, values in FILTERS.items() for value in values)
+    return page(links("/w/a", *(f"/shop?{urlencode(choice)}" for choice in choices)))
+
+
+def path_facets(hit):
+    values = (value for values in FILTERS.values() for value in values[:2])
+    return page(links(*(f"{hit.path}/{value}" for value in values if value not in hit.path)))
+
+
+TRAPS = {
+    "/events/2026/1": calendar,
+    "/diary?month=1": lambda hit: page(links(f"?month={int(hit.path.split('=')[1]) + 1}")),
+    "/shop": facets,
+    "/store": path_facets,
+    "/deep/": lambda hit: page(links("left/", "right/")),
+    "/visit": lambda hit: page(links(*(f"/visit?s={secrets.token_hex(12)}" for _ in range(3)))),
+    "/php": lambda hit: page(links(f"/php?PHPSESSID={secrets.token_hex(12)}")),
+}
+
+
+def requests_to(site, start):
+    section = start.split("/")[1].partition("?")[0]
+    return sum(path.startswith(f"/{section}") for path in site.paths())
+
+
+def test_traps_end_by_themselves_and_stay_closed(crawl, site):
+    site["/"] = page(links("/w/a", *TRAPS))
+    site["/w/a"] = video_page("a")
+    sections = {start.split("/")[1].partition("?")[0]: trap for start, trap in TRAPS.items()}
+    missing = site.fallback
+    site.fallback = lambda hit: sections.get(
+        hit.path.split("/")[1].partition("?")[0], lambda _: missing
+    )(hit)
+    costs = []
+    for _ in range(2):
+        assert list(crawl("--json")) == ["/w/a"]
+        costs.append({start: requests_to(site, start) for start in TRAPS})
+        findings = json.loads(crawl.done.stdout)["findings"]
+        reported = " ".join(each["message"] for each in findings if each["rule"] == "crawl-trap")
+        assert all(f"/{section}" in reported for section in sections if section != "php")
+    assert max(costs[0].values()) <= 130, costs
+    assert all(costs[1][start] <= costs[0][start] + 3 for start in TRAPS), costs
+
+
+def test_long_real_sequences_are_followed_to_their_end(crawl, site):
+    months = [f"/{2000 + n // 12}/{n % 12 + 1:02}/" for n in range(120)]
+    sequences = {
+        "blog": [f"/blog/page/{n}/" for n in range(600)],
+        "archive": months,
+        "forum": [f"/forum.php?board=3&topic={n}" for n in range(120)],
+        "gallery": [f"/gallery/{n}" for n in range(150)],
+    }
+    posts = []
+    for name, pages in sequences.items():
+        for number, (path, after) in enumerate(
+            zip(pages, [*pages[1:], f"/{name}-end"], strict=True)
+        ):
+            own = [f"/{name}-post-{number}"] if name in ("blog", "archive") else []
+            posts += own if name == "blog" else []
+            site[path] = page(links(*own, after))
+        site[f"/{name}-end"] = video_page(name)
+    site["/"] = page(links(*(pages[0] for pages in sequences.values())))
+    site["/sitemap.xml"] = urlset(*(site.url + post for post in posts))
+    assert list(crawl("--json")) == sorted(f"/{name}-end" for name in sequences)
+    assert "crawl-trap" not in crawl.done.stdout
