@@ -76,6 +76,8 @@ class Sighting(Record):
     ignored: Reason | None = None
     # Values as written, under schema.org's VideoObject property names whatever the syntax.
     raw: dict[str, Any] = {}
+    # Ids and containers that it may share with other sightings of the same video.
+    clues: list[str] = []
     # Every field but the three URLs, which have candidates instead.
     values: Video = msgspec.field(default_factory=Video)
     thumbnails: list[str] = []
@@ -122,6 +124,8 @@ class PageFacts(Record):
     refresh: str | None = None
     challenge: bool = False
     script_built: bool = False
+    # A limit cut the reading short, so a video's absence proves nothing.
+    truncated: bool = False
     # It loads a player, or has a place for one, whose video the HTML does not name.
     unresolved_player: bool = False
     title: str | None = None
