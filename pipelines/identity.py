@@ -94,9 +94,9 @@ def locate(url: str, providers: Providers, page_url: str | None = None) -> Locat
     if _UNFILLED.search(path) or _NOT_VIDEO.search(path):
         return Location(Kind.NOTHING)
     if _FILE.search(path):
-        return Location(Kind.FILE, address, _url_key(address), _is_signed(address))
+        return Location(Kind.FILE, address, _url_key(address), is_signed(address))
     key = _url_key(plain_player(address))
-    return Location(Kind.UNKNOWN, address, key, _is_signed(address))
+    return Location(Kind.UNKNOWN, address, key, is_signed(address))
 
 
 def keys_of(video: Video, providers: Providers) -> list[str]:
@@ -135,7 +135,7 @@ def _hosted(url: str, found: Match, page_url: str | None) -> Location:
         case _:
             kind, listed = Kind.POSTER, derived
     # Blogger's `token` is the video's id, and TwentyThree's a lasting key.
-    signed = _is_signed(listed) and "token" not in (provider.keep or ())
+    signed = is_signed(listed) and "token" not in (provider.keep or ())
     return Location(
         kind,
         listed,
@@ -202,7 +202,7 @@ def _signature_names(url: str) -> set[str]:
     return signature
 
 
-def _is_signed(url: str) -> bool:
+def is_signed(url: str) -> bool:
     # Firebase Storage's token lasts until it is revoked.
     if "alt=media" in url:
         return False

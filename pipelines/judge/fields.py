@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import astuple
 
 from pipelines.checks.flaws import Flaw
-from pipelines.identity import _is_signed
+from pipelines.identity import is_signed
 from pipelines.judge.eligibility import Objection
 from pipelines.judge.evidence import Evidence
 from pipelines.judge.locations import FILE, PLAYER, THUMBNAIL, Choice, Option, Role, choose
@@ -133,10 +133,6 @@ class Resolution:
         self._describe_file(file, first=bool(file and file.option.url == self._declared_file()))
         if file or player:
             return None
-        # Reports still have to say which video this is.
-        for name, options in (("content_loc", files), ("player_loc", players)):
-            if options:
-                self._put(name, options[0].url, options[0].source)
         if refusal:
             return _REASONS.get(refusal.rule, Reason.UNUSABLE_MEDIA), _sentence(refusal)
         if files or players:
@@ -222,7 +218,7 @@ def _title_lack(video: Video) -> Objection | None:
 
 
 def _expires(url: str) -> bool:
-    return "=" in url and _is_signed(url)
+    return "=" in url and is_signed(url)
 
 
 def _sentence(fault: Fault) -> str:

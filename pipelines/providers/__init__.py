@@ -27,6 +27,8 @@ class Providers:
             for host in provider.hosts or ("",):
                 self._by_host.setdefault(host, []).append(provider)
         self.hosts = tuple(filter(None, self._by_host))
+        # Whether the user added a provider that is not tied to a host.
+        self.anywhere = any(not provider.hosts for provider in own)
 
     def match(self, url: str) -> Match | None:
         """What a provider makes of a URL that came from `absolute`."""

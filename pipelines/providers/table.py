@@ -207,11 +207,6 @@ BUILT_IN = (
         loaders=(r"^/videos/(?P<id>[a-z0-9]{16,})\.js",),
         player="https://embed.mediavine.com/videos/{id}", white_label=True,
     ),
-    # No player address is known for Raptive or Vidalytics: structured data must give the file.
-    Provider(
-        "raptive", ("adthrive.com", "raptive.com"),
-        loaders=(rf"^/videos?/(?P<id>[a-z0-9]{{8}}){LAST}",), white_label=True,
-    ),
     Provider(
         "twitch", ("twitch.tv",),
         embeds=(
@@ -359,6 +354,7 @@ BUILT_IN = (
         player="https://www.bitchute.com/embed/{id}/",
         oembed="https://api.bitchute.com/oembed/", watch="https://www.bitchute.com/video/{id}/",
     ),
+    # No player address is known, so structured data must give the file.
     Provider(
         "vidalytics", ("vidalytics.com",),
         loaders=(r"^/embeds/[\w-]{8}/(?P<id>[\w-]{16})/",), white_label=True,

@@ -1,0 +1,100 @@
+"""A page's bytes in; its facts, links and mentions of videos out. No network, clock or state."""
+
+from typing import NamedTuple
+
+from w3lib.encoding import html_to_unicode
+
+from crawler.extract import shells
+from crawler.extract.elements import candidates
+from crawler.extract.facts import describe_page
+from crawler.extract.jsonld import JsonLd
+from crawler.extract.limits import MAX_JSON_DEPTH, MAX_LINKS, MAX_TAGS, LimitError, past_limit
+from crawler.extract.markers import markers_for
+from crawler.extract.scan import scan
+from crawler.extract.sightings import sightings_in
+from crawler.extract.source import Source
+from crawler.extract.tree import parse
+from pipelines.observations import Fault, PageFacts, Sighting
+from pipelines.providers import Providers
+
+# Raise it when a change would find something else in a page that has not changed.
+VERSION = 1
+
+# The scanner's time grows with the square of the nesting, so a large page is parsed first.
+_MANY_TAGS = 20_000
+_MAX_FAULTS = 10
+
+
+class Extraction(NamedTuple):
+    facts: PageFacts
+    sightings: list[Sighting]
+    base: str
+    # As written: the caller resolves them against `base`.
+    links: list[str]
+    feeds: list[str]
+
+
+def extract(body: bytes, url: str, content_type: str, providers: Providers) -> Extraction:
+    """Read one page. A page that is past a limit gives what was read, and one fault."""
+    _, html = html_to_unicode(content_type, body, url=url)
+    limits: list[Fault] = []
+    if (tags := body.count(b"<")) > MAX_TAGS:
+        limits.append(past_limit("tags", MAX_TAGS))
+        html = _start_of(html)
+    try:
+        root = parse(html) if tags > _MANY_TAGS else None
+    except LimitError as error:
+        limits.append(error.fault)
+        html, root = _start_of(html), None
+    facts, base, links, feeds = scan(html, url)
+    if len(links) > MAX_LINKS:
+        limits.append(past_limit("links", MAX_LINKS))
+    result = Extraction(facts, [], base, links[:MAX_LINKS], feeds[:MAX_LINKS])
+    if may_have_video(html, providers) or _may_be_shell(html, links):
+        try:
+            _read(Source(html, parse(html) if root is None else root, url, base, providers), result)
+        except LimitError as error:
+            limits.append(error.fault)
+        except RecursionError:
+            limits.append(past_limit("levels of structured data", MAX_JSON_DEPTH))
+    _record(limits, facts)
+    return result
+
+
+def may_have_video(html: str, providers: Providers) -> bool:
+    return markers_for(providers).within(html)
+
+
+def _may_be_shell(html: str, links: list[str]) -> bool:
+    return (len(links) < shells.FEW_LINKS and "<script" in html.lower()) or (
+        len(links) < shells.FEW_LINKS and len(html) < 20_000
+    )
+
+
+def _start_of(html: str) -> str:
+    return "<".join(html.split("<", _MANY_TAGS)[:_MANY_TAGS])
+
+
+def _read(source: Source, result: Extraction) -> None:
+    facts = result.facts
+    if len(result.links) < shells.FEW_LINKS:
+        facts.challenge = shells.is_challenge(source.html, source.root)
+    facts.script_built = not facts.challenge and shells.is_script_built(source.html, source.root)
+    json_ld = JsonLd(source)
+    elements = candidates(source, source.root)
+    try:
+        for sighting in sightings_in(source, json_ld, elements):
+            result.sightings.append(sighting)
+    finally:
+        if result.sightings:
+            describe_page(source, list(json_ld.own_nodes), facts)
+        facts.faults += source.faults[:_MAX_FAULTS]
+    wanted = [one for one in result.sightings if not one.ignored]
+    if not any(one.raw.keys() & {"contentUrl", "embedUrl"} for one in wanted):
+        facts.unresolved_player = bool(wanted) or shells.awaits_player(elements)
+
+
+def _record(limits: list[Fault], facts: PageFacts) -> None:
+    limits += [fault for fault in facts.faults if fault.rule == "page-limit"]
+    facts.faults = [fault for fault in facts.faults if fault.rule != "page-limit"] + limits[:1]
+    facts.truncated = bool(limits)

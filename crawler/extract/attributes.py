@@ -1,0 +1,147 @@
+"""Elements that stand in for a player: facades, lightbox links, web components, loaders."""
+
+import re
+from collections.abc import Iterator
+
+from crawler.extract.frames import is_unlisted_player
+from crawler.extract.placeholders import player_named, setting_name
+from crawler.extract.source import Source
+from crawler.extract.surroundings import CLICK, hidden_how, nearby
+from crawler.extract.tree import Element, attributes_of, names_of
+from pipelines.identity import Kind
+from pipelines.observations import Hidden, Sighting, Syntax
+from pipelines.reasons import Reason
+
+_ADDRESS = re.compile(r"\s*(?:https?:|/|\.\./|www\.|youtu|vimeo\.|[\w./-]+\.\w{3,4}(?:\?|$))", re.I)
+_NOT_PLAYED = re.compile(
+    r"share|copy|clipboard|download|track|analytics|gtm|\bga-|event|social|audio|podcast"
+    r"|^(?:alt|title|value|content|action|placeholder|aria-\w+|item\w+|about|resource|srcset)$"
+)
+_PLAYS = re.compile(
+    r"video|player|embed|youtube|vimeo|\byt|iframe|media|movie|trailer|mp4|hls|stream|consent|lazy"
+)
+_BACKDROP = re.compile(r"background|(?<![a-z])bg|video-urls|vide-|parallax|jarallax")
+_PREVIEW = re.compile(r"preview|hover|teaser")
+_POSTER = re.compile(r"""(?:https?:)?//[\w.-]+/[^\s"'()]+""")
+_WISTIA_LINK = re.compile(r"[?&#]wvideo=([a-z0-9]{10})\b")
+
+
+def stand_ins(source: Source, element: Element) -> Iterator[Sighting]:
+    attributes = attributes_of(element)
+    found = list(_by_url(source, element, attributes))
+    if not found and (url := named_by_id(source, element) or _by_poster(source, element)):
+        found = [("id", url)]
+    files = [(name, url) for name, url in found if source.locate(url).kind == Kind.FILE]
+    # An element's files are one video's renditions.
+    for same in filter(None, (files, *([pair] for pair in found if pair not in files))):
+        name = same[0][0]
+        urls = [source.resolve(url) for _, url in same]
+        sighting = Sighting(
+            Syntax.ELEMENT,
+            f"{element.tag} {name}",
+            hidden=hidden_how(element, Hidden.SCRIPTED),
+            raw={"contentUrl" if same is files else "embedUrl": urls},
+        )
+        if _BACKDROP.search(name) or attributes.get("data-vimeo-background") in ("1", "true", ""):
+            sighting.ignored = Reason.DECORATION
+        elif all(_PREVIEW.search(name) for name, _ in same):
+            sighting.ignored = Reason.TEASER
+        yield sighting
+
+
+def named_by_id(source: Source, element: Element) -> str | None:
+    attributes = attributes_of(element)
+    # An element's own id is the page's name for it, not the host's.
+    settings = {setting_name(name): value for name, value in attributes.items() if name != "id"}
+    if element.tag == "a" and not any(name.startswith("data-") for name in attributes):
+        settings = {}
+    names = [f"{element.tag} {attributes.get('class', '')} {attributes.get('id', '')}"[:1000]]
+    if "videoid" in settings:
+        names += map(names_of, nearby(element, 2)[1:])
+    return player_named(settings, " ".join(names), source.search)
+
+
+def unnamed_player(element: Element) -> Sighting | None:
+    """A player whose id belongs to no known host. Structured data may name the same id."""
+    if re.search(r"player|video", names_of(element)) and element.tag not in ("a", "li", "button"):
+        for name, value in attributes_of(element).items():
+            if setting_name(name) in ("videoid", "mediaid") and value.strip():
+                via = f"{element.tag} {name}"
+                return Sighting(Syntax.ELEMENT, via, hidden=Hidden.SCRIPTED, clues=[value[:100]])
+    if found := re.match(r"vidalytics_embed_([\w-]+)", element.get("id", "")):
+        return Sighting(Syntax.ELEMENT, "div id", hidden=Hidden.SCRIPTED, clues=[found[1][:100]])
+    return None
+
+
+def _by_url(
+    source: Source, element: Element, attributes: dict[str, str]
+) -> Iterator[tuple[str, str]]:
+    names = names_of(element)
+    if re.search(r"share|copy|download|audio|podcast", names):
+        return
+    for name, value in attributes.items():
+        if not _ADDRESS.match(value) or _NOT_PLAYED.search(name):
+            continue
+        if name == "href":
+            if popover := _WISTIA_LINK.search(value):
+                yield name, f"https://fast.wistia.net/embed/iframe/{popover[1]}"
+            elif _opens_player(source, element, value):
+                yield name, value
+            continue
+        for url in value.split(",") if name.endswith("urls") else (value,):
+            if _is_played(source, element, name, url):
+                yield name, url
+
+
+def _is_played(source: Source, element: Element, name: str, url: str) -> bool:
+    place = source.locate(url)
+    said = f"{names_of(element)} {name}"
+    if place.kind == Kind.UNKNOWN:
+        is_for_frame = re.search(r"(?:embed|iframe|player|video)[-_]?(?:src|url)$", name) or (
+            re.search("src$", name) and re.search("iframe|video|player", said)
+        )
+        is_embed = re.search(r"embed|player|iframe", url) and element.tag not in ("img", "script")
+        return bool(is_for_frame and is_embed) and is_unlisted_player(source, element, url)
+    if place.provider and place.provider.mixed:
+        return place.kind == Kind.PLAYER and "video" in said
+    if place.kind == Kind.WATCH_PAGE:
+        is_quoted = name == "cite" and "embed" not in said
+        return not is_quoted and any(_is_for_playing(one) for one in nearby(element, 1))
+    if place.kind == Kind.FILE:
+        return element.tag != "img" or name != "src"
+    return place.kind in (Kind.PLAYER, Kind.LOADER, Kind.PLAYLIST)
+
+
+def _is_for_playing(element: Element) -> bool:
+    said = f" {names_of(element)} {' '.join(attributes_of(element))}"
+    return bool(_PLAYS.search(said) or CLICK.search(said))
+
+
+def _opens_player(source: Source, link: Element, href: str) -> bool:
+    """A plain link is not an embed, but a lightbox link is."""
+    place = source.locate(href)
+    if place.kind not in (Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE, Kind.LOADER):
+        return False
+    attributes = attributes_of(link)
+    roles = (attributes.get(name, "") for name in ("class", "rel", "data-rel", "data-toggle"))
+    said = " ".join(("", *roles, *attributes)).lower()
+    if CLICK.search(said) or re.search(r"player|embed|wplightbox|\b(?:lb|fb)-?video", said):
+        return True
+    parent = link.getparent()
+    around = "" if parent is None else f" {names_of(parent)} {' '.join(attributes_of(parent))}"
+    has_picture = len(link) > 0 and not (link.text or "").strip()
+    if has_picture and re.search(r"lightbox|popup|fancybox|lightgallery|lazy", around):
+        return True
+    return place.kind == Kind.PLAYER and (has_picture or "autoplay=1" in href or "video" in said)
+
+
+def _by_poster(source: Source, element: Element) -> str | None:
+    """A host's poster, where a wrapper repeats the id for a script to use."""
+    for name, value in attributes_of(element).items():
+        found = _POSTER.search(value) if re.search("src|style|thumb|bg|poster", name) else None
+        if found and (place := source.locate(found[0])).kind == Kind.POSTER and place.url:
+            for wrapper in nearby(element):
+                others = (one for key, one in attributes_of(wrapper).items() if key != "href")
+                if any(place.id in one and "/" not in one for one in others):
+                    return place.url
+    return None

@@ -1,0 +1,197 @@
+"""Videos in JSON and JavaScript: players' settings, set-up calls and hydration state."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from crawler.extract.literals import Scope, scopes_in, unquoted
+from crawler.extract.placeholders import player_named, setting_name
+from crawler.extract.source import Source
+from pipelines.identity import Kind, Location
+from pipelines.observations import Hidden, Sighting, Syntax
+from pipelines.reasons import Reason
+
+Reread = Callable[[str], Iterator[Sighting]]
+
+_ID_SETTING = re.compile(
+    r"(?:video|media|entry|playback|hashed|youtube|vimeo|wistia|yt)[_-]?id\W{1,7}[\w-]{5}"
+    r"|rumble\(|vimeo\.player|(?:youtube|vimeo|wistia|dailymotion)\w{0,9}\\{0,3}[\"']\s?[:,}]"
+    r"|<iframe|u003ciframe|&lt;iframe"
+)
+_SLASH = re.compile(r"\\+(?:/|u002[fF])|%2[fF]")
+_ADDRESS = re.compile(r"""[^\s"'\\<>]{1,600}""")
+_SET_UP = re.compile(
+    r"player|\.setup|videojs|plyr|clappr|kwidget|rumble|loadsource|loadmedia|embedswf|flashvars"
+    r"|hls\.|\.src$|document\.write|innerhtml|\.html$"
+)
+_VIDEO_KEY = re.compile(r"video|player|stream|source|media|clip|movie|trailer|hls|mp4|file|content")
+_LINK_KEY = re.compile(
+    r"href|sameas|social|share|footer|menu|(?<![a-z])(?:links?|nav|cta)(?![a-z])"
+)
+_REASONS = (
+    (Reason.ADVERT, r"(?<![a-z])(?:ads?|vast)(?![a-z])|advert|(?:pre|mid|post)[ _-]?roll|banners"),
+    (Reason.DECORATION, r"background|(?<![a-z])bg(?![a-z])|blank|ambient"),
+    (
+        Reason.TEASER,
+        r"related|recommend|trending|popular|suggest|teaser|similar|latest|more[ _]?videos"
+        r"|up[ _]?next|next[ _]?video|most[ _]?(?:read|viewed|watched)|hover|preview",
+    ),
+)
+_FIELDS = {
+    "name": ("title", "videotitle", "fvtitle", "headline", "name"),
+    "description": ("description", "videodescription"),
+    "thumbnailUrl": (
+        *("poster", "posterurl", "posterimage", "splash", "thumbnailurl", "thumbnail", "thumb"),
+        *("image", "imageurl", "previewimage", "cover", "pic"),
+    ),
+    "duration": ("durationseconds", "duration"),
+}
+_RENDITIONS = re.compile(r"source|stream|rendition|format|qualit|level|variant|encoding|urls|files")
+_QUALITY = re.compile(r"label|quality|bitrate|res|width|height|size|type|format")
+_SEVERAL = re.compile(r"playlist|videos|items|slides|clips|gallery|list|tracks")
+
+
+def may_name_video(source: Source, code: str) -> bool:
+    """A quick look, since most scripts that say "video" or link to a channel name none."""
+    lowered = _SLASH.sub("/", code).lower()
+    if source.markers.files.starts(lowered) or source.providers.anywhere:
+        return True
+    for start in source.markers.hosts.starts(lowered):
+        found = _ADDRESS.match(lowered, lowered.rfind("//", max(0, start - 60), start + 1))
+        if found and source.locate(found[0]).key and source.locate(found[0]).kind != Kind.UNKNOWN:
+            return True
+    nearby = (lowered[max(0, start - 9) : start + 40] for start in source.markers.starts(lowered))
+    return any(map(_ID_SETTING.search, nearby))
+
+
+def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> Iterator[Sighting]:
+    """`holder` is what the element or attribute that holds the code is called."""
+    source.count_data(code)
+    videos: dict[tuple[Scope, str], Sighting] = {}
+    for scope in scopes_in(code):
+        written = " ".join([scope.label, *(f"{key} {value}" for key, value in scope.values)])
+        if not scope.values or not source.markers.within(written):
+            continue
+        for key, url in _urls(source, scope, holder):
+            path = _spaced(f"{scope.path} {key}")
+            place = source.locate(url)
+            if _is_meant(place, path, holder):
+                _add(source, videos, scope, path, url)
+        for key, token in scope.values:
+            if len(token) > 30 and re.search(r"[<{]|u003[cC]|&lt;", token):
+                for sighting in reread(unquoted(token)):
+                    yield _placed(sighting, _spaced(f"{scope.path} {key}"))
+    yield from videos.values()
+
+
+def _spaced(path: str) -> str:
+    """In lower case, with `adTag` as two words."""
+    return re.sub(
+        r"(?<=[a-z])(?=Ad|Bg|Link)|(?<=\bad)(?=[A-Z])|(?<=\bbg)(?=[A-Z])", " ", path
+    ).lower()
+
+
+def _settings(scope: Scope) -> dict[str, str]:
+    return {setting_name(key): unquoted(token) for key, token in reversed(scope.values) if key}
+
+
+def _urls(source: Source, scope: Scope, holder: str) -> Iterator[tuple[str, str]]:
+    settings = _settings(scope)
+    # Page builders keep the settings of every kind of video, not only the one that is chosen.
+    chosen = settings.get("videotype", "").lower()
+    for key, token in scope.values:
+        if token[0] in "\"'`" and len(token) < 4096 and "." in token:
+            url = unquoted(token).strip().replace("{variant}", "playlist.m3u8")
+            host = re.fullmatch(r"(youtube|vimeo|dailymotion|videopress)_url", key)
+            is_chosen = not (host and chosen) or host[1] == chosen
+            if is_chosen and not re.search(r'[<>"\n]|^\S+ \S+ \S+ \S+ ', url) and _is_address(url):
+                yield key, url
+    if url := player_named(settings, f"{holder} {scope.label}", source.search):
+        yield "video", url
+
+
+def _is_address(text: str) -> bool:
+    return "/" in text or bool(re.fullmatch(r"[\w-]{2,}\.\w{3,4}", text))
+
+
+def _is_meant(place: Location, path: str, holder: str) -> bool:
+    """Whether a URL in data stands for a video that is played, and not for a link."""
+    near = " ".join(path.split()[-3:])
+    if place.provider and place.provider.mixed:
+        return place.kind == Kind.PLAYER and "video" in near
+    if place.kind == Kind.FILE:
+        return bool(_VIDEO_KEY.search(f"{holder} {path}") or _SET_UP.search(path) or "{" in holder)
+    if place.kind == Kind.WATCH_PAGE:
+        return "video" in near or not _LINK_KEY.search(near)
+    return place.kind in (Kind.PLAYER, Kind.LOADER)
+
+
+def _add(
+    source: Source, videos: dict[tuple[Scope, str], Sighting], scope: Scope, path: str, url: str
+) -> None:
+    place = source.locate(url)
+    is_file = place.kind == Kind.FILE
+    owner = _owner(scope) if is_file else scope
+    # An object's files are one video's renditions. Anything else stands for itself.
+    is_rendition = is_file and owner.bracket == "{" and not _reason(path)
+    slot = (owner, "" if is_rendition else place.key)
+    if slot not in videos:
+        sighting = Sighting(Syntax.SCRIPT, raw=_details(source, owner), hidden=Hidden.DATA)
+        videos[slot] = _placed(sighting, path)
+        if _is_backdrop(_settings(owner)):
+            sighting.ignored = Reason.DECORATION
+    urls = videos[slot].raw.setdefault("contentUrl" if is_file else "embedUrl", [])
+    if len(urls) < 20:
+        urls.append(source.resolve(url))
+
+
+def _owner(scope: Scope) -> Scope:
+    """The object that describes the video of which `scope` may be only a rendition."""
+    while scope.parent and not _SEVERAL.search(scope.label.lower().rpartition(".")[2]):
+        keys = _settings(scope).keys()
+        described = keys & {*_FIELDS["name"][:-1], *_FIELDS["thumbnailUrl"]}
+        in_array = scope.bracket == "[" or scope.parent.bracket == "["
+        is_rendition = _RENDITIONS.search(scope.label.lower()) or (
+            in_array and (scope.bracket == "[" or any(map(_QUALITY.search, keys)))
+        )
+        if described or not is_rendition or scope.parent.bracket in ("", "("):
+            break
+        scope = scope.parent
+    return scope
+
+
+def _details(source: Source, scope: Scope) -> dict[str, Any]:
+    written = {setting_name(key): token for key, token in scope.values}
+    raw: dict[str, Any] = {}
+    for name, keys in _FIELDS.items():
+        # An unquoted word is a variable, not a value.
+        tokens = (written[key] for key in keys if written.get(key, "x")[0] in "\"'0123456789")
+        if value := next(filter(None, map(unquoted, tokens)), None):
+            raw[name] = value[:3000]
+    if image := raw.pop("thumbnailUrl", None):
+        raw |= {"thumbnailUrl": source.resolve(image)} if _is_address(image) else {}
+    if re.search(r"\.\w{3,4}$", raw.get("name", "")):
+        del raw["name"]
+    # A bare number may as well be milliseconds.
+    if "durationseconds" not in written and raw.get("duration", "").isdigit():
+        raw |= {"duration": None} if len(raw["duration"]) > 3 else {}
+    return {name: value for name, value in raw.items() if value}
+
+
+def _is_backdrop(settings: dict[str, str]) -> bool:
+    on = {key for key, value in settings.items() if value in ("true", "1", "yes")}
+    is_silent_loop = {"autoplay", "loop"} <= on and bool(on & {"mute", "muted"})
+    return "background" in on or (is_silent_loop and "controls" not in on)
+
+
+def _reason(path: str) -> Reason | None:
+    return next((reason for reason, words in _REASONS if re.search(words, path)), None)
+
+
+def _placed(sighting: Sighting, path: str) -> Sighting:
+    """Where in the data a video stands tells whether a player is set up with it."""
+    sighting.syntax = Syntax.SCRIPT
+    sighting.via = " ".join(dict.fromkeys(path.split()[-3:]))[-80:]
+    sighting.ignored = sighting.ignored or _reason(path)
+    sighting.hidden = Hidden.SCRIPTED if _SET_UP.search(path) else Hidden.DATA
+    return sighting

@@ -1,0 +1,215 @@
+"""The walk over a page's elements. Markup and data inside values are read again."""
+
+import base64
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from urllib.parse import unquote
+
+from crawler.extract import attributes, data, frames, videotag
+from crawler.extract.captions import describe
+from crawler.extract.jsonld import is_json_ld
+from crawler.extract.limits import MAX_REREADS
+from crawler.extract.source import Source
+from crawler.extract.surroundings import CONSENT, hidden_how, not_content, wrapped_in
+from crawler.extract.tree import Element, attributes_of, names_of, parse
+from pipelines.identity import Kind
+from pipelines.observations import Hidden, Sighting, Syntax
+from pipelines.reasons import Reason
+
+_PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio", "input"})
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
+_MARKUP = re.compile(r"<[a-zA-Z][\w-]*\s")
+_EMBED_CODE = re.compile(r"share|copy|clipboard|snippet|^value$")
+_POSTERS = ("poster", "data-poster", "data-poster-url", "data-thumbnail", "data-thumb")
+# More videos than this in one attribute are an application's state, not a player's settings.
+_MAX_PER_PLAYER = 3
+
+
+def candidates(source: Source, root: Element) -> list[Element]:
+    """The elements whose tag or attributes hold a marker, found in one search."""
+    elements = list(root.iter())
+    if source.providers.anywhere:
+        return elements
+    texts = [f"<{one.tag} {one.items()}".lower() for one in elements]
+    ends = list(accumulate(map(len, texts)))
+    marked = {bisect_right(ends, start) for start in source.markers.starts("".join(texts))}
+    return [
+        one for index, one in enumerate(elements) if index in marked or one.tag in _HOLD_CONTENT
+    ]
+
+
+_HOLD_CONTENT = frozenset({"script", "textarea", "noscript", "template"})
+
+
+class Walk:
+    def __init__(self, source: Source, depth: int = 0) -> None:
+        self._source = source
+        self._depth = depth
+
+    def sightings(self, elements: list[Element]) -> Iterator[tuple[Element, Sighting]]:
+        for element in elements:
+            if element.tag in _PASSED_OVER or _is_fallback(element):
+                continue
+            for sighting in self._read(element):
+                is_player = sighting.hidden in (None, Hidden.LAZY, Hidden.CONSENT)
+                reason = not_content(self._source, element, is_player)
+                sighting.ignored = sighting.ignored or reason
+                sighting.hidden = wrapped_in(element) or sighting.hidden
+                if sighting.hidden != Hidden.DATA:
+                    describe(element, sighting)
+                    self._add_poster(element, sighting)
+                yield element, sighting
+
+    def _read(self, element: Element) -> list[Sighting]:
+        if element.tag == "script":
+            return list(self._script(element))
+        if element.tag in _HOLD_CONTENT and not len(element) and element.text:
+            is_hidden = element.tag != "textarea" or re.search("lazy|hidden", names_of(element))
+            return self._hidden_in(element, element.text, "") if is_hidden else []
+        if videotag.is_video_tag(element):
+            return self._video(element)
+        if element.tag in frames.FRAMES:
+            found = frames.frame(self._source, element)
+            return [found] if found else self._in_values(element) or self._by_id(element)
+        sightings = [*attributes.stand_ins(self._source, element), *self._in_values(element)]
+        return sightings or list(filter(None, [attributes.unnamed_player(element)]))
+
+    def _video(self, element: Element) -> list[Sighting]:
+        own = videotag.video_tag(self._source, element)
+        others = [] if own.raw else self._in_values(element)
+        if url := attributes.named_by_id(self._source, element):
+            own.raw["embedUrl"] = [url]
+            is_playing = "contentUrl" in own.raw or own.via.endswith("blob:")
+            own.hidden = own.hidden if is_playing else hidden_how(element, Hidden.SCRIPTED)
+        if not own.raw and element.tag != "video":
+            others = others or list(attributes.stand_ins(self._source, element))
+        found = others if others and not own.raw else [own]
+        if videotag.is_decoration(element):
+            for sighting in found:
+                sighting.ignored = Reason.DECORATION
+        return found
+
+    def _by_id(self, element: Element) -> list[Sighting]:
+        url = attributes.named_by_id(self._source, element)
+        hidden = hidden_how(element, Hidden.LAZY)
+        via = f"{element.tag} id"
+        return (
+            [Sighting(Syntax.ELEMENT, via, hidden=hidden, raw={"embedUrl": [url]})] if url else []
+        )
+
+    def _script(self, script: Element) -> Iterator[Sighting]:
+        if is_json_ld(script):
+            return
+        if address := script.get("src"):
+            yield from self._loader(script, address)
+            return
+        yield from attributes.stand_ins(self._source, script)
+        code = (script.text or "").strip()
+        if re.search("template|html|text/x-|tmpl", script.get("type", "")) or code[:1] == "<":
+            yield from self._hidden_in(script, code, "")
+            return
+        parent = script.getparent()
+        holder = names_of(script) + ("" if parent is None else f" {names_of(parent)}")
+        holder = holder if parent is not None and parent.tag not in ("body", "head") else ""
+        is_settings = "json" in script.get("type", "") and re.search(
+            r"video|player|w-json|lightbox", holder
+        )
+        for sighting in self._data(code, holder if is_settings else ""):
+            sighting.via = f"script {sighting.via}".strip()
+            if is_settings or sighting.hidden == Hidden.SCRIPTED:
+                sighting.hidden = hidden_how(script, Hidden.SCRIPTED)
+            yield sighting
+
+    def _loader(self, script: Element, address: str) -> Iterator[Sighting]:
+        if video := script.get("data-video"):
+            address = f"{address.partition('?')[0]}?video={video}"
+        if self._source.locate(address).kind in (Kind.LOADER, Kind.PLAYER, Kind.PLAYLIST):
+            raw = {"embedUrl": [self._source.resolve(address)]}
+            yield Sighting(Syntax.ELEMENT, "script src", hidden=Hidden.SCRIPTED, raw=raw)
+        else:
+            yield from attributes.stand_ins(self._source, script)
+
+    def _in_values(self, element: Element) -> list[Sighting]:
+        return [
+            sighting
+            for name, value in attributes_of(element).items()
+            if len(value) > 15 and name not in ("class", "style") and not _EMBED_CODE.search(name)
+            for sighting in self._hidden_in(element, value, name)
+        ]
+
+    def _hidden_in(self, element: Element, value: str, name: str) -> list[Sighting]:
+        """The videos in an attribute's value or in an element's text."""
+        holder = f"{names_of(element)} {name}"
+        if name.startswith(("on", "@", "x-")) or value.startswith("javascript:"):
+            found = [] if "window.open" in value else list(self._data(value, f"{holder} {{"))
+        else:
+            found = list(self.reread(value, f"{holder} {{", follow_links=name == "srcdoc"))
+        is_state = len(found) > _MAX_PER_PLAYER and not re.search("video|player", holder)
+        for sighting in found:
+            in_data = sighting.syntax == Syntax.SCRIPT
+            sighting.syntax, sighting.via = Syntax.ELEMENT, f"{element.tag} {name}".strip()
+            if in_data and is_state:
+                sighting.hidden = Hidden.DATA
+            elif name == "srcdoc":
+                sighting.hidden = sighting.hidden and Hidden.CLICK
+            elif CONSENT.search(name):
+                sighting.hidden = Hidden.CONSENT
+            else:
+                sighting.hidden = hidden_how(element, Hidden.SCRIPTED if name else Hidden.TEMPLATE)
+            if re.search(r"background|(?<![a-z])bg(?![a-z])", name):
+                sighting.ignored = Reason.DECORATION
+        return found
+
+    def reread(
+        self, value: str, holder: str = "", follow_links: bool = False
+    ) -> Iterator[Sighting]:
+        """The videos in a text that is markup or JSON, however it is encoded."""
+        if self._depth >= MAX_REREADS:
+            return
+        text = _decoded(value.strip())
+        inner = Walk(self._source, self._depth + 1)
+        # Streamed hydration data starts each row with its number.
+        if re.match(r"(?:\w{1,6}:\w?)?[\[{]", text):
+            yield from inner._data(text, holder)
+        elif _MARKUP.search(text) and self._source.markers.within(text):
+            self._source.count_data(text)
+            root = parse(text)
+            for link in root.iter("a") if follow_links else ():
+                link.set("class", "facade")
+            yield from (one for _, one in inner.sightings(candidates(self._source, root)))
+        elif text != value.strip() and self._source.locate(text).kind == Kind.PLAYER:
+            yield Sighting(Syntax.ELEMENT, raw={"embedUrl": [self._source.resolve(text)]})
+
+    def _data(self, code: str, holder: str) -> Iterator[Sighting]:
+        if data.may_name_video(self._source, code):
+            yield from data.videos_in_data(self._source, code, holder, self.reread)
+
+    def _add_poster(self, element: Element, sighting: Sighting) -> None:
+        posters = (element.get(name, "").strip() for name in _POSTERS)
+        if poster := next((one for one in posters if "." in one and one[:5] != "data:"), None):
+            sighting.raw.setdefault("thumbnailUrl", self._source.resolve(poster))
+        elif poster := element.get("poster", "").strip():
+            sighting.raw.setdefault("thumbnailUrl", self._source.resolve(poster)[:200])
+
+
+def _is_fallback(element: Element) -> bool:
+    """It is shown only by a browser that cannot play the `<video>` or `<audio>` around it."""
+    if element.tag not in ("a", "object", "embed", "iframe", "img"):
+        return False
+    return any(
+        one.tag == "audio" or one.get("src") or one.find("source") is not None
+        for one in element.iterancestors("video", "audio")
+    )
+
+
+def _decoded(text: str) -> str:
+    if _BASE64.fullmatch(text) and len(text.rstrip("=")) % 4 != 1:
+        return base64.b64decode(f"{text}==").decode(errors="ignore").strip()
+    if re.match(r"%(?:3C|7B|5B)|https?%3A", text, re.IGNORECASE):
+        return unquote(text)
+    if "&lt;" in text and "<" not in text or text.startswith(("{&quot;", "[{&quot;")):
+        return html.unescape(text) if not text.startswith(('{"', '["', '[{"')) else text
+    return text

@@ -1,0 +1,74 @@
+"""`<iframe>`, `<embed>` and `<object>`."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import parse_qsl
+
+from crawler.extract.evidence import has_no_picture, is_own_player
+from crawler.extract.source import Source
+from crawler.extract.surroundings import hidden_how
+from crawler.extract.tree import Element, attributes_of
+from pipelines.identity import Kind
+from pipelines.observations import Hidden, Sighting, Syntax
+
+FRAMES = frozenset({"iframe", "frame", "embed", "object", "amp-iframe", "amp-video-iframe"})
+
+_PLAYABLE = (Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE, Kind.LOADER, Kind.PLAYLIST)
+_LOADED_AT_ONCE = ("src", "data", "movie", "flashvars", "url", "filename")
+_ADDRESS = re.compile(r"\s*(?:https?:|/|\.\./|www\.|[\w./-]+\.\w+(?:\?|$))", re.IGNORECASE)
+_SHARING = re.compile(r"/plugins/(?!video)|share|/widgets?/|/like")
+
+
+def frame(source: Source, element: Element) -> Sighting | None:
+    """A player's URL counts in any attribute, whatever a plug-in has called it."""
+    values = _values(element)
+    addresses = [(name, value) for name, value in values if _ADDRESS.match(value)]
+    for name, value in (*addresses, *_parameters(values)):
+        place = source.locate(value)
+        if place.kind in _PLAYABLE:
+            if place.provider and place.provider.mixed and has_no_picture(element):
+                return None
+            return _sighting(source, element, name, value)
+    for name, value in addresses:
+        if re.search("src|url|^data$", name) and is_unlisted_player(source, element, value):
+            return _sighting(source, element, name, value)
+    return None
+
+
+def is_unlisted_player(source: Source, element: Element, written: str) -> bool:
+    place = source.locate(written)
+    if place.kind != Kind.UNKNOWN or place.url == source.url:
+        return False
+    # A known host's other frames are its buttons, posts and comments.
+    if any(source.providers.serving(place.url)) and not re.search(r"player\b", place.url):
+        return False
+    return element.tag == "amp-video-iframe" or is_own_player(place.url, element)
+
+
+def _values(element: Element) -> list[tuple[str, str]]:
+    """Attributes and Flash parameters, with the one that a browser loads first."""
+    values = list(attributes_of(element).items())
+    if element.tag == "object":
+        values += [
+            (param.get("name", "").lower(), param.get("value", ""))
+            for param in list(element.iterchildren("param"))[:50]
+        ]
+    return sorted(values, key=lambda pair: pair[0] not in _LOADED_AT_ONCE)
+
+
+def _parameters(values: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """URLs that are handed to a wrapper page or to a Flash player."""
+    for name, value in values:
+        address, _, query = ("", "", value) if name == "flashvars" else value.partition("?")
+        if not _SHARING.search(address):
+            yield from ((name, one) for _, one in parse_qsl(query[:4096]) if _ADDRESS.match(one))
+
+
+def _sighting(source: Source, element: Element, name: str, value: str) -> Sighting:
+    key = "contentUrl" if source.locate(value).kind == Kind.FILE else "embedUrl"
+    sighting = Sighting(Syntax.ELEMENT, f"{element.tag} {name}", raw={key: [source.resolve(value)]})
+    if name not in _LOADED_AT_ONCE:
+        sighting.hidden = hidden_how(element, Hidden.LAZY)
+    if "embedly" in value and (image := dict(parse_qsl(value.partition("?")[2])).get("image")):
+        sighting.raw["thumbnailUrl"] = source.resolve(image)
+    return sighting

@@ -1,0 +1,23 @@
+"""How much of one page is read. Each limit lies well above what real pages bring."""
+
+from pipelines.observations import Fault
+
+MAX_TAGS = 400_000
+MAX_LINKS = 50_000
+MAX_SIGHTINGS = 2_000
+MAX_JSON_DEPTH = 200
+# Tags that are left open, beyond the 2,048 levels that the HTML parser can nest.
+MAX_UNCLOSED = 50_000
+# Characters of script data that are searched for videos.
+MAX_DATA = 8_000_000
+# Markup in JSON in an attribute, and so on.
+MAX_REREADS = 4
+
+
+def past_limit(what: str, limit: int) -> Fault:
+    return Fault("page-limit", what, f"more than {limit:,} {what}")
+
+
+class LimitError(Exception):
+    def __init__(self, what: str, limit: int) -> None:
+        self.fault = past_limit(what, limit)

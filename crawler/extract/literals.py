@@ -1,0 +1,89 @@
+"""The objects, arrays and calls in JSON or JavaScript, read without running or rejecting any."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from crawler.extract.limits import MAX_JSON_DEPTH, LimitError
+
+_STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
+_TOKEN = re.compile(
+    rf"""({_STRING}|[\w$.]++)(?:\s*+(:|=(?![=>])))?|([{{\[(])|([}}\])])|(,|;)"""
+    # Comments are passed over, and so is a quote that nothing closes, with its line.
+    r"""|//[^\n]*+|/\*.*?(?:\*/|$)|["'][^\n]*+""",
+    re.DOTALL,
+)
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
+_QUOTES = "\"'`"
+_MAX_PATH = 300
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    """What lies between two brackets."""
+
+    # The key, variable or function that it belongs to; an array's members share the array's.
+    label: str
+    bracket: str = ""
+    parent: "Scope | None" = None
+    # Keys with their strings, numbers and words, as written.
+    values: list[tuple[str, str]] = field(default_factory=list)
+
+    def ancestry(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    @property
+    def path(self) -> str:
+        return " ".join(reversed([scope.label for scope in self.ancestry()]))[-_MAX_PATH:]
+
+
+def scopes_in(code: str) -> list[Scope]:
+    current = Scope("")
+    scopes = [current]
+    key = word = ""
+    depth = 0
+    for token, assigns, opening, closing, separator in _TOKEN.findall(code):
+        if assigns:
+            key, word = token.strip(_QUOTES), ""
+        elif token:
+            current.values.append((key, token))
+            # A chained call, as in `player("id").setup(`, keeps the first name.
+            word = f"{word}{token}"[-60:] if token[0] == "." else token[:60]
+        elif opening:
+            inherited = current.label if current.bracket in ("[", "(") else ""
+            label = f"{key} {word}".strip() if opening == "(" else key or inherited
+            current = Scope(label[-80:], opening, current)
+            scopes.append(current)
+            key = word = ""
+            if (depth := depth + 1) > MAX_JSON_DEPTH and code.lstrip()[:1] in "[{":
+                raise LimitError("levels of JSON", MAX_JSON_DEPTH)
+            if depth > MAX_JSON_DEPTH:
+                # A regular expression's brackets have put the count out.
+                current.parent, depth = None, 0
+        elif closing and current.parent:
+            key, word = "", current.label if closing == ")" else ""
+            current, depth = current.parent, depth - 1
+        elif separator:
+            key = word = ""
+    return scopes
+
+
+def unquoted(token: str) -> str:
+    if token[0] not in _QUOTES:
+        return token
+    if "\\" not in token:
+        return token[1:-1]
+    try:
+        text: str = json.loads(token, strict=False)
+    except ValueError:
+        text = _ESCAPE.sub(_character, token[1:-1])
+    return text.encode(errors="ignore").decode()
+
+
+def _character(escape: re.Match[str]) -> str:
+    code = escape[1] or escape[2]
+    return chr(int(code, 16)) if code else " " if escape[3] in "nrt" else escape[3]

@@ -1,0 +1,166 @@
+"""Videos that are named by a bare id, in an element's attributes or in a script's settings."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from pipelines.providers import fill
+
+
+class Placeholder(NamedTuple):
+    # Words that name the host, in a tag, a class, a setting's name or a set-up call.
+    marks: str
+    id: str
+    url: str
+    # Settings that hold the id, beside the usual ones.
+    keys: tuple[str, ...] = ()
+    # A class or an element id that holds it.
+    named: str = ""
+    # Found anywhere in the page, when the settings lack the rest of the URL.
+    elsewhere: tuple[str, ...] = ()
+
+
+_PLACEHOLDERS = (
+    Placeholder(
+        r"youtube|(?<![a-z])yt(?![a-z])|(?<![a-z])yt(?:id|video|player|embed)|lazyyt|lyte",
+        r"[\w-]{11}",
+        "https://www.youtube.com/embed/{id}",
+        named=r"\b(?:lyte|WYL)_([\w-]{11})(?![\w-])",
+    ),
+    Placeholder("vimeo", r"\d{5,12}", "https://player.vimeo.com/video/{id}?h={hash}"),
+    Placeholder(
+        "wistia(?![_-](?:channel|playlist))",
+        "[a-z0-9]{10}",
+        "https://fast.wistia.net/embed/iframe/{id}",
+        ("mediahashedid", "hashedid"),
+        r"^(?!.*wistia_(?:channel|playlist)).*\bwistia_(?:async_|(?=[a-z]*\d))([a-z0-9]{10})\b",
+    ),
+    Placeholder(
+        r"dailymotion|\bdm[.-]?player",
+        "[xk][a-z0-9]{4,20}",
+        "https://geo.dailymotion.com/player.html?video={id}",
+    ),
+    Placeholder(
+        r"brightcove|\baccount(?:id)?\b|video-js",
+        r"\d{10,}|ref:[\w.-]+",
+        "https://players.brightcove.net/{account}/{player|default}_{embed|default}"
+        "/index.html?videoId={id}",
+        ("bcvideoid",),
+        elsewhere=(
+            r"players\.brightcove\.net/(?P<account>\d+)/(?P<player>[\w-]+)_(?P<embed>\w+)/",
+        ),
+    ),
+    Placeholder(
+        r"jwp|\bjw(?![a-z])|jw(?:video|media)|botr_",
+        "[A-Za-z0-9]{8}",
+        "https://cdn.jwplayer.com/players/{id}-{player}.html",
+        named=r"\b(?:botr|jwplayer)_([A-Za-z0-9]{8})_[A-Za-z0-9]{8}_div",
+        elsewhere=(r"\.com\\?/(?:libraries\\?/|players\\?/\w{8}-)(?P<player>\w{8})\.js",),
+    ),
+    Placeholder(
+        "kaltura|kwidget|entryid",
+        r"\d_[a-z0-9]{8}",
+        "https://cdnapisec.kaltura.com/p/{partner}/embedPlaykitJs/uiconf_id/{uiconf}"
+        "?iframeembed=true&entry_id={id}",
+        ("entryid",),
+        elsewhere=(
+            r"(?:kaltura\.com\\?/p\\?/|partnerId\W{1,4})(?P<partner>\d+)",
+            r"(?:uiconf_id|uiConfId)\W{1,4}(?P<uiconf>\d+)",
+        ),
+    ),
+    Placeholder("vidyard", r"[\w-]{18,24}", "https://play.vidyard.com/{id}", ("uuid",)),
+    Placeholder(r"mux", "[A-Za-z0-9]{8,}", "https://player.mux.com/{id}", ("playbackid",)),
+    Placeholder("rumble", "v[a-z0-9]{4,9}", "https://rumble.com/embed/{id}/"),
+    Placeholder("tiktok", r"\d{15,20}", "https://www.tiktok.com/player/v1/{id}"),
+    Placeholder(
+        "mediavine|mv-video",
+        "[a-z0-9]{16,24}",
+        "https://embed.mediavine.com/videos/{id}",
+        named=r"\bmv-video-id-([a-z0-9]{16,24})\b",
+    ),
+    Placeholder(r"cloudflare|^stream ", "[0-9a-f]{32}", "https://iframe.videodelivery.net/{id}"),
+    Placeholder("videopress", "[A-Za-z0-9]{8}", "https://videopress.com/embed/{id}", ("guid",)),
+    Placeholder(r"\bloom", "[0-9a-f]{32}", "https://www.loom.com/embed/{id}"),
+    Placeholder("rutube", "[0-9a-f]{32}", "https://rutube.ru/play/embed/{id}"),
+    Placeholder(
+        "ooyala", r"[\w-]{32}", "https://player.ooyala.com/iframe.html?ec={id}", ("embedcode",)
+    ),
+)
+# Every mark above that does not already hold "video", "player" or "embed".
+MARKS = (
+    *("youtu", "-yt", "yt-", "yt_", "ytid", '"yt"', "'yt'", "lazyyt", "lyte", "vimeo", "wistia"),
+    *("dailymotion", "brightcove", "jwp", "jw-", "botr_", "kaltura", "kwidget", "entry_id"),
+    *("entryid", "vidyard", "mux", "rumble", "tiktok", "mediavine", "<stream", "rutube", "ooyala"),
+)
+_ID_KEYS = ("videoid", "embedid", "plyrembedid", "mediaid", "externalid", "providerid")
+# These hold many things, so a value that reads like a word is not an id.
+_VAGUE_KEYS = ("id", "video", "vid", "embed", "src", "code", "key", "source", "url")
+_WORDLIKE = re.compile(r"[A-Z]?[a-z]{2,12}(?:[-_]?[A-Z]?[a-z]{2,12}){0,4}(?:[-_]?\d{1,8})?")
+_NOT_THE_VIDEO = re.compile("channel|list|user|account|player(?:id)?$|site|app|pixel|partner")
+_HOST_KEY = re.compile("type|provider|service|source|platform|vendor|host|kind|module|component")
+_OTHER_FIELDS = {
+    "hash": ("hash", "h", "plyrembedhash", "vimeohash", "videohash"),
+    "account": ("account", "accountid", "bcaccount", "videoaccount"),
+    "player": ("player", "playerid"),
+    "embed": ("embed",),
+    "partner": ("partner", "partnerid", "wid"),
+    "uiconf": ("uiconf", "uiconfid"),
+}
+_ANY_MARK = re.compile("|".join(placeholder.marks for placeholder in _PLACEHOLDERS))
+
+
+def setting_name(name: str) -> str:
+    """`data-video-id`, `video_id` and `videoId` are one setting."""
+    return name.lower().removeprefix("data-").replace("-", "").replace("_", "")
+
+
+def player_named(
+    settings: Mapping[str, str], names: str, search: Callable[[str], dict[str, str]]
+) -> str | None:
+    """The player URL for an id whose host `names` or the settings themselves make clear."""
+    said = [value for key, value in settings.items() if len(value) < 40 and _HOST_KEY.search(key)]
+    hint = " ".join((names, *settings, *said)).lower()
+    if not _ANY_MARK.search(hint):
+        return None
+    for placeholder in _PLACEHOLDERS:
+        if re.search(placeholder.marks, hint) and (id_ := _id(placeholder, settings, names)):
+            fields = {"id": id_}
+            for pattern in placeholder.elsewhere:
+                fields |= search(pattern)
+            if url := _url(placeholder, fields | _other_fields(settings)):
+                return url
+    return None
+
+
+def _id(placeholder: Placeholder, settings: Mapping[str, str], names: str) -> str | None:
+    if placeholder.named and (found := re.search(placeholder.named, names)):
+        return found[1]
+    own = [
+        key
+        for key in settings
+        if re.search(placeholder.marks, key) and not _NOT_THE_VIDEO.search(key)
+    ]
+    for key in (*placeholder.keys, *own, *_ID_KEYS, *_VAGUE_KEYS):
+        value = settings.get(key, "").strip().partition("?")[0]
+        is_sure = key.endswith("id") and key not in _VAGUE_KEYS
+        if re.fullmatch(placeholder.id, value) and (is_sure or not _WORDLIKE.fullmatch(value)):
+            return value
+    return None
+
+
+def _other_fields(settings: Mapping[str, str]) -> dict[str, str]:
+    return {
+        field: settings[key].lstrip("_")
+        for field, keys in _OTHER_FIELDS.items()
+        for key in keys
+        if re.fullmatch(r"[\w-]{1,40}", settings.get(key, ""))
+    }
+
+
+def _url(placeholder: Placeholder, fields: dict[str, str]) -> str | None:
+    if any(
+        f"{{{name}}}" in placeholder.url and name not in fields for name in ("account", "partner")
+    ):
+        return None
+    # JW Player falls back to the account's default player, and Kaltura to its default look.
+    return fill(placeholder.url, fields).replace("-.html", ".html").replace("/uiconf_id/?", "?")

@@ -1,0 +1,66 @@
+"""One pass without a tree, which is all that a page without video needs."""
+
+import re
+from typing import NamedTuple
+
+import frostwork
+
+from crawler.extract.directives import apply_directives
+from pipelines.observations import PageFacts
+from pipelines.urls import absolute
+
+_LINK_ATTRIBUTES = ("rel", "href", "hreflang", "lang", "media", "type")
+_SCHEMA = (
+    frostwork.Page()
+    .field_all("links", "a::attr(href), area::attr(href)")
+    .field_all("frames", "frame::attr(src)")
+    .field("base", "base::attr(href)")
+    .field("language", "html::attr(lang)")
+    .field_all(
+        "robots",
+        'meta[name="robots" i]::attr(content), meta[name="googlebot" i]::attr(content)',
+    )
+    .field_all("head_canonicals", 'head link[rel~="canonical" i]::attr(href)')
+    .many("relations", "link[href]", {name: f"::attr({name})" for name in _LINK_ATTRIBUTES})
+)
+_FEED = re.compile(r"(?:rss|atom)\+xml", re.IGNORECASE)
+_MAX_TRANSLATIONS = 500
+
+
+class Scan(NamedTuple):
+    facts: PageFacts
+    base: str
+    links: list[str]
+    feeds: list[str]
+
+
+def scan(html: str, url: str) -> Scan:
+    item, navigation = _SCHEMA.extract_with_navigation(html, url, base_url=False)
+    base = absolute(item.get("base") or "", url) or url
+    facts = PageFacts(language=(item.get("language") or "").strip()[:35] or None)
+    for content in item.get_all("robots"):
+        apply_directives(content, facts)
+    if (refresh := navigation.meta_refresh) and refresh[0] < 1:
+        target = absolute(refresh[1], base)
+        facts.refresh = target if target != url else None
+    result = Scan(facts, base, item.get_all("links") + item.get_all("frames"), [])
+    in_head = set(item.get_all("head_canonicals"))
+    for link in item.value("relations"):
+        _read_relation(link, in_head, result)
+    return result
+
+
+def _read_relation(link: dict[str, str], in_head: set[str], result: Scan) -> None:
+    relations, href, facts = (link["rel"] or "").lower().split(), link["href"], result.facts
+    if "canonical" in relations:
+        qualified = any(link[name] for name in ("hreflang", "lang", "media", "type"))
+        if href.strip() and href in in_head and not qualified and not facts.canonical:
+            facts.canonical = absolute(href, result.base)
+    elif "sitemap" in relations or ("alternate" in relations and _FEED.search(link["type"] or "")):
+        result.feeds.append(href)
+    elif "alternate" in relations and link["hreflang"]:
+        result.links.append(href)
+        if len(facts.translations) < _MAX_TRANSLATIONS and (other := absolute(href, result.base)):
+            facts.translations.append(other)
+    elif "next" in relations or "prev" in relations:
+        result.links.append(href)

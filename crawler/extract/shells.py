@@ -1,0 +1,71 @@
+"""Pages that do not show their content to a crawler: bot challenges and scripts' empty shells."""
+
+import re
+from itertools import islice
+
+from crawler.extract.tree import Element, names_of, text_of, word_count
+
+# A page with more links than this has been rendered by its server, at least in part.
+FEW_LINKS = 12
+MOUNT_POINT = re.compile(
+    r"""id=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|q-app)["']?[^<>]{0,200}>\s*</"""
+)
+
+_CHALLENGE_TITLE = re.compile(
+    r"(?:just a moment|attention required|one moment,? please|checking your browser|ddos-guard"
+    r"|pardon our interruption|(?:human|bot) verification|are you a (?:human|robot)|robot challenge"
+    r"|vercel security checkpoint|making sure you.re not a bot|access to this page has been denied"
+    r"|client challenge|verifying you are human|you are being redirected)\W*(?:cloudflare)?$"
+)
+_CHALLENGE_TEXT = re.compile(
+    r"verify(?:ing)? (?:that )?you(?: are|.re) (?:a )?(?:human|not a (?:ro)?bot)"
+    r"|checking (?:your browser|if the site connection)|enable javascript and cookies to continue"
+    r"|incapsula incident|enable js and disable any ad|unusual traffic from your"
+)
+_CHALLENGE_CODE = re.compile(
+    r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|sucuri_cloudproxy_js"
+    r"|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|AwsWafIntegration\.checkForceRefresh|gokuProps"
+    r"|/\.well-known/sgcaptcha|anubis_challenge"
+)
+_PLAYER_LIBRARY = re.compile(
+    r"jwplayer|jwplatform|brightcove|kaltura|wistia|vidyard|flowplayer|theoplayer|bitmovin|shaka"
+    r"|dailymotion|vidalytics|clappr|/hls(?:\.min|\.light|\.js|@)|dash\.(?:all|js)|iframe_api"
+    r"|player_api|vimeo\.com/api/player"
+)
+_PLAYER_PLACE = re.compile(r" (?:[\w-]*video[-_]?player|player|video-js|jwplayer)(?= |$)")
+_MAX_CHALLENGE_WORDS = 150
+_MAX_SHELL_WORDS = 25
+
+
+def is_challenge(html: str, root: Element) -> bool:
+    """An interstitial says little. A page that only loads a captcha's script is not one."""
+    if word_count(root) > _MAX_CHALLENGE_WORDS:
+        return False
+    title = (root.findtext(".//title") or "").strip().lower()
+    has_form_of_its_own = next(root.iter("textarea", "nav", "article", "video"), None) is not None
+    return bool(
+        _CHALLENGE_TITLE.match(title)
+        or _CHALLENGE_CODE.search(html)
+        or (_CHALLENGE_TEXT.search(text_of(root).lower()) and not has_form_of_its_own)
+    )
+
+
+def is_script_built(html: str, root: Element) -> bool:
+    body = root.find("body")
+    scripts = (one for one in root.iter("script") if "ld+json" not in one.get("type", ""))
+    if body is None or next(scripts, None) is None:
+        return False
+    if MOUNT_POINT.search(html) or "<app-root" in html:
+        return sum(map(word_count, islice(body.iter("p"), 50))) < 4 * _MAX_SHELL_WORDS
+    has_content = next(body.iter("h1", "p", "video", "iframe", "img", "a"), None) is not None
+    return not has_content and word_count(body) < _MAX_SHELL_WORDS
+
+
+def awaits_player(candidates: list[Element]) -> bool:
+    """It loads a player's library, or keeps an empty place for a player."""
+    return any(
+        _PLAYER_LIBRARY.search(element.get("src", ""))
+        if element.tag == "script"
+        else not len(element) and _PLAYER_PLACE.search(names_of(element))
+        for element in candidates
+    )

@@ -1,0 +1,68 @@
+"""Every mention of a video in a page, in whatever syntax."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from crawler.extract import microdata
+from crawler.extract.captions import title_from_headings
+from crawler.extract.cards import cards
+from crawler.extract.elements import Walk
+from crawler.extract.jsonld import JsonLd
+from crawler.extract.limits import MAX_SIGHTINGS, LimitError
+from crawler.extract.source import Source
+from crawler.extract.surroundings import region_of
+from crawler.extract.tree import Element
+from pipelines.observations import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
+
+Placed = list[tuple[Element, Sighting]]
+
+
+def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> Iterator[Sighting]:
+    """Those that were found before a limit was met are given before it is raised."""
+    yield from islice(cards(source), MAX_SIGHTINGS)
+    placed: Placed = []
+    everything = chain(
+        json_ld.sightings(), microdata.items(source, candidates), Walk(source).sightings(candidates)
+    )
+    for element, sighting in everything:
+        if len(placed) == MAX_SIGHTINGS:
+            raise LimitError("mentions of videos", MAX_SIGHTINGS)
+        sighting.region = region_of(element)
+        placed.append((element, sighting))
+        yield sighting
+    _tie_by_container(placed)
+    _title_several(source, placed)
+
+
+def _tie_by_container(placed: Placed) -> None:
+    """Structured data that wraps a player, or stands in or right beside it, gives both a clue."""
+    declared: dict[Element, str] = {}
+    for number, (element, sighting) in enumerate(placed):
+        if sighting.syntax in STRUCTURED_DATA:
+            container = element.getparent() if sighting.syntax == Syntax.JSON_LD else element
+            if container is not None and _is_container(container, element):
+                sighting.clues.append(declared.setdefault(container, f"<{number}>"))
+    for element, sighting in placed if declared else ():
+        if sighting.syntax not in STRUCTURED_DATA:
+            wrappers = (element, *islice(element.iterancestors(), 12))
+            sighting.clues += [declared[one] for one in wrappers if one in declared][:1]
+
+
+def _is_container(container: Element, declaration: Element) -> bool:
+    if container.tag in ("html", "head", "body", "main", "article"):
+        return False
+    return container is declaration or len(container) <= 4
+
+
+def _title_several(source: Source, placed: Placed) -> None:
+    videos = {
+        element: (source.locate(urls[0]).key, sighting)
+        for element, sighting in placed
+        if sighting.syntax not in STRUCTURED_DATA
+        and not sighting.ignored
+        and sighting.hidden != Hidden.DATA
+        and sighting.region in (Region.MAIN, Region.BODY)
+        and (urls := sighting.raw.get("embedUrl") or sighting.raw.get("contentUrl"))
+    }
+    if len({key for key, _ in videos.values()}) > 1:
+        title_from_headings(videos)

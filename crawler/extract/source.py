@@ -1,0 +1,69 @@
+"""The page that is being read, as every extractor needs it."""
+
+import re
+from functools import cached_property
+
+from crawler.extract.limits import MAX_DATA, LimitError
+from crawler.extract.markers import markers_for
+from crawler.extract.tree import Element
+from pipelines.identity import Location, locate
+from pipelines.observations import Fault
+from pipelines.providers import Providers
+from pipelines.urls import absolute
+
+_AMPERSAND = re.compile(r"&(?:amp;|#0?38;)+")
+_MAX_ADDRESS = 4096
+
+
+class Source:
+    def __init__(self, html: str, root: Element, url: str, base: str, providers: Providers) -> None:
+        self.html = html
+        self.root = root
+        self.url = url
+        self.base = base
+        self.providers = providers
+        self.markers = markers_for(providers)
+        self.faults: list[Fault] = []
+        self._located: dict[str, Location] = {}
+        self._searched: dict[str, dict[str, str]] = {}
+        self._data_read = 0
+
+    def resolve(self, written: str) -> str:
+        """An absolute URL, or else what was written. Templates often escape `&` twice."""
+        written = _AMPERSAND.sub("&", written.strip()[:_MAX_ADDRESS]).replace("\\/", "/")
+        if written.startswith(("www.", "youtu.be/", "youtube.com/", "vimeo.com/")):
+            written = f"https://{written}"
+        return (written and absolute(written, self.base)) or written
+
+    def locate(self, written: str) -> Location:
+        if written not in self._located:
+            self._located[written] = locate(self.resolve(written), self.providers)
+        return self._located[written]
+
+    def search(self, pattern: str) -> dict[str, str]:
+        """The named groups of a pattern's first match anywhere in the page."""
+        if pattern not in self._searched:
+            found = re.search(pattern, self.html)
+            self._searched[pattern] = found.groupdict("") if found else {}
+        return self._searched[pattern]
+
+    def count_data(self, text: str) -> None:
+        self._data_read += len(text)
+        if self._data_read > MAX_DATA:
+            raise LimitError("characters of script data", MAX_DATA)
+
+    @cached_property
+    def meta_tags(self) -> list[tuple[str, str]]:
+        """Each name or property in lower case, with its content."""
+        return [
+            (name, content)
+            for tag in self.root.iter("meta")
+            if (content := (tag.get("content") or tag.get("value") or "").strip())
+            for name in {(tag.get(key) or "").strip().lower() for key in ("property", "name")}
+            if name
+        ]
+
+    @cached_property
+    def meta(self) -> dict[str, str]:
+        """The first content for each name."""
+        return dict(reversed(self.meta_tags))

@@ -1,0 +1,73 @@
+"""HTML as an lxml tree."""
+
+import re
+from collections import Counter
+from typing import TypeAlias
+
+from lxml import etree
+
+from crawler.extract.limits import MAX_UNCLOSED, LimitError
+
+Element: TypeAlias = etree._Element
+
+_RUNAWAY = 50
+_ATTEMPTS = 3
+_TEXT = etree.XPath(
+    "descendant::text()[not(parent::script or parent::style or parent::noscript)]",
+    smart_strings=False,
+)
+
+
+def parse(html: str) -> Element:
+    """The whole document. The parser gives up at 2,048 levels, so runaway tags are made void."""
+    flattened = 0
+    for _ in range(_ATTEMPTS):
+        root, too_deep = _parsed(html)
+        if not too_deep:
+            return root
+        names = "|".join(map(re.escape, _runaway_tags(root)))
+        html, count = re.subn(rf"<(?:{names})(?=[\s>])", "<br", html, flags=re.IGNORECASE)
+        flattened += count
+        if flattened > MAX_UNCLOSED:
+            break
+    raise LimitError("nested elements", MAX_UNCLOSED)
+
+
+def _parsed(html: str) -> tuple[Element, bool]:
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    root = etree.fromstring(html.encode(errors="replace") or b" ", parser)
+    if root is None:
+        return etree.Element("html"), False
+    # Browsers read on after `</html>`, where lxml starts another root.
+    root.extend(list(root.itersiblings()))
+    last = parser.error_log.last_error  # type: ignore[attr-defined]
+    return root, last is not None and "depth" in last.message
+
+
+def _runaway_tags(root: Element) -> list[str]:
+    open_tags: Counter[str] = Counter()
+    element = root
+    while len(element):
+        element = element[-1]
+        open_tags[element.tag] += 1
+    return [tag for tag, count in open_tags.items() if count > _RUNAWAY]
+
+
+def text_of(element: Element) -> str:
+    """What a reader sees, with whitespace collapsed."""
+    return " ".join("".join(_TEXT(element)).split())  # type: ignore[arg-type]
+
+
+def word_count(element: Element) -> int:
+    return len(" ".join(_TEXT(element)).split())  # type: ignore[arg-type]
+
+
+def attributes_of(element: Element) -> dict[str, str]:
+    return dict(element.items())  # type: ignore[arg-type]
+
+
+def names_of(element: Element) -> str:
+    """Its tag, classes and id in lower case: what the page's author called it."""
+    return f"{element.tag} {element.get('class', '')[:500]} {element.get('id', '')[:200]}".lower()

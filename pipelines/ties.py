@@ -1,0 +1,240 @@
+"""Which sightings of a page are one video."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from pipelines.addresses import Addresses
+from pipelines.identity import Kind, Location
+from pipelines.observations import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
+
+CARDS = frozenset({Syntax.OPEN_GRAPH, Syntax.TWITTER})
+DECLARING = STRUCTURED_DATA | CARDS
+
+_QUALITY = (
+    r"\d{3,4}p\d{0,2}|\d{3,4}x\d{3,4}|\d{3,5}k(?:bps)?|240|360|480|540|720|1080|1440|2160|4k|[fu]?hd"
+    r"|sd|hq|lq|low|high|medium|mobile|desktop|h26[45]|hevc|vp9|av1|mp4|webm|ogv|hls|dash|transcode"
+)
+_RENDITION = re.compile(rf"[-_./](?:{_QUALITY})(?=[-_./]|$)", re.IGNORECASE)
+_EXTENSION = re.compile(r"(?:/(?:master|index|playlist|manifest))?\.\w{3,4}$")
+_TOKEN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d_[a-z0-9]{8}|[A-Za-z0-9]{6,}")
+_DATE = re.compile(r"(?:19|20)\d\d[01]\d(?:[0-3]\d)?|\d+x\d+|\d+p")
+
+
+@dataclass(eq=False)
+class Group:
+    """Sightings that are taken to be one video, each with its URLs."""
+
+    members: list[tuple[Sighting, Addresses]]
+
+    @property
+    def sightings(self) -> list[Sighting]:
+        return [sighting for sighting, _ in self.members]
+
+    @property
+    def places(self) -> list[Location]:
+        return [place for _, addresses in self.members for place in addresses.places]
+
+    @property
+    def syntaxes(self) -> set[Syntax]:
+        return {sighting.syntax for sighting, _ in self.members}
+
+    @property
+    def is_declared(self) -> bool:
+        return bool(self.syntaxes & DECLARING)
+
+    @property
+    def is_shown(self) -> bool:
+        """The page has a player for it, or a place for one."""
+        return any(_is_shown(sighting) for sighting, _ in self.members)
+
+    @property
+    def titles(self) -> set[str]:
+        return {one.values.title.casefold() for one in self.sightings if one.values.title}
+
+    def has(self, kind: Kind) -> bool:
+        return any(place.kind == kind for place in self.places)
+
+
+def grouped(members: list[tuple[Sighting, Addresses]]) -> list[Group]:
+    groups = [Group([member]) for member in members]
+    groups = _joined(groups, _keys, lambda one, other: not _contradict(one, other))
+    groups = _joined(groups, _renditions, lambda one, other: not _are_distinct(one, other))
+    groups = _joined(groups, _clues, _complement, only_pairs=True)
+    for rule in (_card_of_declared, _manifest_of_blob, _player_of_declared, _card_of_declared):
+        if pair := rule(groups):
+            pair[0].members += pair[1].members
+            groups.remove(pair[1])
+    return groups
+
+
+def _is_shown(sighting: Sighting) -> bool:
+    return sighting.syntax in (Syntax.ELEMENT, Syntax.SCRIPT) and sighting.hidden != Hidden.DATA
+
+
+def _joined(
+    groups: list[Group],
+    signs: Callable[[Group], Iterable[str]],
+    may_join: Callable[[Group, Group], bool],
+    only_pairs: bool = False,
+) -> list[Group]:
+    """Join groups that share a sign. With `only_pairs`, one that several videos share is void."""
+    sharing = defaultdict(list)
+    for group in groups:
+        for sign in dict.fromkeys(signs(group)):
+            sharing[sign].append(group)
+    absorbed: dict[Group, Group] = {}
+
+    def survivor(group: Group) -> Group:
+        while group in absorbed:
+            group = absorbed[group]
+        return group
+
+    for holders in sharing.values():
+        head, *rest = current = list(dict.fromkeys(map(survivor, holders)))
+        if only_pairs and (
+            len(current) > 4
+            or not all(may_join(a, b) for n, a in enumerate(current) for b in current[:n])
+        ):
+            continue
+        for group in rest:
+            if len(head.members) > 50 or may_join(head, group):
+                head.members += group.members
+                absorbed[group] = head
+    return [group for group in groups if group not in absorbed]
+
+
+def _keys(group: Group) -> Iterator[str]:
+    return (place.key for place in group.places)
+
+
+def _renditions(group: Group) -> Iterator[str]:
+    """A file's address without its format and quality."""
+    for place in group.places:
+        if place.kind == Kind.FILE and not place.provider:
+            path, _, query = place.key.partition("?")
+            host, _, path = path.partition("/")
+            stem = _RENDITION.sub("", _EXTENSION.sub("", f"/{path}"))
+            # A name that is only a number, such as 360.mp4, is no rendition of its neighbours.
+            if stem.strip("/"):
+                yield f"{host}{stem}?{query}"
+
+
+def _clues(group: Group) -> Iterator[str]:
+    for sighting in group.sightings:
+        yield from sighting.clues
+        yield from (url.partition("://")[2] for url in sighting.thumbnails[:3])
+        for url in sighting.thumbnails[:3]:
+            yield from _ids_in(url.partition("?")[0].rpartition("/")[2])
+    yield from (f"title:{title}" for title in sorted(group.titles))
+    for place in group.places:
+        yield from [place.id] if place.id else _ids_in(place.key.partition("/")[2])
+
+
+def _ids_in(text: str) -> Iterator[str]:
+    for token in _TOKEN.findall(unquote(text)):
+        digits = sum(map(str.isdigit, token))
+        is_random = len(token) >= 8 and (digits >= 2 or len(re.findall("[a-z][A-Z]", token)) >= 2)
+        if (digits >= 6 or is_random) and not _DATE.fullmatch(token):
+            yield token
+
+
+def _contradict(one: Group, other: Group) -> bool:
+    """Two declarations of different files under different names, whatever player they share."""
+    if one.has(Kind.FILE) and other.has(Kind.FILE) and one.titles and other.titles:
+        files = [{x.key for x in group.places if x.kind == Kind.FILE} for group in (one, other)]
+        return not files[0] & files[1] and not one.titles & other.titles
+    return False
+
+
+def _are_distinct(one: Group, other: Group) -> bool:
+    """Two visible players with different titles are two videos, however alike their files."""
+    are_shown = one.is_shown and other.is_shown
+    return are_shown and bool(one.titles and other.titles) and not one.titles & other.titles
+
+
+def _hosts(group: Group) -> set[str]:
+    return {place.provider.name for place in group.places if place.provider}
+
+
+def _complement(one: Group, other: Group) -> bool:
+    """They could be two views of one video: no host and no syntax tells them apart."""
+    if not one.places or not other.places:
+        return True
+    if _hosts(one) & _hosts(other) or one.has(Kind.PLAYLIST) or other.has(Kind.PLAYLIST):
+        return False
+    if one.is_shown and other.is_shown:
+        return False
+    if one.syntaxes & other.syntaxes:
+        return one.has(Kind.FILE) != other.has(Kind.FILE) and bool(one.titles & other.titles)
+    return True
+
+
+def _only(groups: Iterable[Group]) -> Group | None:
+    found = list(groups)
+    return found[0] if len(found) == 1 else None
+
+
+def _wanted(groups: list[Group]) -> list[Group]:
+    return [
+        group
+        for group in groups
+        if not group.has(Kind.PLAYLIST)
+        and any(not one.ignored and not seen.is_backdrop for one, seen in group.members)
+    ]
+
+
+def _card_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
+    """A page's cards describe its one declared video."""
+    declared = [group for group in _wanted(groups) if group.is_declared]
+    card = next((group for group in reversed(declared) if group.syntaxes <= CARDS), None)
+    others = [group for group in declared if group is not card]
+    main = _only(group for group in others if not group.syntaxes <= CARDS) or _only(others)
+    if card and main and not (_hosts(card) and _hosts(main)) and _complement(main, card):
+        return main, card
+    return None
+
+
+def _manifest_of_blob(groups: list[Group]) -> tuple[Group, Group] | None:
+    """What the browser requested is what the page's one `blob:` video plays."""
+    blob = _only(one for one in groups if any(x.via.endswith("blob:") for x in one.sightings))
+    requested = [group for group in groups if Syntax.NETWORK in group.syntaxes]
+    if blob and requested and blob not in requested:
+        return blob, requested[0]
+    return None
+
+
+def _player_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
+    """The one declared video without a player is the one in the player that nothing declares."""
+    wanted = _wanted(groups)
+    declared = _only(one for one in wanted if one.is_declared and not one.is_shown)
+    if not declared:
+        return None
+    loose = [one for one in wanted if not one.is_declared]
+    in_content = [x for x in loose if any(one.region != Region.FURNITURE for one in x.sightings)]
+    shown = [one for one in in_content if one.is_shown]
+    player = _only(one for one in shown if one.places) or _only(shown)
+    if not declared.places:
+        player = player if player and player.places else _only(x for x in in_content if x.places)
+        return (declared, player) if player else None
+    if player and _complement(declared, player) and _could_play(player, declared):
+        return declared, player
+    return None
+
+
+def _could_play(player: Group, declared: Group) -> bool:
+    """Only a publisher's own player hides its file. A host that anyone embeds is another video."""
+    if not player.places:
+        return True
+    hosts = [x.provider for group in (player, declared) for x in group.places if x.provider]
+    if len({host.name for host in hosts}) > 1 or not all(host.white_label for host in hosts):
+        return False
+    if player.has(Kind.FILE) and declared.has(Kind.FILE):
+        return _streams(player) != _streams(declared)
+    return player.has(Kind.FILE) or all(place.kind == Kind.FILE for place in declared.places)
+
+
+def _streams(group: Group) -> bool:
+    return all(re.search(r"\.m3u8|\.mpd", x.url) for x in group.places if x.kind == Kind.FILE)
