@@ -66,3 +66,11 @@ def read_set(path):
         parts = (path.parent / child.loc.removeprefix(SITE) for child in read(path))
         return [found for part in parts for found in read(part)]
     return read(path)
+
+
+def serve_videos(site, count):
+    """Eight pages, of which the first `count` show a video."""
+    site["/"] = "".join(f'<a href="/w/{number}">Knot</a>' for number in range(8))
+    for number in range(8):
+        player = f'<video controls src="/v/{number}.mp4" poster="/t/{number}.jpg"></video>'
+        site[f"/w/{number}"] = f"<title>Knot {number}</title>{player if number < count else ''}"

@@ -9,7 +9,7 @@ import pytest
 from exporters.assets import thumbnail_name
 from exporters.publish import GuardError, claim, published_entries
 from pipelines.errors import RunError, UsageError
-from tests.exporters.samples import entries, plan, run, snapshot
+from tests.exporters.samples import entries, plan, run, serve_videos, snapshot
 
 s3fs = pytest.importorskip("s3fs")
 moto_server = pytest.importorskip("moto.server")
@@ -120,3 +120,16 @@ def test_a_web_address_is_no_output(site):
     with pytest.raises(UsageError, match="--output-url"), claim(plan(site.url), "run"):
         pass
     assert site.hits == []
+
+
+def test_the_command_publishes_to_a_bucket(store, out, site, vidmap):
+    env = {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
+    vidmap.env = {name: value for name, value in vidmap.env.items() if "AWS_" not in name} | env
+    crawl = ("crawl", site.url, "--no-check", "--no-external", "-o", out)
+    serve_videos(site, 8)
+    vidmap(*crawl)
+    before = objects(store, out)
+    assert before["video-sitemap.xml"].count(b"<video:video>") == 8
+    serve_videos(site, 1)
+    assert "7 of the 8" in vidmap(*crawl, status=3).stderr
+    assert objects(store, out) == before
