@@ -8,7 +8,7 @@ from exporters.audit.ledger import Ledger
 from exporters.audit.listings import Listings
 from pipelines.checks.flaws import Flaw
 from pipelines.rules import RULES, Finding, Severity
-from pipelines.rules.standing import Status
+from pipelines.rules.standing import Status, may_hide_videos
 from pipelines.store import Store
 from pipelines.store.audits import Audits
 
@@ -88,7 +88,7 @@ class Changes:
         page = self._store.pages.get(finding.url)
         if page is None:
             return not self._partial
-        hides_videos = not page.videos and (page.facts.script_built or page.facts.unresolved_player)
+        hides_videos = not page.videos and may_hide_videos(page.facts)
         return not (page.doubt or hides_videos or self._is_unchecked_video(finding))
 
     def _is_unchecked_video(self, finding: Finding) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import chain
 
 from exporters.validate.values import instant
 from pipelines.identity import locate
@@ -15,6 +16,9 @@ from pipelines.values.text import plain
 from pipelines.verdicts import Verdict
 
 _WORD = re.compile(r"\w+")
+_TITLE_BREAK = re.compile(r"\s[-|\u2013\u2014·»]\s")
+# A title this long may have been cut to a limit.
+_CUT_TITLE = 60
 _LONG_ENOUGH = 10_000
 # Hosts and encoders round a duration's seconds differently.
 _SLACK = 1
@@ -62,14 +66,17 @@ def _title_differs(title: str | None, verdict: Verdict, facts: PageFacts) -> boo
         return False
     sighted = (sighting.values.title for sighting in verdict.seen.sightings)
     known = [verdict.video.title, facts.title, facts.heading, *sighted]
-    theirs = words_of(title)
-    # Either may be cut short, or have the site's name added.
-    return not any(_begins_or_ends(theirs, words_of(ours)) for ours in known if ours)
+    return not any(_same_title(title, ours) or _same_title(ours, title) for ours in known if ours)
 
 
-def _begins_or_ends(one: str, other: str) -> bool:
-    short, long = sorted((one, other), key=len)
-    return long.startswith(short) or long.endswith(short)
+def _same_title(one: str, other: str) -> bool:
+    """Whether `one` is `other`, or that without the site's name, or that cut short."""
+    words = words_of(one)
+    was_cut = len(one) >= _CUT_TITLE or one.rstrip().endswith(("…", "..."))
+    if was_cut and words_of(other).startswith(words):
+        return True
+    splits = [(other[: at.start()], other[at.end() :]) for at in _TITLE_BREAK.finditer(other)]
+    return words in map(words_of, [other, *chain.from_iterable(splits)])
 
 
 def _description_differs(description: str | None, verdict: Verdict, facts: PageFacts) -> bool:

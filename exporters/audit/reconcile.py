@@ -11,7 +11,7 @@ from pipelines.judge import Judge
 from pipelines.observations import Fault, Outcome, Page
 from pipelines.reasons import Reason
 from pipelines.rules import Finding, finding_of
-from pipelines.rules.standing import INCOMPLETE, Status, key_of, name_of, status_of
+from pipelines.rules.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
 from pipelines.store import Store
 from pipelines.verdicts import JudgedPage, Verdict
 
@@ -169,8 +169,10 @@ def _supplied(listed: Listed, verdict: Verdict) -> str:
 def _absent(name: str, page: Page) -> tuple[Listing, Fault]:
     if page.doubt or page.outcome in (None, Outcome.MOVED):
         return _unchecked(name, page)
-    if page.facts.script_built or page.facts.unresolved_player:
-        return Listing.UNCHECKED, Fault("listing-not-checked", name, "a script may add the video")
+    if may_hide_videos(page.facts):
+        return Listing.UNCHECKED, Fault(
+            "listing-not-checked", name, "it may be in a part of the page that was not seen"
+        )
     why = {
         Outcome.GONE: f"the page answers {page.status}",
         Outcome.NOT_A_PAGE: "the URL is not a web page",

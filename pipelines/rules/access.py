@@ -54,7 +54,7 @@ def access_faults(verdict: Verdict) -> Iterator[Fault]:
 
 
 def _passed_over(rule: str, fault: Fault) -> Fault:
-    return Fault(rule, fault.value, f"{RULES[fault.rule].title} ({fault.detail})")
+    return Fault(rule, fault.value, f"{RULES[fault.rule].title.lower()} ({fault.detail})")
 
 
 def _lack(verdict: Verdict, rule: str) -> Iterator[Fault]:

@@ -25,7 +25,7 @@ class Rule(Record, forbid_unknown_fields=True):
     topic: str
     severity: Severity
     title: str
-    # `{value}` stands for the offending value.
+    # `{value}` stands for the offending value, and `{detail}` for the particulars.
     message: str
     fix: str
     search_console: str | None = None
@@ -70,16 +70,16 @@ def finding_of(
     line: int | None = None,
 ) -> Finding:
     rule = RULES[fault.rule]
-    message = rule.message.format(value=_shortened(fault.value))
-    if fault.detail:
+    message = rule.message.format(value=_shortened(fault.value), detail=_shortened(fault.detail))
+    if fault.detail and "{detail}" not in rule.message:
         # A detail is a clause, or a sentence of its own.
         joint = ". " if fault.detail.endswith(".") else ": "
-        message += joint + _shortened(fault.detail).removesuffix(".")
+        message += joint + _shortened(fault.detail)
     return Finding(
         rule=rule.id,
         severity=rule.severity,
         url=url,
-        message=f"{message}.",
+        message=message.removesuffix(".") + ".",
         fix=rule.fix,
         line=line,
         file=file,

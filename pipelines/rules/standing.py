@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from pipelines.model import Video
+from pipelines.observations import PageFacts
 from pipelines.reasons import Reason
 from pipelines.verdicts import Verdict
 
@@ -41,6 +42,11 @@ def is_stand_in(verdict: Verdict, field: str) -> bool:
 
 def _host_is_silent(verdict: Verdict) -> bool:
     return bool(verdict.seen.oembed) and "oembed" not in verdict.sources.values()
+
+
+def may_hide_videos(facts: PageFacts) -> bool:
+    """Whether a video that was not found on the page could be there all the same."""
+    return facts.script_built or facts.unresolved_player or facts.truncated
 
 
 def key_of(verdict: Verdict) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pipelines.observations import Fault, Hidden, Page, PageVideo, Syntax
 from pipelines.rules.markup import missing_properties, structured_data
-from pipelines.rules.standing import Status, name_of, status_of
+from pipelines.rules.standing import Status, may_hide_videos, name_of, status_of
 from pipelines.verdicts import JudgedPage, Verdict
 
 _PLAYERS = (Syntax.ELEMENT, Syntax.SCRIPT, Syntax.NETWORK, Syntax.PUBLISHED)
@@ -62,7 +62,7 @@ def _players(seen: PageVideo) -> set[Hidden | None]:
 
 def _may_have_a_player(page: Page) -> bool:
     """A script may add one, or one that no markup claims may play it under another URL."""
-    if page.facts.script_built or page.facts.unresolved_player:
+    if may_hide_videos(page.facts):
         return True
     return any(
         not seen.ignored and all(each.syntax in _PLAYERS for each in seen.sightings)

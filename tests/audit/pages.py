@@ -44,7 +44,7 @@ class VideoSite:
         self.server[f"/w/{name}"] = answer
         self.links.append(f"/w/{name}")
 
-    def video(self, name, *, head="", body="", player=None, listed=True, **changes):
+    def video(self, name, /, *, head="", body="", player=None, listed=True, **changes):
         """A faultless watch page, but for the changes to its VideoObject; None drops a property."""
         self.server[f"/t/{name}.png"], self.server[f"/v/{name}.mp4"] = png(), MP4
         markup = {
@@ -92,7 +92,11 @@ class VideoSite:
         self.server["/"] = html("Knots", links)
         self.server["/video-sitemap.xml"] = urlset(*self.entries)
         lines = ["User-agent: Googlebot", *(f"Disallow: {path}" for path in self.robots)]
-        lines += ["User-agent: *", "Disallow: /w/closed", f"Sitemap: {self.url}/video-sitemap.xml"]
+        lines += [
+            "User-agent: *",
+            "Disallow: /w/robots-disallowed",
+            f"Sitemap: {self.url}/video-sitemap.xml",
+        ]
         self.server["/robots.txt"] = "\n".join(lines)
         self.server["/oembed"] = self._oembed
         (folder / "vidmap.toml").write_text(CONFIG.format(site=self.url))

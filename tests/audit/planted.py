@@ -107,7 +107,7 @@ def _pages(site):
     site.video("expired", expires="2024-06-01", listed=False)
     site.video("canonical-broken", head=_canonical("/nowhere"))
     site.video("canonical-without-video", head=_canonical("/"))
-    site.video("canonical-unvisited", head=_canonical("/w/closed-2"))
+    site.video("canonical-unvisited", head=_canonical("/w/robots-disallowed-2"))
     site.video("canonical-elsewhere", head=_canonical("https://example.org/a"), listed=False)
     site.video("canonical-redirects", head=_canonical("/back"))
     site.server["/back"] = redirect("/w/canonical-redirects")
@@ -135,8 +135,9 @@ def _visibility(site):
 def _listings(site):
     site.video("not-in-sitemap", listed=False)
     site.list("listed-but-gone")
-    site.video("listed-differently", name="A new name", listed=False)
-    site.list("listed-differently")
+    site.video("listed-differently", listed=False)
+    file = f"{site.url}/v/listed-differently.mp4"
+    site.list("listed-differently", {"name": "An old name", "contentUrl": file})
     site.video("moved", listed=False)
     site.server["/w/listed-on-wrong-page"] = redirect("/w/moved")
     site.list("listed-on-wrong-page", {"contentUrl": f"{site.url}/v/moved.mp4"})
@@ -149,4 +150,5 @@ def _coverage(site):
     site.page("bot-challenge", CHALLENGE)
     site.page("page-too-large", html("Large", " " * 21 * 2**20))
     site.page("redirect-loop", redirect("/w/redirect-loop"))
-    site.page("closed", html("Closed", json_ld({})))
+    site.entries.append(f"<url><loc>{site.url}/w/robots-disallowed</loc></url>")
+    site.page("page-limit", html("Deep", json_ld({"@type": "VideoObject"}) + "<div>" * 500_000))

@@ -67,6 +67,8 @@ def test_another_spelling_is_no_difference(stored, tags):
     ("field", "value"),
     [
         ("title", "Reef knot"),
+        ("title", "Knot ab"),
+        ("title", "Old knot a"),
         ("description", "Buy our rope today"),
         ("thumbnail_loc", f"{SITE}t/old.png"),
         ("content_loc", f"{SITE}v/old.mp4"),
