@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from pipelines.observations import Fault, Outcome, Page
-from pipelines.results import CheckResult, PageResult, Result, SitemapResult, Skipped
+from pipelines.results import CheckResult, FrameResult, PageResult, Result, SitemapResult, Skipped
 from pipelines.store import Store
 from pipelines.tasks import MAX_REDIRECTS, Want
 
@@ -30,6 +30,8 @@ class Recorder:
                         self._save_sitemap(result)
                     case CheckResult(task, check, good_for):
                         self._store.checks.put(task.kind, task.url, check, good_for)
+                    case FrameResult(task, found, good_for, validators, jpeg):
+                        self._store.frames.put(task.url, found, jpeg, validators, good_for)
                     case Skipped(task, Fault() as doubt) if task.has_videos or task.named:
                         self._store.pages.doubt(task.id, doubt)
                 self._store.tasks.complete(result.task, tried=not isinstance(result, Skipped))

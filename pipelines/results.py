@@ -40,6 +40,16 @@ class CheckResult:
 
 
 @dataclass(slots=True)
+class FrameResult:
+    task: Task
+    # None if the file is unchanged.
+    check: Check | None
+    good_for: float = 0
+    validators: Validators | None = None
+    jpeg: bytes = b""
+
+
+@dataclass(slots=True)
 class Skipped:
     """No request was sent."""
 
@@ -48,7 +58,7 @@ class Skipped:
     doubt: Fault | None = None
 
 
-Result = PageResult | SitemapResult | CheckResult | Skipped
+Result = PageResult | SitemapResult | CheckResult | FrameResult | Skipped
 
 
 @dataclass

@@ -14,6 +14,8 @@ class Kind(IntEnum):
     OEMBED = 3
     THUMBNAIL = 4
     MEDIA = 5
+    # Taking a thumbnail from a video file.
+    FRAME = 6
 
 
 # A check's lane is its host. These two can be no host's name.
@@ -85,6 +87,8 @@ class Check(Record):
     values: Video | None = None
     # A robots.txt's rules.
     text: str = ""
+    # The name, in the output folder, of the frame that was taken from a file.
+    frame: str | None = None
 
 
 class SitemapFile(Record):

@@ -87,13 +87,21 @@ def _failure(ask: Ask, error: Exception, began: bool) -> Answer:
 def _read_from_disk(folder: Folder, ask: Ask) -> Answer:
     if not (file := folder.file_for(ask.url)):
         return Answer(Reply(ask.url, 404, {}, b""))
+    # The end of a range is always at the limit.
+    ranged = re.match(r"bytes=([0-9]+)-", ask.headers.get("Range", ""))
+    start = int(ranged[1]) if ranged else 0
     try:
         size = file.stat().st_size
         if size > ask.limit and not ask.head_only:
             return Answer.failure(ask.url, ask.too_large)
         with file.open("rb") as stream:
+            stream.seek(start)
             body = stream.read(min(size, ask.limit))
     except OSError as error:
         return Answer.failure(ask.url, Fault("page-unreachable", str(error.strerror).lower()))
     headers = {"content-type": content_type_of(file), "content-length": str(size)}
-    return Answer(Reply(ask.url, 200, headers, body))
+    if not (ranged and body):
+        return Answer(Reply(ask.url, 200, headers, body))
+    headers["content-length"] = str(len(body))
+    headers["content-range"] = f"bytes {start}-{start + len(body) - 1}/{size}"
+    return Answer(Reply(ask.url, 206, headers, body))

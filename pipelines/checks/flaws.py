@@ -30,6 +30,10 @@ class Flaw(StrEnum):
     THUMBNAIL_FORMAT = "thumbnail-format"
     THUMBNAIL_TOO_SMALL = "thumbnail-too-small"
     MEDIA_NOT_VIDEO = "media-not-video"
+    # Of a file with no thumbnail. The value is its URL.
+    FRAME_USED = "frame-used"
+    NO_FRAME = "no-frame"
+    MEDIA_CORRUPT = "media-corrupt"
     # A signed URL that is listed for want of another, and one that gave way.
     SIGNED_URL = "signed-url"
     SIGNED_URL_AVOIDED = "signed-url-avoided"

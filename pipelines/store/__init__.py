@@ -8,6 +8,7 @@ from pipelines.rewrite import Rewriter
 from pipelines.store.checks import Checks
 from pipelines.store.codec import decode, encode
 from pipelines.store.database import connect
+from pipelines.store.frames import Frames
 from pipelines.store.pages import Pages
 from pipelines.store.runs import Runs
 from pipelines.store.sitemaps import Sitemaps
@@ -33,6 +34,7 @@ class Store:
         self.tasks = Tasks(db, self.runs)
         self.pages = Pages(db, self.tasks)
         self.checks = Checks(db, self.tasks, self.runs)
+        self.frames = Frames(db, self.tasks, self.checks)
         self.sitemaps = Sitemaps(db, self.runs)
 
     @classmethod

@@ -62,6 +62,16 @@ MIGRATIONS = (
         good_until INTEGER NOT NULL
     );
 
+    CREATE TABLE frames (
+        id INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+        file TEXT,                     -- the validators of the video file that was read
+        name TEXT,                     -- NULL if it gave no frame
+        jpeg BLOB NOT NULL
+    );
+    CREATE INDEX frame_names ON frames (name);
+    CREATE INDEX page_images ON pages (json_extract(facts, '$.image'))
+        WHERE json_extract(facts, '$.image') NOT NULL;
+
     CREATE TABLE sitemaps (
         id INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
         status INTEGER NOT NULL,

@@ -12,8 +12,9 @@ _CACHED_IDS = 60_000
 
 _SELECT = """
     SELECT tasks.id, kind, url, referer, depth, hops, named > 0, pages.id NOT NULL,
-           sightings.id NOT NULL, iif(recipe = :recipe, validators, NULL)
+           sightings.id NOT NULL, iif(recipe = :recipe, validators, frames.file)
     FROM tasks LEFT JOIN pages USING (id) LEFT JOIN sightings USING (id)
+    LEFT JOIN frames USING (id)
 """
 
 

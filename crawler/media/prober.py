@@ -1,0 +1,98 @@
+"""The task that takes a frame. Every byte of it is a paced and guarded request."""
+
+import asyncio
+import os
+from functools import partial
+from importlib.util import find_spec
+
+from crawler.checks import Checker
+from crawler.media.files import still_of_file
+from crawler.media.messages import Still
+from crawler.media.outcomes import Corrupt, NoFrame, Unread
+from crawler.media.playlists import is_playlist
+from crawler.media.remote import RemoteFile
+from crawler.media.streams import Stream
+from crawler.net.answers import Ask
+from crawler.net.client import Client
+from crawler.session import Session
+from exporters.assets import thumbnail_name
+from pipelines.checks.flaws import Flaw
+from pipelines.checks.replies import describe, is_html
+from pipelines.model import MAX_DURATION, Video
+from pipelines.results import FrameResult
+from pipelines.tasks import Check, Reply, State, Task, Validators
+
+_MOST_DECODERS = 8
+_CLOSED = {
+    "private-address": "part of it is at a private address",
+    "robots-disallowed": "robots.txt closes it to vidmap",
+}
+
+
+class Prober:
+    def __init__(self, client: Client, checker: Checker, session: Session) -> None:
+        self._client = client
+        self._checker = checker
+        self._session = session
+        self._installed = find_spec("av") is not None
+        # A decoder spends about half of its life waiting for bytes.
+        self._turns = asyncio.Semaphore(min(_MOST_DECODERS, 2 * (os.cpu_count() or 1)))
+
+    async def probe(self, task: Task) -> FrameResult:
+        if not self._installed:
+            return FrameResult(task, Check(State.UNKNOWN))
+        try:
+            async with self._turns:
+                return await self._read(task)
+        except Unread as why:
+            return FrameResult(task, Check(State.UNKNOWN, Flaw.NO_FRAME.of(task.url, str(why))))
+
+    async def _read(self, task: Task) -> FrameResult:
+        get = partial(self._get, task.referer)
+        file = await RemoteFile.open(task.url, get)
+        stream = Stream(file, get) if is_playlist(file.first.body) else None
+        validators = Validators(await stream.digest() if stream else file.digest)
+        good_for = 0 if self._session.is_on_disk(task.url) else self._session.options.recheck_after
+        if validators == task.validators:
+            return FrameResult(task, None, good_for)
+        try:
+            still = await (stream.still() if stream else still_of_file(file))
+        except NoFrame as why:
+            flaw = Flaw.MEDIA_CORRUPT if isinstance(why, Corrupt) else Flaw.NO_FRAME
+            return FrameResult(
+                task, Check(State.BROKEN, flaw.of(task.url, str(why))), 0, validators
+            )
+        return FrameResult(task, _check_of(still), good_for, validators, still.jpeg)
+
+    async def _get(self, referer: str | None, url: str, limit: int, offset: int | None) -> Reply:
+        session = self._session
+        url = session.scope.request_url(url)
+        if not (session.is_on_disk(url) or session.may_request(url)):
+            raise Unread("part of it is on another host, and --no-external is set")
+        if fault := await self._checker.closed_to_us(url):
+            raise Unread(fault.detail or _CLOSED[fault.rule])
+        headers = {"Accept": "*/*", "Accept-Encoding": "identity"}
+        headers |= {"Referer": referer} if referer else {}
+        headers |= {} if offset is None else {"Range": f"bytes={offset}-{offset + limit - 1}"}
+        ask = Ask(url, headers, limit, head_only=True, timeout=session.options.timeout)
+        answer = await self._client.follow(ask)
+        reply = answer.reply
+        if answer.fault:
+            raise Unread(f"the request met {answer.problem}")
+        if reply.status not in (200, 206):
+            raise Unread(f"the server {describe(reply)}")
+        if not offset and (is_html(reply) or not reply.body):
+            raise Unread("the server answers with something other than the video")
+        return reply
+
+
+def _check_of(still: Still) -> Check:
+    seconds = still.seconds or 0
+    values = Video(
+        duration=max(1, round(seconds)) if 0 < seconds <= MAX_DURATION else None,
+        width=still.video_size[0],
+        height=still.video_size[1],
+        thumbnail_width=still.jpeg_size[0],
+        thumbnail_height=still.jpeg_size[1],
+    )
+    return Check(State.OK, values=values, frame=thumbnail_name(still.jpeg))

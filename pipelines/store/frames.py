@@ -1,0 +1,42 @@
+"""Frames taken from video files. What else was learned from a file is kept with the checks."""
+
+import sqlite3
+
+from pipelines.store.checks import Checks
+from pipelines.store.codec import encode
+from pipelines.store.tasks import Tasks
+from pipelines.tasks import Check, Kind, State, Validators
+
+
+class Frames:
+    def __init__(self, db: sqlite3.Connection, tasks: Tasks, checks: Checks) -> None:
+        self._db = db
+        self._tasks = tasks
+        self._checks = checks
+
+    def put(
+        self,
+        url: str,
+        check: Check | None,
+        jpeg: bytes = b"",
+        validators: Validators | None = None,
+        good_for: float = 0,
+    ) -> None:
+        """No check means that the file is unchanged. An unknown one leaves the frame as it is."""
+        if check and check.state is not State.UNKNOWN:
+            self._db.execute(
+                "REPLACE INTO frames VALUES (?, ?, ?, ?)",
+                (
+                    self._tasks.id_of(Kind.FRAME, url),
+                    validators and encode(validators),
+                    check.frame,
+                    jpeg,
+                ),
+            )
+        if check := check or self._checks.get(Kind.FRAME, url):
+            # A fault is looked at again in every run, so that a repair shows at once.
+            self._checks.put(Kind.FRAME, url, check, good_for if check.frame else 0)
+
+    def jpeg(self, name: str) -> bytes | None:
+        row = self._db.execute("SELECT jpeg FROM frames WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
