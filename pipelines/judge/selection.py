@@ -7,7 +7,7 @@ from operator import attrgetter, itemgetter
 
 from pipelines.judge import likeness
 from pipelines.judge.evidence import Evidence
-from pipelines.judge.signs import in_content, signs_of
+from pipelines.judge.signs import heading_of, in_content, ties_of
 from pipelines.observations import Page
 from pipelines.reasons import Reason
 from pipelines.store.census import Census, Presence, Ruling, Sign, Tally
@@ -28,6 +28,7 @@ def select(census: Census, get_page: Callable[[str], Page | None], evidence: Evi
         for presence in _presences(page, rows, evidence)
     )
     census.drop_copies()
+    census.match_headings()
     census.mark_listings(GATHERED, MANY)
     census.enforce(
         ruling
@@ -39,17 +40,17 @@ def select(census: Census, get_page: Callable[[str], Page | None], evidence: Evi
 def _presences(
     page: Page, rows: Iterable[tuple[str, int, str]], evidence: Evidence
 ) -> Iterator[Presence]:
-    signs = signs_of(page, evidence)
+    ties = ties_of(page, evidence)
     of_page = (
         sum(map(in_content, page.videos)),
-        hash(page.facts.heading or page.facts.title),
+        heading_of(page),
         likeness.language(page),
         likeness.work(page),
         likeness.plain_address(page),
         likeness.likeness(page),
     )
     for url, position, video in rows:
-        yield Presence(video, url, position, signs[position], *of_page)
+        yield Presence(video, url, position, *ties[position], *of_page)
 
 
 def _rulings(tallies: list[Tally], census: Census) -> Iterator[Ruling]:

@@ -1,11 +1,12 @@
 """What a page shows about its tie to a video that other pages have too."""
 
 import re
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from pipelines.judge.evidence import Evidence
 from pipelines.judge.fields import CARDS
-from pipelines.observations import STRUCTURED_DATA, Page, PageVideo, Region, Syntax
+from pipelines.observations import STRUCTURED_DATA, Page, PageVideo, Region, Sighting, Syntax
 from pipelines.store.census import Sign
 from pipelines.tasks import Kind
 from pipelines.urls import absolute
@@ -23,23 +24,45 @@ _DECLARATIONS = (Syntax.JSON_LD, *CARDS)
 _SHORTEST_ID = 5
 _SHARED_WORDS = 0.6
 
+_Words = tuple[str, ...]
 
-def signs_of(page: Page, evidence: Evidence) -> list[int]:
-    """The `Sign`s of each of the page's videos."""
+
+class Tie(NamedTuple):
+    signs: int
+    # The fingerprint of the video's title here, which may be another page's heading.
+    label: int | None
+
+
+def ties_of(page: Page, evidence: Evidence) -> list[Tie]:
+    """One for each of the page's videos."""
     about = _About(page)
+    titles = [about.titles_of(seen, evidence) for seen in page.videos]
     signs = [
-        0 if seen.ignored else _place(seen) | about.ties(seen, _titles(seen, evidence))
-        for seen in page.videos
+        0 if seen.ignored else _place(seen) | about.signs(seen, own)
+        for seen, own in zip(page.videos, titles, strict=True)
     ]
-    has_subject = any(found & Sign.SUBJECT for found in signs)
-    # A list's first heading, and its card, may be those of its first item.
-    listing = page.facts.listing or _LISTING_URL.search(about.path)
+    beside = Sign.BESIDE_SUBJECT if any(found & Sign.SUBJECT for found in signs) else 0
+    listing = Sign.LISTING if page.facts.listing or _LISTING_URL.search(about.path) else 0
     return [
-        found
-        | (Sign.LISTING if listing and not found & (Sign.TITLED | Sign.PUBLISHED) else 0)
-        | (Sign.BESIDE_SUBJECT if has_subject and not found & Sign.SUBJECT else 0)
-        for found in signs
+        Tie(
+            found
+            | (0 if _is_watch_page(found) else listing)
+            | (0 if found & Sign.SUBJECT else beside),
+            hash(own[0]) if own else None,
+        )
+        for found, own in zip(signs, titles, strict=True)
     ]
+
+
+def heading_of(page: Page) -> int:
+    """A fingerprint to compare with labels and with other headings."""
+    return hash(_words(page.facts.heading or page.facts.title))
+
+
+def _is_watch_page(signs: int) -> bool:
+    """A list may have its first item's heading or card, and a tag the name of a video."""
+    declared = signs & Sign.TITLED and signs & (Sign.DESCRIBED | Sign.CARD)
+    return bool(declared or signs & Sign.PUBLISHED)
 
 
 def in_content(seen: PageVideo) -> bool:
@@ -63,15 +86,8 @@ def _place(seen: PageVideo) -> int:
     )
 
 
-def _titles(seen: PageVideo, evidence: Evidence) -> list[list[str]]:
-    values = [sighting.values for sighting in seen.sightings if sighting.syntax not in CARDS]
-    if seen.oembed and (answer := evidence.check(Kind.OEMBED, seen.oembed).values):
-        values.append(answer)
-    return [words for video in values if (words := _words(video.title))]
-
-
-def _words(text: str | None) -> list[str]:
-    return _WORD.findall(text.casefold()) if text else []
+def _words(text: str | None) -> _Words:
+    return tuple(_WORD.findall(text.casefold())) if text else ()
 
 
 class _About:
@@ -81,12 +97,27 @@ class _About:
         facts = page.facts
         self.path = "/" + page.url.split("/", 3)[3]
         self._url = page.url
+        self._has_several = len(page.videos) > 1
         self._image = facts.image or ""
         self._heading = _words(facts.heading)
         self._titles = _words(facts.title), _words(_TITLE_BREAK.split(facts.title or "")[0])
         self._words = {*self._heading, *self._titles[1], *_words(unquote(self.path))}
 
-    def ties(self, seen: PageVideo, titles: list[list[str]]) -> int:
+    def titles_of(self, seen: PageVideo, evidence: Evidence) -> list[_Words]:
+        """The video's own titles, not those that it has from the page."""
+        titles = [_words(one.values.title) for one in seen.sightings if self._has_own_title(one)]
+        if seen.oembed and (answer := evidence.check(Kind.OEMBED, seen.oembed).values):
+            titles.append(_words(answer.title))
+        return list(filter(None, titles))
+
+    def _has_own_title(self, sighting: Sighting) -> bool:
+        if sighting.syntax in STRUCTURED_DATA:
+            return True
+        # One of several videos may have been named after the heading above it.
+        borrowed = self._has_several and _words(sighting.values.title) == self._heading
+        return not borrowed and sighting.syntax not in CARDS
+
+    def signs(self, seen: PageVideo, titles: list[_Words]) -> int:
         signs = 0
         for sighting in seen.sightings:
             if sighting.syntax is Syntax.PUBLISHED:
@@ -107,7 +138,7 @@ class _About:
         pointers = scalars([raw.get("url"), raw.get("mainEntityOfPage")], "@id", "url")
         return any(absolute(str(url), self._url) == self._url for url in pointers)
 
-    def _echoes(self, title: list[str]) -> bool:
+    def _echoes(self, title: _Words) -> bool:
         return sum(word in self._words for word in title) >= _SHARED_WORDS * len(title)
 
     def _has_id(self, seen: PageVideo) -> bool:

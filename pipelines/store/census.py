@@ -45,6 +45,7 @@ class Presence(NamedTuple):
     # Among the page's videos.
     position: int
     signs: int
+    label: int | None
     # How many videos the page's content has.
     crowd: int
     heading: int
@@ -167,6 +168,15 @@ class Census:
             self._db.execute(
                 "DELETE FROM presence WHERE (url, position) IN (SELECT url, position FROM loser)"
             )
+
+    def match_headings(self) -> None:
+        """A page is also headed by a video if its heading is what other pages call the video."""
+        self._db.execute(
+            f"""
+            UPDATE presence SET signs = signs | {Sign.HEADED}
+            WHERE (video, heading) IN (SELECT video, label FROM presence WHERE label != heading)
+            """
+        )
 
     def mark_listings(self, gathered: int, repeated: int) -> None:
         """Find the lists that do not say that they are.

@@ -65,6 +65,20 @@ def test_markup_that_every_page_makes_its_own_shows_nothing(world):
     assert world.listed("promo") == []
 
 
+def test_a_title_taken_from_the_pages_heading_shows_nothing(world):
+    for number in range(20):
+        world.add(f"/{number}", promo())
+    world.add(
+        "/news",
+        video("promo", sighting(region=Region.BODY, name="News")),
+        video("x"),
+        heading="News",
+    )
+    assert world.listed("promo") == []
+    world.add("/school", video("promo", region=Region.BODY), video("x"), heading=TITLE)
+    assert world.listed("promo") == ["/school"]
+
+
 def test_a_promo_of_one_section(world):
     add_others(world, 50)
     for number in range(5):
@@ -97,6 +111,7 @@ def test_a_video_stays_on_each_article_that_embeds_it(world, articles, others):
 def test_lists_yield_to_the_post(world):
     knot = video("knot", sighting(name="Knots"))
     lists = ["/", "/tag/rope/", "/blog/page/2/", "/2024/03/", "/?s=rope", "/blog/"]
+    world.add("/tag/knots", knot, title="Knots")
     for path in [*lists, *(f"/category/{number}" for number in range(15))]:
         world.add(path, knot)
     world.add("/latest", knot, listing=True, heading="Knots")
