@@ -124,6 +124,8 @@ class PageFacts(Record):
     refresh: str | None = None
     challenge: bool = False
     script_built: bool = False
+    # It runs no script at all, so its HTML is all there is.
+    scriptless: bool = False
     # A limit cut the reading short, so a video's absence proves nothing.
     truncated: bool = False
     # It loads a player, or has a place for one, whose video the HTML does not name.
