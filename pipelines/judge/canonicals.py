@@ -79,7 +79,7 @@ class Canonical:
 
 
 def _declared_by(page: Page) -> str:
-    return page.facts.refresh or page.facts.canonical or page.url
+    return page.facts.canonical or page.url
 
 
 def _holds(page: Page, seen: PageVideo) -> bool:

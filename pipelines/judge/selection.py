@@ -50,7 +50,8 @@ def _presences(
         likeness.likeness(page),
     )
     for url, position, video in rows:
-        yield Presence(video, url, position, *ties[position], *of_page)
+        signs, label = ties[position]
+        yield Presence(video, url, position, signs, label, *of_page)
 
 
 def _rulings(tallies: list[Tally], census: Census) -> Iterator[Ruling]:
