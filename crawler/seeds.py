@@ -8,6 +8,7 @@ from crawler.landing import Landing
 from crawler.net.folder import Folder
 from crawler.session import Session
 from crawler.sitemaps import USUAL_SITEMAP, USUAL_VIDEO_SITEMAPS, locate_sitemap
+from exporters.frames import recover_frames
 from exporters.publish import published_entries
 from pipelines.observations import Outcome
 from pipelines.results import PageResult
@@ -47,7 +48,7 @@ def _queue_pages(job: Job, session: Session) -> None:
         store.tasks.seed((url, None) for url in Folder(session.folder, site).page_urls())
     limited = job.options.max_pages or job.options.max_time
     if job.command == "crawl" and (limited if session.folder else not store.runs.publications()):
-        entries = published_entries(job.plan(site))
+        entries = recover_frames(published_entries(job.plan(site)), job.plan(site), store)
         adopt((each for each in entries if each.loc.startswith(site)), store, session.providers)
     store.tasks.queue_known_pages()
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 
+from exporters.assets import THUMBNAILS
 from exporters.report import Report
+from pipelines.checks.flaws import Flaw
 from pipelines.reasons import Reason
 from pipelines.rules import Severity
 from pipelines.store.runs import Coverage
@@ -51,6 +53,10 @@ def summary_lines(report: Report) -> Iterator[str]:
     )
     for change in report.changes.get("removed", [])[:3]:
         yield row("", f"removed from {change.loc}: {change.why}")
+    if frames := report.totals[Flaw.FRAME_USED]:
+        yield row(
+            "Frames", f"{counted(frames, 'thumbnail')} taken from the video, in {THUMBNAILS}/"
+        )
     if report.held_back:
         yield row("Held back", _held_back(report))
     if report.totals:

@@ -15,12 +15,18 @@ def thumbnail_name(jpeg: bytes) -> str:
     return f"{THUMBNAILS}/{address_of([jpeg])}.jpg"
 
 
-def prepare_assets(assets: Iterable[tuple[str, bytes]], folder: Folder) -> set[str]:
+def frame_name(url: str | None) -> str | None:
+    """The name in the output folder, if the URL is that of a thumbnail that vidmap made."""
+    found = url and url.endswith(".jpg") and _THUMBNAIL.search(url)
+    return found[0] if found else None
+
+
+def prepare_assets(assets: Iterable[tuple[str, bytes | None]], folder: Folder) -> set[str]:
     """Prepare those that the folder lacks, and return the names of all."""
     present = set(folder.names(THUMBNAILS))
     named: set[str] = set()
     for name, content in assets:
-        if name not in named and name not in present and not folder.exists(name):
+        if content and name not in named and name not in present and not folder.exists(name):
             folder.prepare(File(name, [content].copy, addressed=True))
         named.add(name)
     return named

@@ -4,10 +4,12 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from threading import Event
 from typing import Protocol
 
+from exporters.frames import ListedFrames
 from exporters.guard import MAX_LOST_SHARE, MIN_LOST, GuardError
 from exporters.plan import Plan
 from exporters.publish import publish
@@ -54,7 +56,9 @@ class Export:
 
     def _publish(self) -> None:
         identify = partial(keys_of, providers=self._policy.providers)
-        self.report.note_publication(publish(self._entries(), self._plan, identify, self._explain))
+        frames = ListedFrames(self._store)
+        entries, plan = frames.noted_in(self._entries()), replace(self._plan, assets=frames)
+        self.report.note_publication(publish(entries, plan, identify, self._explain))
 
     def _refused(self, refusal: RefusedError) -> None:
         self.report.error = str(refusal)

@@ -21,7 +21,8 @@ class Plan:
     merge_into: Path | None = None
     force: bool = False
     # Files that the entries name. Name them with `exporters.assets.thumbnail_name`.
-    assets: Iterable[tuple[str, bytes]] = ()
+    # One without content is only kept.
+    assets: Iterable[tuple[str, bytes | None]] = ()
     max_urls: int = MAX_URLS
     max_bytes: int = MAX_BYTES
 

@@ -31,6 +31,7 @@ __all__ = [
     "Plan",
     "Publication",
     "claim",
+    "open_folder",
     "publish",
     "published_entries",
 ]
@@ -40,7 +41,7 @@ __all__ = [
 def claim(plan: Plan, holder: str) -> Iterator[None]:
     """Fail now if publishing would, and keep other runs off the output meanwhile."""
     with ExitStack() as held:
-        folder = _open_folder(plan.out)
+        folder = open_folder(plan.out)
         if plan.merge_into:
             target = Target(plan.merge_into, plan, folder)
             target.check()
@@ -52,7 +53,7 @@ def claim(plan: Plan, holder: str) -> Iterator[None]:
 
 def published_entries(plan: Plan) -> Iterator[Entry]:
     """What the published files list now, as far as they can be read."""
-    for published in _published(plan, _open_folder(plan.out)):
+    for published in _published(plan, open_folder(plan.out)):
         found = False
         for entry in published.entries(published.members()):
             if entry.videos:
@@ -67,7 +68,7 @@ def publish(entries: Iterable[Entry], plan: Plan, keys_of: KeysOf, explain: Expl
 
     `explain(loc, keys)` says whether a video that vanished went deliberately, and why.
     """
-    folder = _open_folder(plan.out)
+    folder = open_folder(plan.out)
     with _reporting_scratch_errors(), ExitStack() as scratch:
         drafts = _drafts(plan, folder, scratch)
         pages, listed = _fill(drafts, entries)
@@ -101,7 +102,7 @@ def publish(entries: Iterable[Entry], plan: Plan, keys_of: KeysOf, explain: Expl
     )
 
 
-def _open_folder(out: str) -> Folder:
+def open_folder(out: str) -> Folder:
     if out.startswith("file://"):
         return LocalFolder(Path(unquote(out.removeprefix("file://"))))
     if out.lower().startswith(("http://", "https://")):

@@ -38,9 +38,10 @@ def find_still(file: Any, may_seek: bool) -> Still | Failure:
 
 def _open(file: Any) -> InputContainer:
     file.seek(0)
-    return av.open(
+    container: InputContainer = av.open(
         file, "r", container_options=_OPTIONS, buffer_size=_READ_BYTES, metadata_errors="ignore"
     )
+    return container
 
 
 def _search(container: InputContainer, file: Any, may_seek: bool) -> Still | Failure:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from exporters.assets import frame_name
 from exporters.audit.differences import differences, words_of
 from exporters.audit.listings import Listed, Listings
 from exporters.audit.summary import Listing
@@ -155,9 +156,9 @@ def _lookalike(listed: Listed, spare: list[Verdict]) -> Verdict | None:
 
 
 def _supplied(listed: Listed, verdict: Verdict) -> str:
-    """The required fields that a held-back video has from another tool's sitemap alone."""
+    """The required fields that a held-back video has from the sitemap alone, and will keep."""
     if (
-        listed.ours
+        (listed.ours and not frame_name(listed.video.thumbnail_loc))
         or status_of(verdict) is not Status.HELD_BACK
         or verdict.reason not in INCOMPLETE
     ):
