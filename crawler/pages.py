@@ -73,6 +73,8 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
     facts = found.facts
     if facts.challenge:
         return _in_doubt(task, Fault("bot-challenge"))
+    if facts.truncated and task.has_videos and not found.sightings:
+        return _in_doubt(task, facts.faults[-1])
     if facts.refresh and scope.page(facts.refresh) != task.url:
         return _redirected(task, 301, facts.refresh, session)
     _apply_headers(facts, reply)
@@ -120,7 +122,8 @@ def _in_doubt(task: Task, why: Fault) -> PageResult:
 
 
 def _apply_headers(facts: PageFacts, reply: Reply) -> None:
-    apply_directives(facts, reply.headers.get("x-robots-tag", "").splitlines())
+    for line in reply.headers.get("x-robots-tag", "").splitlines():
+        apply_directives(line, facts)
     if not facts.canonical and (link := _CANONICAL_LINK.search(reply.headers.get("link", ""))):
         facts.canonical = absolute(link[1], reply.url)
 

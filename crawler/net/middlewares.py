@@ -95,7 +95,7 @@ class BodyMiddleware(SessionMiddleware):
             unzipper = isal_zlib.decompressobj(31)
             try:
                 body = unzipper.decompress(body, ask.limit + 1)
-            except isal_zlib.IsalError:
+            except isal_zlib.error:  # type: ignore[misc]
                 return response
             if unzipper.unused_data:
                 return response

@@ -29,7 +29,8 @@ def test_flag_beats_variable_beats_file(tmp_path, monkeypatch):
 def test_a_file_as_people_save_it(tmp_path, encoding):
     text = (
         'URL = "example.com"\r\n\r\nFormat = "Sitemap; MRSS"\r\nno_check = "yes"\r\n'
-        'Max-Time = "1h 30min"\r\nexclude = "/café/"\r\nstate = "s.db"\r\n[headers]\r\nX-Key = "k"\r\n'
+        'Max-Time = "1h 30min"\r\nexclude = "/café/"\r\nstate = "s.db"\r\n'
+        '[headers]\r\nX-Key = "k"\r\n'
     )
     (tmp_path / "etc").mkdir()
     (tmp_path / "etc/site.toml").write_bytes(text.encode(encoding))

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from itertools import repeat
 
-from tests.support.pages import add_videos, links, page, video_page
+from tests.support.pages import add_videos, links, page, urlset, video_page
 from tests.support.server import Answer, redirect
 
 MEMORY_CAP = 1500 * 2**20
@@ -44,7 +44,7 @@ def test_each_hostile_page_costs_one_finding(crawl, site):
         "/": page(links(*hostile, *good)),
         "/loop-b": redirect("/loop-a"),
         "/robots.txt": f"Sitemap: {site.url}/laughs.xml\nSitemap: {site.url}/bomb.xml.gz",
-        "/laughs.xml": f'<!DOCTYPE u [<!ENTITY e0 "ha">{entities}]><urlset><url><loc>&e9;</loc></url></urlset>',
+        "/laughs.xml": f'<!DOCTYPE u [<!ENTITY e0 "ha">{entities}]>{urlset("&e9;")}',
         "/bomb.xml.gz": bomb(500),
     }
     missing = site.fallback

@@ -50,7 +50,8 @@ def test_every_kind_of_sitemap_feeds_the_crawl(crawl, site):
     site["/list"] = f"{site.url}/b\nhttp://127.0.0.2:9/elsewhere\n"
     site["/rss"] = gzipped(f"<rss><channel><item><link>{site.url}/c</link></item></channel></rss>")
     site["/atom"] = (
-        f'<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="{site.url}/d"/></entry></feed>'
+        f'<feed xmlns="http://www.w3.org/2005/Atom">'
+        f'<entry><link href="{site.url}/d"/></entry></feed>'
     )
     site["/cut"] = urlset(f"{site.url}/e", "/x")[:-30]
     site["/sitemap.xml"] = urlset(f"{site.url}/f")

@@ -1,0 +1,38 @@
+"""`python -m benchmarks [NAME ...]` prints the table of docs/performance.md, or part of it."""
+
+import sys
+
+from benchmarks import extraction, files, scale, sites
+from benchmarks.measure import WORK
+
+BENCHMARKS = {
+    run.__name__: run
+    for run in (
+        sites.first_crawl,
+        extraction.extraction,
+        sites.recrawl,
+        scale.trusted_lastmod,
+        scale.slow_site,
+        scale.seeds,
+        scale.million_pages,
+        files.writing,
+        files.validating,
+        sites.audit,
+        sites.build_folder,
+        files.starting,
+    )
+}
+
+
+def main(names: list[str]) -> None:
+    if not set(names) <= set(BENCHMARKS):
+        raise SystemExit(f"Choose from: {', '.join(BENCHMARKS)}")
+    WORK.mkdir(exist_ok=True)
+    print("| Work | Measured | Target | Met |\n|---|---|---|---|")
+    for name in names or BENCHMARKS:
+        for work, measured, target, met in BENCHMARKS[name]():
+            verdict = {True: "yes", False: "**no**", None: ""}[met]
+            print(f"| {work} | {measured} | {target} | {verdict} |", flush=True)
+
+
+main(sys.argv[1:])
