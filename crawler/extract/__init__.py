@@ -8,7 +8,7 @@ from crawler.extract import shells
 from crawler.extract.elements import candidates
 from crawler.extract.facts import describe_page
 from crawler.extract.jsonld import JsonLd
-from crawler.extract.limits import MAX_JSON_DEPTH, MAX_LINKS, MAX_TAGS, LimitError, past_limit
+from crawler.extract.limits import MAX_JSON_DEPTH, MAX_LINKS, MAX_TAGS, PAST_LIMIT, LimitError, past_limit
 from crawler.extract.markers import markers_for
 from crawler.extract.scan import scan
 from crawler.extract.sightings import sightings_in
@@ -22,6 +22,7 @@ VERSION = 1
 
 # The scanner's time grows with the square of the nesting, so a large page is parsed first.
 _MANY_TAGS = 20_000
+_SMALL_PAGE = 30_000
 _MAX_FAULTS = 10
 
 
@@ -66,9 +67,9 @@ def may_have_video(html: str, providers: Providers) -> bool:
 
 
 def _may_be_shell(html: str, links: list[str]) -> bool:
-    return (len(links) < shells.FEW_LINKS and "<script" in html.lower()) or (
-        len(links) < shells.FEW_LINKS and len(html) < 20_000
-    )
+    if len(links) < shells.FEW_LINKS:
+        return True
+    return len(html) < _SMALL_PAGE and shells.MOUNT_POINT.search(html) is not None
 
 
 def _start_of(html: str) -> str:
@@ -95,6 +96,6 @@ def _read(source: Source, result: Extraction) -> None:
 
 
 def _record(limits: list[Fault], facts: PageFacts) -> None:
-    limits += [fault for fault in facts.faults if fault.rule == "page-limit"]
-    facts.faults = [fault for fault in facts.faults if fault.rule != "page-limit"] + limits[:1]
+    limits += [fault for fault in facts.faults if fault.rule == PAST_LIMIT]
+    facts.faults = [fault for fault in facts.faults if fault.rule != PAST_LIMIT] + limits[:1]
     facts.truncated = bool(limits)

@@ -31,22 +31,20 @@ def stand_ins(source: Source, element: Element) -> Iterator[Sighting]:
     found = list(_by_url(source, element, attributes))
     if not found and (url := named_by_id(source, element) or _by_poster(source, element)):
         found = [("id", url)]
-    files = [(name, url) for name, url in found if source.locate(url).kind == Kind.FILE]
-    # An element's files are one video's renditions.
-    for same in filter(None, (files, *([pair] for pair in found if pair not in files))):
-        name = same[0][0]
-        urls = [source.resolve(url) for _, url in same]
-        sighting = Sighting(
-            Syntax.ELEMENT,
-            f"{element.tag} {name}",
-            hidden=hidden_how(element, Hidden.SCRIPTED),
-            raw={"contentUrl" if same is files else "embedUrl": urls},
-        )
-        if _BACKDROP.search(name) or attributes.get("data-vimeo-background") in ("1", "true", ""):
-            sighting.ignored = Reason.DECORATION
-        elif all(_PREVIEW.search(name) for name, _ in same):
-            sighting.ignored = Reason.TEASER
-        yield sighting
+    if not found:
+        return
+    sighting = Sighting(Syntax.ELEMENT, f"{element.tag} {found[0][0]}")
+    sighting.hidden = hidden_how(element, Hidden.SCRIPTED)
+    # One element is one video. Beside a real source, a preview or a backdrop is not part of it.
+    played = [pair for pair in found if not _BACKDROP.search(pair[0]) and not _PREVIEW.search(pair[0])]
+    for _, url in played or found:
+        key = "contentUrl" if source.locate(url).kind == Kind.FILE else "embedUrl"
+        sighting.raw.setdefault(key, []).append(source.resolve(url))
+    if not played:
+        sighting.ignored = Reason.DECORATION if _BACKDROP.search(found[0][0]) else Reason.TEASER
+    if attributes.get("data-vimeo-background") in ("1", "true", ""):
+        sighting.ignored = Reason.DECORATION
+    yield sighting
 
 
 def named_by_id(source: Source, element: Element) -> str | None:

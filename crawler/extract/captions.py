@@ -36,6 +36,10 @@ def describe(element: Element, sighting: Sighting) -> None:
         if "name" in raw or len(caption) > MAX_TITLE:
             raw.setdefault("description", caption)
         raw.setdefault("name", caption)
+    figure = next((one for one in nearby(element, 2) if one.tag == "figure"), None)
+    for time in () if figure is None else islice(figure.iter("time"), 3):
+        if (length := time.get("datetime", "")).startswith("PT"):
+            raw.setdefault("duration", length[:40])
 
 
 def title_from_headings(videos: Mapping[Element, tuple[str, Sighting]]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from crawler.extract.literals import Scope, scopes_in, unquoted
+from crawler.extract.markers import folded
 from crawler.extract.placeholders import player_named, setting_name
 from crawler.extract.source import Source
 from pipelines.identity import Kind, Location
@@ -46,6 +47,8 @@ _FIELDS = {
     ),
     "duration": ("durationseconds", "duration"),
 }
+_IMAGE = re.compile(r"\.(?:jpe?g|png|webp|svg|gif).$")
+_EMBED_CODE = re.compile("shar(?:e|ing)|clipboard")
 _RENDITIONS = re.compile(r"source|stream|rendition|format|qualit|level|variant|encoding|urls|files")
 _QUALITY = re.compile(r"label|quality|bitrate|res|width|height|size|type|format")
 _SEVERAL = re.compile(r"playlist|videos|items|slides|clips|gallery|list|tracks")
@@ -53,34 +56,36 @@ _SEVERAL = re.compile(r"playlist|videos|items|slides|clips|gallery|list|tracks")
 
 def may_name_video(source: Source, code: str) -> bool:
     """A quick look, since most scripts that say "video" or link to a channel name none."""
-    lowered = _SLASH.sub("/", code).lower()
-    if source.markers.files.starts(lowered) or source.providers.anywhere:
+    markers, text = source.markers, folded(code)
+    if markers.match_everything or any(True for _ in markers.files.starts(text)):
         return True
-    for start in source.markers.hosts.starts(lowered):
-        found = _ADDRESS.match(lowered, lowered.rfind("//", max(0, start - 60), start + 1))
-        if found and source.locate(found[0]).key and source.locate(found[0]).kind != Kind.UNKNOWN:
+    for start in markers.hosts.starts(text):
+        before, after = text[max(0, start - 40) : start], text[start : start + 300]
+        subdomain = re.split(rb"[^\w.-]|u002f|%2f", before)[-1]
+        address = _ADDRESS.match(_SLASH.sub("/", (subdomain + after).decode(errors="ignore")))
+        if address and source.locate(f"https://{address[0]}").provider:
             return True
-    nearby = (lowered[max(0, start - 9) : start + 40] for start in source.markers.starts(lowered))
-    return any(map(_ID_SETTING.search, nearby))
+    near = (text[max(0, start - 9) : start + 40] for start in markers.all.starts(text))
+    return bool(_ID_SETTING.search(b" ".join(near).decode(errors="ignore")))
 
 
 def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> Iterator[Sighting]:
     """`holder` is what the element or attribute that holds the code is called."""
     source.count_data(code)
     videos: dict[tuple[Scope, str], Sighting] = {}
-    for scope in scopes_in(code):
-        written = " ".join([scope.label, *(f"{key} {value}" for key, value in scope.values)])
-        if not scope.values or not source.markers.within(written):
-            continue
+    scopes = [scope for scope in scopes_in(code) if scope.values]
+    marked = source.markers.marked([f"{scope.label!r} {scope.values}" for scope in scopes])
+    for scope in (scope for index, scope in enumerate(scopes) if index in marked):
         for key, url in _urls(source, scope, holder):
             path = _spaced(f"{scope.path} {key}")
             place = source.locate(url)
             if _is_meant(place, path, holder):
                 _add(source, videos, scope, path, url)
         for key, token in scope.values:
-            if len(token) > 30 and re.search(r"[<{]|u003[cC]|&lt;", token):
-                for sighting in reread(unquoted(token)):
-                    yield _placed(sighting, _spaced(f"{scope.path} {key}"))
+            if len(token) > 30 and re.search(r"[<{]|u003[cC]|x3[cC]|&lt;", token):
+                path = _spaced(f"{scope.path} {key}")
+                if not _EMBED_CODE.search(path):
+                    yield from (_placed(one, path) for one in reread(unquoted(token)))
     yield from videos.values()
 
 
@@ -100,7 +105,7 @@ def _urls(source: Source, scope: Scope, holder: str) -> Iterator[tuple[str, str]
     # Page builders keep the settings of every kind of video, not only the one that is chosen.
     chosen = settings.get("videotype", "").lower()
     for key, token in scope.values:
-        if token[0] in "\"'`" and len(token) < 4096 and "." in token:
+        if token[0] in "\"'`" and len(token) < 4096 and "." in token and not _IMAGE.search(token):
             url = unquoted(token).strip().replace("{variant}", "playlist.m3u8")
             host = re.fullmatch(r"(youtube|vimeo|dailymotion|videopress)_url", key)
             is_chosen = not (host and chosen) or host[1] == chosen
@@ -138,7 +143,9 @@ def _add(
     if slot not in videos:
         sighting = Sighting(Syntax.SCRIPT, raw=_details(source, owner), hidden=Hidden.DATA)
         videos[slot] = _placed(sighting, path)
-        if _is_backdrop(_settings(owner)):
+        if is_file and re.search(r"(?i)banners?/|/ads?/|advert", url):
+            sighting.ignored = Reason.ADVERT
+        elif _is_backdrop(_settings(owner)):
             sighting.ignored = Reason.DECORATION
     urls = videos[slot].raw.setdefault("contentUrl" if is_file else "embedUrl", [])
     if len(urls) < 20:

@@ -3,9 +3,9 @@
 import base64
 import html
 import re
-from bisect import bisect_right
+
 from collections.abc import Iterator
-from itertools import accumulate
+
 from urllib.parse import unquote
 
 from crawler.extract import attributes, data, frames, videotag
@@ -20,6 +20,7 @@ from pipelines.observations import Hidden, Sighting, Syntax
 from pipelines.reasons import Reason
 
 _PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio", "input"})
+_HOLD_CONTENT = frozenset({"script", "textarea", "noscript", "template"})
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
 _MARKUP = re.compile(r"<[a-zA-Z][\w-]*\s")
 _EMBED_CODE = re.compile(r"share|copy|clipboard|snippet|^value$")
@@ -31,17 +32,10 @@ _MAX_PER_PLAYER = 3
 def candidates(source: Source, root: Element) -> list[Element]:
     """The elements whose tag or attributes hold a marker, found in one search."""
     elements = list(root.iter())
-    if source.providers.anywhere:
-        return elements
-    texts = [f"<{one.tag} {one.items()}".lower() for one in elements]
-    ends = list(accumulate(map(len, texts)))
-    marked = {bisect_right(ends, start) for start in source.markers.starts("".join(texts))}
+    marked = source.markers.marked([f"<{one.tag} {one.items()}" for one in elements])
     return [
         one for index, one in enumerate(elements) if index in marked or one.tag in _HOLD_CONTENT
     ]
-
-
-_HOLD_CONTENT = frozenset({"script", "textarea", "noscript", "template"})
 
 
 class Walk:
@@ -106,7 +100,8 @@ class Walk:
         if address := script.get("src"):
             yield from self._loader(script, address)
             return
-        yield from attributes.stand_ins(self._source, script)
+        if any(name.startswith("data-") for name in attributes_of(script)):
+            yield from attributes.stand_ins(self._source, script)
         code = (script.text or "").strip()
         if re.search("template|html|text/x-|tmpl", script.get("type", "")) or code[:1] == "<":
             yield from self._hidden_in(script, code, "")
@@ -129,7 +124,7 @@ class Walk:
         if self._source.locate(address).kind in (Kind.LOADER, Kind.PLAYER, Kind.PLAYLIST):
             raw = {"embedUrl": [self._source.resolve(address)]}
             yield Sighting(Syntax.ELEMENT, "script src", hidden=Hidden.SCRIPTED, raw=raw)
-        else:
+        elif any(name.startswith("data-") for name in attributes_of(script)):
             yield from attributes.stand_ins(self._source, script)
 
     def _in_values(self, element: Element) -> list[Sighting]:
@@ -189,10 +184,8 @@ class Walk:
 
     def _add_poster(self, element: Element, sighting: Sighting) -> None:
         posters = (element.get(name, "").strip() for name in _POSTERS)
-        if poster := next((one for one in posters if "." in one and one[:5] != "data:"), None):
+        if poster := next((one for one in posters if re.match(r"(?!data:).*[./]", one)), None):
             sighting.raw.setdefault("thumbnailUrl", self._source.resolve(poster))
-        elif poster := element.get("poster", "").strip():
-            sighting.raw.setdefault("thumbnailUrl", self._source.resolve(poster)[:200])
 
 
 def _is_fallback(element: Element) -> bool:
@@ -210,6 +203,5 @@ def _decoded(text: str) -> str:
         return base64.b64decode(f"{text}==").decode(errors="ignore").strip()
     if re.match(r"%(?:3C|7B|5B)|https?%3A", text, re.IGNORECASE):
         return unquote(text)
-    if "&lt;" in text and "<" not in text or text.startswith(("{&quot;", "[{&quot;")):
-        return html.unescape(text) if not text.startswith(('{"', '["', '[{"')) else text
-    return text
+    is_escaped = re.match(r"&lt;|\[?\{&quot;", text)
+    return html.unescape(text) if is_escaped else text

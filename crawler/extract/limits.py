@@ -2,6 +2,8 @@
 
 from pipelines.observations import Fault
 
+PAST_LIMIT = "page-too-large"
+
 MAX_TAGS = 400_000
 MAX_LINKS = 50_000
 MAX_SIGHTINGS = 2_000
@@ -15,7 +17,7 @@ MAX_REREADS = 4
 
 
 def past_limit(what: str, limit: int) -> Fault:
-    return Fault("page-limit", what, f"more than {limit:,} {what}")
+    return Fault(PAST_LIMIT, f"over {limit:,} {what}")
 
 
 class LimitError(Exception):

@@ -1,10 +1,12 @@
 """The words without which a page, an element or a value cannot name a video."""
 
 import base64
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from crawler.extract.placeholders import MARKS
 from pipelines.identity import VIDEO_EXTENSIONS
@@ -14,7 +16,8 @@ _FILES = (*(f".{extension}" for extension in VIDEO_EXTENSIONS), ".ism")
 _WORDS = ("video", "player", "embed", "iframe", "<object", "<frame", "mediasite", "/w/")
 # Letters and dots that are written as character references or escapes.
 _ESCAPES = ("&#10", "&#11", "&#x6", "&#x7", "&#46", "&#x2e", "\\u006", "\\u007", "\\u002e", "%2e")
-_HARMLESS = "max-video-preview"
+# Of the robots directive `max-video-preview`.
+_HARMLESS = b"video-preview:"
 # The library's fastest search takes only so many words.
 _WORDS_PER_SEARCH = 48
 
@@ -26,23 +29,26 @@ def _in_base64(word: str) -> Iterator[str]:
         yield encoded[(shift * 4 + 2) // 3 : (shift + len(word)) * 4 // 3].lower()
 
 
+def folded(text: str) -> bytes:
+    """Lower-case bytes, which are several times quicker to fold and to search than text."""
+    return text.encode(errors="ignore").lower()
+
+
 class Words:
     """A search for many lower-case words at once."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        unique = set(words)
+        unique = {word.encode() for word in words}
         needed = sorted(one for one in unique if not any(x in one for x in unique - {one}))
         self._searches = [
-            AhoCorasick(needed[start : start + _WORDS_PER_SEARCH], MatchKind.LeftmostFirst)
+            BytesAhoCorasick(needed[start : start + _WORDS_PER_SEARCH], MatchKind.LeftmostFirst)
             for start in range(0, len(needed), _WORDS_PER_SEARCH)
         ]
 
-    def starts(self, lowered: str) -> list[int]:
-        return [
-            start
-            for search in self._searches
-            for _, start, _ in search.find_matches_as_indexes(lowered)
-        ]
+    def starts(self, text: bytes) -> Iterator[int]:
+        for search in self._searches:
+            for _, start, _ in search.find_matches_as_indexes(text):
+                yield start
 
 
 class Markers:
@@ -50,15 +56,23 @@ class Markers:
         encoded = [form for word in ("iframe", "<video", "https:") for form in _in_base64(word)]
         self.hosts = Words(providers.hosts)
         self.files = Words(_FILES)
-        self._all = Words((*_WORDS, *_FILES, *_ESCAPES, *MARKS, *encoded, *providers.hosts))
+        self.all = Words((*_WORDS, *_FILES, *_ESCAPES, *MARKS, *encoded, *providers.hosts))
         # A provider that the user added for any host may use any words.
-        self._unbounded = providers.anywhere
+        self.match_everything = providers.anywhere
 
     def within(self, text: str) -> bool:
-        return self._unbounded or bool(self.starts(text.lower().replace(_HARMLESS, "")))
+        lowered = folded(text)
+        return self.match_everything or any(
+            not lowered.startswith(_HARMLESS, start) for start in self.all.starts(lowered)
+        )
 
-    def starts(self, lowered: str) -> list[int]:
-        return self._all.starts(lowered)
+    def marked(self, texts: list[str]) -> Container[int]:
+        """The positions of the texts that hold a marker, found in one search."""
+        if self.match_everything:
+            return range(len(texts))
+        whole = folded("\0".join(texts))
+        ends = list(accumulate(len(part) + 1 for part in whole.split(b"\0")))
+        return {bisect_right(ends, start) for start in self.all.starts(whole)}
 
 
 @lru_cache(maxsize=4)

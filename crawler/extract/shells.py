@@ -34,12 +34,13 @@ _PLAYER_LIBRARY = re.compile(
 )
 _PLAYER_PLACE = re.compile(r" (?:[\w-]*video[-_]?player|player|video-js|jwplayer)(?= |$)")
 _MAX_CHALLENGE_WORDS = 150
+_MAX_CHALLENGE_SIZE = 500_000
 _MAX_SHELL_WORDS = 25
 
 
 def is_challenge(html: str, root: Element) -> bool:
     """An interstitial says little. A page that only loads a captcha's script is not one."""
-    if word_count(root) > _MAX_CHALLENGE_WORDS:
+    if len(html) > _MAX_CHALLENGE_SIZE or word_count(root) > _MAX_CHALLENGE_WORDS:
         return False
     title = (root.findtext(".//title") or "").strip().lower()
     has_form_of_its_own = next(root.iter("textarea", "nav", "article", "video"), None) is not None

@@ -30,11 +30,12 @@ _MAIN = re.compile(
     r"(?:^| )(?:main|article|(?:entry|post|article|main)[-_]+(?:content|body))(?= |$)"
 )
 _ADVERT = re.compile(
-    r" (?:ads?|adsbygoogle|advert\w*|(?:video-)?ad[-_]+(?:slot|unit|container|wrapper|banner|box|video)"
-    r"|video[-_]ads?|outstream\S*|preroll)(?= |$)"
+    r" (?:ads?|adsbygoogle|advert\w*|video[-_]ads?|outstream\S*|preroll"
+    r"|(?:video-)?ad[-_]+(?:slot|unit|container|wrapper|banner|box|video))(?= |$)"
 )
 _BACKDROP = re.compile(r"(?:\b|_)(?:(?:bg|background)[-_]*video|video[-_]*(?:bg|background))|mbytp")
 _TEASER = re.compile(r"teaser|related|recommend|up-?next|hover")
+_SOCIAL_FEED = re.compile(r" sbi_item|(?:insta(?:gram)?|tiktok|social)[-_]*(?:feed|wall|gallery)")
 _NEAR = 3
 
 
@@ -94,8 +95,11 @@ def not_content(source: Source, element: Element, is_player: bool) -> Reason | N
     names = [names_of(one) for one in nearby(element)]
     if any(map(_ADVERT.search, names)):
         return Reason.ADVERT
-    if element.get("controls") is None and any(map(_BACKDROP.search, names)):
+    is_still = element.tag == "iframe" and "autoplay=1" not in " ".join(map(str, element.values()))
+    if element.get("controls") is None and not is_still and any(map(_BACKDROP.search, names)):
         return Reason.DECORATION
+    if any(_SOCIAL_FEED.search(names_of(one)) for one in nearby(element, 5)):
+        return Reason.TEASER
     if not is_player and any(map(_TEASER.search, names)) and not CLICK.search(names[0]):
         return Reason.TEASER
     if element.tag != "iframe" and element.get("controls") is None:
