@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass
 
 from crawler.checks import is_allowed, robots_url
+from crawler.cluster import dispatcher_for
 from crawler.frontier import Frontier
 from crawler.job import Job
 from crawler.landing import Lander, Landing, is_on_private_address
@@ -49,19 +50,23 @@ class Crawl(Work):
         self._pages_asked = 0
         self._traps = Traps(job.store.recall("traps", set[str]) or set())
         self._reviving = asyncio.Lock()
+        self._dispatcher = dispatcher_for(session)
 
     async def batches(self, fetch: Fetch) -> AsyncIterator[Batch]:
         session, store = self.session, self._store
         self._visitor = Visitor(Client(fetch, session), session, self._job.command == "audit")
         self.held.push_async_callback(self._visitor.close)
         self._landing = await self._land()
+        self._visit = (self._dispatcher or self._visitor).visit
+        if self._dispatcher:
+            await self.held.enter_async_context(self._dispatcher.connected(self._visitor))
         robots = await self._visitor.checker.robots(self._landing.url)
         start = begin_run(
             self._job, session, self._landing, session.scope.publicise(robots, type(robots))
         )
         self._judge = self._job.judging.judge(store, session.scope.site)
         self.recorder = Recorder(store, session.recipe, self._wants, self._traps.depth_of)
-        self._frontier = Frontier(store, session.recipe, self._perform, self._options.concurrency)
+        self._frontier = Frontier(store, session.recipe, self._perform, self._width)
         if start:
             self._pages_asked += 1
             self.progress.visited += 1
@@ -141,9 +146,13 @@ class Crawl(Work):
             self.export = CrawlExport(store, policy, plan, job.judging.ignores, self.interrupted)
         store.commit()
 
+    def _width(self) -> int:
+        # Twice the pace's window, so that the next request is ready when one ends.
+        return self._dispatcher.width() if self._dispatcher else 2 * self._options.concurrency
+
     async def _perform(self, task: Task) -> Result | None:
         if task.kind is not Kind.PAGE:
-            return await self._visitor.visit(task)
+            return await self._visit(task)
         if self._job.judging.excluded(task.url):
             return Skipped(task)
         if trap := self._traps.refuses(task):
@@ -156,7 +165,7 @@ class Crawl(Work):
             return None
         self._pages_asked += 1
         await self._see_that_site_answers()
-        result = await self._visitor.visit(task)
+        result = await self._visit(task)
         await self._see_that_site_answers()
         return result
 

@@ -21,14 +21,16 @@ class Frontier:
         store: Store,
         recipe: str,
         perform: Callable[[Task], Awaitable[Result | None]],
-        concurrency: int,
+        width: Callable[[], int],
     ) -> None:
-        """`perform` gives None for a task that it leaves to a later run."""
+        """`perform` gives None for a task that it leaves to a later run.
+
+        `width` gives how many tasks of one lane may run at once.
+        """
         self._tasks = store.tasks
         self._recipe = recipe
         self._perform = perform
-        # Twice the pace's window, so that the next request is ready when one ends.
-        self._width = 2 * concurrency
+        self._width = width
         self._leased: defaultdict[str, deque[Task]] = defaultdict(deque)
         self._running: dict[asyncio.Future[Result | None], str] = {}
         self._load: Counter[str] = Counter()
@@ -60,7 +62,7 @@ class Frontier:
 
     def _fill(self, lane: str) -> None:
         leased = self._leased[lane]
-        width = _SITEMAPS_AT_ONCE if lane == SITEMAPS else self._width
+        width = _SITEMAPS_AT_ONCE if lane == SITEMAPS else self._width()
         while self._load[lane] < width:
             if not leased and lane in self._tasks.waiting:
                 leased.extend(self._tasks.lease(lane, _LEASE, self._recipe))

@@ -86,7 +86,7 @@ class _Inspection(Work):
             self._keep(result)
             robots = await visitor.checker.robots(landing.url)
             self._store.checks.put(Kind.ROBOTS, robots_url(self._page.url), robots)
-        frontier = Frontier(self._store, "", visitor.visit, session.options.concurrency)
+        frontier = Frontier(self._store, "", visitor.visit, lambda: session.options.concurrency)
         while self.queue_checks():
             async for batch in frontier.work(None):
                 yield batch

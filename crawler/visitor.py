@@ -16,9 +16,15 @@ if TYPE_CHECKING:
 
 
 class Visitor:
-    def __init__(self, client: Client, session: Session, keep_sitemaps: bool = False) -> None:
+    def __init__(
+        self,
+        client: Client,
+        session: Session,
+        keep_sitemaps: bool = False,
+        checker: Checker | None = None,
+    ) -> None:
         self.client = client
-        self.checker = Checker(client, session)
+        self.checker = checker or Checker(client, session)
         self._session = session
         self._keep_sitemaps = keep_sitemaps
         self._renderer: Renderer | None = None

@@ -49,15 +49,16 @@ class Client:
         self._delays[host] = seconds
         self.pace(host).space_by(seconds)
 
-    async def once(self, ask: Ask) -> Answer:
-        host = host_of(ask.url)
+    async def once(self, ask: Ask, fetch: Fetch | None = None) -> Answer:
+        """`fetch` uses the turn in this client's stead."""
+        host, fetch = host_of(ask.url), fetch or self._fetch
         if self._session.is_on_disk(ask.url):
-            return await self._fetch(ask)
+            return await fetch(ask)
         if host != self._session.scope.host:
-            return await self._once_elsewhere(ask, host)
+            return await self._once_elsewhere(ask, host, fetch)
         pace = self.pace(host)
         async with pace:
-            answer = await self._fetch(ask)
+            answer = await fetch(ask)
             pace.note(answer)
         return answer
 
@@ -89,7 +90,7 @@ class Client:
             return False
         return self._futile_retries < _FUTILE_RETRIES or answer.retry_after is not None
 
-    async def _once_elsewhere(self, ask: Ask, host: str) -> Answer:
+    async def _once_elsewhere(self, ask: Ask, host: str, fetch: Fetch) -> Answer:
         pace = self.pace(host)
         abandoned = Answer.failure(ask.url, Fault("not-checked", "a host that is down or busy"))
         # A turn is spent before it is waited for, so that no queue builds up behind a long delay.
@@ -100,7 +101,7 @@ class Client:
             if pace.failing or (host not in self._delays and self._given_up(host)):
                 return abandoned
             timeout = ask.timeout or min(self._session.options.timeout, OTHER_TIMEOUT)
-            answer = await self._fetch(replace(ask, timeout=timeout))
+            answer = await fetch(replace(ask, timeout=timeout))
             pace.note(answer)
         self._lose(host, timeout * 2 if answer.timed_out else answer.retry_after or 0)
         return answer

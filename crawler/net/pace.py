@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from crawler.net.answers import Answer
 
@@ -24,6 +26,7 @@ class Pace:
         self._patience = patience
         self._window = float(most_in_flight)
         self._in_flight = 0
+        self._holds = 0
         self._not_before = 0.0
         self._waiters: deque[asyncio.Future[None]] = deque()
         self._timer: asyncio.TimerHandle | None = None
@@ -58,6 +61,17 @@ class Pace:
     def space_by(self, interval: float) -> None:
         self.interval = max(self.interval, interval)
         self._not_before = max(self._not_before, time.monotonic() + self.interval)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """No turn is given meanwhile, and the interval counts from the end."""
+        self._holds += 1
+        try:
+            yield
+        finally:
+            self._holds -= 1
+            self.space_by(self.interval)
+            self._grant()
 
     def note(self, answer: Answer) -> None:
         if not answer.transient:
@@ -97,7 +111,11 @@ class Pace:
             self._narrowed_at = now
 
     def _grant(self) -> None:
-        while self._waiters and self._in_flight < int(self._window) and not self._timer:
+        while (
+            self._waiters
+            and self._in_flight < int(self._window)
+            and not (self._timer or self._holds)
+        ):
             now = time.monotonic()
             if now < self._not_before:
                 loop = asyncio.get_running_loop()

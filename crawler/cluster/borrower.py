@@ -1,0 +1,88 @@
+"""A worker's client and checker, which leave pace and robots.txt to the coordinator."""
+
+import asyncio
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from crawler.checks import Checker
+from crawler.cluster.link import Link
+from crawler.cluster.messages import Response, RobotsWanted, TurnBegun, TurnEnded, TurnWanted
+from crawler.net.answers import Answer, Ask
+from crawler.net.client import Client, Fetch
+from crawler.session import Session
+from pipelines.tasks import Check, Reply
+from pipelines.urls import host_of
+
+
+class Borrower:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._numbers = count()
+        self._awaited: dict[int, asyncio.Future[Any]] = {}
+
+    async def robots(self, url: str) -> Check:
+        check: Check = await self._ask(RobotsWanted(next(self._numbers), url))
+        return check
+
+    async def fetch_in_turn(self, ask: Ask, fetch: Fetch) -> Answer:
+        number = next(self._numbers)
+        report = None
+        try:
+            turn = await self._ask(TurnWanted(number, ask.url, ask.timeout))
+            if isinstance(turn, Answer):
+                return turn
+            if turn.spaced:
+                self._link.send(TurnBegun(number))
+            answer = await fetch(replace(ask, timeout=turn.timeout))
+            report = _outline(answer)
+            return answer
+        finally:
+            self._link.send(TurnEnded(number, report))
+
+    def deliver(self, response: Response) -> None:
+        if (awaited := self._awaited.get(response.number)) and not awaited.done():
+            awaited.set_result(response.value)
+
+    def abandon(self) -> None:
+        for awaited in self._awaited.values():
+            awaited.cancel()
+
+    async def _ask(self, question: TurnWanted | RobotsWanted) -> Any:
+        self._awaited[question.number] = asyncio.Future()
+        self._link.send(question)
+        try:
+            return await self._awaited[question.number]
+        finally:
+            del self._awaited[question.number]
+
+
+class BorrowingClient(Client):
+    def __init__(self, fetch: Fetch, session: Session, borrower: Borrower) -> None:
+        super().__init__(fetch, session)
+        self._borrower = borrower
+
+    async def once(self, ask: Ask, fetch: Fetch | None = None) -> Answer:
+        fetch = fetch or self._fetch
+        if self._session.is_on_disk(ask.url):
+            return await fetch(ask)
+        answer = await self._borrower.fetch_in_turn(ask, fetch)
+        # This pace hands out no turns. It only tells whether a retry is worth asking for.
+        self.pace(host_of(ask.url)).note(answer)
+        return answer
+
+
+class BorrowingChecker(Checker):
+    def __init__(self, client: Client, session: Session, borrower: Borrower) -> None:
+        super().__init__(client, session)
+        self._borrower = borrower
+
+    async def _fetch_robots(self, url: str) -> Check:
+        return await self._borrower.robots(url)
+
+
+def _outline(answer: Answer) -> Answer:
+    """As much of an answer as bears on the pace."""
+    reply = answer.reply
+    headers = {"retry-after": reply.headers.get("retry-after", "")}
+    return replace(answer, reply=Reply(reply.url, reply.status, headers, b""))
