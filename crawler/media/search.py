@@ -1,8 +1,9 @@
 """Finding a frame worth showing, with as few reads as possible."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 import av
@@ -53,7 +54,10 @@ def _search(container: InputContainer, file: Any, may_seek: bool) -> Still | Fai
         return Failure(Problem.TOO_LARGE)
     seconds = container.duration / av.time_base if container.duration else None
     keyframes = _keyframes(container, stream, seconds) if seconds and may_seek else ()
-    appeal, frame = _best(chain(keyframes, _opening(file)))
+    appeal, frame = best = _best(keyframes, APPEALING)
+    if appeal < APPEALING:
+        # More is asked of the opening, or a fade from black would be caught half way.
+        appeal, frame = max(best, _best(_opening(file), 2 * APPEALING), key=itemgetter(0))
     if not frame:
         return Failure(Problem.CORRUPT)
     if not appeal:
@@ -63,13 +67,13 @@ def _search(container: InputContainer, file: Any, may_seek: bool) -> Still | Fai
     return Still(pictures.jpeg_of(frame, *size), size, shown, seconds, appeal)
 
 
-def _best(frames: Iterator[av.VideoFrame]) -> tuple[float, av.VideoFrame | None]:
-    """The first appealing frame, or else the least dull."""
+def _best(frames: Iterable[av.VideoFrame], enough: float) -> tuple[float, av.VideoFrame | None]:
+    """The first frame with enough appeal, or else the least dull."""
     most, best = -1.0, None
     for frame in frames:
         if not frame.is_corrupt and (appeal := pictures.appeal_of(frame)) > most:
             most, best = appeal, frame
-        if most >= APPEALING:
+        if most >= enough:
             break
     return most, best
 

@@ -2,6 +2,8 @@
 
 import asyncio
 import random
+import subprocess
+import sys
 from fractions import Fraction
 
 import av
@@ -102,3 +104,9 @@ def test_a_slow_decoder_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(process, "MAX_SECONDS", 0)
     with pytest.raises(Unread, match="took over"):
         decode(write(tmp_path / "a.mp4", [halves()] * 2))
+
+
+def test_the_decoder_can_open_nothing_once_it_is_confined(tmp_path):
+    script = "from crawler.media import decoder; decoder._confine(); open('a', 'w')"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert b"Too many open files" in done.stderr and not (tmp_path / "a").exists()
