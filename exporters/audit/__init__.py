@@ -14,6 +14,7 @@ from exporters.audit.reconcile import Reconciler
 from exporters.audit.report import html_chunks
 from exporters.audit.summary import AuditSummary, Group
 from exporters.audit.tables import csv_chunks, json_chunks
+from exporters.audit.videos import player_doubts
 from exporters.folders import LocalFolder
 from exporters.staging import File
 from pipelines.errors import RunError
@@ -68,6 +69,7 @@ def _examine(store: Store, judge: Judge, site: str, ledger: Ledger, reconciler: 
     with closing(SiteRules()) as rules:
         for judged in judge.pages():
             ledger.add_findings(rules.see(judged))
+            ledger.add_findings(player_doubts(judged, store.checks))
             ledger.add_videos(judged.page.url, judged.verdicts, store.checks)
             ledger.add_matches(reconciler.see(judged))
         ledger.add_findings(rules.conclude(store))

@@ -1,16 +1,16 @@
 """Where a sitemap's entry contradicts its page. Saying more, or less, is no contradiction."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from itertools import chain
+from typing import Any
 
 from exporters.validate.values import instant
 from pipelines.identity import locate
 from pipelines.model import Restriction, Video
-from pipelines.observations import PageFacts
+from pipelines.observations import STRUCTURED_DATA, Page
 from pipelines.providers import Providers
-from pipelines.rules.standing import is_stand_in
 from pipelines.urls import absolute
 from pipelines.values.text import plain
 from pipelines.verdicts import Verdict
@@ -24,49 +24,78 @@ _LONG_ENOUGH = 10_000
 _SLACK = 1
 
 
-def differences(
-    listed: Video, verdict: Verdict, facts: PageFacts, providers: Providers
-) -> Iterator[str]:
-    for field in _differing(listed, verdict, facts, providers):
-        theirs, ours = (_shown(getattr(video, field)) for video in (listed, verdict.video))
-        yield f"{field} is {theirs} in the sitemap but {ours} on the page"
+class Claims:
+    """All that a page, and the video's host, say about a video. A sitemap may follow any of it."""
 
+    def __init__(
+        self, verdict: Verdict, page: Page, hosted: Video | None, providers: Providers
+    ) -> None:
+        self._verdict = verdict
+        self._page = page
+        self._providers = providers
+        self._sightings = verdict.seen.sightings
+        self._values = [
+            verdict.video,
+            *(each.values for each in self._sightings),
+            hosted or Video(),
+        ]
+        self._host_is_silent = bool(verdict.seen.oembed) and hosted is None
 
-def _differing(
-    listed: Video, verdict: Verdict, facts: PageFacts, providers: Providers
-) -> Iterator[str]:
-    found = verdict.video
-    if _title_differs(listed.title, verdict, facts):
-        yield "title"
-    if _description_differs(listed.description, verdict, facts):
-        yield "description"
-    if _thumbnail_differs(listed.thumbnail_loc, verdict, providers):
-        yield "thumbnail_loc"
-    for field in ("content_loc", "player_loc"):
-        url = getattr(listed, field)
-        if url and getattr(found, field) and locate(url, providers).key not in verdict.seen.keys:
-            yield field
-    if listed.duration and found.duration and abs(listed.duration - found.duration) > _SLACK:
-        yield "duration"
-    for field in ("publication_date", "expiration_date"):
-        if _dates_differ(getattr(listed, field), getattr(found, field)):
-            yield field
-    for field in ("family_friendly", "requires_subscription", "restriction"):
-        theirs, ours = getattr(listed, field), getattr(found, field)
-        if theirs is not None and ours is not None and _shown(theirs) != _shown(ours):
-            yield field
+    def differences(self, listed: Video) -> Iterator[str]:
+        for field in self._differing(listed):
+            theirs, ours = getattr(listed, field), getattr(self._verdict.video, field)
+            yield f"{field} is {_shown(theirs)} in the sitemap but {_shown(ours)} on the page"
+
+    def _differing(self, listed: Video) -> Iterator[str]:
+        tests: dict[str, Callable[[Any, Any], bool]] = {
+            "title": self._title_differs,
+            "description": self._description_differs,
+            "thumbnail_loc": self._thumbnail_differs,
+            "content_loc": self._is_another_video,
+            "player_loc": self._is_another_video,
+            **_PLAIN_TESTS,
+        }
+        for field, differs in tests.items():
+            theirs, ours = getattr(listed, field), getattr(self._verdict.video, field)
+            if theirs not in (None, "", ours) and ours is not None and differs(theirs, ours):
+                yield field
+
+    def _title_differs(self, title: str, _: str) -> bool:
+        source = self._verdict.sources["title"]
+        # The sitemap's author may know better than a guess from the surroundings.
+        if source not in STRUCTURED_DATA and (self._host_is_silent or self._has_company()):
+            return False
+        facts = self._page.facts
+        known = filter(None, [facts.title, facts.heading, *(each.title for each in self._values)])
+        return not any(_same_title(title, ours) or _same_title(ours, title) for ours in known)
+
+    def _has_company(self) -> bool:
+        return sum(not seen.ignored for seen in self._page.videos) > 1
+
+    def _description_differs(self, description: str, _: str) -> bool:
+        """Google asks only that it be consistent with the page, so any likeness will do."""
+        if not any(each.values.description for each in self._sightings):
+            return False
+        known = [each.description for each in self._values]
+        known += [self._verdict.video.title, self._page.facts.description]
+        theirs = set(words_of(description).split())
+        return not any(
+            2 * len(theirs & ours) >= min(len(theirs), len(ours))
+            for ours in (set(words_of(text).split()) for text in known if text)
+        )
+
+    def _thumbnail_differs(self, url: str, _: str) -> bool:
+        stated = [url for sighting in self._sightings for url in sighting.thumbnails]
+        known = [*stated, *(each.thumbnail_loc for each in self._values)]
+        # A host serves one picture in several sizes, all named after the video.
+        return bool(stated) and absolute(url) not in known and self._is_another_video(url, "")
+
+    def _is_another_video(self, url: str, _: str) -> bool:
+        return locate(url, self._providers).key not in self._verdict.seen.keys
 
 
 def words_of(text: str | None) -> str:
     return " ".join(_WORD.findall((plain(text, _LONG_ENOUGH) or "").casefold()))
-
-
-def _title_differs(title: str | None, verdict: Verdict, facts: PageFacts) -> bool:
-    if not title or title == verdict.video.title or is_stand_in(verdict, "title"):
-        return False
-    sighted = (sighting.values.title for sighting in verdict.seen.sightings)
-    known = [verdict.video.title, facts.title, facts.heading, *sighted]
-    return not any(_same_title(title, ours) or _same_title(ours, title) for ours in known if ours)
 
 
 def _same_title(one: str, other: str) -> bool:
@@ -79,36 +108,12 @@ def _same_title(one: str, other: str) -> bool:
     return words in map(words_of, [other, *chain.from_iterable(splits)])
 
 
-def _description_differs(description: str | None, verdict: Verdict, facts: PageFacts) -> bool:
-    """Google asks only that it be consistent with the page, so any likeness will do."""
-    stated = [sighting.values.description for sighting in verdict.seen.sightings]
-    if not description or description == verdict.video.description or not any(stated):
-        return False
-    known = [*stated, verdict.video.description, verdict.video.title, facts.description]
-    theirs = set(words_of(description).split())
-    return not any(
-        2 * len(theirs & ours) >= min(len(theirs), len(ours))
-        for ours in (set(words_of(text).split()) for text in known if text)
-    )
-
-
-def _thumbnail_differs(url: str | None, verdict: Verdict, providers: Providers) -> bool:
-    stated = [url for sighting in verdict.seen.sightings for url in sighting.thumbnails]
-    if not url or not stated or url == verdict.video.thumbnail_loc:
-        return False
-    # A host serves one picture in several sizes.
-    if locate(url, providers).key in verdict.seen.keys:
-        return False
-    known = [*stated, verdict.video.thumbnail_loc, verdict.seen.derived_thumbnail]
-    return absolute(url) not in known and bool(verdict.video.thumbnail_loc)
-
-
-def _dates_differ(theirs: str | None, ours: str | None) -> bool:
-    one, other = instant(theirs or ""), instant(ours or "")
+def _dates_differ(theirs: str, ours: str) -> bool:
+    one, other = instant(theirs), instant(ours)
     if not one or not other or one.date() == other.date():
         return False
     # The same moment falls on another day in another zone, and a bare day has no zone.
-    timed = sum("T" in str(text) for text in (theirs, ours))
+    timed = sum("T" in text for text in (theirs, ours))
     return abs(one - other) >= timedelta(hours=38 if timed == 1 else 24)
 
 
@@ -118,3 +123,17 @@ def _shown(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f'"{plain(value, 80)}"' if isinstance(value, str) and " " in value else str(value)
+
+
+def _shown_differently(theirs: object, ours: object) -> bool:
+    return _shown(theirs) != _shown(ours)
+
+
+_PLAIN_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+    "duration": lambda theirs, ours: abs(theirs - ours) > _SLACK,
+    "publication_date": _dates_differ,
+    "expiration_date": _dates_differ,
+    "family_friendly": _shown_differently,
+    "requires_subscription": _shown_differently,
+    "restriction": _shown_differently,
+}

@@ -110,8 +110,15 @@ class Ledger:
         """Once everything is in."""
         self.db.executescript(
             f"""
-            DELETE FROM videos WHERE status = '{Status.LEFT_OUT}'
-            AND video IN (SELECT video FROM videos WHERE status != '{Status.LEFT_OUT}');
+            -- A page that is closed to Google, and drew no finding for it, is closed on purpose.
+            UPDATE videos
+            SET status = '{Status.LEFT_OUT}', json = json_set(json, '$.status', '{Status.LEFT_OUT}')
+            WHERE status = '{Status.HELD_BACK}' AND NOT EXISTS (
+                SELECT 1 FROM findings WHERE url = videos.url AND video = videos.video);
+
+            DELETE FROM videos WHERE status = '{Status.LEFT_OUT}' AND (
+                video IN (SELECT video FROM videos WHERE status != '{Status.LEFT_OUT}')
+                OR rowid NOT IN (SELECT min(rowid) FROM videos GROUP BY video));
 
             -- A finding that names no video concerns all those of its page.
             CREATE TABLE affected AS

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from exporters.assets import frame_name
-from exporters.audit.differences import differences, words_of
+from exporters.audit.differences import Claims, words_of
 from exporters.audit.listings import Listed, Listings
 from exporters.audit.summary import Listing
 from pipelines.judge import Judge
@@ -14,6 +14,7 @@ from pipelines.reasons import Reason
 from pipelines.rules import Finding, finding_of
 from pipelines.rules.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
 from pipelines.store import Store
+from pipelines.tasks import Kind
 from pipelines.verdicts import JudgedPage, Verdict
 
 _MOST_REDIRECTS = 10
@@ -123,9 +124,10 @@ class Reconciler:
         if verdict.reason in _PAGE_IS_WRONG:
             why = _PAGE_IS_WRONG[verdict.reason]
             return Listing.DIFFERENT, Fault("listed-on-wrong-page", name, why)
-        if found := "; ".join(
-            differences(listed.video, verdict, page.facts, self._listings.providers)
-        ):
+        oembed = verdict.seen.oembed
+        answer = self._store.checks.get(Kind.OEMBED, oembed) if oembed else None
+        claims = Claims(verdict, page, answer.values if answer else None, self._listings.providers)
+        if found := "; ".join(claims.differences(listed.video)):
             return Listing.DIFFERENT, Fault("listed-differently", name, found)
         return Listing.RIGHT, None
 

@@ -1,5 +1,6 @@
 """One video of one page, as the audit tells of it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -7,11 +8,13 @@ import msgspec
 from exporters.audit.markup import video_object
 from exporters.tables import video_record
 from pipelines.checks.flaws import Flaw
+from pipelines.rules import Finding, finding_of
 from pipelines.rules.markup import REQUIRED_PROPERTIES
 from pipelines.rules.standing import Status, key_of, status_of
 from pipelines.store.checks import Checks
 from pipelines.tasks import Kind
-from pipelines.verdicts import Verdict
+from pipelines.urls import origin_of
+from pipelines.verdicts import JudgedPage, Verdict
 
 
 def video_json(url: str, verdict: Verdict) -> str:
@@ -48,3 +51,12 @@ def is_unverified(verdict: Verdict, checks: Checks) -> bool:
     return verdict.reason is None and any(
         url and url not in signed and not checks.get(kind, url) for kind, url in asked.items()
     )
+
+
+def player_doubts(judged: JudgedPage, checks: Checks) -> Iterator[Finding]:
+    """A player is only ever held against its host's robots.txt, which may have given no answer."""
+    for verdict in judged.verdicts:
+        if verdict.reason is None and (player := verdict.video.player_loc):
+            check = checks.get(Kind.ROBOTS, f"{origin_of(player)}/robots.txt")
+            if check and check.fault:
+                yield finding_of(check.fault, judged.page.url, video=key_of(verdict))

@@ -3,7 +3,7 @@
 from pipelines.rules.catalogue import RULES, Finding, Rule, Severity, finding_of
 from pipelines.rules.ignores import Ignores
 from pipelines.rules.page import page_findings
-from pipelines.rules.site import site_findings
+from pipelines.rules.site import SiteRules
 
 __all__ = [
     "RULES",
@@ -11,7 +11,7 @@ __all__ = [
     "Ignores",
     "Rule",
     "Severity",
+    "SiteRules",
     "finding_of",
     "page_findings",
-    "site_findings",
 ]

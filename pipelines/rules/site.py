@@ -2,31 +2,25 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from pipelines.observations import Fault
+from pipelines.reasons import Reason
 from pipelines.rules.catalogue import Finding, finding_of
+from pipelines.rules.markup import structured_data
 from pipelines.rules.page import page_findings
-from pipelines.rules.standing import is_stand_in
+from pipelines.rules.standing import is_stand_in, key_of
 from pipelines.verdicts import JudgedPage, Verdict
 
 if TYPE_CHECKING:
-    from pipelines.judge import Judge
     from pipelines.store import Store
 
 _UNIQUE_FIELDS = {"title": "duplicate-title", "thumbnail_loc": "duplicate-thumbnail"}
 # Closing a second page of a video to Google is good practice, not a fault.
-_UNLESS_LISTED_ELSEWHERE = {"noindex", "page-blocked"}
-
-
-def site_findings(store: "Store", judge: "Judge") -> Iterator[Finding]:
-    with closing(SiteRules()) as rules:
-        for judged in judge.pages():
-            yield from rules.see(judged)
-        yield from rules.conclude(store)
+_CLOSED_PAGE_RULES = ("noindex", "page-blocked")
+_NOT_A_HOME = {Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL, Reason.TEASER}
 
 
 class SiteRules:
@@ -38,7 +32,8 @@ class SiteRules:
             """
             CREATE TABLE listed (key TEXT PRIMARY KEY, video TEXT) WITHOUT ROWID;
             CREATE TABLE uses (rule TEXT, value TEXT, video TEXT, url TEXT, key TEXT);
-            CREATE TABLE waiting (key TEXT, finding BLOB);
+            CREATE TABLE open (key TEXT, described INTEGER, PRIMARY KEY (key, described));
+            CREATE TABLE closed (key TEXT, described INTEGER, finding BLOB);
             """
         )
 
@@ -46,18 +41,26 @@ class SiteRules:
         self._db.close()
 
     def see(self, judged: JudgedPage) -> Iterator[Finding]:
+        described = {key_of(verdict): bool(structured_data(verdict)) for verdict in judged.verdicts}
         for verdict in judged.verdicts:
+            if verdict.reason not in _NOT_A_HOME:
+                rows = ((key, described[key_of(verdict)]) for key in verdict.seen.keys)
+                self._db.executemany("INSERT OR IGNORE INTO open VALUES (?, ?)", rows)
             if verdict.reason is None and verdict.seen.keys:
                 self._note(verdict, judged.page.url)
         for finding in page_findings(judged):
-            if finding.rule in _UNLESS_LISTED_ELSEWHERE:
-                row = finding.video, msgspec.json.encode(finding)
-                self._db.execute("INSERT INTO waiting VALUES (?, ?)", row)
+            if finding.rule in _CLOSED_PAGE_RULES:
+                row = finding.video, described[finding.video or ""], msgspec.json.encode(finding)
+                self._db.execute("INSERT INTO closed VALUES (?, ?, ?)", row)
             else:
                 yield finding
 
     def conclude(self, store: "Store") -> Iterator[Finding]:
-        query = "SELECT finding FROM waiting WHERE key NOT IN (SELECT key FROM listed)"
+        # A page with a VideoObject is more than a second page, unless an open one has one too.
+        query = """
+            SELECT finding FROM closed WHERE NOT EXISTS (
+                SELECT 1 FROM open WHERE key = closed.key AND described >= closed.described)
+        """
         for (finding,) in self._db.execute(query):
             yield msgspec.json.decode(finding, type=Finding)
         yield from self._duplicates()

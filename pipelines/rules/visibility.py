@@ -62,7 +62,7 @@ def _players(seen: PageVideo) -> set[Hidden | None]:
 
 def _may_have_a_player(page: Page) -> bool:
     """A script may add one, or one that no markup claims may play it under another URL."""
-    if may_hide_videos(page.facts):
+    if may_hide_videos(page.facts) or not page.facts.scriptless:
         return True
     return any(
         not seen.ignored and all(each.syntax in _PLAYERS for each in seen.sightings)

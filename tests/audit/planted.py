@@ -1,6 +1,6 @@
 """A site with one fault for every rule, each on the page that is named after the rule."""
 
-from tests.audit.pages import MP4, html, json_ld, png
+from tests.audit.pages import MP4, html, png
 from tests.support.server import Answer, redirect
 
 LOGIN = html("Log in", '<form><input type="password"></form>')
@@ -33,7 +33,10 @@ def _markup(site):
     site.video("broken-json-ld", head='<script type="application/ld+json">{oops</script>')
     site.video("missing-property", uploadDate=None)
     site.video("invalid-value", duration="PT9H")
-    site.video("markup-without-player", player="")
+    site.video(
+        "url-in-wrong-property", embedUrl=f"{site.url}/w/url-in-wrong-property", listed=False
+    )
+    site.list("url-in-wrong-property")
     site.video("duplicate-title", name="Twins")
     site.video("duplicate-title-2", name="Twins")
     site.video("duplicate-thumbnail")
@@ -80,10 +83,13 @@ def _media(site):
         site.server[f"/v/{name}.mp4"] = answer
     site.server["/v/old.flv"] = b"FLV\x01" + bytes(64)
     site.video("media-format", contentUrl=f"{site.url}/v/old.flv")
+    site.video("not-checked")
+    site.server["/v/not-checked.mp4"] = redirect("/v/not-checked.mp4")
+    site.video("checks-not-sent", thumbnailUrl="https://cdn.example.org/a.png")
     site.video("media-passed-over", embedUrl=f"{site.url}/player/1")
     del site.server["/v/media-passed-over.mp4"]
-    site.video("player-blocked", contentUrl=None, embedUrl=f"{site.url}/player/closed")
-    site.robots += ["/v/media-blocked", "/player/closed"]
+    site.video("player-blocked", contentUrl=None, embedUrl=f"{site.url}/embed/closed")
+    site.robots += ["/v/media-blocked", "/embed/closed"]
     site.video("signed-url", contentUrl=f"{site.url}/v/signed-url.mp4{SIGNATURE}")
     signed = f"{site.url}/v/signed-url-avoided.mp4{SIGNATURE}"
     site.video("signed-url-avoided", contentUrl=signed, embedUrl=f"{site.url}/player/2")
@@ -151,4 +157,11 @@ def _coverage(site):
     site.page("page-too-large", html("Large", " " * 21 * 2**20))
     site.page("redirect-loop", redirect("/w/redirect-loop"))
     site.entries.append(f"<url><loc>{site.url}/w/robots-disallowed</loc></url>")
-    site.page("page-limit", html("Deep", json_ld({"@type": "VideoObject"}) + "<div>" * 500_000))
+    site.page("calendar/1", _next_month)
+    site.server.fallback = lambda hit: (
+        _next_month(hit) if "calendar" in hit.path else Answer("", 404)
+    )
+
+
+def _next_month(hit):
+    return html("Calendar", f'<a href="{hit.path}/next">Next</a>')

@@ -5,6 +5,8 @@ import pytest
 from exporters.audit.ledger import pattern_of
 from exporters.xmloutput import SIGNATURE
 from pipelines.observations import Candidate, Fault, Hidden, Outcome, Page, PageFacts, Syntax
+from pipelines.robots import read_robots
+from pipelines.tasks import Kind, Reply
 from tests.audit.stored import SITE, StoredSite, faults, video_page
 from tests.validate.samples import entry, feed, index, urlset
 
@@ -159,6 +161,16 @@ def test_a_sitemap_that_the_site_keeps_on_another_host_is_its_own(stored):
     assert faults(stored.audit()["findings"]) == []
 
 
+def test_noindex_is_a_fault_only_on_the_page_that_a_video_depends_on(stored):
+    archive, watch_page = video_page("a", folder="tag"), video_page("b")
+    archive.facts.noindex = watch_page.facts.noindex = True
+    watch_page.videos[0].sightings[0].syntax = Syntax.JSON_LD
+    stored.put(archive, video_page("a"), watch_page, video_page("b", folder="tag"))
+    report = stored.audit("not-in-sitemap")
+    assert faults(report["findings"]) == [("noindex", "/w/b")]
+    assert report["video_counts"]["held-back"] == 1
+
+
 def test_a_blog_feed_is_no_video_sitemap(stored):
     stored.put(video_page("a"))
     stored.sitemap(feed(f"<item><link>{SITE}w/a</link></item>"), "feed")
@@ -209,6 +221,14 @@ def test_checks_that_were_not_sent_are_not_passed(stored):
     assert report["unverified"] == 1
     [note] = [finding for finding in report["findings"] if finding["rule"] == "checks-not-sent"]
     assert note["unchecked"]
+
+
+def test_a_players_unreadable_robots_txt_is_not_passed(stored):
+    page, robots = video_page("a"), "https://player.example.net/robots.txt"
+    page.videos[0].players = [Candidate("https://player.example.net/a", Syntax.ELEMENT)]
+    stored.put(page)
+    stored.store.checks.put(Kind.ROBOTS, robots, read_robots(Reply(robots, 503, {}, b"")))
+    assert "robots-unknown" in [finding["rule"] for finding in stored.audit()["findings"]]
 
 
 def test_the_csv_holds_no_formula(stored):
