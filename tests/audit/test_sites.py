@@ -22,8 +22,8 @@ PROVOKED_IN = {
     "no-video-sitemap": "audit",
     "private-address": "crawl",
     "slow-erosion": "crawl",
-    "override-unmatched": "cli",
-    "override-column-ignored": "judge",
+    "override-unmatched": "audit",
+    "override-column-ignored": "audit",
     "robots-unknown": "audit",
     "frame-used": "media",
     "no-frame": "media",
@@ -49,6 +49,7 @@ STORED = {
     "long-unreachable": long_unreachable(),
     "markup-without-player": markup_without_player(),
     "url-too-long": video_page("a", folder="w" * 2048),
+    "not-rendered": Page(f"{SITE}a", facts=PageFacts(faults=[Fault("not-rendered", "a timeout")])),
     "unreadable-page": Page(f"{SITE}a", Outcome.OK, doubt=Fault("unreadable-page", "ValueError")),
 }
 PLANTED = [
