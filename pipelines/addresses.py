@@ -42,13 +42,18 @@ def addresses_of(sighting: Sighting, own: Collection[str], providers: Providers)
     for name, urls in written.items():
         for url in urls[:_MAX_URLS]:
             place = locate(url, providers, page_url)
-            if place.kind == Kind.UNKNOWN and name != "url":
+            if place.kind == Kind.UNKNOWN and (name != "url" or _is_only_player(url, written)):
                 place = _settled(place, name, url in written["embedUrl"], sighting, own)
             if sighting.syntax in STRUCTURED_DATA and (why := _misplaced(name, place)):
                 faults.append(Fault("url-in-wrong-property", url[:MAX_URL_LENGTH], f"{name} {why}"))
             if place.kind not in (Kind.UNKNOWN, Kind.NOTHING, Kind.POSTER):
                 places.append(_listable(place, own))
     return Addresses(places, faults, any(map(_is_backdrop, written["embedUrl"])))
+
+
+def _is_only_player(url: str, written: dict[str, list[str]]) -> bool:
+    is_alone = not written["contentUrl"] and not written["embedUrl"]
+    return is_alone and bool(re.search(r"/(?:embed|iframe|player)[/.?]", url))
 
 
 def _settled(

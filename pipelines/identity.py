@@ -21,7 +21,9 @@ _NOT_VIDEO = re.compile(
     r"|xml|rss|smil|f4m|vtt|srt|pdf|docx?|pptx?|xlsx?|zip|txt|woff2?)$",
     re.IGNORECASE,
 )
-_UNFILLED = re.compile(r"%7B|\$\d|\$\w+\$|%(?:25)?(?:id|s|\w+_id)%|%3C%|%5B%5B|/(?:undefined|null)(?:\?|$)")
+_UNFILLED = re.compile(
+    r"%7B|\$\d|\$\w+\$|%(?:25)?(?:id|s|\w+_id)%|%3C%|%5B%5B|/(?:undefined|null)(?:\?|$)"
+)
 _PRESENTATION = re.compile(
     r"(?:auto_?(?:play|start)|muted?|loop|controls|playsinline|preload|dnt|enablejsapi|wmode"
     r"|utm_\w+|fbclid|gclid)$",

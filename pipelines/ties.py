@@ -118,7 +118,7 @@ def _renditions(group: Group) -> Iterator[str]:
             host, _, path = path.partition("/")
             stem = _RENDITION.sub("", _EXTENSION.sub("", f"/{path}"))
             # A name that is only a number, such as 360.mp4, is no rendition of its neighbours.
-            if stem.strip("/"):
+            if stem.strip("/") and not re.search(r"(?:^|/)\d+\.\w+$", path):
                 yield f"{host}{stem}?{query}"
 
 
@@ -131,13 +131,19 @@ def _clues(group: Group) -> Iterator[str]:
     yield from (f"title:{title}" for title in sorted(group.titles))
     for place in group.places:
         yield from [place.id] if place.id else _ids_in(place.key.partition("/")[2])
+        # The same file is often declared on one host and played from another.
+        name = _RENDITION.sub("", _EXTENSION.sub("", place.key.partition("?")[0])).rpartition("/")[
+            2
+        ]
+        if place.kind == Kind.FILE and len(name) >= 8:
+            yield f"file:{name}"
 
 
 def _ids_in(text: str) -> Iterator[str]:
     for token in _TOKEN.findall(unquote(text)):
         digits = sum(map(str.isdigit, token))
         is_random = len(token) >= 8 and (digits >= 2 or len(re.findall("[a-z][A-Z]", token)) >= 2)
-        if (digits >= 6 or is_random) and not _DATE.fullmatch(token):
+        if (digits >= 6 or is_random or len(token) >= 18) and not _DATE.fullmatch(token):
             yield token
 
 
@@ -168,7 +174,13 @@ def _complement(one: Group, other: Group) -> bool:
     if one.is_shown and other.is_shown:
         return False
     if one.syntaxes & other.syntaxes:
-        return one.has(Kind.FILE) != other.has(Kind.FILE) and bool(one.titles & other.titles)
+        lengths = [{x.values.duration for x in group.sightings} - {None} for group in (one, other)]
+        pictures = [
+            {url for x in group.sightings for url in x.thumbnails} for group in (one, other)
+        ]
+        are_alike = bool(lengths[0] & lengths[1] and pictures[0] & pictures[1])
+        are_halves = one.has(Kind.FILE) != other.has(Kind.FILE)
+        return (are_alike or are_halves) and bool(one.titles & other.titles)
     return True
 
 
@@ -229,11 +241,21 @@ def _could_play(player: Group, declared: Group) -> bool:
     if not player.places:
         return True
     hosts = [x.provider for group in (player, declared) for x in group.places if x.provider]
-    if len({host.name for host in hosts}) > 1 or not all(host.white_label for host in hosts):
+    if not all(host.white_label for host in hosts) or _have_unrelated_titles(player, declared):
         return False
     if player.has(Kind.FILE) and declared.has(Kind.FILE):
         return _streams(player) != _streams(declared)
-    return player.has(Kind.FILE) or all(place.kind == Kind.FILE for place in declared.places)
+    # Two addresses of one player are two videos.
+    return len({host.name for host in hosts}) < 2 and not _routes(player) & _routes(declared)
+
+
+def _have_unrelated_titles(one: Group, other: Group) -> bool:
+    words = [set(re.findall(r"\w{4,}", " ".join(group.titles))) for group in (one, other)]
+    return all(words) and not words[0] & words[1]
+
+
+def _routes(group: Group) -> set[tuple[str, ...]]:
+    return {tuple(re.split(r"[/?]", x.key)[:2]) for x in group.places if x.kind == Kind.PLAYER}
 
 
 def _streams(group: Group) -> bool:

@@ -8,7 +8,14 @@ from crawler.extract import shells
 from crawler.extract.elements import candidates
 from crawler.extract.facts import describe_page
 from crawler.extract.jsonld import JsonLd
-from crawler.extract.limits import MAX_JSON_DEPTH, MAX_LINKS, MAX_TAGS, PAST_LIMIT, LimitError, past_limit
+from crawler.extract.limits import (
+    MAX_JSON_DEPTH,
+    MAX_LINKS,
+    MAX_TAGS,
+    PAST_LIMIT,
+    LimitError,
+    past_limit,
+)
 from crawler.extract.markers import markers_for
 from crawler.extract.scan import scan
 from crawler.extract.sightings import sightings_in

@@ -23,6 +23,9 @@ _PLAYS = re.compile(
 _BACKDROP = re.compile(r"background|(?<![a-z])bg|video-urls|vide-|parallax|jarallax")
 _PREVIEW = re.compile(r"preview|hover|teaser")
 _POSTER = re.compile(r"""(?:https?:)?//[\w.-]+/[^\s"'()]+""")
+# A bare id names no host, but one of this shape does on a page whose scripts build YouTube players.
+_YOUTUBE_ID = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w-]{11}")
+_YOUTUBE_SCRIPT = r"""(?P<host>youtube)[\w-]{0,9}\.com/(?:iframe_api|player_api|embed/["'`$])"""
 _WISTIA_LINK = re.compile(r"[?&#]wvideo=([a-z0-9]{10})\b")
 
 
@@ -36,7 +39,9 @@ def stand_ins(source: Source, element: Element) -> Iterator[Sighting]:
     sighting = Sighting(Syntax.ELEMENT, f"{element.tag} {found[0][0]}")
     sighting.hidden = hidden_how(element, Hidden.SCRIPTED)
     # One element is one video. Beside a real source, a preview or a backdrop is not part of it.
-    played = [pair for pair in found if not _BACKDROP.search(pair[0]) and not _PREVIEW.search(pair[0])]
+    played = [
+        pair for pair in found if not _BACKDROP.search(pair[0]) and not _PREVIEW.search(pair[0])
+    ]
     for _, url in played or found:
         key = "contentUrl" if source.locate(url).kind == Kind.FILE else "embedUrl"
         sighting.raw.setdefault(key, []).append(source.resolve(url))
@@ -56,6 +61,8 @@ def named_by_id(source: Source, element: Element) -> str | None:
     names = [f"{element.tag} {attributes.get('class', '')} {attributes.get('id', '')}"[:1000]]
     if "videoid" in settings:
         names += map(names_of, nearby(element, 2)[1:])
+        if _YOUTUBE_ID.fullmatch(settings["videoid"]) and source.search(_YOUTUBE_SCRIPT):
+            names.append("youtube")
     return player_named(settings, " ".join(names), source.search)
 
 
@@ -134,12 +141,15 @@ def _opens_player(source: Source, link: Element, href: str) -> bool:
 
 
 def _by_poster(source: Source, element: Element) -> str | None:
-    """A host's poster, where a wrapper repeats the id for a script to use."""
+    """A host's poster, where a wrapper repeats the id or is called that host's player."""
     for name, value in attributes_of(element).items():
         found = _POSTER.search(value) if re.search("src|style|thumb|bg|poster", name) else None
         if found and (place := source.locate(found[0])).kind == Kind.POSTER and place.url:
             for wrapper in nearby(element):
                 others = (one for key, one in attributes_of(wrapper).items() if key != "href")
                 if any(place.id in one and "/" not in one for one in others):
+                    return place.url
+                is_embed = place.provider and place.provider.name in names_of(wrapper)
+                if is_embed and re.search("embed|player", names_of(wrapper)):
                     return place.url
     return None

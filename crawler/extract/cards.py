@@ -86,5 +86,5 @@ def _is_video(source: Source, url: str, raw: Raw) -> bool:
     if raw.get("encodingFormat", "").startswith("audio/"):
         return False
     if place.kind == Kind.UNKNOWN or (place.provider and place.provider.mixed):
-        return is_player_card(url, raw.get("height", ""), source.url, source.meta)
+        return is_player_card(source, url, raw.get("height", ""))
     return place.kind not in (Kind.NOTHING, Kind.POSTER)

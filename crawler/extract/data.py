@@ -47,7 +47,8 @@ _FIELDS = {
     ),
     "duration": ("durationseconds", "duration"),
 }
-_IMAGE = re.compile(r"\.(?:jpe?g|png|webp|svg|gif).$")
+_MAY_BE_VIDEO = re.compile(r"(?!.*\.(?:jpe?g|png|webp|svg|gif).$)(?=.*\.)(?:[^\s<>]*+ ?){1,6}+$")
+_PLAYABLE = (Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE, Kind.LOADER)
 _EMBED_CODE = re.compile("shar(?:e|ing)|clipboard")
 _RENDITIONS = re.compile(r"source|stream|rendition|format|qualit|level|variant|encoding|urls|files")
 _QUALITY = re.compile(r"label|quality|bitrate|res|width|height|size|type|format")
@@ -78,8 +79,7 @@ def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> It
     for scope in (scope for index, scope in enumerate(scopes) if index in marked):
         for key, url in _urls(source, scope, holder):
             path = _spaced(f"{scope.path} {key}")
-            place = source.locate(url)
-            if _is_meant(place, path, holder):
+            if _is_meant(source.locate(url), path, holder):
                 _add(source, videos, scope, path, url)
         for key, token in scope.values:
             if len(token) > 30 and re.search(r"[<{]|u003[cC]|x3[cC]|&lt;", token):
@@ -100,19 +100,22 @@ def _settings(scope: Scope) -> dict[str, str]:
     return {setting_name(key): unquoted(token) for key, token in reversed(scope.values) if key}
 
 
-def _urls(source: Source, scope: Scope, holder: str) -> Iterator[tuple[str, str]]:
+def _urls(source: Source, scope: Scope, holder: str) -> list[tuple[str, str]]:
+    """The videos that a scope names by URL or, failing that, by id."""
     settings = _settings(scope)
     # Page builders keep the settings of every kind of video, not only the one that is chosen.
     chosen = settings.get("videotype", "").lower()
+    urls = []
     for key, token in scope.values:
-        if token[0] in "\"'`" and len(token) < 4096 and "." in token and not _IMAGE.search(token):
+        if token[0] in "\"'`" and len(token) < 4096 and _MAY_BE_VIDEO.match(token):
             url = unquoted(token).strip().replace("{variant}", "playlist.m3u8")
             host = re.fullmatch(r"(youtube|vimeo|dailymotion|videopress)_url", key)
-            is_chosen = not (host and chosen) or host[1] == chosen
-            if is_chosen and not re.search(r'[<>"\n]|^\S+ \S+ \S+ \S+ ', url) and _is_address(url):
-                yield key, url
-    if url := player_named(settings, f"{holder} {scope.label}", source.search):
-        yield "video", url
+            if host and chosen and host[1] != chosen:
+                continue
+            if _is_address(url) and '"' not in url and source.locate(url).kind in _PLAYABLE:
+                urls.append((key, url))
+    named = None if urls else player_named(settings, f"{holder} {scope.label}", source.search)
+    return [("video", named)] if named else urls
 
 
 def _is_address(text: str) -> bool:

@@ -3,9 +3,7 @@
 import base64
 import html
 import re
-
 from collections.abc import Iterator
-
 from urllib.parse import unquote
 
 from crawler.extract import attributes, data, frames, videotag
@@ -27,6 +25,9 @@ _EMBED_CODE = re.compile(r"share|copy|clipboard|snippet|^value$")
 _POSTERS = ("poster", "data-poster", "data-poster-url", "data-thumbnail", "data-thumb")
 # More videos than this in one attribute are an application's state, not a player's settings.
 _MAX_PER_PLAYER = 3
+_MAX_QUEUE = 6
+# A longer script is state too, whatever its keys are called.
+_MAX_SETTINGS = 30_000
 
 
 def candidates(source: Source, root: Element) -> list[Element]:
@@ -112,11 +113,14 @@ class Walk:
         is_settings = "json" in script.get("type", "") and re.search(
             r"video|player|w-json|lightbox", holder
         )
-        for sighting in self._data(code, holder if is_settings else ""):
+        found = list(self._data(code, holder if is_settings else ""))
+        for sighting in found:
             sighting.via = f"script {sighting.via}".strip()
-            if is_settings or sighting.hidden == Hidden.SCRIPTED:
+            if len(code) > _MAX_SETTINGS:
+                sighting.hidden = Hidden.DATA
+            elif is_settings or sighting.hidden == Hidden.SCRIPTED:
                 sighting.hidden = hidden_how(script, Hidden.SCRIPTED)
-            yield sighting
+        yield from _without_queue(found)
 
     def _loader(self, script: Element, address: str) -> Iterator[Sighting]:
         if video := script.get("data-video"):
@@ -156,7 +160,7 @@ class Walk:
                 sighting.hidden = hidden_how(element, Hidden.SCRIPTED if name else Hidden.TEMPLATE)
             if re.search(r"background|(?<![a-z])bg(?![a-z])", name):
                 sighting.ignored = Reason.DECORATION
-        return found
+        return _without_queue(found)
 
     def reread(
         self, value: str, holder: str = "", follow_links: bool = False
@@ -186,6 +190,13 @@ class Walk:
         posters = (element.get(name, "").strip() for name in _POSTERS)
         if poster := next((one for one in posters if re.match(r"(?!data:).*[./]", one)), None):
             sighting.raw.setdefault("thumbnailUrl", self._source.resolve(poster))
+
+
+def _without_queue(found: list[Sighting]) -> list[Sighting]:
+    """A player with a long queue shows the first video. The rest belong to other pages."""
+    for sighting in found[1:] if len(found) > _MAX_QUEUE else ():
+        sighting.hidden = Hidden.DATA
+    return found
 
 
 def _is_fallback(element: Element) -> bool:

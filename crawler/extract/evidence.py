@@ -1,8 +1,8 @@
 """Whether a frame or player card from a host on no list shows a video."""
 
 import re
-from collections.abc import Mapping
 
+from crawler.extract.source import Source
 from crawler.extract.tree import Element, attributes_of, names_of
 
 
@@ -19,9 +19,9 @@ _OTHER_CONTENT = _words(
 )
 _OTHER_SERVICES = re.compile(
     r"""google(?:tagmanager|syndication|adservices)?\.|doubleclick|adsystem|adnxs|criteo|taboola
-    |outbrain|teads|imasdk|connatix|primis|disqus|twitter\.|//(?:\w+\.)?x\.com|pinterest|linkedin
+    |outbrain|teads\.|imasdk|connatix|primis|disqus|twitter\.|//(?:\w+\.)?x\.com|pinterest|linkedin
     |reddit|tumblr|//t\.me/|spotify|soundcloud|bandcamp|mixcloud|deezer|tidal\.|apple\.com|libsyn
-    |megaphone|simplecast|buzzsprout|podbean|podigee|anchor\.fm|acast|art19|omny|spreaker|ivoox
+    |megaphone|simplecast|buzzsprout|podbean|podigee|anchor\.fm|\bacast|art19|omny|spreaker|ivoox
     |audioboom|audiomack|transistor|captivate|blubrry|iheart|tunein|stitcher|ausha|redcircle|\.fm/
     |beyondwords|trinitymedia|giphy|tenor\.|imgur|flickr|gettyimages|slideshare|speakerdeck|scribd
     |issuu|yumpu|calameo|prezi|canva\.|genial\.?ly|figma|codepen|jsfiddle|codesandbox|stackblitz
@@ -59,7 +59,7 @@ def is_own_player(url: str, frame: Element) -> bool:
         (1, "fullscreen" in allowed),
         (0.5, "autoplay" in allowed or "autoplay=" in address),
         (0.5, "picture-in-picture" in allowed or "encrypted-media" in allowed),
-        (0.5, height and 1.7 < width / height < 1.85),
+        (1, height and 1.7 < width / height < 1.85),
     )
     return sum(weight for weight, holds in weights if holds) >= 2.5
 
@@ -78,18 +78,19 @@ def has_no_picture(frame: Element) -> bool:
     )
 
 
-def is_player_card(url: str, height: str, page_url: str, meta: Mapping[str, str]) -> bool:
+def is_player_card(source: Source, url: str, height: str) -> bool:
     """A card is taken at its word unless something says audio, slides or text."""
     path = url.lower().partition("//")[2].partition("?")[0]
-    kind = meta.get("og:type", "").lower()
+    kind = source.meta.get("og:type", "").lower()
     if _is_other_content(path) or 0 < _pixels(height) < _MIN_HEIGHT:
         return False
     if kind.startswith("video") or _VIDEO.search(path):
         return True
     return not (
         re.search("music|audio|song|podcast", kind)
-        or any(name.startswith("og:audio") for name in meta)
-        or re.search(r"(?<![a-z])(?:radio|podcasts?|audio)(?![a-z])", page_url.lower())
+        or any(name.startswith("og:audio") for name in source.meta)
+        or (source.root.find(".//audio") is not None and source.root.find(".//video") is None)
+        or re.search(r"(?<![a-z])(?:radio|podcasts?|audio)(?![a-z])", source.url.lower())
     )
 
 

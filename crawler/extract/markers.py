@@ -12,7 +12,7 @@ from crawler.extract.placeholders import MARKS
 from pipelines.identity import VIDEO_EXTENSIONS
 from pipelines.providers import Providers
 
-_FILES = (*(f".{extension}" for extension in VIDEO_EXTENSIONS), ".ism")
+_FILES = (*(f".{extension}" for extension in VIDEO_EXTENSIONS), ".ism", "{variant}")
 _WORDS = ("video", "player", "embed", "iframe", "<object", "<frame", "mediasite", "/w/")
 # Letters and dots that are written as character references or escapes.
 _ESCAPES = ("&#10", "&#11", "&#x6", "&#x7", "&#46", "&#x2e", "\\u006", "\\u007", "\\u002e", "%2e")

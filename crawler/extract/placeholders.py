@@ -18,6 +18,8 @@ class Placeholder(NamedTuple):
     named: str = ""
     # Found anywhere in the page, when the settings lack the rest of the URL.
     elsewhere: tuple[str, ...] = ()
+    # Its ids look like so many others that only a setting that says "video" or "media" counts.
+    strict: bool = False
 
 
 _PLACEHOLDERS = (
@@ -25,7 +27,7 @@ _PLACEHOLDERS = (
         r"youtube|(?<![a-z])yt(?![a-z])|(?<![a-z])yt(?:id|video|player|embed)|lazyyt|lyte",
         r"[\w-]{11}",
         "https://www.youtube.com/embed/{id}",
-        named=r"\b(?:lyte|WYL)_([\w-]{11})(?![\w-])",
+        named=r"(?:\blyte_|\bWYL_| youtube (?=\S*[A-Z]\S*[A-Z]))([\w-]{11})(?![\w-])",
     ),
     Placeholder("vimeo", r"\d{5,12}", "https://player.vimeo.com/video/{id}?h={hash}"),
     Placeholder(
@@ -39,6 +41,8 @@ _PLACEHOLDERS = (
         r"dailymotion|\bdm[.-]?player",
         "[xk][a-z0-9]{4,20}",
         "https://geo.dailymotion.com/player.html?video={id}",
+        ("video",),
+        strict=True,
     ),
     Placeholder(
         r"brightcove|\baccount(?:id)?\b|video-js",
@@ -46,6 +50,7 @@ _PLACEHOLDERS = (
         "https://players.brightcove.net/{account}/{player|default}_{embed|default}"
         "/index.html?videoId={id}",
         ("bcvideoid",),
+        strict=True,
         elsewhere=(
             r"players\.brightcove\.net/(?P<account>\d+)/(?P<player>[\w-]+)_(?P<embed>\w+)/",
         ),
@@ -69,9 +74,9 @@ _PLACEHOLDERS = (
         ),
     ),
     Placeholder("vidyard", r"[\w-]{18,24}", "https://play.vidyard.com/{id}", ("uuid",)),
-    Placeholder(r"mux", "[A-Za-z0-9]{8,}", "https://player.mux.com/{id}", ("playbackid",)),
-    Placeholder("rumble", "v[a-z0-9]{4,9}", "https://rumble.com/embed/{id}/"),
-    Placeholder("tiktok", r"\d{15,20}", "https://www.tiktok.com/player/v1/{id}"),
+    Placeholder("playbackid", "[A-Za-z0-9]{8,}", "https://player.mux.com/{id}", ("playbackid",)),
+    Placeholder("rumble", "v[a-z0-9]{4,9}", "https://rumble.com/embed/{id}/", ("video",)),
+    Placeholder("tiktok", r"\d{15,20}", "https://www.tiktok.com/player/v1/{id}", strict=True),
     Placeholder(
         "mediavine|mv-video",
         "[a-z0-9]{16,24}",
@@ -90,7 +95,17 @@ _PLACEHOLDERS = (
 MARKS = (
     *("youtu", "-yt", "yt-", "yt_", "ytid", '"yt"', "'yt'", "lazyyt", "lyte", "vimeo", "wistia"),
     *("dailymotion", "brightcove", "jwp", "jw-", "botr_", "kaltura", "kwidget", "entry_id"),
-    *("entryid", "vidyard", "mux", "rumble", "tiktok", "mediavine", "<stream", "rutube", "ooyala"),
+    *(
+        "entryid",
+        "vidyard",
+        "playback",
+        "rumble",
+        "tiktok",
+        "mediavine",
+        "<stream",
+        "rutube",
+        "ooyala",
+    ),
 )
 _ID_KEYS = ("videoid", "embedid", "plyrembedid", "mediaid", "externalid", "providerid")
 # These hold many things, so a value that reads like a word is not an id.
@@ -119,11 +134,16 @@ def player_named(
 ) -> str | None:
     """The player URL for an id whose host `names` or the settings themselves make clear."""
     said = [value for key, value in settings.items() if len(value) < 40 and _HOST_KEY.search(key)]
-    hint = " ".join((names, *settings, *said)).lower()
+    stated = " ".join((names, *said)).lower()
+    hint = " ".join((stated, *settings))
     if not _ANY_MARK.search(hint):
         return None
     for placeholder in _PLACEHOLDERS:
-        if re.search(placeholder.marks, hint) and (id_ := _id(placeholder, settings, names)):
+        if not re.search(placeholder.marks, hint):
+            continue
+        # A setting called `vimeoUrl` does not make the `id` beside it Vimeo's.
+        is_its_own = not placeholder.strict and re.search(placeholder.marks, stated)
+        if id_ := _id(placeholder, settings, names, _VAGUE_KEYS if is_its_own else ()):
             fields = {"id": id_}
             for pattern in placeholder.elsewhere:
                 fields |= search(pattern)
@@ -132,7 +152,9 @@ def player_named(
     return None
 
 
-def _id(placeholder: Placeholder, settings: Mapping[str, str], names: str) -> str | None:
+def _id(
+    placeholder: Placeholder, settings: Mapping[str, str], names: str, vague: tuple[str, ...]
+) -> str | None:
     if placeholder.named and (found := re.search(placeholder.named, names)):
         return found[1]
     own = [
@@ -140,9 +162,9 @@ def _id(placeholder: Placeholder, settings: Mapping[str, str], names: str) -> st
         for key in settings
         if re.search(placeholder.marks, key) and not _NOT_THE_VIDEO.search(key)
     ]
-    for key in (*placeholder.keys, *own, *_ID_KEYS, *_VAGUE_KEYS):
+    for key in (*placeholder.keys, *own, *_ID_KEYS, *vague):
         value = settings.get(key, "").strip().partition("?")[0]
-        is_sure = key.endswith("id") and key not in _VAGUE_KEYS
+        is_sure = key in placeholder.keys or (key.endswith("id") and key not in vague)
         if re.fullmatch(placeholder.id, value) and (is_sure or not _WORDLIKE.fullmatch(value)):
             return value
     return None

@@ -12,6 +12,7 @@ from crawler.extract.limits import MAX_SIGHTINGS, LimitError
 from crawler.extract.source import Source
 from crawler.extract.surroundings import region_of
 from crawler.extract.tree import Element
+from pipelines.identity import Kind
 from pipelines.observations import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
 
 Placed = list[tuple[Element, Sighting]]
@@ -21,17 +22,26 @@ def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> 
     """Those that were found before a limit was met are given before it is raised."""
     yield from islice(cards(source), MAX_SIGHTINGS)
     placed: Placed = []
+    linked = {one.get("href", "") for one in candidates if one.tag == "a"}
     everything = chain(
         json_ld.sightings(), microdata.items(source, candidates), Walk(source).sightings(candidates)
     )
     for element, sighting in everything:
         if len(placed) == MAX_SIGHTINGS:
             raise LimitError("mentions of videos", MAX_SIGHTINGS)
+        if sighting.hidden == Hidden.DATA and _is_plain_link(source, sighting, linked):
+            continue
         sighting.region = region_of(element)
         placed.append((element, sighting))
         yield sighting
     _tie_by_container(placed)
     _title_several(source, placed)
+
+
+def _is_plain_link(source: Source, sighting: Sighting, linked: set[str]) -> bool:
+    """The data only repeats a watch page that the text links to."""
+    urls = sighting.raw.get("embedUrl", ())
+    return any(url in linked and source.locate(url).kind == Kind.WATCH_PAGE for url in urls)
 
 
 def _tie_by_container(placed: Placed) -> None:

@@ -11,7 +11,7 @@ from pipelines.reasons import Reason
 
 CONSENT = re.compile(
     r"consent|cookie(?!\.com)|cmplz|borlabs|optanon|onetrust|usercentrics|\buc-src|gdpr|dsgvo|klaro"
-    r"|privacy|iubenda|_iub|didomi|tarteaucitron|termly|osano|\bcmp|\bcky|\bcli-|blocked|suppressed"
+    r"|privacy|iubenda|_iub|didomi|tarteaucitron|termly|osano|cmplazy|cmp-src|\bcky|\bcli-|blocked|suppressed"
     r"|two-?click|2-?click"
 )
 CLICK = re.compile(
@@ -34,7 +34,7 @@ _ADVERT = re.compile(
     r"|(?:video-)?ad[-_]+(?:slot|unit|container|wrapper|banner|box|video))(?= |$)"
 )
 _BACKDROP = re.compile(r"(?:\b|_)(?:(?:bg|background)[-_]*video|video[-_]*(?:bg|background))|mbytp")
-_TEASER = re.compile(r"teaser|related|recommend|up-?next|hover")
+_TEASER = re.compile(r"teaser|related|recommend|up-?next")
 _SOCIAL_FEED = re.compile(r" sbi_item|(?:insta(?:gram)?|tiktok|social)[-_]*(?:feed|wall|gallery)")
 _NEAR = 3
 
@@ -95,18 +95,24 @@ def not_content(source: Source, element: Element, is_player: bool) -> Reason | N
     names = [names_of(one) for one in nearby(element)]
     if any(map(_ADVERT.search, names)):
         return Reason.ADVERT
+    if element.get("controls") is not None:
+        return None
     is_still = element.tag == "iframe" and "autoplay=1" not in " ".join(map(str, element.values()))
-    if element.get("controls") is None and not is_still and any(map(_BACKDROP.search, names)):
+    if not is_still and not CLICK.search(names[0]) and any(map(_BACKDROP.search, names)):
         return Reason.DECORATION
-    if any(_SOCIAL_FEED.search(names_of(one)) for one in nearby(element, 5)):
-        return Reason.TEASER
-    if not is_player and any(map(_TEASER.search, names)) and not CLICK.search(names[0]):
-        return Reason.TEASER
-    if element.tag != "iframe" and element.get("controls") is None:
-        links = (one for one in nearby(element, 5) if one.tag == "a")
-        if any(_leads_elsewhere(source, link) for link in links):
-            return Reason.TEASER
-    return None
+    return Reason.TEASER if _is_teaser(source, element, is_player) else None
+
+
+def _is_teaser(source: Source, element: Element, is_player: bool) -> bool:
+    """It is part of a link to another page, of a card that has one, or of a social feed."""
+    wrappers = nearby(element, 5)
+    if any(_SOCIAL_FEED.search(names_of(one)) for one in wrappers):
+        return True
+    links = [one for one in wrappers if one.tag == "a" and element.tag != "iframe"]
+    if not is_player and not CLICK.search(names_of(element)):
+        cards = (one for one in wrappers[: _NEAR + 1] if _TEASER.search(names_of(one)))
+        links += [link for card in cards for link in islice(card.iter("a"), 3)]
+    return any(_leads_elsewhere(source, link) for link in links)
 
 
 def _leads_elsewhere(source: Source, link: Element) -> bool:

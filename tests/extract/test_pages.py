@@ -1,0 +1,72 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.extract.directives import apply_directives
+from crawler.extract.literals import scopes_in, unquoted
+from pipelines.observations import PageFacts
+from tests.extract.reading import listed, read
+
+VIDEO = '<video src="/a.mp4"></video>'
+PIECES = [*"<>\"'={}[]():,\\ \0\ud7ff", "<video ", "<iframe ", "<script>", "src=", "/a.mp4", VIDEO]
+
+
+@pytest.mark.parametrize(
+    ("html", "field", "value"),
+    [
+        ('<link rel="Canonical" href="/c">', "canonical", "https://example.com/c"),
+        ('<body><link rel="canonical" href="/c">', "canonical", None),
+        ('<link rel="canonical" hreflang="de" href="/c">', "canonical", None),
+        ('<meta name="GoogleBot" content="NONE">', "noindex", True),
+        ('<meta name="robots" content="max-image-preview: none">', "noindex", False),
+        ('<meta http-equiv="refresh" content="0;url=/b">', "refresh", "https://example.com/b"),
+        ('<meta http-equiv="refresh" content="30;url=/b">', "refresh", None),
+        ("<title>Just a moment...</title>", "challenge", True),
+        ('<p>Hi<script src="/cdn-cgi/challenge-platform/main.js"></script>', "challenge", False),
+        ('<div id="root"></div><script src="/a.js"></script>', "script_built", True),
+        ('<p>Hi<script src="/jwplayer.js"></script>', "unresolved_player", True),
+        (f"<title>Knots - Example</title>{VIDEO}", "title", "Knots"),
+        (f"<title>Knots - part 2</title>{VIDEO}", "title", "Knots - part 2"),
+        (f'<body class="archive tag">{VIDEO}', "listing", True),
+    ],
+)
+def test_facts(html, field, value):
+    assert getattr(read(html).facts, field) == value
+
+
+def test_header_directives_for_other_agents_do_not_count():
+    facts = PageFacts()
+    apply_directives("bingbot: noindex, googlebot: unavailable_after: 25 Jun 2030, nofollow", facts)
+    assert (facts.noindex, facts.nofollow, facts.unavailable_after) == (False, True, "2030-06-25")
+
+
+HOSTILE = {
+    "nesting": "<div>" * 200_000,
+    "links": '<a href="/x">x</a>' * 1_000_000,
+    "json-ld": '<script type="application/ld+json">' + "[" * 100_000 + "]" * 100_000 + "</script>",
+    "data": "<script>" + '{"video":' * 100_000 + '"/a.mp4"</script>',
+    "videos": VIDEO * 5_000,
+}
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_hostile_page_costs_one_fault(name):
+    facts = read(VIDEO + HOSTILE[name]).facts
+    assert ([fault.rule for fault in facts.faults], facts.truncated) == (["page-too-large"], True)
+
+
+@pytest.mark.parametrize("start", ["<font>x" * 5_000, "x" * 11_000_000], ids=["deep", "long"])
+def test_extreme_but_real_pages_are_read_whole(start):
+    assert listed(f"{start}</html>{VIDEO}") == ["https://example.com/a.mp4"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_any_markup_gives_only_web_addresses(html):
+    assert all(url.startswith("http") for url in listed(html))
+
+
+@given(st.text())
+def test_json_strings_read_back(text):
+    assert [unquoted(token) for _, token in scopes_in(json.dumps({"a": text}))[1].values] == [text]
