@@ -30,7 +30,7 @@ def inspect_page(target: Target, saved_from: str | None, options: Options) -> Ju
     inspection = _Inspection(Session(options, target, Scope(url, options.public_url)), url)
     if target.path:
         inspection.read_file(target.path, url_is_known=bool(saved_from))
-    if target.url or inspection.queue_checks():
+    if target.url or options.render != "never" or inspection.queue_checks():
         from crawler import runtime
 
         runtime.run(inspection)
@@ -56,8 +56,6 @@ class _Inspection(Work):
             self._url = result.canonical_as_written
             self.session.scope = Scope(self._url, self.session.options.public_url)
             result = self._read(path.read_bytes())
-        normalise_sightings([result])
-        merge_sightings([result], self.session.providers)
         self._keep(result)
 
     def queue_checks(self) -> bool:
@@ -81,11 +79,12 @@ class _Inspection(Work):
             result = landing.result
             if not result or not result.page or result.page.outcome is Outcome.NOT_A_PAGE:
                 raise RunError(f"{landing.url} is not an HTML page. For a sitemap, use `validate`.")
-            normalise_sightings([result])
-            merge_sightings([result], session.providers)
             self._keep(result)
             robots = await visitor.checker.robots(landing.url)
             self._store.checks.put(Kind.ROBOTS, robots_url(self._page.url), robots)
+        elif session.options.render != "never":
+            result = await visitor.visit_page(*self._saved)
+            self._keep(result)
         frontier = Frontier(self._store, "", visitor.visit, lambda: session.options.concurrency)
         while self.queue_checks():
             async for batch in frontier.work(None):
@@ -93,9 +92,12 @@ class _Inspection(Work):
 
     def _read(self, body: bytes) -> PageResult:
         task = Task(0, Kind.PAGE, self.session.scope.page(self._url) or self._url)
-        return read_page(task, Answer(Reply(self._url, 200, {}, body)), self.session)
+        self._saved = task, Answer(Reply(self._url, 200, {}, body))
+        return read_page(*self._saved, self.session)
 
     def _keep(self, result: PageResult) -> None:
+        normalise_sightings([result])
+        merge_sightings([result], self.session.providers)
         self._page = result.page or Page(result.task.url)
         self._judge = self._judging.judge(self._store, self.session.scope.site)
 

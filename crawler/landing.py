@@ -11,7 +11,7 @@ from crawler.scope import Scope
 from crawler.session import Session
 from crawler.visitor import Visitor
 from pipelines.errors import RunError
-from pipelines.observations import Fault, Outcome
+from pipelines.observations import NOT_RENDERED, Fault, Outcome
 from pipelines.results import PageResult
 from pipelines.tasks import MAX_REDIRECTS, Kind, State, Task
 from pipelines.urls import host_of, origin_of
@@ -120,7 +120,7 @@ def _is_twin(canonical: str, origin: str) -> bool:
 
 def _usable(url: str, result: PageResult) -> PageResult:
     page = result.page
-    if page and page.doubt:
+    if page and page.doubt and page.doubt.rule != NOT_RENDERED:
         raise Unreachable(url, page.doubt.value or "a bot challenge")
     if page and page.outcome is Outcome.GONE:
         raise Unreachable(url, f"HTTP {page.status}")

@@ -44,7 +44,7 @@ def second_ask(task: Task, answer: Answer, session: Session) -> Ask | None:
 def read_page(task: Task, answer: Answer, session: Session) -> PageResult:
     reply = answer.reply
     if answer.location:
-        return _redirected(task, reply.status, answer.location, session)
+        return redirected(task, reply.status, answer.location, session)
     if reply.status == 304 and task.validators:
         return PageResult(task, None, task.validators)
     if reply.status in (404, 410):
@@ -76,7 +76,7 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
     if facts.truncated and task.has_videos and not found.sightings:
         return _in_doubt(task, facts.faults[-1])
     if facts.refresh and scope.page(facts.refresh) != task.url:
-        return _redirected(task, 301, facts.refresh, session)
+        return redirected(task, 301, facts.refresh, session)
     _apply_headers(facts, reply)
     if session.options.staging:
         facts.noindex = facts.nofollow = False
@@ -106,7 +106,7 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
     )
 
 
-def _redirected(task: Task, status: int, location: str, session: Session) -> PageResult:
+def redirected(task: Task, status: int, location: str, session: Session) -> PageResult:
     own = session.scope.page(location)
     page = Page(task.url, Outcome.MOVED, status, own or session.scope.publicise(location, str))
     if status not in (301, 308) or own == task.url:

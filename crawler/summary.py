@@ -83,7 +83,7 @@ def failure_of(report: Report) -> str:
 def hints(pages: Coverage, without_thumbnail: int) -> Iterator[str]:
     """Which extra would help."""
     if pages.script_built:
-        install = "" if find_spec("scrapy_playwright") else "install vidmap[render] and "
+        install = "" if find_spec("playwright") else "install vidmap[render] and "
         yield (
             f"{counted(pages.script_built, 'page')} came as an empty shell that scripts fill. "
             f"To see their videos, {install}pass --render auto."

@@ -57,6 +57,10 @@ class Fault(Record):
     detail: str = ""
 
 
+# The rule for a page that answered, but that the browser could not show whole.
+NOT_RENDERED = "not-rendered"
+
+
 class Rejected(Record):
     """A value that was omitted. `field` is the `Video` field that it was meant for."""
 

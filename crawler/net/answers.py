@@ -33,6 +33,15 @@ class Ask:
     # The reader unzips as it goes.
     keep_gzip: bool = False
     timeout: float | None = None
+    # Hang up on video and sound.
+    no_media: bool = False
+    method: str = "GET"
+    body: bytes = b""
+
+    def wants(self, content_type: str) -> bool:
+        if self.no_media and content_type.startswith(("video/", "audio/")):
+            return "mpegurl" in content_type.lower()
+        return not self.html_only or is_html(content_type)
 
     @property
     def too_large(self) -> Fault:

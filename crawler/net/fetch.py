@@ -46,7 +46,9 @@ class Fetcher:
             "verbatim_url": True,
         }
         try:
-            request = Request(ask.url, headers=self._headers | ask.headers, meta=meta)
+            request = Request(
+                ask.url, None, ask.method, self._headers | ask.headers, ask.body, meta=meta
+            )
         except ValueError:
             return Answer.failure(ask.url, Fault("page-unreachable", "an invalid URL"))
         try:

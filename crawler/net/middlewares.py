@@ -10,7 +10,7 @@ from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from crawler.net.addresses import PinnedResolver, addresses_of, is_metadata, is_private
-from crawler.net.answers import CUT_SHORT, MAX_PAGE_BYTES, OTHER_HOST, Ask, is_html
+from crawler.net.answers import CUT_SHORT, MAX_PAGE_BYTES, OTHER_HOST, Ask
 from crawler.session import Session
 from pipelines.observations import Fault
 from pipelines.urls import host_of
@@ -72,7 +72,7 @@ class BodyMiddleware(SessionMiddleware):
         ask: Ask = request.meta["ask"]
         small = isinstance(body_length, int) and body_length <= _SMALL_BODY
         content_type = (headers.get(b"Content-Type") or b"").decode("latin-1")
-        if ask.html_only and not small and not is_html(content_type):
+        if not small and not ask.wants(content_type):
             raise StopDownload(fail=False)
 
     def _stop_at_limit(self, data: bytes, request: Request) -> None:

@@ -1,0 +1,73 @@
+// Runs in each page before the page's own scripts.
+(() => {
+  const blobs = [];
+  const createObjectURL = URL.createObjectURL;
+  URL.createObjectURL = (object) => {
+    blobs.push(createObjectURL(object));
+    return blobs.at(-1);
+  };
+
+  // These do not pass through requests that vidmap could answer.
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) {
+    delete window[name];
+  }
+  window.open = () => null;
+
+  // No media is fetched, and a player that learned of it would take itself off the page.
+  const hush = (event) => event.target.closest?.("video") && event.stopImmediatePropagation();
+  addEventListener("error", hush, true);
+  const attachShadow = Element.prototype.attachShadow;
+  Element.prototype.attachShadow = function (options) {
+    const root = attachShadow.call(this, options);
+    root.addEventListener("error", hush, true);
+    return root;
+  };
+  HTMLMediaElement.prototype.play = async () => {};
+
+  const nextFrame = requestAnimationFrame.bind(window);
+  const frame = () => new Promise(nextFrame);
+
+  function* elements(root = document) {
+    for (const element of root.querySelectorAll("*")) {
+      yield element;
+      if (element.shadowRoot) yield* elements(element.shadowRoot);
+    }
+  }
+
+  function snapshot() {
+    const all = [...elements()];
+    const videos = all.filter((element) => element.localName === "video");
+    // Frameworks set only the property, and decoration is told by the attribute.
+    for (const video of videos) if (video.muted) video.setAttribute("muted", "");
+    const sources = videos.map((video) => video.src || video.querySelector("source")?.src);
+    const root = document.documentElement;
+    const shadowRoots = all.map((element) => element.shadowRoot).filter(Boolean);
+    const start = root.cloneNode().outerHTML.replace(/<\/html>$/, "");
+    return {
+      url: location.href,
+      html: `<!doctype html>${start}${root.getHTML({ shadowRoots })}</html>`.toWellFormed(),
+      blobs: blobs.filter((blob) => sources.includes(blob)),
+      bare_players: sources.filter((source) => !source).length,
+    };
+  }
+
+  const hasMore = (box) => box.scrollTop + box.clientHeight < box.scrollHeight - 1;
+  const scrolls = (box) =>
+    box.clientHeight > 200 && hasMore(box) && /auto|scroll/.test(getComputedStyle(box).overflowY);
+
+  // Moves the page and its scrolling panes down a screen, and tells whether any moved.
+  function scroll() {
+    const boxes = new Set([document.scrollingElement, ...[...elements()].filter(scrolls)]);
+    let moved = false;
+    for (const box of boxes) {
+      if (!box) continue;
+      const before = box.scrollTop;
+      const screen = Math.min(box.clientHeight, innerHeight);
+      box.scrollBy({ top: screen * 0.9, behavior: "instant" });
+      moved ||= box.scrollTop > before;
+    }
+    return moved;
+  }
+
+  Object.defineProperty(window, "__vidmap", { value: { snapshot, scroll, frame } });
+})();

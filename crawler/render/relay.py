@@ -1,0 +1,57 @@
+"""Making the browser's requests for it, under all the rules that bind the crawler's own."""
+
+import asyncio
+from collections import OrderedDict
+from dataclasses import replace
+
+from crawler.checks import Checker
+from crawler.net.answers import OTHER_HOST, Answer, Ask
+from crawler.net.client import Client
+from crawler.session import NOWHERE, Session
+
+_CACHE_BYTES = 64 * 2**20
+_CACHED_FILES = 2_000
+
+
+class Relay:
+    def __init__(self, client: Client, checker: Checker, session: Session) -> None:
+        self._client = client
+        self._checker = checker
+        self._session = session
+        self._coming: dict[str, asyncio.Task[Answer]] = {}
+        self._cache: OrderedDict[str, Answer] = OrderedDict()
+        self._cached_bytes = 0
+
+    async def send(self, ask: Ask) -> Answer:
+        session = self._session
+        url = session.scope.request_url(ask.url)
+        if url.startswith(NOWHERE) or not (session.is_on_disk(url) or session.may_request(url)):
+            return Answer.failure(url, OTHER_HOST)
+        if closed := await self._checker.closed_to_us(url):
+            return Answer.failure(url, closed)
+        return await self._client.request(replace(ask, url=url))
+
+    async def send_once(self, ask: Ask) -> Answer:
+        """For scripts and styles, which many pages share."""
+        if ask.url in self._cache:
+            self._cache.move_to_end(ask.url)
+            return self._cache[ask.url]
+        if ask.url not in self._coming:
+            self._coming[ask.url] = asyncio.ensure_future(self._send_and_keep(ask))
+        return await asyncio.shield(self._coming[ask.url])
+
+    def close(self) -> None:
+        for request in self._coming.values():
+            request.cancel()
+
+    async def _send_and_keep(self, ask: Ask) -> Answer:
+        try:
+            answer = await self.send(ask)
+        finally:
+            del self._coming[ask.url]
+        if not (answer.fault or answer.transient):
+            self._cache[ask.url] = answer
+            self._cached_bytes += len(answer.reply.body)
+        while self._cached_bytes > _CACHE_BYTES or len(self._cache) > _CACHED_FILES:
+            self._cached_bytes -= len(self._cache.popitem(last=False)[1].reply.body)
+        return answer

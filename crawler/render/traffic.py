@@ -1,0 +1,245 @@
+"""One page's requests. Each is answered here, since the browser has no network of its own.
+
+This speaks the DevTools protocol, because Playwright's routes never see a redirect's target.
+"""
+
+import asyncio
+import time
+from base64 import b64decode, b64encode
+from collections import Counter
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from playwright.async_api import CDPSession, Error
+
+from crawler.net.answers import OTHER_HOST, TIMEOUT, Answer, Ask
+from crawler.render.blocking import is_needless
+from crawler.render.relay import Relay
+from crawler.render.rendering import Gap, Rendering
+from crawler.session import Session
+from pipelines.tasks import Reply
+from pipelines.urls import absolute, host_of
+
+MOST_REQUESTS = 500
+_MOST_REPEATS = 10
+_MOST_RELOADS = 2
+# A call that takes longer may be one that never ends.
+_SLOW_CALL = 4
+
+_FILES = ("Script", "Stylesheet")
+_CALLS = ("XHR", "Fetch", "Preflight")
+_METHODS = ("GET", "HEAD", "POST", "OPTIONS")
+_NOT_SENT = frozenset({"accept-encoding", "content-length", "host", "user-agent"})
+_NOT_PASSED_ON = frozenset(
+    {"content-disposition", "content-encoding", "content-length", "link", "transfer-encoding"}
+)
+
+Event = dict[str, Any]
+
+
+class _Pending(NamedTuple):
+    url: str
+    kind: str
+    began: float
+
+
+class Traffic:
+    def __init__(self, relay: Relay, session: Session, page: Reply, rendering: Rendering) -> None:
+        self._relay = relay
+        self._session = session
+        self._page = page
+        self._rendering = rendering
+        self._main_frame: str | None = None
+        self._pending: dict[asyncio.Task[None], _Pending] = {}
+        self._first_urls: dict[str, str] = {}
+        self._asked: Counter[tuple[str, int]] = Counter()
+        self._sent = 0
+        self._unanswered = False
+        self._closed = False
+        # Where the page tried to send the browser. It is never let go there.
+        self.destination: str | None = None
+
+    async def attach(self, devtools: CDPSession) -> None:
+        self._devtools = devtools
+        devtools.on("Fetch.requestPaused", self._on_request)
+        await devtools.send("Fetch.enable")
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._pending)
+
+    @property
+    def stalled(self) -> bool:
+        """Whether the page waits only for calls that are slow, or that will never be answered."""
+        long_ago = time.monotonic() - _SLOW_CALL
+        slow = (each.kind in _CALLS and each.began < long_ago for each in self._pending.values())
+        return (self.busy or self._unanswered) and all(slow)
+
+    async def finish(self, seconds: float) -> None:
+        if self._pending:
+            _, late = await asyncio.wait(list(self._pending), timeout=seconds)
+            for url, kind, _ in [self._pending[task] for task in late]:
+                self._note(kind, url, Answer.failure(url, TIMEOUT))
+
+    def close(self) -> None:
+        self._closed = True
+        for request in self._pending:
+            request.cancel()
+
+    def _on_request(self, event: Event) -> None:
+        url, kind = absolute(event["request"]["url"]), event["resourceType"]
+        if (
+            self._closed
+            or not url
+            or (kind in (*_CALLS, *_FILES) and self._is_too_many(event, url))
+        ):
+            # A refusal would only make a polling script ask again.
+            self._unanswered = True
+            return
+        task = asyncio.ensure_future(self._serve(event, url))
+        self._pending[task] = _Pending(url, kind, time.monotonic())
+        task.add_done_callback(self._pending.pop)
+
+    def _is_too_many(self, event: Event, url: str) -> bool:
+        self._sent += 1
+        if self._sent > MOST_REQUESTS:
+            self._rendering.note(Gap.FAILED, f"it made over {MOST_REQUESTS} requests")
+            return True
+        return self._count(url, _body(event)) > _MOST_REPEATS
+
+    def _count(self, url: str, body: bytes) -> int:
+        self._asked[url, hash(body)] += 1
+        return self._asked[url, hash(body)]
+
+    async def _serve(self, event: Event, url: str) -> None:
+        reply = await self._reply_to(event, url)
+        request = {"requestId": event["requestId"]}
+        # The page may be gone by now, or have withdrawn the request.
+        with suppress(Error):
+            if reply:
+                with suppress(Error):
+                    await self._devtools.send("Fetch.fulfillRequest", request | _response(reply))
+                    return
+            await self._devtools.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+
+    async def _reply_to(self, event: Event, url: str) -> Reply | None:
+        kind = event["resourceType"]
+        if kind == "Document":
+            return await self._document(event, url)
+        if is_needless(url) or event["request"]["method"] not in _METHODS:
+            return None
+        if kind in _CALLS:
+            return await self._call(event, url)
+        # A worker's script is of no named type.
+        if kind in _FILES or (kind == "Other" and url.partition("?")[0].endswith("js")):
+            return await self._fetch(event, url)
+        return None
+
+    async def _document(self, event: Event, url: str) -> Reply | None:
+        if not self._main_frame:
+            self._main_frame = event["frameId"]
+            return self._page
+        if event["frameId"] == self._main_frame and event["request"]["method"] == "GET":
+            scope = self._session.scope
+            if scope.page(url) != scope.page(self._page.url):
+                self.destination = self.destination or url
+            elif self._count(url, b"") <= _MOST_RELOADS:
+                return await self._fetch(event, url)
+        # With no content, a frame stays as it is.
+        return Reply(url, 204, {}, b"")
+
+    async def _call(self, event: Event, url: str) -> Reply | None:
+        streams = self._rendering.streams
+        first_url = self._first_urls.get(event.get("redirectedRequestId", ""), url)
+        self._first_urls[event["requestId"]] = first_url
+        streams.note_request(first_url)
+        if streams.is_media(url):
+            return Reply(url, 200, _open_to(event), b"")
+        if reply := await self._fetch(event, url):
+            streams.note_reply(first_url, reply)
+        return reply
+
+    async def _fetch(self, event: Event, url: str) -> Reply | None:
+        kind = event["resourceType"]
+        send = self._relay.send_once if kind in _FILES else self._relay.send
+        answer = await send(_ask(event, url))
+        self._note(kind, url, answer)
+        if answer.fault:
+            return None
+        # Where a staging site stands in for the public one, the two count as one origin.
+        extra = _open_to(event) if answer.reply.url != url else {}
+        return Reply(url, answer.reply.status, answer.reply.headers | extra, answer.reply.body)
+
+    def _note(self, kind: str, url: str, answer: Answer) -> None:
+        if kind != "Stylesheet" and (gap := self._gap(kind, answer)):
+            named = self._session.scope.publicise(url.partition("?")[0], str)
+            self._rendering.note(gap, f"{named} {_trouble(answer)}")
+
+    def _gap(self, kind: str, answer: Answer) -> Gap | None:
+        reply, fault = answer.reply, answer.fault
+        if fault and (
+            fault == OTHER_HOST or fault.rule in ("robots-disallowed", "private-address")
+        ):
+            return Gap.FORBIDDEN
+        if fault or answer.transient or reply.status >= 500:
+            return Gap.BROKEN if self._is_own(reply.url) else Gap.FAILED
+        # A host that answers every path with the app's shell does so for a lost script too.
+        lost = reply.status >= 400 or reply.body[:15].lower().startswith(b"<!doctype html")
+        return Gap.FAILED if reply.status in (401, 403) or (kind == "Script" and lost) else None
+
+    def _is_own(self, url: str) -> bool:
+        return f".{host_of(url)}".endswith(f".{self._session.scope.host.removeprefix('www.')}")
+
+
+def _ask(event: Event, url: str) -> Ask:
+    request = event["request"]
+    headers = {
+        name.title(): value
+        for name, value in request["headers"].items()
+        if name.lower() not in _NOT_SENT
+    }
+    return Ask(url, headers, method=request["method"], body=_body(event), no_media=True)
+
+
+def _body(event: Event) -> bytes:
+    parts = event["request"].get("postDataEntries", ())
+    return b"".join(b64decode(part.get("bytes", "")) for part in parts)
+
+
+def _response(reply: Reply) -> dict[str, Any]:
+    headers = [
+        {"name": name, "value": line}
+        for name, lines in reply.headers.items()
+        if name not in _NOT_PASSED_ON
+        for line in lines.splitlines()
+    ]
+    return {
+        "responseCode": reply.status,
+        # Chromium refuses a status that it has no phrase for.
+        "responsePhrase": "Relayed",
+        "responseHeaders": headers,
+        "body": b64encode(reply.body).decode(),
+    }
+
+
+def _open_to(event: Event) -> dict[str, str]:
+    """The headers that let a script of another origin read the reply."""
+    asked = event["request"]["headers"]
+    return {
+        "access-control-allow-origin": asked.get("Origin", "*"),
+        "access-control-allow-credentials": "true",
+        "access-control-allow-headers": asked.get("Access-Control-Request-Headers", "*"),
+    }
+
+
+def _trouble(answer: Answer) -> str:
+    if answer.fault == OTHER_HOST:
+        return "is on another host, and was not requested"
+    match answer.fault and answer.fault.rule:
+        case "robots-disallowed":
+            return "is closed by robots.txt"
+        case "private-address":
+            return "is on a private address"
+        case "not-checked":
+            return "is on a host that does not answer"
+    return "is not a script" if answer.reply.status == 200 else f"met {answer.problem}"
