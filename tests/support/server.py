@@ -21,6 +21,7 @@ class Hit:
     path: str  # a whole URL when the server is used as a proxy
     headers: object
     status: int = 0
+    body: bytes = b""
 
 
 def redirect(location, status=301):
@@ -77,6 +78,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
         hit = Hit(self.path, self.headers)
+        hit.body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         site.hits.append(hit)
         answer = site.answer(hit)
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
@@ -101,6 +103,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for chunk in body:
             self.wfile.write(chunk)
+
+    do_POST = do_DELETE = do_GET
 
     def log_message(self, *args):
         pass
