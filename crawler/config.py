@@ -44,12 +44,12 @@ def load_options(command: str, given: Mapping[str, Any], file: str | None = None
 
 
 def _from_file(path: Path) -> dict[str, Any]:
-    from charset_normalizer import from_path
-
     try:
-        table = tomllib.loads(str(from_path(path).best() or "\0"))
+        table = tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise UsageError(
             f"{path} is not valid TOML: {error}. "

@@ -48,7 +48,7 @@ class Crawl(Work):
         self._options = job.options
         self._began = time.monotonic()
         self._pages_asked = 0
-        self._traps = Traps(job.store.recall("traps", set[str]) or set())
+        self._traps = Traps(job.store.recall("traps", set[str]) or set(), job.store.tasks.knows)
         self._reviving = asyncio.Lock()
         self._dispatcher = dispatcher_for(session)
 

@@ -68,9 +68,21 @@ class Job:
     options: Options
     store: Store
     judging: Judging
+    # The site before any redirect or `--public-url` moved it.
+    named_site: str | None = None
 
     def plan(self, site: str) -> Plan:
-        return _plan(self.options, site)
+        options = self.options
+        return Plan(
+            out=options.out or ".",
+            output_url=options.output_url or site,
+            site=site,
+            formats=options.format,
+            gzip=options.gzip,
+            merge_into=Path(options.merge_into) if options.merge_into else None,
+            force=options.force,
+            former_sites=[self.named_site] if self.named_site else [],
+        )
 
     def remember_settings(self, recipe: str) -> None:
         settings = {name: getattr(self.options, name) for name in _REMEMBERED}
@@ -100,7 +112,7 @@ def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
         if command == "audit" and store.recall("crawl-recipe", str) not in (None, session.recipe):
             # It would see other pages than the crawl does, and the crawl must not publish those.
             store = held.enter_context(_open_store(path.with_name(f"{path.name}.audit"), holder))
-        job = Job(command, options, store, Judging(options))
+        job = Job(command, options, store, Judging(options), target.url)
         if command == "crawl":
             held.enter_context(claim(job.plan(session.scope.site), holder))
         yield job, session
@@ -125,7 +137,7 @@ def resume(store: Store, command: str, options: Options) -> Job:
     # More exclusions never bring back what the crawl left out.
     exclude = (*remembered.get("exclude", ()), *options.exclude)
     options = replace(inherited, exclude=exclude)
-    return Job(command, options, store, Judging(options))
+    return Job(command, options, store, Judging(options), store.site)
 
 
 def site_of(store: Store) -> str:
@@ -183,15 +195,3 @@ def _session(options: Options, target: Target) -> Session:
         raise UsageError(f"{subject} needs --public-url, the address that the site will have.")
     start = target.url or str(options.public_url)
     return Session(options, target, Scope(start, options.public_url))
-
-
-def _plan(options: Options, site: str) -> Plan:
-    return Plan(
-        out=options.out or ".",
-        output_url=options.output_url or site,
-        site=site,
-        formats=options.format,
-        gzip=options.gzip,
-        merge_into=Path(options.merge_into) if options.merge_into else None,
-        force=options.force,
-    )

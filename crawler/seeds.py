@@ -6,7 +6,7 @@ from crawler.checks import robots_url
 from crawler.job import Job
 from crawler.landing import Landing
 from crawler.net.folder import Folder
-from crawler.session import Session
+from crawler.session import AGENT, Session
 from crawler.sitemaps import USUAL_SITEMAP, USUAL_VIDEO_SITEMAPS, locate_sitemap
 from exporters.frames import recover_frames
 from exporters.publish import published_entries
@@ -55,15 +55,15 @@ def _queue_pages(job: Job, session: Session) -> None:
 
 def _queue_sitemaps(job: Job, session: Session, robots: Check) -> None:
     store, scope = job.store, session.scope
+    rules = rules_of(robots.text)
     store.sitemaps.clear()
     for given in job.options.sitemap:
         store.tasks.add_sitemap(locate_sitemap(given, scope), declared=True)
-    for url in filter(
-        None, (absolute(each, scope.site) for each in rules_of(robots.text).sitemaps)
-    ):
+    for url in filter(None, (absolute(each, scope.site) for each in rules.sitemaps)):
         store.tasks.add_sitemap(scope.own(url) or url, declared=True)
     for name in (USUAL_SITEMAP, *(USUAL_VIDEO_SITEMAPS if job.command == "audit" else ())):
-        store.tasks.add_sitemap(scope.site + name, declared=False)
+        if rules.allows(scope.site + name, AGENT):
+            store.tasks.add_sitemap(scope.site + name, declared=False)
 
 
 def _tied(result: PageResult, job: Job, session: Session) -> PageResult:

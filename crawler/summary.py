@@ -61,7 +61,11 @@ def summary_lines(report: Report) -> Iterator[str]:
         yield row("Held back", _held_back(report))
     if report.totals:
         yield row("Findings", severity_counts(report.counts))
-    for label, files in (("Written", report.written), ("Unchanged", report.unchanged)):
+    for label, files in (
+        ("Written", report.written),
+        ("Unchanged", report.unchanged),
+        ("Deleted", report.deleted),
+    ):
         if files:
             more = f" and {len(files) - 4:,} more" if len(files) > 5 else ""
             yield row(label, ", ".join(files[-4:] if more else files) + more)

@@ -7,6 +7,7 @@ its own kind, and that kind has stopped showing new videos and new links to anyw
 import re
 import zlib
 from collections import Counter
+from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ _TOKEN_IN_URL = re.compile(_TOKEN)
 _TOKEN_IN_BODY = re.compile(_TOKEN.encode())
 _NOT_A_FILTER = re.compile(r"(?:lang\w*|locale|hl|l|paged?|pg|start|offset)=", re.IGNORECASE)
 _NAMES_THE_PAGE = re.compile(r"(?:\w*id|p|v|slug)=", re.IGNORECASE)
+_TWO_LAST_SEGMENTS = re.compile(r"(https?://[^/]+/[^?]+/)([^/?]+)/(?!\d+/?$)([^/?]+)(/?)")
 _NUMBER = re.compile(r"-?\d+")
 
 
@@ -54,12 +56,12 @@ def likeness(url: str, body: bytes) -> int:
 
 
 class Traps:
-    def __init__(self, closed: set[str]) -> None:
+    def __init__(self, closed: set[str], is_known: Callable[[str], bool]) -> None:
         # Patterns, kept from run to run so that a trap does not grow a little every night.
         self.closed = closed
         self._strikes: Counter[str] = Counter()
         self._seen: set[tuple[str, object]] = set()
-        self._positions: dict[tuple[str, str], int] = {}
+        self._is_known = is_known
         self._chain_links: dict[str, set[str]] = {}
         self._chain_news: tuple[int, bool] = (0, False)
 
@@ -85,8 +87,8 @@ class Traps:
         task, page = result.task, result.page
         if not page:
             return
-        if len(self._seen) + len(self._positions) + len(self._strikes) > _REMEMBERED:
-            for memory in (self._seen, self._positions, self._strikes, self._chain_links):
+        if len(self._seen) + len(self._strikes) > _REMEMBERED:
+            for memory in (self._seen, self._strikes, self._chain_links):
                 memory.clear()
         path, filters = _filters(task.url)
         new_filter = self._news(path, filters)
@@ -143,14 +145,16 @@ class Traps:
         path, filters = _filters(url)
         if len(filters) > 1:
             return Family(Trap.FACETS, f"{path}*")
-        section, *segments = path.strip("/").split("/")
-        # Filters in a path show by turning up in different places.
-        moved = sum(
-            self._positions.setdefault((section, segment), position) != position
-            for position, segment in enumerate(segments)
-            if len(segments) > 1 and not segment.isdigit()
+        return (
+            Family(Trap.FACETS, f"/{path.split('/')[1]}/*") if self._stacks_filters(url) else None
         )
-        return Family(Trap.FACETS, f"/{section}/*") if moved > 1 else None
+
+    def _stacks_filters(self, url: str) -> bool:
+        """Whether it is `/shop/red/large` on a site that has `/shop/red` and `/shop/large`."""
+        stack = _TWO_LAST_SEGMENTS.fullmatch(url)
+        return stack is not None and all(
+            self._is_known(stack[1] + stack[n] + stack[4]) for n in (3, 2)
+        )
 
 
 def _path_and_query(url: str) -> str:

@@ -9,6 +9,7 @@ from functools import partial
 from threading import Event
 from typing import Protocol
 
+from exporters.formats import FORMATS
 from exporters.frames import ListedFrames
 from exporters.guard import MAX_LOST_SHARE, MIN_LOST, GuardError
 from exporters.plan import Plan
@@ -20,7 +21,7 @@ from pipelines.items import Pipeline
 from pipelines.judge import Judge, Policy
 from pipelines.model import Entry
 from pipelines.observations import Fault
-from pipelines.rules import Ignores, finding_of
+from pipelines.rules import Finding, Ignores, finding_of
 from pipelines.rules.site import SiteRules
 from pipelines.store import Store
 from pipelines.store.runs import DAY
@@ -116,6 +117,18 @@ class CrawlExport(Export):
                 if entry := judged.entry():
                     yield entry
             self.report.note_findings(rules.conclude(self._store), self._ignores)
+        self.report.note_findings(self._unread_sitemaps(), self._ignores)
+
+    def _unread_sitemaps(self) -> Iterator[Finding]:
+        # robots.txt may well name the very file that is about to be written.
+        ours = {
+            self._plan.output_url + each.entry_name(self._plan.gzip) for each in FORMATS.values()
+        }
+        for file in self._store.sitemaps.all():
+            if file.fault and file.url not in ours and (file.declared or file.status == 200):
+                proved = file.status in (200, 404, 410)
+                fault = Fault("sitemap-not-checked", file.url, file.fault.value)
+                yield finding_of(file.fault if proved else fault, file.url)
 
     def _refuse_outage(self) -> None:
         runs = self._store.runs

@@ -23,6 +23,8 @@ class Plan:
     # Files that the entries name. Name them with `exporters.assets.thumbnail_name`.
     # One without content is only kept.
     assets: Iterable[tuple[str, bytes | None]] = ()
+    # Where the site was before it moved, so that files which list it there are still its own.
+    former_sites: Sequence[str] = ()
     max_urls: int = MAX_URLS
     max_bytes: int = MAX_BYTES
 

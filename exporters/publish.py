@@ -82,7 +82,7 @@ def publish(entries: Iterable[Entry], plan: Plan, keys_of: KeysOf, explain: Expl
         if not pages:
             raise guard.refuse_empty(comparison)
         if not plan.force:
-            guard.check(comparison, [plan.site, listed.samples[0].loc])
+            guard.check(comparison, [plan.site, *plan.former_sites, listed.samples[0].loc])
         _swap_in(plan, folder, editions, unchanged)
     files = [
         (edition.folder.address(file.name), file.name in same)

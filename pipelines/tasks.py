@@ -19,8 +19,8 @@ class Kind(IntEnum):
 
 
 # A check's lane is its host. These two can be no host's name.
-PAGES = ""
-SITEMAPS = "/"
+PAGES = "/p"
+SITEMAPS = "/s"
 
 MAX_REDIRECTS = 10
 

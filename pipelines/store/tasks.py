@@ -37,6 +37,9 @@ class Tasks:
         """The URL's row, which is created, though not queued, if it is new."""
         return self._find(kind, url) or self._insert(kind, url, due=None)
 
+    def knows(self, page_url: str) -> bool:
+        return page_url in self._page_ids or self._find(Kind.PAGE, page_url) is not None
+
     def link(
         self, urls: Iterable[str], depth_of: Callable[[str], int] = lambda url: 0, hops: int = 0
     ) -> tuple[list[int], list[str]]:

@@ -25,7 +25,7 @@ def test_flag_beats_variable_beats_file(tmp_path, monkeypatch):
     assert load_options("audit", {}).out is None
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_file_as_people_save_it(tmp_path, encoding):
     text = (
         'URL = "example.com"\r\n\r\nFormat = "Sitemap; MRSS"\r\nno_check = "yes"\r\n'

@@ -80,6 +80,17 @@ def test_the_scope_is_where_the_start_url_lands(vidmap, serve, out):
     assert not other.hits
 
 
+def test_a_site_that_moves_keeps_its_sitemap(crawl, vidmap, site, serve, out):
+    paths = add_videos(site, 8)
+    crawl()
+    new = serve()
+    new.routes, site.routes = site.routes, {}
+    assert "another site" in vidmap("crawl", new.url, "-o", out, *OFFLINE, status=3).stderr
+    site.fallback = lambda hit: redirect(new.url + hit.path)
+    crawl()
+    assert list(listed(out, new.url)) == paths
+
+
 def test_only_indexable_canonical_pages_are_listed(crawl, site):
     canonical = f'<link rel="canonical" href="{site.url}/w/a">'
     pages = {
