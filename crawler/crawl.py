@@ -48,6 +48,7 @@ class Crawl(Work):
         self._options = job.options
         self._began = time.monotonic()
         self._pages_asked = 0
+        self._frameless: set[str] = set()
         self._traps = Traps(job.store.recall("traps", set[str]) or set(), job.store.tasks.knows)
         self._reviving = asyncio.Lock()
         self._dispatcher = dispatcher_for(session)
@@ -115,14 +116,25 @@ class Crawl(Work):
         frontier.paused.add(PAGES)
         self.progress.stage = "Checking"
         store.tasks.reclaim()
-        # An answer can call for another check, as when a dead thumbnail gives way to the next.
         unsettled = self._queue_checks(store.pages.with_videos() if self._checks_at_all else ())
+        async for batch in self._settle(unsettled):
+            yield batch
+        # Frames cost the most, so they wait until it is known which videos are listed.
+        if frameless := sorted(self._frameless):
+            self.progress.stage = "Taking frames"
+            for want in self._judge.frame_wants(filter(None, map(store.pages.get, frameless))):
+                store.checks.want(want)
+            async for batch in self._settle(frameless):
+                yield batch
+
+    async def _settle(self, unsettled: list[str]) -> AsyncIterator[Batch]:
+        """An answer can call for another check, as when a dead thumbnail gives way to the next."""
         while True:
-            async for batch in frontier.work(deadline := self._deadline(1)):
+            async for batch in self._frontier.work(deadline := self._deadline(1)):
                 yield batch
             if not unsettled or (deadline and time.monotonic() > deadline):
                 break
-            unsettled = self._queue_checks(filter(None, map(store.pages.get, unsettled)))
+            unsettled = self._queue_checks(filter(None, map(self._store.pages.get, unsettled)))
 
     def _conclude(self) -> None:
         job, store, session = self._job, self._store, self.session
@@ -151,6 +163,8 @@ class Crawl(Work):
         return self._dispatcher.width() if self._dispatcher else 2 * self._options.concurrency
 
     async def _perform(self, task: Task) -> Result | None:
+        if task.kind is Kind.FRAME and self._job.command != "crawl":
+            return Skipped(task)
         if task.kind is not Kind.PAGE:
             return await self._visit(task)
         if self._job.judging.excluded(task.url):
@@ -210,7 +224,11 @@ class Crawl(Work):
 
     def _wants(self, page: Page) -> Iterator[Want]:
         for want in self._judge.wants(page) if self._checks_at_all else ():
-            if is_allowed(want.kind, want.url, self.session):
+            if not is_allowed(want.kind, want.url, self.session):
+                continue
+            if want.kind is Kind.FRAME:
+                self._frameless.add(page.url)
+            else:
                 yield want
 
     def _queue_checks(self, pages: Iterable[Page]) -> list[str]:

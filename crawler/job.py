@@ -39,7 +39,7 @@ _REMEMBERED = (
 class Judging:
     """The user's part in the verdicts. Building it checks the settings and the overrides file."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, publishes: bool = False) -> None:
         self.providers = Providers(options.providers)
         self.excluded = Exclusions(options.include, options.exclude)
         self.ignores = Ignores(list(options.ignore))
@@ -47,6 +47,8 @@ class Judging:
             Path(options.overrides) if options.overrides else None, options.override
         )
         self._staging = options.staging
+        self._publishes = publishes
+        self._output_url = options.output_url
 
     def judge(self, store: Store, site: str) -> Judge:
         return Judge(store, self.policy(site))
@@ -59,6 +61,7 @@ class Judging:
             overrides=self._overrides,
             excluded=self.excluded,
             obey_site_blocks=not self._staging,
+            output_url=(self._output_url or site) if self._publishes else None,
         )
 
 
@@ -112,7 +115,7 @@ def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
         if command == "audit" and store.recall("crawl-recipe", str) not in (None, session.recipe):
             # It would see other pages than the crawl does, and the crawl must not publish those.
             store = held.enter_context(_open_store(path.with_name(f"{path.name}.audit"), holder))
-        job = Job(command, options, store, Judging(options), target.url)
+        job = Job(command, options, store, Judging(options, command == "crawl"), target.url)
         if command == "crawl":
             held.enter_context(claim(job.plan(session.scope.site), holder))
         yield job, session
@@ -137,7 +140,7 @@ def resume(store: Store, command: str, options: Options) -> Job:
     # More exclusions never bring back what the crawl left out.
     exclude = (*remembered.get("exclude", ()), *options.exclude)
     options = replace(inherited, exclude=exclude)
-    return Job(command, options, store, Judging(options), store.site)
+    return Job(command, options, store, Judging(options, publishes=True), store.site)
 
 
 def site_of(store: Store) -> str:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from crawler.checks import Checker, is_allowed
+from crawler.media.prober import Prober
 from crawler.net.answers import Answer
 from crawler.net.client import Client
 from crawler.pages import ask_for, read_page, second_ask
@@ -25,6 +26,7 @@ class Visitor:
     ) -> None:
         self.client = client
         self.checker = checker or Checker(client, session)
+        self._prober = Prober(client, self.checker, session)
         self._session = session
         self._keep_sitemaps = keep_sitemaps
         self._renderer: Renderer | None = None
@@ -44,6 +46,8 @@ class Visitor:
             return await visit_sitemap(task, self.client, self._session, self._keep_sitemaps)
         if not is_allowed(task.kind, task.url, self._session):
             return Skipped(task)
+        if task.kind is Kind.FRAME:
+            return await self._prober.probe(task)
         return await self.checker.check(task)
 
     async def visit_page(self, task: Task, answer: Answer | None = None) -> PageResult:

@@ -17,6 +17,7 @@ class Evidence:
 
     def __init__(self, store: Store, policy: Policy) -> None:
         self._checks = store.checks
+        self.is_shared_image = store.pages.is_shared_image
         self._unruled_origin = None if policy.obey_site_blocks else origin_of(policy.site)
         self._robots = lru_cache(_HOSTS_REMEMBERED)(self._read_robots)
 

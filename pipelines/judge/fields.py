@@ -1,5 +1,6 @@
 """One video on one page: each field from the best source that has it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import astuple
@@ -8,10 +9,11 @@ from pipelines.checks.flaws import Flaw
 from pipelines.identity import is_signed
 from pipelines.judge.eligibility import Objection
 from pipelines.judge.evidence import Evidence
-from pipelines.judge.locations import FILE, PLAYER, THUMBNAIL, Choice, Option, Role, choose
+from pipelines.judge.frames import is_pictured
+from pipelines.judge.locations import FILE, FRAME, PLAYER, THUMBNAIL, Choice, Option, Role, choose
 from pipelines.judge.policy import Policy
 from pipelines.model import MAX_DESCRIPTION, MAX_TITLE, Video
-from pipelines.observations import Candidate, Fault, Page, PageVideo, Syntax
+from pipelines.observations import CARDS, Candidate, Fault, Page, PageVideo
 from pipelines.reasons import Reason
 from pipelines.tasks import Check, Kind, State
 from pipelines.urls import host_of
@@ -19,10 +21,8 @@ from pipelines.values.dates import has_passed, instant
 from pipelines.values.text import cut
 from pipelines.verdicts import Verdict
 
-# A card's title, description and image are the page's own.
-CARDS = (Syntax.OPEN_GRAPH, Syntax.TWITTER)
-
 _OVERRIDE, _OEMBED, _PROVIDER, _PAGE, _CHECK = "override", "oembed", "provider", "page", "check"
+_FRAME = "frame"
 _CHOSEN = ("thumbnail_loc", "content_loc", "player_loc", "thumbnail_width", "thumbnail_height")
 _FILE_FACTS = ("mime_type", "file_size")
 _MERGED = [(at, name) for at, name in enumerate(Video.__struct_fields__) if name not in _CHOSEN]
@@ -49,6 +49,7 @@ class Resolution:
         self._overrides = overrides
         self._evidence = evidence
         self._now = policy.now
+        self._output_url = policy.output_url
         self._fields: dict[str, Any] = {}
         self._sources: dict[str, str] = {}
         self._faults: list[Fault] = []
@@ -159,15 +160,14 @@ class Resolution:
     def _choose_thumbnail(self) -> Objection | None:
         options = self._thumbnail_options()
         choice = self._choose(THUMBNAIL, list(options.values()))
-        image = self._page.facts.image
         # The page's image may be its logo: even a picture that will expire is better.
-        if image and image not in options and (not choice or choice.poor):
-            options[image] = Option(image, _PAGE, _expires(image))
-            fallback = self._choose(THUMBNAIL, [options[image]])
-            choice = fallback if fallback and not (choice and fallback.poor) else choice
+        if not choice or choice.poor:
+            choice = self._fall_back(options, choice)
         self._record("thumbnail_loc", choice, list(options.values()))
         if choice:
             self._describe_thumbnail(choice)
+            if choice.option.source == _FRAME:
+                self._describe_by_frame(choice.option.stated or Video())
             return None
         if options:
             return Reason.UNUSABLE_THUMBNAIL, _sentence(self._faults[-1])
@@ -181,6 +181,40 @@ class Resolution:
                     stated = video if url == urls[0] else None
                     options[url] = Option(url, source, _expires(url), stated)
         return options
+
+    def _fall_back(self, tried: dict[str, Option], choice: Choice | None) -> Choice | None:
+        for role, option in self._fallbacks():
+            if option.url not in tried:
+                tried[option.url] = option
+                found = self._choose(role, [option])
+                if found and not found.poor:
+                    return found
+                choice = choice or found
+        return choice
+
+    def _fallbacks(self) -> Iterator[tuple[Role, Option]]:
+        """One at a time, so that a file is read only if nothing before its frame will do."""
+        image = self._page.facts.image
+        images = [(THUMBNAIL, Option(image, _PAGE, _expires(image)))] if image else []
+        file = self._fields.get("content_loc")
+        # A video at a host has its thumbnail there, even if the host is silent today.
+        if file and self._output_url and not self._seen.oembed:
+            if is_pictured(self._page, self._seen, self._evidence):
+                yield from images
+            check = self._evidence.check(Kind.FRAME, file)
+            if check.frame:
+                yield FRAME, Option(self._output_url + check.frame, _FRAME, stated=check.values)
+            elif check.fault:
+                # The last fault stays the one that tells why a thumbnail was refused.
+                self._faults.insert(0, check.fault)
+        yield from images
+
+    def _describe_by_frame(self, measured: Video) -> None:
+        self._faults.append(Flaw.FRAME_USED.of(self._fields["content_loc"]))
+        self._offer("duration", measured.duration, _FRAME)
+        if not self._fields.keys() & {"width", "height"}:
+            self._offer("width", measured.width, _FRAME)
+            self._offer("height", measured.height, _FRAME)
 
     def _describe_thumbnail(self, choice: Choice) -> None:
         for values, source in (

@@ -1,6 +1,6 @@
 """The order in which the rules speak."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from pipelines.judge.additions import pages_to_judge, with_additions
 from pipelines.judge.canonicals import Canonical
@@ -14,11 +14,12 @@ from pipelines.overrides import Decision
 from pipelines.reasons import Reason
 from pipelines.store import Store
 from pipelines.store.census import Census
-from pipelines.tasks import Want
+from pipelines.tasks import Kind, Want
 from pipelines.verdicts import JudgedPage, Verdict
 
 _EXCLUDED: Objection = Reason.EXCLUDED, "The page is excluded in the settings."
 _DELIBERATE = (Reason.EXCLUDED, Reason.EXPIRED)
+_LISTED_WITH_A_FRAME = (None, Reason.MISSING_THUMBNAIL, Reason.UNUSABLE_THUMBNAIL)
 _IN_A_FEW_WORDS = {
     Reason.FURNITURE: "repeated as page furniture",
     Reason.LISTING_PAGE: "listed on a better page",
@@ -71,6 +72,16 @@ class Judge:
                 page_objection(page, evidence, self._policy)
                 Resolution(page, seen, decision.values, evidence, self._policy).verdict()
         return list(evidence.wants)
+
+    def frame_wants(self, pages: Iterable[Page]) -> Iterator[Want]:
+        """Of the frames that the pages want, those that site-wide selection leaves a use for."""
+        self._take_census(Evidence(self._store, self._policy))
+        for page in pages:
+            evidence = RecordedEvidence(self._store, self._policy, page.url)
+            for verdict in self._judge(page, evidence, self._census.losses(page.url)).verdicts:
+                want = Want(Kind.FRAME, verdict.video.content_loc or "", page.url)
+                if verdict.reason in _LISTED_WITH_A_FRAME and want in evidence.wants:
+                    yield want
 
     def explain(self, page_url: str, keys: list[str]) -> tuple[bool, str]:
         """Whether a published video was dropped on purpose, and why it was in a few words."""

@@ -19,5 +19,7 @@ class Policy:
     excluded: Callable[[str], bool] = lambda url: False
     # False for a staging site, whose own robots.txt and noindex do not hold for the public one.
     obey_site_blocks: bool = True
+    # Where the output folder is served. None where no frame is published, as in an audit.
+    output_url: str | None = None
     # How long a page may give no definite answer before it is dropped.
     unknown_days: int = 30

@@ -5,8 +5,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from pipelines.judge.evidence import Evidence
-from pipelines.judge.fields import CARDS
-from pipelines.observations import STRUCTURED_DATA, Page, PageVideo, Region, Sighting, Syntax
+from pipelines.observations import CARDS, STRUCTURED_DATA, Page, PageVideo, Region, Sighting, Syntax
 from pipelines.store.census import Sign
 from pipelines.tasks import Kind
 from pipelines.urls import absolute
@@ -63,6 +62,11 @@ def _is_watch_page(signs: int) -> bool:
     """A list may have its first item's heading or card, and a tag the name of a video."""
     declared = signs & Sign.TITLED and signs & (Sign.DESCRIBED | Sign.CARD)
     return bool(declared or signs & Sign.PUBLISHED)
+
+
+def is_subject(page: Page, seen: PageVideo, evidence: Evidence) -> bool:
+    about = _About(page)
+    return bool(about.signs(seen, about.titles_of(seen, evidence)) & Sign.SUBJECT)
 
 
 def in_content(seen: PageVideo) -> bool:
