@@ -80,7 +80,11 @@ def _settled(
 
 
 def _is_own(url: str, own: Collection[str]) -> bool:
-    return _bare(url) in {_bare(one) for page in own for one in (page, page.partition("?")[0])}
+    """It is the page, perhaps without its query or its slug."""
+    bare = _bare(url)
+    return any(
+        _bare(page) == bare or _bare(page).startswith((f"{bare}/", f"{bare}?")) for page in own
+    )
 
 
 def _bare(url: str) -> str:

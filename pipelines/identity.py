@@ -70,6 +70,9 @@ class Kind(StrEnum):
     NOTHING = "nothing"
 
 
+PLAYABLE = frozenset({Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE, Kind.LOADER})
+
+
 class Location(NamedTuple):
     kind: Kind
     # As it would be listed; empty if no address can be derived.

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from crawler.extract.frames import is_unlisted_player
+from crawler.extract.markers import folded
 from crawler.extract.placeholders import player_named, setting_name
 from crawler.extract.source import Source
 from crawler.extract.surroundings import CLICK, hidden_how, nearby
 from crawler.extract.tree import Element, attributes_of, names_of
-from pipelines.identity import Kind
+from pipelines.identity import PLAYABLE, Kind
 from pipelines.observations import Hidden, Sighting, Syntax
 from pipelines.reasons import Reason
 
@@ -21,6 +22,7 @@ _PLAYS = re.compile(
     r"video|player|embed|youtube|vimeo|\byt|iframe|media|movie|trailer|mp4|hls|stream|consent|lazy"
 )
 _BACKDROP = re.compile(r"background|(?<![a-z])bg|video-urls|vide-|parallax|jarallax")
+_IMAGE = re.compile(r"\.(?:jpe?g|png|webp|svg|gif)$")
 _PREVIEW = re.compile(r"preview|hover|teaser")
 _POSTER = re.compile(r"""(?:https?:)?//[\w.-]+/[^\s"'()]+""")
 # A bare id names no host, but one of this shape does on a page whose scripts build YouTube players.
@@ -85,7 +87,7 @@ def _by_url(
     if re.search(r"share|copy|download|audio|podcast", names):
         return
     for name, value in attributes.items():
-        if not _ADDRESS.match(value) or _NOT_PLAYED.search(name):
+        if not _ADDRESS.match(value) or _IMAGE.search(value[-6:]) or _NOT_PLAYED.search(name):
             continue
         if name == "href":
             if popover := _WISTIA_LINK.search(value):
@@ -125,7 +127,7 @@ def _is_for_playing(element: Element) -> bool:
 def _opens_player(source: Source, link: Element, href: str) -> bool:
     """A plain link is not an embed, but a lightbox link is."""
     place = source.locate(href)
-    if place.kind not in (Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE, Kind.LOADER):
+    if place.kind not in PLAYABLE:
         return False
     attributes = attributes_of(link)
     roles = (attributes.get(name, "") for name in ("class", "rel", "data-rel", "data-toggle"))
@@ -144,7 +146,8 @@ def _by_poster(source: Source, element: Element) -> str | None:
     """A host's poster, where a wrapper repeats the id or is called that host's player."""
     for name, value in attributes_of(element).items():
         found = _POSTER.search(value) if re.search("src|style|thumb|bg|poster", name) else None
-        if found and (place := source.locate(found[0])).kind == Kind.POSTER and place.url:
+        is_hosted = found and source.markers.hosts.within(folded(found[0]))
+        if found and is_hosted and (place := source.locate(found[0])).kind == Kind.POSTER:
             for wrapper in nearby(element):
                 others = (one for key, one in attributes_of(wrapper).items() if key != "href")
                 if any(place.id in one and "/" not in one for one in others):

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from crawler.extract.literals import Scope, scopes_in, unquoted
 from crawler.extract.markers import folded
 from crawler.extract.placeholders import player_named, setting_name
 from crawler.extract.source import Source
-from pipelines.identity import Kind, Location
+from pipelines.identity import PLAYABLE, Kind, Location
 from pipelines.observations import Hidden, Sighting, Syntax
 from pipelines.reasons import Reason
 
@@ -48,7 +49,6 @@ _FIELDS = {
     "duration": ("durationseconds", "duration"),
 }
 _MAY_BE_VIDEO = re.compile(r"(?!.*\.(?:jpe?g|png|webp|svg|gif).$)(?=.*\.)(?:[^\s<>]*+ ?){1,6}+$")
-_PLAYABLE = (Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE, Kind.LOADER)
 _EMBED_CODE = re.compile("shar(?:e|ing)|clipboard")
 _RENDITIONS = re.compile(r"source|stream|rendition|format|qualit|level|variant|encoding|urls|files")
 _QUALITY = re.compile(r"label|quality|bitrate|res|width|height|size|type|format")
@@ -58,7 +58,7 @@ _SEVERAL = re.compile(r"playlist|videos|items|slides|clips|gallery|list|tracks")
 def may_name_video(source: Source, code: str) -> bool:
     """A quick look, since most scripts that say "video" or link to a channel name none."""
     markers, text = source.markers, folded(code)
-    if markers.match_everything or any(True for _ in markers.files.starts(text)):
+    if markers.match_everything or markers.files.within(text):
         return True
     for start in markers.hosts.starts(text):
         before, after = text[max(0, start - 40) : start], text[start : start + 300]
@@ -75,7 +75,9 @@ def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> It
     source.count_data(code)
     videos: dict[tuple[Scope, str], Sighting] = {}
     scopes = [scope for scope in scopes_in(code) if scope.values]
-    marked = source.markers.marked([f"{scope.label!r} {scope.values}" for scope in scopes])
+    marked = source.markers.marked(
+        [" ".join(chain([scope.label], *scope.values)).replace("\0", "") for scope in scopes]
+    )
     for scope in (scope for index, scope in enumerate(scopes) if index in marked):
         for key, url in _urls(source, scope, holder):
             path = _spaced(f"{scope.path} {key}")
@@ -112,7 +114,7 @@ def _urls(source: Source, scope: Scope, holder: str) -> list[tuple[str, str]]:
             host = re.fullmatch(r"(youtube|vimeo|dailymotion|videopress)_url", key)
             if host and chosen and host[1] != chosen:
                 continue
-            if _is_address(url) and '"' not in url and source.locate(url).kind in _PLAYABLE:
+            if _is_address(url) and '"' not in url and source.locate(url).kind in PLAYABLE:
                 urls.append((key, url))
     named = None if urls else player_named(settings, f"{holder} {scope.label}", source.search)
     return [("video", named)] if named else urls

@@ -10,6 +10,7 @@ from crawler.extract import attributes, data, frames, videotag
 from crawler.extract.captions import describe
 from crawler.extract.jsonld import is_json_ld
 from crawler.extract.limits import MAX_REREADS
+from crawler.extract.markers import folded
 from crawler.extract.source import Source
 from crawler.extract.surroundings import CONSENT, hidden_how, not_content, wrapped_in
 from crawler.extract.tree import Element, attributes_of, names_of, parse
@@ -19,24 +20,40 @@ from pipelines.reasons import Reason
 
 _PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio", "input"})
 _HOLD_CONTENT = frozenset({"script", "textarea", "noscript", "template"})
+_ORDINARY_TAGS = frozenset(
+    {"a", "div", "span", "li", "ul", "p", "img", "i", "svg", "use", "button", "section", "figure"}
+)
+_ORDINARY_ATTRIBUTES = frozenset(
+    {"class", "id", "style", "href", "src", "srcset", "sizes", "alt", "title", "target", "rel"}
+    | {"width", "height", "role", "type", "loading", "decoding", "aria-label", "aria-hidden"}
+)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
+_ENCLOSES = re.compile(r"[<{\[]|&lt;|%3[ACac]|%7[Bb]|^[A-Za-z0-9+/=]++$")
 _MARKUP = re.compile(r"<[a-zA-Z][\w-]*\s")
 _EMBED_CODE = re.compile(r"share|copy|clipboard|snippet|^value$")
 _POSTERS = ("poster", "data-poster", "data-poster-url", "data-thumbnail", "data-thumb")
 # More videos than this in one attribute are an application's state, not a player's settings.
 _MAX_PER_PLAYER = 3
 _MAX_QUEUE = 6
-# A longer script is state too, whatever its keys are called.
 _MAX_SETTINGS = 30_000
 
 
 def candidates(source: Source, root: Element) -> list[Element]:
     """The elements whose tag or attributes hold a marker, found in one search."""
     elements = list(root.iter())
-    marked = source.markers.marked([f"<{one.tag} {one.items()}" for one in elements])
-    return [
-        one for index, one in enumerate(elements) if index in marked or one.tag in _HOLD_CONTENT
-    ]
+    marked = source.markers.marked(list(map(_start_tag, elements)))
+    holders = set(root.iter(*_HOLD_CONTENT))
+    return [one for index, one in enumerate(elements) if index in marked or one in holders]
+
+
+def _start_tag(element: Element) -> str:
+    names, values = element.keys(), element.values()
+    return f"<{element.tag} {' '.join(names + values)}" if names else f"<{element.tag}"  # type: ignore[arg-type, operator]
+
+
+def is_bulk_data(element: Element) -> bool:
+    """A script too long to be a player's settings, whatever its keys are called."""
+    return element.tag == "script" and len(element.text or "") > _MAX_SETTINGS
 
 
 class Walk:
@@ -46,7 +63,7 @@ class Walk:
 
     def sightings(self, elements: list[Element]) -> Iterator[tuple[Element, Sighting]]:
         for element in elements:
-            if element.tag in _PASSED_OVER or _is_fallback(element):
+            if element.tag in _PASSED_OVER or self._is_ordinary(element) or _is_fallback(element):
                 continue
             for sighting in self._read(element):
                 is_player = sighting.hidden in (None, Hidden.LAZY, Hidden.CONSENT)
@@ -57,6 +74,16 @@ class Walk:
                     describe(element, sighting)
                     self._add_poster(element, sighting)
                 yield element, sighting
+
+    def _is_ordinary(self, element: Element) -> bool:
+        """It says "video" or "player" somewhere, as most wrappers and links do, and no more."""
+        markers = self._source.markers
+        return (
+            element.tag in _ORDINARY_TAGS
+            and _ORDINARY_ATTRIBUTES.issuperset(element.keys())
+            and not markers.match_everything
+            and not markers.specific.within(folded(_start_tag(element)))
+        )
 
     def _read(self, element: Element) -> list[Sighting]:
         if element.tag == "script":
@@ -99,11 +126,14 @@ class Walk:
         if is_json_ld(script):
             return
         if address := script.get("src"):
-            yield from self._loader(script, address)
+            if self._source.markers.within(_start_tag(script)):
+                yield from self._loader(script, address)
             return
         if any(name.startswith("data-") for name in attributes_of(script)):
             yield from attributes.stand_ins(self._source, script)
         code = (script.text or "").strip()
+        if not self._source.markers.within(code):
+            return
         if re.search("template|html|text/x-|tmpl", script.get("type", "")) or code[:1] == "<":
             yield from self._hidden_in(script, code, "")
             return
@@ -116,7 +146,7 @@ class Walk:
         found = list(self._data(code, holder if is_settings else ""))
         for sighting in found:
             sighting.via = f"script {sighting.via}".strip()
-            if len(code) > _MAX_SETTINGS:
+            if is_bulk_data(script):
                 sighting.hidden = Hidden.DATA
             elif is_settings or sighting.hidden == Hidden.SCRIPTED:
                 sighting.hidden = hidden_how(script, Hidden.SCRIPTED)
@@ -136,13 +166,14 @@ class Walk:
             sighting
             for name, value in attributes_of(element).items()
             if len(value) > 15 and name not in ("class", "style") and not _EMBED_CODE.search(name)
+            if _is_code(name, value) or _ENCLOSES.search(value)
             for sighting in self._hidden_in(element, value, name)
         ]
 
     def _hidden_in(self, element: Element, value: str, name: str) -> list[Sighting]:
         """The videos in an attribute's value or in an element's text."""
         holder = f"{names_of(element)} {name}"
-        if name.startswith(("on", "@", "x-")) or value.startswith("javascript:"):
+        if _is_code(name, value):
             found = [] if "window.open" in value else list(self._data(value, f"{holder} {{"))
         else:
             found = list(self.reread(value, f"{holder} {{", follow_links=name == "srcdoc"))
@@ -190,6 +221,10 @@ class Walk:
         posters = (element.get(name, "").strip() for name in _POSTERS)
         if poster := next((one for one in posters if re.match(r"(?!data:).*[./]", one)), None):
             sighting.raw.setdefault("thumbnailUrl", self._source.resolve(poster))
+
+
+def _is_code(name: str, value: str) -> bool:
+    return name.startswith(("on", "@", "x-")) or value.startswith("javascript:")
 
 
 def _without_queue(found: list[Sighting]) -> list[Sighting]:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
+from lxml import etree
+
 from crawler.extract.schema import Node, types_of
 from crawler.extract.source import Source
-from crawler.extract.tree import Element, names_of, text_of, word_count
+from crawler.extract.tree import Element, names_of, text_of
 from pipelines.model import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.observations import PageFacts
 from pipelines.urls import absolute, host_of
@@ -47,7 +49,8 @@ def _metas(source: Source, names: Iterable[str]) -> list[str]:
 
 
 def _title(source: Source, heading: str | None) -> str | None:
-    own = (one.text or "" for one in source.root.iter("title") if one.getparent().tag != "svg")  # type: ignore[union-attr]
+    tags = source.root.iter("title")
+    own = (one.text or "" for one in tags if next(one.iterancestors("svg"), None) is None)
     titles = [*_metas(source, ("og:title", "twitter:title")), *islice(own, 1)]
     site = _letters(source.meta.get("og:site_name", ""))
     # Some sites give every page the site's name as its `og:title`.
@@ -111,7 +114,7 @@ def _holds_players(teasers: list[Element]) -> bool:
 def _running_words(root: Element) -> int:
     content = next((one for tag in ("main", "body") for one in root.iter(tag)), root)
     return sum(
-        word_count(paragraph)
+        len(etree.tostring(paragraph, method="text", encoding="utf-8", with_tail=False).split())
         for paragraph in islice(content.iter("p"), 2000)
         if next(paragraph.iterancestors("aside", "nav", "footer", "p"), None) is None
     )

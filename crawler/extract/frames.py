@@ -8,12 +8,11 @@ from crawler.extract.evidence import has_no_picture, is_own_player
 from crawler.extract.source import Source
 from crawler.extract.surroundings import hidden_how
 from crawler.extract.tree import Element, attributes_of
-from pipelines.identity import Kind
+from pipelines.identity import PLAYABLE, Kind
 from pipelines.observations import Hidden, Sighting, Syntax
 
 FRAMES = frozenset({"iframe", "frame", "embed", "object", "amp-iframe", "amp-video-iframe"})
 
-_PLAYABLE = (Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE, Kind.LOADER, Kind.PLAYLIST)
 _LOADED_AT_ONCE = ("src", "data", "movie", "flashvars", "url", "filename")
 _ADDRESS = re.compile(r"\s*(?:https?:|/|\.\./|www\.|[\w./-]+\.\w+(?:\?|$))", re.IGNORECASE)
 _SHARING = re.compile(r"/plugins/(?!video)|share|/widgets?/|/like")
@@ -25,7 +24,7 @@ def frame(source: Source, element: Element) -> Sighting | None:
     addresses = [(name, value) for name, value in values if _ADDRESS.match(value)]
     for name, value in (*addresses, *_parameters(values)):
         place = source.locate(value)
-        if place.kind in _PLAYABLE:
+        if place.kind in PLAYABLE or place.kind == Kind.PLAYLIST:
             if place.provider and place.provider.mixed and has_no_picture(element):
                 return None
             return _sighting(source, element, name, value)

@@ -1,10 +1,8 @@
 """The words without which a page, an element or a value cannot name a video."""
 
 import base64
-from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
-from itertools import accumulate
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -13,7 +11,8 @@ from pipelines.identity import VIDEO_EXTENSIONS
 from pipelines.providers import Providers
 
 _FILES = (*(f".{extension}" for extension in VIDEO_EXTENSIONS), ".ism", "{variant}")
-_WORDS = ("video", "player", "embed", "iframe", "<object", "<frame", "mediasite", "/w/")
+_WORDS = ("video", "player", "embed", "iframe", "<object", "<frame")
+_ANY_HOST = ("mediasite", "/w/", "/videos/embed/", "/videos/watch/", "wvideo=")
 # Letters and dots that are written as character references or escapes.
 _ESCAPES = ("&#10", "&#11", "&#x6", "&#x7", "&#46", "&#x2e", "\\u006", "\\u007", "\\u002e", "%2e")
 # Of the robots directive `max-video-preview`.
@@ -45,6 +44,9 @@ class Words:
             for start in range(0, len(needed), _WORDS_PER_SEARCH)
         ]
 
+    def within(self, text: bytes) -> bool:
+        return any(search.find_matches_as_indexes(text) for search in self._searches)
+
     def starts(self, text: bytes) -> Iterator[int]:
         for search in self._searches:
             for _, start, _ in search.find_matches_as_indexes(text):
@@ -56,7 +58,10 @@ class Markers:
         encoded = [form for word in ("iframe", "<video", "https:") for form in _in_base64(word)]
         self.hosts = Words(providers.hosts)
         self.files = Words(_FILES)
-        self.all = Words((*_WORDS, *_FILES, *_ESCAPES, *MARKS, *encoded, *providers.hosts))
+        self.specific = Words((*_FILES, *_ANY_HOST, *MARKS, *providers.hosts))
+        self.all = Words(
+            (*_WORDS, *_ANY_HOST, *_FILES, *_ESCAPES, *MARKS, *encoded, *providers.hosts)
+        )
         # A provider that the user added for any host may use any words.
         self.match_everything = providers.anywhere
 
@@ -71,8 +76,12 @@ class Markers:
         if self.match_everything:
             return range(len(texts))
         whole = folded("\0".join(texts))
-        ends = list(accumulate(len(part) + 1 for part in whole.split(b"\0")))
-        return {bisect_right(ends, start) for start in self.all.starts(whole)}
+        found, index, position = set(), 0, 0
+        for start in sorted(self.all.starts(whole)):
+            index += whole.count(0, position, start)
+            position = start
+            found.add(index)
+        return found
 
 
 @lru_cache(maxsize=4)

@@ -91,9 +91,23 @@ _PLACEHOLDERS = (
         "ooyala", r"[\w-]{32}", "https://player.ooyala.com/iframe.html?ec={id}", ("embedcode",)
     ),
 )
-# Every mark above that does not already hold "video", "player" or "embed".
+# Plain words, one of which is in every mark and class above.
 MARKS = (
-    *("youtu", "-yt", "yt-", "yt_", "ytid", '"yt"', "'yt'", "lazyyt", "lyte", "vimeo", "wistia"),
+    *("mv-video", "vidalytics", "wyl_", "videopress"),
+    *(
+        "youtu",
+        "-yt",
+        "yt-",
+        "yt_",
+        "ytid",
+        '"yt"',
+        "'yt'",
+        " yt ",
+        "lazyyt",
+        "lyte",
+        "vimeo",
+        "wistia",
+    ),
     *("dailymotion", "brightcove", "jwp", "jw-", "botr_", "kaltura", "kwidget", "entry_id"),
     *(
         "entryid",

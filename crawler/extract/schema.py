@@ -9,7 +9,7 @@ from crawler.extract.source import Source
 from pipelines.identity import Kind
 from pipelines.observations import Sighting, Syntax
 from pipelines.reasons import Reason
-from pipelines.values.shapes import first, scalars
+from pipelines.values.shapes import Scalar, first, scalars
 
 Node = dict[str, Any]
 
@@ -111,7 +111,7 @@ class Graph:
         is_own = key in ("video", "trailer") or (types and key not in ("encoding", "haspart"))
         return bool(is_own and kinds & {Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE})
 
-    def _encodings(self, node: Node) -> list[object]:
+    def _encodings(self, node: Node) -> list[Scalar]:
         media = [node.get("encoding"), node.get("associatedMedia")]
         urls = scalars(media, "contentUrl")
         return [url for url in urls if self._source.locate(str(url)).kind == Kind.FILE][:20]

@@ -1,7 +1,7 @@
 """Pages that do not show their content to a crawler: bot challenges and scripts' empty shells."""
 
 import re
-from itertools import islice
+from itertools import accumulate, islice
 
 from crawler.extract.tree import Element, names_of, text_of, word_count
 
@@ -56,8 +56,11 @@ def is_script_built(html: str, root: Element) -> bool:
     scripts = (one for one in root.iter("script") if "ld+json" not in one.get("type", ""))
     if body is None or next(scripts, None) is None:
         return False
+    words = accumulate(map(word_count, islice(body.iter("p"), 50)))
+    if any(count > 4 * _MAX_SHELL_WORDS for count in words):
+        return False
     if MOUNT_POINT.search(html) or "<app-root" in html:
-        return sum(map(word_count, islice(body.iter("p"), 50))) < 4 * _MAX_SHELL_WORDS
+        return True
     has_content = next(body.iter("h1", "p", "video", "iframe", "img", "a"), None) is not None
     return not has_content and word_count(body) < _MAX_SHELL_WORDS
 

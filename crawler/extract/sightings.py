@@ -6,14 +6,15 @@ from itertools import chain, islice
 from crawler.extract import microdata
 from crawler.extract.captions import title_from_headings
 from crawler.extract.cards import cards
-from crawler.extract.elements import Walk
+from crawler.extract.elements import Walk, is_bulk_data
 from crawler.extract.jsonld import JsonLd
 from crawler.extract.limits import MAX_SIGHTINGS, LimitError
 from crawler.extract.source import Source
 from crawler.extract.surroundings import region_of
 from crawler.extract.tree import Element
-from pipelines.identity import Kind
+from pipelines.identity import PLAYABLE, Kind
 from pipelines.observations import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
+from pipelines.values.shapes import scalars
 
 Placed = list[tuple[Element, Sighting]]
 
@@ -24,7 +25,9 @@ def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> 
     placed: Placed = []
     linked = {one.get("href", "") for one in candidates if one.tag == "a"}
     everything = chain(
-        json_ld.sightings(), microdata.items(source, candidates), Walk(source).sightings(candidates)
+        json_ld.sightings(),
+        microdata.items(source, candidates),
+        _walked(source, candidates, placed),
     )
     for element, sighting in everything:
         if len(placed) == MAX_SIGHTINGS:
@@ -36,6 +39,23 @@ def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> 
         yield sighting
     _tie_by_container(placed)
     _title_several(source, placed)
+
+
+def _walked(
+    source: Source, candidates: list[Element], placed: Placed
+) -> Iterator[tuple[Element, Sighting]]:
+    """Bulk data is slow to read, and beside a video of the page's own it holds only teasers."""
+    walk = Walk(source)
+    yield from walk.sightings([one for one in candidates if not is_bulk_data(one)])
+    if not any(_is_own_video(source, sighting) for _, sighting in placed):
+        yield from walk.sightings(list(filter(is_bulk_data, candidates)))
+
+
+def _is_own_video(source: Source, sighting: Sighting) -> bool:
+    if sighting.ignored or sighting.hidden == Hidden.DATA or sighting.region == Region.FURNITURE:
+        return False
+    urls = scalars([sighting.raw.get("contentUrl"), sighting.raw.get("embedUrl")])
+    return any(source.locate(str(url)).kind in PLAYABLE for url in urls)
 
 
 def _is_plain_link(source: Source, sighting: Sighting, linked: set[str]) -> bool:

@@ -42,7 +42,7 @@ def _parsed(html: str) -> tuple[Element, bool]:
         return etree.Element("html"), False
     # Browsers read on after `</html>`, where lxml starts another root.
     root.extend(list(root.itersiblings()))
-    last = parser.error_log.last_error  # type: ignore[attr-defined]
+    last = parser.error_log.last_error
     return root, last is not None and "depth" in last.message
 
 

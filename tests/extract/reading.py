@@ -19,6 +19,9 @@ def videos(html, url=URL, also=()):
     return merge(sightings, found.facts, url, PROVIDERS)
 
 
+def best_urls(found):
+    return [(one.files or one.players)[0].url for one in found if not one.ignored]
+
+
 def listed(html, **options):
-    """The best URL of each video that is not ignored."""
-    return [(one.files or one.players)[0].url for one in videos(html, **options) if not one.ignored]
+    return best_urls(videos(html, **options))

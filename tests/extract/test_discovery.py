@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from crawler.extract.markers import markers_for
 from pipelines.observations import Sighting, Syntax
-from tests.extract.reading import listed, read, videos
+from tests.extract.reading import PROVIDERS, best_urls, listed, read, videos
 from tests.support.reference import shared
 
 ID = "aB3dE5fG7_-"
@@ -91,8 +92,8 @@ def test_corpus_scores_and_the_shortcut_loses_nothing(monkeypatch):
         page = gzip.decompress((folder / label["file"]).read_bytes())
         found = videos(page, label["url"])
         with monkeypatch.context() as patch:
-            patch.setattr("crawler.extract.may_have_video", lambda *_: True)
-            assert videos(page, label["url"]) == found
+            patch.setattr(markers_for(PROVIDERS), "match_everything", True)
+            assert listed(page, url=label["url"]) == best_urls(found), label["file"]
         urls = [one.files[:1] + one.players[:1] for one in found if not one.ignored]
         judge(label, [{"content_loc": [one.url for one in pair]} for pair in urls], tally)
     assert tally["found"] / (tally["found"] + max(tally["false"], tally["missed"])) >= 0.95

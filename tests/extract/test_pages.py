@@ -53,7 +53,7 @@ HOSTILE = {
 
 @pytest.mark.parametrize("name", HOSTILE)
 def test_hostile_page_costs_one_fault(name):
-    facts = read(VIDEO + HOSTILE[name]).facts
+    facts = read(HOSTILE[name]).facts
     assert ([fault.rule for fault in facts.faults], facts.truncated) == (["page-too-large"], True)
 
 
