@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError
 from contextlib import asynccontextmanager
 from math import ceil
 from random import choice
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 from distributed import Future, KilledWorker
@@ -78,7 +78,8 @@ class Dispatcher:
 
     async def _while_watched(self, awaited: asyncio.Future[T]) -> T:
         try:
-            await asyncio.wait([awaited, self._watch], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [awaited, self._watch]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not awaited.done():
                 self._watch.result()
             return awaited.result()
@@ -153,7 +154,9 @@ class Dispatcher:
             visit_batch, self._dask.id, key, Parcel(tasks), key=key, workers=addresses
         )
         outcome = asyncio.create_task(_results_of(submitted))
-        all_gone = asyncio.create_task(asyncio.wait([member.service for member in members]))
+        all_gone: asyncio.Task[Any] = asyncio.create_task(
+            asyncio.wait([member.service for member in members])
+        )
         try:
             await asyncio.wait([outcome, all_gone], return_when=asyncio.FIRST_COMPLETED)
             return outcome.result() if outcome.done() else None
@@ -173,7 +176,7 @@ def _in_doubt(task: Task) -> Result:
     return FrameResult(task, check) if task.kind is Kind.FRAME else CheckResult(task, check)
 
 
-async def _results_of(submitted: "Future[Parcel | None]") -> list[Result] | None:
+async def _results_of(submitted: Future) -> list[Result] | None:
     try:
         parcel = await submitted
     except (KilledWorker, CancelledError):

@@ -10,6 +10,10 @@ from distributed import Client, Queue
 
 from crawler.cluster.messages import Message
 
+# The scheduler keeps a queue until it is closed as often as it was opened. Making a `Queue` opens
+# it, and so does awaiting it.
+_OPENINGS = 2
+
 
 class Link:
     def __init__(self, client: Client, peer: str) -> None:
@@ -70,7 +74,6 @@ class Link:
         for queue in (self._inbox, self._outbox):
             # An empty parcel ends the wait for the next one, at both ends.
             await queue.put(b"")
-            queue.close()
-            # The scheduler keeps a queue until all who opened it have closed it.
-            if self._peer_gone.is_set():
+            # A dead peer cannot close its end.
+            for _ in range(_OPENINGS * (2 if self._peer_gone.is_set() else 1)):
                 queue.close()

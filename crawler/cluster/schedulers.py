@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
+import os
 import re
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+import signal
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from ipaddress import ip_address
+from multiprocessing import resource_tracker
 
 import dask.config
 from distributed import Client, LocalCluster, Security
@@ -60,7 +63,7 @@ def new_client(address: str, security: Security) -> Client:
 
 @asynccontextmanager
 async def _local(workers: int) -> AsyncIterator[Client]:
-    with dask.config.set(_LOCAL_SETTINGS):
+    with dask.config.set(_LOCAL_SETTINGS), _children_deaf_to_ctrl_c():
         cluster = LocalCluster(
             n_workers=workers,
             threads_per_worker=_LOCAL_THREADS,
@@ -75,6 +78,22 @@ async def _local(workers: int) -> AsyncIterator[Client]:
         )
         async with cluster, _connected(cluster.scheduler_address, cluster.security) as client:
             yield client
+
+
+@contextmanager
+def _children_deaf_to_ctrl_c() -> Iterator[None]:
+    """A terminal signals the workers too, but the coordinator must be the one to stop them."""
+    if os.name != "posix":
+        yield
+        return
+    # Starting this helper lifts the block.
+    resource_tracker.ensure_running()
+    # Processes inherit this thread's mask. The main thread still gets the signal.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @asynccontextmanager

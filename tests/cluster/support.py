@@ -1,0 +1,107 @@
+"""Real `dask scheduler` and `dask worker` processes on loopback, and a site that counts."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+from distributed import Client
+
+DASK = Path(sys.executable).with_name("dask")
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return found
+
+
+class Cluster:
+    def __init__(self, folder, workers=0, tls=None):
+        """`tls` is a PEM file that holds a self-signed certificate and its key."""
+        folder.mkdir()
+        self.folder = folder
+        self._tls = ("--tls-ca-file", tls, "--tls-cert", tls, "--tls-key", tls) if tls else ()
+        self._protocol = ("--protocol", "tls" if tls else "tcp")
+        self._file = folder / "scheduler.json"
+        self._processes = []
+        self.scheduler = self._start("scheduler", "--port", "0")
+        self.workers = [self.add_worker() for _ in range(workers)]
+
+    @property
+    def address(self):
+        text = wait_until(lambda: self._file.exists() and self._file.read_text())
+        return json.loads(text)["address"]
+
+    def add_worker(self, env=None):
+        return self._start("worker", "--no-nanny", "--nthreads", "2", env=env)
+
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def await_workers(self, count):
+        wait_until(lambda: self.log().count("Registered to:") >= count)
+
+    def leftovers(self):
+        """Of any run: the scheduler's tasks and queues, and the workers' stations."""
+
+        def on_scheduler(dask_scheduler):
+            return [*dask_scheduler.tasks, *dask_scheduler.extensions["queues"].queues]
+
+        def on_worker():
+            return [each.name for each in threading.enumerate() if "vidmap" in each.name]
+
+        with Client(self.address, set_as_default=False) as client:
+            found = [client.run_on_scheduler(on_scheduler), *client.run(on_worker).values()]
+        return [name for names in found for name in names]
+
+    def close(self):
+        for process in self._processes:
+            process.kill()
+            process.wait()
+
+    def _start(self, *arguments, env=None):
+        common = (*LOOPBACK, *self._tls, *self._protocol, "--scheduler-file", self._file)
+        inherited = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+        with (self.folder / "log").open("a") as log:
+            process = subprocess.Popen(
+                [DASK, *arguments, *common],
+                cwd=self.folder,
+                env=inherited | {"DASK_TEMPORARY_DIRECTORY": str(self.folder)} | (env or {}),
+                stdout=log,
+                stderr=log,
+            )
+        self._processes.append(process)
+        return process
+
+
+class Traffic:
+    """When each request reached a site, and the most that were in flight at once."""
+
+    def __init__(self, site, latency=0.0):
+        self.arrivals = []
+        self.most_in_flight = 0
+        self._in_flight = 0
+        self._latency = latency
+        self._lock = threading.Lock()
+        self._answer, site.answer = site.answer, self._count
+
+    def most_within(self, seconds):
+        times = self.arrivals
+        return max(sum(start <= each < start + seconds for each in times) for start in times)
+
+    def _count(self, hit):
+        with self._lock:
+            self.arrivals.append(time.monotonic())
+            self._in_flight += 1
+            self.most_in_flight = max(self.most_in_flight, self._in_flight)
+        time.sleep(self._latency)
+        with self._lock:
+            self._in_flight -= 1
+        return self._answer(hit)
