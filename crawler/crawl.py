@@ -123,7 +123,7 @@ class Crawl(Work):
         if frameless := sorted(self._frameless):
             self.progress.stage = "Taking frames"
             for want in self._judge.frame_wants(filter(None, map(store.pages.get, frameless))):
-                store.checks.want(want)
+                store.frames.want(want)
             async for batch in self._settle(frameless):
                 yield batch
 

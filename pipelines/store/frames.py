@@ -2,10 +2,15 @@
 
 import sqlite3
 
+from pipelines.identity import keys_of
+from pipelines.model import Video
+from pipelines.providers import Providers
 from pipelines.store.checks import Checks
-from pipelines.store.codec import encode
+from pipelines.store.codec import decode, encode
 from pipelines.store.tasks import Tasks
-from pipelines.tasks import Check, Kind, State, Validators
+from pipelines.tasks import Check, Kind, State, Validators, Want
+
+_BUILT_IN = Providers()
 
 
 class Frames:
@@ -13,6 +18,15 @@ class Frames:
         self._db = db
         self._tasks = tasks
         self._checks = checks
+
+    def want(self, want: Want) -> None:
+        """A file that is signed anew starts with what is known under its earlier address."""
+        if not self._checks.get(Kind.FRAME, want.url):
+            query = "SELECT result, jpeg, file FROM frames JOIN checks USING (id) WHERE video = ?"
+            if row := self._db.execute(query, (_identity(want.url),)).fetchone():
+                check, jpeg, file = row
+                self.put(want.url, decode(check, Check), jpeg, file and decode(file, Validators))
+        self._checks.want(want)
 
     def put(
         self,
@@ -25,9 +39,10 @@ class Frames:
         """No check means that the file is unchanged. An unknown one leaves the frame as it is."""
         if check and check.state is not State.UNKNOWN:
             self._db.execute(
-                "REPLACE INTO frames VALUES (?, ?, ?, ?)",
+                "REPLACE INTO frames VALUES (?, ?, ?, ?, ?)",
                 (
                     self._tasks.id_of(Kind.FRAME, url),
+                    _identity(url),
                     validators and encode(validators),
                     check.frame,
                     jpeg,
@@ -40,3 +55,7 @@ class Frames:
     def jpeg(self, name: str) -> bytes | None:
         row = self._db.execute("SELECT jpeg FROM frames WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
+
+
+def _identity(url: str) -> str:
+    return next(iter(keys_of(Video(content_loc=url), _BUILT_IN)), url)

@@ -64,10 +64,12 @@ MIGRATIONS = (
 
     CREATE TABLE frames (
         id INTEGER PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+        video TEXT NOT NULL,           -- the file's URL without its signature
         file TEXT,                     -- the validators of the video file that was read
         name TEXT,                     -- NULL if it gave no frame
         jpeg BLOB NOT NULL
     );
+    CREATE INDEX frame_videos ON frames (video);
     CREATE INDEX frame_names ON frames (name);
     CREATE INDEX page_images ON pages (json_extract(facts, '$.image'))
         WHERE json_extract(facts, '$.image') NOT NULL;

@@ -110,6 +110,14 @@ def test_an_entry_that_stands_in_for_its_page_keeps_its_frame(one, tmp_path):
     assert contents(one.out) == before
 
 
+def test_a_file_that_is_signed_anew_keeps_its_frame(one):
+    one.show("a.mp4?Expires=1900000000&Signature=a")
+    frame = one.crawl()["a"]["thumbnail_loc"]
+    one.show("a.mp4?Expires=1900086400&Signature=b")
+    one.site["/v/a.mp4"] = Answer("", 403)
+    assert one.crawl()["a"]["thumbnail_loc"] == frame and len(one.frames()) == 1
+
+
 def test_a_frame_that_became_the_poster_stays(one):
     url = one.crawl()["a"]["thumbnail_loc"]
     one.site[url.removeprefix(one.site.url)] = png()
