@@ -7,7 +7,7 @@ from typing import Any
 
 from crawler.extract.literals import Scope, scopes_in, unquoted
 from crawler.extract.markers import folded
-from crawler.extract.placeholders import player_named, setting_name
+from crawler.extract.placeholders import player_named
 from crawler.extract.source import Source
 from pipelines.identity import PLAYABLE, Kind, Location
 from pipelines.observations import Hidden, Sighting, Syntax
@@ -81,6 +81,7 @@ def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> It
     for scope in (scope for index, scope in enumerate(scopes) if index in marked):
         for key, url in _urls(source, scope, holder):
             path = _spaced(f"{scope.path} {key}")
+            source.count_element()
             if _is_meant(source.locate(url), path, holder):
                 _add(source, videos, scope, path, url)
         for key, token in scope.values:
@@ -98,13 +99,9 @@ def _spaced(path: str) -> str:
     ).lower()
 
 
-def _settings(scope: Scope) -> dict[str, str]:
-    return {setting_name(key): unquoted(token) for key, token in reversed(scope.values) if key}
-
-
 def _urls(source: Source, scope: Scope, holder: str) -> list[tuple[str, str]]:
     """The videos that a scope names by URL or, failing that, by id."""
-    settings = _settings(scope)
+    settings = scope.settings
     # Page builders keep the settings of every kind of video, not only the one that is chosen.
     chosen = settings.get("videotype", "").lower()
     urls = []
@@ -150,7 +147,7 @@ def _add(
         videos[slot] = _placed(sighting, path)
         if is_file and re.search(r"(?i)banners?/|/ads?/|advert", url):
             sighting.ignored = Reason.ADVERT
-        elif _is_backdrop(_settings(owner)):
+        elif _is_backdrop(owner.settings):
             sighting.ignored = Reason.DECORATION
     urls = videos[slot].raw.setdefault("contentUrl" if is_file else "embedUrl", [])
     if len(urls) < 20:
@@ -160,7 +157,7 @@ def _add(
 def _owner(scope: Scope) -> Scope:
     """The object that describes the video of which `scope` may be only a rendition."""
     while scope.parent and not _SEVERAL.search(scope.label.lower().rpartition(".")[2]):
-        keys = _settings(scope).keys()
+        keys = scope.settings.keys()
         described = keys & {*_FIELDS["name"][:-1], *_FIELDS["thumbnailUrl"]}
         in_array = scope.bracket == "[" or scope.parent.bracket == "["
         is_rendition = _RENDITIONS.search(scope.label.lower()) or (
@@ -173,7 +170,7 @@ def _owner(scope: Scope) -> Scope:
 
 
 def _details(source: Source, scope: Scope) -> dict[str, Any]:
-    written = {setting_name(key): token for key, token in scope.values}
+    written = scope.written
     raw: dict[str, Any] = {}
     for name, keys in _FIELDS.items():
         # An unquoted word is a variable, not a value.

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from crawler.extract import attributes, data, frames, videotag
 from crawler.extract.captions import describe
 from crawler.extract.jsonld import is_json_ld
-from crawler.extract.limits import MAX_REREADS
+from crawler.extract.limits import MAX_ATTRIBUTES, MAX_REREADS, LimitError
 from crawler.extract.markers import folded
 from crawler.extract.source import Source
 from crawler.extract.surroundings import CONSENT, hidden_how, not_content, wrapped_in
@@ -47,8 +47,10 @@ def candidates(source: Source, root: Element) -> list[Element]:
 
 
 def _start_tag(element: Element) -> str:
-    names, values = element.keys(), element.values()
-    return f"<{element.tag} {' '.join(names + values)}" if names else f"<{element.tag}"  # type: ignore[arg-type, operator]
+    # lxml's time to list the values grows with the square of their number.
+    if len(names := element.keys()) > MAX_ATTRIBUTES:
+        raise LimitError("attributes on one element", MAX_ATTRIBUTES)
+    return f"<{element.tag} {' '.join(names + element.values())}" if names else f"<{element.tag}"  # type: ignore[arg-type, operator]
 
 
 def is_bulk_data(element: Element) -> bool:
@@ -65,6 +67,7 @@ class Walk:
         for element in elements:
             if element.tag in _PASSED_OVER or self._is_ordinary(element) or _is_fallback(element):
                 continue
+            self._source.count_element()
             for sighting in self._read(element):
                 is_player = sighting.hidden in (None, Hidden.LAZY, Hidden.CONSENT)
                 reason = not_content(self._source, element, is_player)

@@ -6,7 +6,10 @@ PAST_LIMIT = "page-too-large"
 
 MAX_TAGS = 400_000
 MAX_LINKS = 50_000
+MAX_ATTRIBUTES = 500
 MAX_SIGHTINGS = 2_000
+# Elements that might be a player, and so are looked at closely.
+MAX_EXAMINED = 20_000
 MAX_JSON_DEPTH = 200
 # Tags that are left open, beyond the 2,048 levels that the HTML parser can nest.
 MAX_UNCLOSED = 50_000

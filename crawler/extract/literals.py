@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from crawler.extract.limits import MAX_JSON_DEPTH, LimitError
+from crawler.extract.placeholders import setting_name
 
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 _TOKEN = re.compile(
@@ -17,9 +19,10 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
 _QUOTES = "\"'`"
 _MAX_PATH = 300
+_MAX_SETTINGS = 200
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Scope:
     """What lies between two brackets."""
 
@@ -29,6 +32,16 @@ class Scope:
     parent: "Scope | None" = None
     # Keys with their strings, numbers and words, as written.
     values: list[tuple[str, str]] = field(default_factory=list)
+
+    @cached_property
+    def written(self) -> dict[str, str]:
+        """The first value of each setting, quotes and all."""
+        keyed = [pair for pair in self.values if pair[0]][:_MAX_SETTINGS]
+        return {setting_name(key): token for key, token in reversed(keyed)}
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        return {name: unquoted(token) for name, token in self.written.items()}
 
     def ancestry(self) -> Iterator["Scope"]:
         scope: Scope | None = self

@@ -14,6 +14,7 @@ from pipelines.observations import Sighting, Syntax
 _VALUE_ATTRIBUTES = ("content", "href", "src", "data-src", "resource", "datetime")
 _URL_PROPERTIES = ("contenturl", "embedurl")
 _MAX_NESTED_ITEMS = 3
+_MAX_PROPERTIES = 500
 
 
 def is_video_item(element: Element) -> bool:
@@ -62,8 +63,22 @@ def _isolated(source: Source, root: Element, syntax: Syntax) -> Element:
             element.clear()
         elif element.get("itemprop") and element.get("itemscope") is None:
             _state_value(element)
+    _bound(item)
     item.set("itemscope", "")
     return item
+
+
+def _bound(item: Element) -> None:
+    """extruct's time grows with the cube of nested items, and a video needs few of them."""
+    marked = (one for one in item.iterdescendants() if {"itemprop", "itemscope"} & set(one.keys()))
+    for number, element in enumerate(list(marked)):
+        scopes = (one for one in element.iterancestors() if one.get("itemscope") is not None)
+        if (
+            number >= _MAX_PROPERTIES
+            or next(islice(scopes, _MAX_NESTED_ITEMS, None), None) is not None
+        ):
+            element.attrib.pop("itemprop", "")
+            element.attrib.pop("itemscope", "")
 
 
 def _as_microdata(element: Element) -> None:

@@ -95,7 +95,8 @@ class Graph:
         if not raw:
             return None
         sighting = Sighting(self._syntax, "VideoObject", raw=raw)
-        sighting.clues = [str(one)[:200] for one in scalars(node.get("identifier"), "value")][:3]
+        ids = scalars(self._small(node.get("identifier"), 0), "value")
+        sighting.clues = [str(one)[:200] for one in ids][:3]
         if listed and self._is_elsewhere(raw):
             sighting.ignored = Reason.TEASER
         return sighting

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from crawler.extract.limits import MAX_DATA, LimitError
+from crawler.extract.limits import MAX_DATA, MAX_EXAMINED, LimitError
 from crawler.extract.markers import markers_for
 from crawler.extract.tree import Element
 from pipelines.identity import Location, locate
@@ -27,6 +27,7 @@ class Source:
         self._located: dict[str, Location] = {}
         self._searched: dict[str, dict[str, str]] = {}
         self._data_read = 0
+        self._examined = 0
 
     def resolve(self, written: str) -> str:
         """An absolute URL, or else what was written. Templates often escape `&` twice."""
@@ -46,6 +47,11 @@ class Source:
             found = re.search(pattern, self.html)
             self._searched[pattern] = found.groupdict("") if found else {}
         return self._searched[pattern]
+
+    def count_element(self) -> None:
+        self._examined += 1
+        if self._examined > MAX_EXAMINED:
+            raise LimitError("possible players", MAX_EXAMINED)
 
     def count_data(self, text: str) -> None:
         self._data_read += len(text)

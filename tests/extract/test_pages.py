@@ -47,6 +47,8 @@ HOSTILE = {
     "links": '<a href="/x">x</a>' * 1_000_000,
     "json-ld": '<script type="application/ld+json">' + "[" * 100_000 + "]" * 100_000 + "</script>",
     "data": "<script>" + '{"video":' * 100_000 + '"/a.mp4"</script>',
+    "attributes": "<iframe " + " ".join(f"a{n}=1" for n in range(5_000)) + ">",
+    "array": "<script>video = [" + '"/a.mp4",' * 30_000 + "]</script>",
     "videos": VIDEO * 5_000,
 }
 
@@ -60,6 +62,11 @@ def test_hostile_page_costs_one_fault(name):
 @pytest.mark.parametrize("start", ["<font>x" * 5_000, "x" * 11_000_000], ids=["deep", "long"])
 def test_extreme_but_real_pages_are_read_whole(start):
     assert listed(f"{start}</html>{VIDEO}") == ["https://example.com/a.mp4"]
+
+
+def test_deeply_nested_microdata_is_read():
+    item = '<div itemscope itemtype="VideoObject"><meta itemprop="contentUrl" content="/a.mp4">'
+    assert listed(item + "<div itemprop=a itemscope>" * 1500) == ["https://example.com/a.mp4"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
