@@ -90,7 +90,7 @@ def hints(pages: Coverage, without_thumbnail: int) -> Iterator[str]:
         install = "" if find_spec("playwright") else "install vidmap[render] and "
         yield (
             f"{counted(pages.script_built, 'page')} came as an empty shell that scripts fill. "
-            f"To see their videos, {install}pass --render auto."
+            f"To see their videos, {install}pass --render auto, or always if auto passed them over."
         )
     if without_thumbnail and not find_spec("av"):
         yield "Install vidmap[media], and a video file with no thumbnail gets one of its frames."

@@ -130,7 +130,7 @@ class PageFacts(Record):
     refresh: str | None = None
     challenge: bool = False
     script_built: bool = False
-    # It runs no script at all, so its HTML is all there is.
+    # It runs no script at all, or all have run in a browser, so what was read is all there is.
     scriptless: bool = False
     # A limit cut the reading short, so a video's absence proves nothing.
     truncated: bool = False

@@ -55,6 +55,8 @@ class Recorder:
         ids, result.discovered = store.tasks.link(
             links, lambda url: self._depth_of(result, url), hops
         )
+        if page.facts.truncated and task.has_videos and self._loses_video(page):
+            page.doubt = page.facts.faults[-1]
         if page.doubt:
             store.pages.doubt(task.id, page.doubt, page.redirect, ids)
             return
@@ -63,6 +65,12 @@ class Recorder:
             store.tasks.add_sitemap(feed, declared=False)
         if page.videos:
             self.queue_checks(page)
+
+    def _loses_video(self, page: Page) -> bool:
+        known = self._store.pages.get(page.url)
+        keys = {key for video in page.videos for key in video.keys}
+        before = (video for video in (known.videos if known else ()) if not video.ignored)
+        return any(keys.isdisjoint(video.keys) for video in before)
 
     def _start_of_loop(self, page: Page, hops: int) -> str | None:
         """The same URL for every member of a loop, so that it is reported once."""

@@ -57,7 +57,11 @@ class AccessMiddleware(SessionMiddleware):
             if any(map(forbidden, await addresses_of(urlparse_cached(request).hostname or ""))):
                 raise Refused(Fault("private-address", "a private address"))
         if credentials := session.credentials_for(request.url):
+            # A rendered page's own cookies go along with the user's.
+            cookies = request.headers.get("Cookie")
             request.headers.update(credentials)
+            if cookies and "Cookie" in credentials:
+                request.headers["Cookie"] = credentials["Cookie"].encode() + b"; " + cookies
 
 
 class BodyMiddleware(SessionMiddleware):

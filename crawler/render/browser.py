@@ -13,7 +13,16 @@ from pipelines.errors import UsageError
 
 logger = logging.getLogger(__name__)
 
+_FEATURES_OFF = (
+    # For each page, these would load parts of a window that nobody sees.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI"),
+    *("PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    # This list takes the place of Playwright's, of which these change what becomes of a request.
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "AvoidCorsURLLoaderRestartOnRedirect"),
+    *("PaintHolding", "DestroyProfileOnBrowserClose", "MediaRouter", "OptimizationHints"),
+)
 _SWITCHES = (
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     # No name or address resolves, so whatever `traffic` does not answer goes nowhere.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
@@ -24,7 +33,6 @@ _SWITCHES = (
     "--blink-settings=imagesEnabled=false",
     "--disable-remote-fonts",
     "--disable-gpu",
-    "--disable-smooth-scrolling",
 )
 _TIME_TO_CLOSE = 5
 

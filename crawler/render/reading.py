@@ -11,7 +11,16 @@ from crawler.render.rendering import Gap, Rendering, Snapshot
 from crawler.session import Session
 from pipelines.merge import merge
 from pipelines.normalise import normalise
-from pipelines.observations import NOT_RENDERED, Fault, Outcome, Page, PageVideo, Sighting, Syntax
+from pipelines.observations import (
+    NOT_RENDERED,
+    Fault,
+    Outcome,
+    Page,
+    PageFacts,
+    PageVideo,
+    Sighting,
+    Syntax,
+)
 from pipelines.results import PageResult
 from pipelines.tasks import Reply
 
@@ -47,42 +56,35 @@ class Reading:
         # A player may have taken its markup apart, and then been unable to build its own.
         if rendering.gap or snapshot.blobs or snapshot.bare_players:
             self._restore(result, self._plain)
-        if why := self._doubt(result, result.page, rendering):
-            return self.failed(why, result.links)
-        facts = result.page.facts
+        facts, shows_video = result.page.facts, bool(self._keys(result))
+        if not shows_video and self._proves_nothing(result, facts, rendering.gap):
+            return self.failed(rendering.why, result.links)
+        stuck = rendering.gap and facts.unresolved_player and not shows_video
+        if stuck or rendering.gap is Gap.BROKEN:
+            _mark_as_partial(facts, rendering.why)
         # Google does not render a page whose HTML says noindex, so no script can lift that.
         facts.noindex |= self._facts.noindex
-        if rendering.gap and facts.unresolved_player and not self._keys(result):
-            facts.faults.append(Fault(NOT_RENDERED, rendering.why))
         facts.script_built = facts.unresolved_player = False
+        facts.scriptless = not rendering.gap
         if rendering.sequel and not facts.nofollow:
             result.links += self._session.scope.links([rendering.sequel], self._reply.url)
         return result
 
     def failed(self, why: str, links: list[str]) -> PageResult:
-        """Whatever is known about the page stays. With nothing known, its HTML is all there is."""
-        plain, fault = self._plain, Fault(NOT_RENDERED, why)
-        links = list(dict.fromkeys(plain.links + links))
-        if plain.task.has_videos or not self.shows_video:
-            return PageResult(plain.task, Page(plain.task.url, doubt=fault), links=links)
-        self._facts.faults.append(fault)
+        """What is known about the page stays, and what its HTML shows still counts."""
+        task, links = self._plain.task, list(dict.fromkeys(self._plain.links + links))
+        if not self.shows_video:
+            return PageResult(task, Page(task.url, doubt=Fault(NOT_RENDERED, why)), links=links)
+        _mark_as_partial(self._facts, why)
         self._facts.script_built = False
-        plain.links = links
-        return plain
+        self._plain.links = links
+        return self._plain
 
-    def _doubt(self, result: PageResult, page: Page, rendering: Rendering) -> str | None:
-        """Why the lack of a video proves nothing, if it does not."""
-        gap, had_videos = rendering.gap, result.task.has_videos
-        if not gap or self.gains_video(result):
-            return None
-        if self._keys(result):
-            # The HTML's own videos are there, but the scripts' may not be.
-            unsure = had_videos and self._facts.script_built and gap is Gap.BROKEN
-        else:
-            stayed_empty = page.facts.script_built and result.links == self._plain.links
-            lost = had_videos and (gap is Gap.FAILED or page.facts.unresolved_player)
-            unsure = gap is Gap.BROKEN or stayed_empty or lost
-        return rendering.why if unsure else None
+    def _proves_nothing(self, result: PageResult, facts: PageFacts, gap: Gap | None) -> bool:
+        """Whether what the page did not get could be why it shows no video."""
+        stayed_empty = facts.script_built and result.links == self._plain.links
+        lost = result.task.has_videos and gap is Gap.FAILED
+        return gap is not None and (gap is Gap.BROKEN or stayed_empty or lost)
 
     def _read(self, snapshot: Snapshot, sources: list[str]) -> PageResult:
         html = snapshot.html
@@ -128,3 +130,8 @@ class Reading:
             normalise(sighting, page.url)
         videos = merge(copies, page.facts, page.url, self._session.providers)
         return [(video, [originals[id(copy)] for copy in video.sightings]) for video in videos]
+
+
+def _mark_as_partial(facts: PageFacts, why: str) -> None:
+    facts.truncated = True
+    facts.faults.append(Fault(NOT_RENDERED, why))

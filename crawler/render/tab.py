@@ -44,7 +44,7 @@ class Tab:
         self._rendering = Rendering()
         self._traffic = Traffic(relay, session, reply, self._rendering)
         self._time_is_up = asyncio.Event()
-        self._crashed = False
+        self._opened = self._crashed = False
 
     async def render(self, chromium: Chromium) -> Rendering:
         browser = await chromium.running()
@@ -66,7 +66,10 @@ class Tab:
             patience -= 0 if self._traffic.busy else _TICK
             if self._crashed or not browser.is_connected():
                 raise RenderFailed("the browser crashed")
-            if patience <= 0:
+            if patience <= 0 and not self._opened:
+                # The next try gets a new browser.
+                await browser.close()
+            elif patience <= 0:
                 raise RenderFailed("its scripts hung")
         visit.result()
 
@@ -79,7 +82,7 @@ class Tab:
             self._traffic.close()
 
     async def _open(self, page: Page) -> None:
-        self._page = page
+        self._page, self._opened = page, True
         page.on("crash", self._on_crash)
         self._devtools = await page.context.new_cdp_session(page)
         self._devtools.on("Emulation.virtualTimeBudgetExpired", lambda _: self._time_is_up.set())
@@ -99,6 +102,7 @@ class Tab:
     async def _watch(self) -> None:
         rendering = self._rendering
         await self._elapse(_LOADING)
+        self._traffic.may_reload = False
         rendering.snapshot = await self._snapshot()
         rendering.redirect = self._traffic.destination
         if rendering.redirect:
@@ -150,9 +154,6 @@ class Tab:
         return Snapshot(**await self._page.evaluate("__vidmap.snapshot()"))
 
     async def _elapse(self, seconds: float) -> None:
-        # Observers and scroll handlers run only when a frame is drawn, and frames keep real time.
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._page.evaluate("__vidmap.frame()"), _LONGEST_FRAME)
         self._time_is_up.clear()
         await self._set_clock("pauseIfNetworkFetchesPending", budget=seconds * 1000)
         while not self._time_is_up.is_set():
@@ -161,6 +162,9 @@ class Tab:
             except TimeoutError:
                 if self._traffic.stalled:
                     await self._set_clock("advance")
+        # Observers and scroll handlers run only when a frame is drawn, and frames keep real time.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._page.evaluate("__vidmap.frame()"), _LONGEST_FRAME)
 
     async def _set_clock(self, policy: str, **settings: Any) -> None:
         # Without this count, a page that always has a task ready would stop the clock.

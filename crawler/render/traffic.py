@@ -58,6 +58,8 @@ class Traffic:
         self._closed = False
         # Where the page tried to send the browser. It is never let go there.
         self.destination: str | None = None
+        # As it loads, a page may set a cookie and ask for itself again.
+        self.may_reload = True
 
     async def attach(self, devtools: CDPSession) -> None:
         self._devtools = devtools
@@ -143,7 +145,7 @@ class Traffic:
             scope = self._session.scope
             if scope.page(url) != scope.page(self._page.url):
                 self.destination = self.destination or url
-            elif self._count(url, b"") <= _MOST_RELOADS:
+            elif self.may_reload and self._count(url, b"") <= _MOST_RELOADS:
                 return await self._fetch(event, url)
         # With no content, a frame stays as it is.
         return Reply(url, 204, {}, b"")

@@ -51,6 +51,15 @@ def test_the_next_night_believes_only_proof(site, crawl):
     assert unrendered(crawl.done, site) == {"/w/c"}
 
 
+def test_a_page_shown_in_part_loses_no_video(site, crawl):
+    script = 'show("a"); fetch("/more").then((it) => it.ok && (app.innerHTML += player("b")))'
+    site["/"] = page(links("/both", *add_videos(site, 3)))
+    site["/both"], site["/more"] = shell(script), data()
+    assert crawl()["/both"] == ["/v/a.mp4", "/v/b.mp4"]
+    site["/more"] = Answer("", 501)
+    assert crawl()["/both"] == ["/v/a.mp4", "/v/b.mp4"]
+
+
 def test_a_hung_page_costs_one_retry_even_as_the_start_page(site, crawl):
     (path,) = add_videos(site, 1)
     script = 'const call = new XMLHttpRequest(); call.open("GET", "/began", false); call.send();'

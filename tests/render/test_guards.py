@@ -14,7 +14,10 @@ from tests.support.server import Answer, redirect
 @pytest.fixture
 def bystander():
     """A port on loopback that notices any connection or datagram."""
-    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+    ):
         udp.bind(tcp.getsockname())
         yield f"127.0.0.1:{tcp.getsockname()[1]}"
         assert select.select([tcp, udp], [], [], 0)[0] == []
@@ -58,12 +61,15 @@ def test_only_what_can_show_a_video_is_requested(site, crawl):
 def test_credentials_reach_the_site_and_no_other_host(site, serve, vidmap):
     cdn = serve()
     cdn["/lib.js"] = 'fetch("/api").then((reply) => reply.json()).then((it) => show(it.video))'
-    site["/"] = shell(head=f'<script defer src="{cdn.url}/lib.js"></script>')
+    site["/"] = shell(
+        'document.cookie = "own=1"', f'<script defer src="{cdn.url}/lib.js"></script>'
+    )
     site["/api"] = lambda hit: data(video="a") if hit.headers["Authorization"] else Answer("", 401)
-    options = ("--render", "auto", "--no-check", "--json")
+    options = ("--render", "auto", "--no-check", "--json", "--cookie", "user=2")
     done = vidmap("inspect", site.url, *options, env={"VIDMAP_AUTH": "user:secret"})
     assert json.loads(done.stdout)["videos"][0]["content_loc"] == f"{site.url}/v/a.mp4"
     assert [hit.headers["Authorization"] for hit in cdn.hits] == [None, None]
+    assert [hit.headers["Cookie"] for hit in site.hits if hit.path == "/api"] == ["user=2; own=1"]
     assert all("vidmap" in hit.headers["User-Agent"] for hit in site.hits + cdn.hits)
 
 
