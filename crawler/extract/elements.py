@@ -50,7 +50,7 @@ def _start_tag(element: Element) -> str:
     # lxml's time to list the values grows with the square of their number.
     if len(names := element.keys()) > MAX_ATTRIBUTES:
         raise LimitError("attributes on one element", MAX_ATTRIBUTES)
-    return f"<{element.tag} {' '.join(names + element.values())}" if names else f"<{element.tag}"  # type: ignore[arg-type, operator]
+    return f"<{element.tag} {' '.join(names + element.values())}" if names else f"<{element.tag}"  # type: ignore[operator]
 
 
 def is_bulk_data(element: Element) -> bool:

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 from crawler.extract.evidence import has_no_picture, is_own_player
 from crawler.extract.source import Source
 from crawler.extract.surroundings import hidden_how
-from crawler.extract.tree import Element, attributes_of
+from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.identity import PLAYABLE, Kind
 from pipelines.observations import Hidden, Sighting, Syntax
 
@@ -63,11 +63,20 @@ def _parameters(values: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
             yield from ((name, one) for _, one in parse_qsl(query[:4096]) if _ADDRESS.match(one))
 
 
+def _is_withheld(element: Element, name: str) -> bool:
+    """Consent managers blank a frame just as lazy loaders do, but only the latter say so."""
+    said = f"{names_of(element)} {' '.join(attributes_of(element))}"
+    is_blanked = name == "data-src" and element.get("src") == "about:blank"
+    return is_blanked and not re.search("lazy|lozad|load|defer", said)
+
+
 def _sighting(source: Source, element: Element, name: str, value: str) -> Sighting:
     key = "contentUrl" if source.locate(value).kind == Kind.FILE else "embedUrl"
     sighting = Sighting(Syntax.ELEMENT, f"{element.tag} {name}", raw={key: [source.resolve(value)]})
     if name not in _LOADED_AT_ONCE:
-        sighting.hidden = hidden_how(element, Hidden.LAZY)
+        sighting.hidden = (
+            Hidden.CONSENT if _is_withheld(element, name) else hidden_how(element, Hidden.LAZY)
+        )
     if "embedly" in value and (image := dict(parse_qsl(value.partition("?")[2])).get("image")):
         sighting.raw["thumbnailUrl"] = source.resolve(image)
     return sighting
