@@ -153,9 +153,10 @@ class Crawl(Work):
         if job.command == "crawl":
             if not (self._options.no_check or self._options.no_external):
                 store.checks.prune()
-            policy = job.judging.policy(session.scope.site)
             plan = job.plan(session.scope.site)
-            self.export = CrawlExport(store, policy, plan, job.judging.ignores, self.interrupted)
+            self.export = CrawlExport(
+                store, self._judge, plan, job.judging.ignores, self.interrupted
+            )
         store.commit()
 
     def _width(self) -> int:

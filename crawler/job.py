@@ -51,10 +51,7 @@ class Judging:
         self._output_url = options.output_url
 
     def judge(self, store: Store, site: str) -> Judge:
-        return Judge(store, self.policy(site))
-
-    def policy(self, site: str) -> Policy:
-        return Policy(
+        policy = Policy(
             now=datetime.now(UTC),
             site=site,
             providers=self.providers,
@@ -63,6 +60,7 @@ class Judging:
             obey_site_blocks=not self._staging,
             output_url=(self._output_url or site) if self._publishes else None,
         )
+        return Judge(store, policy)
 
 
 @dataclass

@@ -95,12 +95,13 @@ class Traps:
         if not (family := self._family(task.url)):
             return
         trap, pattern = family
-        fruitful = self._news(pattern, [key for video in page.videos for key in video.keys])
+        new_video = self._news(pattern, [key for video in page.videos for key in video.keys])
         if trap is Trap.SESSION:
-            fruitful |= self._news(pattern, [result.likeness])
+            new_text, new_link = self._news(pattern, [result.likeness]), False
         else:
-            fruitful |= any(not self._akin(task.url, url) for url in result.discovered)
-        if fruitful and not (task.visited and not result.discovered):
+            new_text, new_link = False, any(not self._akin(task.url, u) for u in result.discovered)
+        # What was seen in earlier runs is forgotten, so a known page can only show new links.
+        if new_link or (not task.visited and (new_video or new_text)):
             del self._strikes[pattern]
             self.closed.discard(pattern)
         elif not task.visited and not (trap is Trap.FACETS and new_filter):

@@ -18,7 +18,7 @@ from exporters.report import Report
 from pipelines.errors import RefusedError
 from pipelines.identity import keys_of
 from pipelines.items import Pipeline
-from pipelines.judge import Judge, Policy
+from pipelines.judge import Judge
 from pipelines.model import Entry
 from pipelines.observations import Fault
 from pipelines.rules import Finding, Ignores, finding_of
@@ -36,11 +36,10 @@ class Interrupted(Exception):
 class Export:
     """A function of the store, the settings and the date. A refusal ends up in the report."""
 
-    def __init__(self, store: Store, policy: Policy, plan: Plan, ignores: Ignores) -> None:
+    def __init__(self, store: Store, judge: Judge, plan: Plan, ignores: Ignores) -> None:
         self.report = Report(plan.site, store.runs.coverage())
         self._store = store
-        self._policy = policy
-        self._judge = Judge(store, policy)
+        self._judge = judge
         self._plan = plan
         self._ignores = ignores
         self._lost = 0
@@ -50,13 +49,13 @@ class Export:
             self._publish()
         except RefusedError as refusal:
             self._refused(refusal)
-        unmatched = self._policy.overrides.unmatched() if self.report.published else []
+        unmatched = self._judge.policy.overrides.unmatched() if self.report.published else []
         for fault in unmatched:
             self._note(fault)
         return self.report
 
     def _publish(self) -> None:
-        identify = partial(keys_of, providers=self._policy.providers)
+        identify = partial(keys_of, providers=self._judge.policy.providers)
         frames = ListedFrames(self._store)
         entries, plan = frames.noted_in(self._entries()), replace(self._plan, assets=frames)
         self.report.note_publication(publish(entries, plan, identify, self._explain))
@@ -83,9 +82,9 @@ class CrawlExport(Export):
     """Also weighs the run that has just been made, and ends it."""
 
     def __init__(
-        self, store: Store, policy: Policy, plan: Plan, ignores: Ignores, interrupted: Event
+        self, store: Store, judge: Judge, plan: Plan, ignores: Ignores, interrupted: Event
     ) -> None:
-        super().__init__(store, policy, plan, ignores)
+        super().__init__(store, judge, plan, ignores)
         self._interrupted = interrupted
 
     def run(self) -> Report:
@@ -132,7 +131,7 @@ class CrawlExport(Export):
 
     def _refuse_outage(self) -> None:
         runs = self._store.runs
-        doubts = runs.known_unknown(time.time() - self._policy.unknown_days * DAY)
+        doubts = runs.known_unknown(time.time() - self._judge.policy.unknown_days * DAY)
         if len(doubts) > runs.known_tried() * MAX_UNKNOWN_SHARE:
             causes = Counter(doubt.value or doubt.rule.replace("-", " ") for doubt in doubts)
             raise RefusedError(

@@ -84,9 +84,11 @@ def read_sitemap(
     try:
         yield from records if root in ("urlset", "sitemapindex") else _one_per_page(records)
     except BadNamespace:
-        return
+        pass
     except SitemapError as error:
         raise type(error)(error.cause, error.line and error.line + skipped_lines) from error
+    if b"<!ENTITY" in start:
+        raise SitemapError("the file declares entities, which are never expanded")
 
 
 def _read_list(content: io.BufferedReader) -> Iterator[Entry]:

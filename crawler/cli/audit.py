@@ -10,6 +10,7 @@ from crawler.cli.terminal import say
 from crawler.crawl import Crawl
 from crawler.job import open_walk
 from crawler.options import Options
+from crawler.session import Session
 from crawler.summary import counted, coverage_line, exit_status, hints, row, severity_counts
 from exporters.audit import AuditSummary, audit
 from exporters.audit.summary import Listing
@@ -33,19 +34,19 @@ def run(options: Options) -> int:
         out.mkdir(parents=True, exist_ok=True)
         store, judging, site = job.store, job.judging, session.scope.site
         judge = judging.judge(store, site)
-        summary = audit(store, judge, out, site, judging.ignores, judging.providers)
+        summary = audit(store, judge, out, site, judging.ignores, session.file_of)
         store.sitemaps.drop_bodies()
         store.runs.end()
         store.commit()
     if options.json:
         with (out / "audit.json").open("rb") as document:
             shutil.copyfileobj(document, sys.stdout.buffer)
-    for line in _lines(summary):
+    for line in _lines(summary, session):
         say(line, error=options.json)
     return exit_status(summary.counts, options.fail_on or "error")
 
 
-def _lines(summary: AuditSummary) -> Iterator[str]:
+def _lines(summary: AuditSummary, session: Session) -> Iterator[str]:
     yield coverage_line(summary.coverage)
     videos = [
         f"{n:,} {status.replace('-', ' ')}" for status, n in summary.video_counts.items() if n
@@ -58,6 +59,7 @@ def _lines(summary: AuditSummary) -> Iterator[str]:
         yield row("Since last", f"{summary.fixed_count:,} fixed, {summary.new_count:,} new")
     for fix in summary.fixes:
         yield row(fix.severity, f"{fix.title} ({counted(fix.findings, 'finding')}, {fix.rule})")
+        yield from (row("", session.file_of(url) or url) for url in fix.urls)
         yield row("", f"Fix: {fix.fix}")
     without_thumbnail = sum(
         each.videos for each in summary.rules if each.rule == "missing-thumbnail"

@@ -13,8 +13,8 @@ from pipelines.rules import RULES, Finding, Severity
 def run(options: Options) -> int:
     with open_export(options) as job:
         site = site_of(job.store)
-        policy = job.judging.policy(site)
-        report = Export(job.store, policy, job.plan(site), job.judging.ignores).run()
+        judge = job.judging.judge(job.store, site)
+        report = Export(job.store, judge, job.plan(site), job.judging.ignores).run()
     return conclude(report, options)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from exporters.audit.changes import Changes
-from exporters.audit.ledger import Ledger
+from exporters.audit.ledger import FileOf, Ledger
 from exporters.audit.listings import Listings
 from exporters.audit.reconcile import Reconciler
 from exporters.audit.report import html_chunks
@@ -20,7 +20,6 @@ from exporters.staging import File
 from pipelines.errors import RunError
 from pipelines.judge import Judge
 from pipelines.observations import Fault
-from pipelines.providers import Providers
 from pipelines.rules import Ignores, Severity, finding_of
 from pipelines.rules.site import SiteRules
 from pipelines.store import Store
@@ -32,12 +31,17 @@ _WRITERS = {"audit.html": html_chunks, "audit.json": json_chunks, "audit.csv": c
 
 
 def audit(
-    store: Store, judge: Judge, out: Path, site: str, ignores: Ignores, providers: Providers
+    store: Store,
+    judge: Judge,
+    out: Path,
+    site: str,
+    ignores: Ignores,
+    file_of: FileOf = lambda url: None,
 ) -> AuditSummary:
     """Write audit.html, audit.json and audit.csv to `out`, and remember the findings."""
     with _scratch() as db:
-        ledger = Ledger(db, ignores)
-        listings = Listings(db, providers)
+        ledger = Ledger(db, ignores, file_of)
+        listings = Listings(db, judge.policy.providers)
         ledger.add_findings(listings.read(store, site))
         _examine(store, judge, site, ledger, Reconciler(db, listings, store, judge))
         changes = Changes(store, ledger, listings)
@@ -74,6 +78,7 @@ def _examine(store: Store, judge: Judge, site: str, ledger: Ledger, reconciler: 
             ledger.add_matches(reconciler.see(judged))
         ledger.add_findings(rules.conclude(store))
     ledger.add_matches(reconciler.conclude())
+    ledger.add_findings(finding_of(fault, site) for fault in judge.policy.overrides.unmatched())
     if unverified := ledger.unverified():
         videos = f"{unverified:,} of the indexable videos"
         ledger.add_findings([finding_of(Fault("checks-not-sent", videos), site)])

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
@@ -17,6 +17,8 @@ from pipelines.store.checks import Checks
 from pipelines.verdicts import Verdict
 
 E = TypeVar("E", bound=StrEnum)
+# The file of a build folder that a URL stands for.
+FileOf = Callable[[str], str | None]
 
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 # When a sitemap and a feed both list a video, the worst of their listings counts.
@@ -62,13 +64,15 @@ class VideoRow(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, db: sqlite3.Connection, ignores: Ignores) -> None:
+    def __init__(self, db: sqlite3.Connection, ignores: Ignores, file_of: FileOf) -> None:
         self.db = db
         self.ignores = ignores
+        self._file_of = file_of
         db.executescript(_SCHEMA)
 
     def add_findings(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
+            finding.file = finding.file or self._file_of(finding.url)
             self.db.execute(
                 "INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
                 (

@@ -38,13 +38,13 @@ _IN_A_FEW_WORDS = {
 class Judge:
     def __init__(self, store: Store, policy: Policy) -> None:
         self._store = store
-        self._policy = policy
+        self.policy = policy
         self._overrides = policy.overrides.index(policy.site, policy.providers)
         self._census = Census(store.db)
 
     def pages(self) -> Iterator[JudgedPage]:
         """Every page with videos, sorted by URL, after site-wide selection."""
-        evidence = Evidence(self._store, self._policy)
+        evidence = Evidence(self._store, self.policy)
         if not self._census.is_current:
             self._take_census(evidence)
         for page in pages_to_judge(self._store, self._overrides):
@@ -52,32 +52,32 @@ class Judge:
 
     def page(self, page: Page) -> JudgedPage:
         """One page by itself."""
-        return self._judge(page, Evidence(self._store, self._policy), {})
+        return self._judge(page, Evidence(self._store, self.policy), {})
 
     def selected(self, page: Page) -> JudgedPage:
         """One stored page, as `pages` last gave it or would give it."""
-        evidence = Evidence(self._store, self._policy)
+        evidence = Evidence(self._store, self.policy)
         if not self._census.is_taken:
             self._take_census(evidence)
         return self._judge(page, evidence, self._census.losses(page.url))
 
     def wants(self, page: Page) -> list[Want]:
         """The checks that the page's videos rest on, given the answers so far."""
-        if self._policy.excluded(page.url):
+        if self.policy.excluded(page.url):
             return []
-        evidence = RecordedEvidence(self._store, self._policy, page.url)
+        evidence = RecordedEvidence(self._store, self.policy, page.url)
         for seen in with_additions(page, self._overrides).videos:
             decision = self._overrides.decide(page.url, seen.keys)
             if _is_wanted(seen, decision):
-                page_objection(page, evidence, self._policy)
-                Resolution(page, seen, decision.values, evidence, self._policy).verdict()
+                page_objection(page, evidence, self.policy)
+                Resolution(page, seen, decision.values, evidence, self.policy).verdict()
         return list(evidence.wants)
 
     def frame_wants(self, pages: Iterable[Page]) -> Iterator[Want]:
         """Of the frames that the pages want, those that site-wide selection leaves a use for."""
-        self._take_census(Evidence(self._store, self._policy))
+        self._take_census(Evidence(self._store, self.policy))
         for page in pages:
-            evidence = RecordedEvidence(self._store, self._policy, page.url)
+            evidence = RecordedEvidence(self._store, self.policy, page.url)
             for verdict in self._judge(page, evidence, self._census.losses(page.url)).verdicts:
                 want = Want(Kind.FRAME, verdict.video.content_loc or "", page.url)
                 if verdict.reason in _LISTED_WITH_A_FRAME and want in evidence.wants:
@@ -85,10 +85,7 @@ class Judge:
 
     def explain(self, page_url: str, keys: list[str]) -> tuple[bool, str]:
         """Whether a published video was dropped on purpose, and why it was in a few words."""
-        if (
-            self._policy.excluded(page_url)
-            or self._overrides.decide(page_url, keys).listed is False
-        ):
+        if self.policy.excluded(page_url) or self._overrides.decide(page_url, keys).listed is False:
             return True, Reason.EXCLUDED.value
         page = self._store.pages.get(page_url)
         if page is None or not page.videos:
@@ -112,9 +109,9 @@ class Judge:
                         yield page.url, position, seen.keys
 
     def _page_objection(self, page: Page, evidence: Evidence) -> Objection | None:
-        if self._policy.excluded(page.url):
+        if self.policy.excluded(page.url):
             return _EXCLUDED
-        return page_objection(page, evidence, self._policy)
+        return page_objection(page, evidence, self.policy)
 
     def _judge(self, page: Page, evidence: Evidence, losses: Mapping[int, Objection]) -> JudgedPage:
         page = with_additions(page, self._overrides)
@@ -123,7 +120,7 @@ class Judge:
         verdicts = []
         for position, seen in enumerate(page.videos):
             decision = self._overrides.decide(page.url, seen.keys)
-            verdict = Resolution(page, seen, decision.values, evidence, self._policy).verdict()
+            verdict = Resolution(page, seen, decision.values, evidence, self.policy).verdict()
             # A page that stands in from the published sitemap has nothing to be compared by.
             lost = None if decision.listed or page.outcome is None else losses.get(position)
             _overrule(verdict, decision, unfit or canonical.objection(seen) or lost)

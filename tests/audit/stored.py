@@ -58,7 +58,7 @@ class StoredSite:
     def write_report(self, *ignore):
         policy = Policy(now=datetime.now(UTC), site=self.site)
         judge = Judge(self.store, policy)
-        return audit(self.store, judge, self.out, self.site, Ignores(ignore), policy.providers)
+        return audit(self.store, judge, self.out, self.site, Ignores(ignore))
 
     def audit(self, *ignore):
         self.write_report(*ignore)
