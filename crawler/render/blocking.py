@@ -37,6 +37,14 @@ def is_needless(url: str) -> bool:
     return bool(_TRACKER_HOST.search(host_of(url))) or any(each.search(path) for each in in_path)
 
 
+def is_prefetch(headers: dict[str, str]) -> bool:
+    """Routers load the pages behind all the links in view."""
+    return any(
+        "prefetch" in name.lower() or (name.lower().endswith("purpose") and "prefetch" in value)
+        for name, value in headers.items()
+    )
+
+
 def is_media(url: str) -> bool:
     return bool(_MEDIA_PATH.search(path_of(url)))
 

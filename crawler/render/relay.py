@@ -11,6 +11,9 @@ from crawler.session import NOWHERE, Session
 
 _CACHE_BYTES = 64 * 2**20
 _CACHED_FILES = 2_000
+_SLOW_CALL = 4
+# How many requests may be waiting for the pace before one of ours.
+_TURNS_AHEAD = 30
 
 
 class Relay:
@@ -21,6 +24,11 @@ class Relay:
         self._coming: dict[str, asyncio.Task[Answer]] = {}
         self._cache: OrderedDict[str, Answer] = OrderedDict()
         self._cached_bytes = 0
+
+    @property
+    def slow_call(self) -> float:
+        """A call that takes more seconds than this may be one that never ends."""
+        return _SLOW_CALL + _TURNS_AHEAD * self._client.pace(self._session.scope.host).interval
 
     async def send(self, ask: Ask) -> Answer:
         session = self._session

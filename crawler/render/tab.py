@@ -14,7 +14,7 @@ from playwright.async_api import Browser, Error, Page
 
 from crawler.render.browser import Chromium, blank_page
 from crawler.render.relay import Relay
-from crawler.render.rendering import RenderFailed, Rendering, Snapshot, is_same_page
+from crawler.render.rendering import Gap, RenderFailed, Rendering, Snapshot, is_same_page
 from crawler.render.traffic import Traffic
 from crawler.session import Session
 from pipelines.errors import UsageError
@@ -94,10 +94,11 @@ class Tab:
         self._crashed = True
 
     async def _await_slow_calls(self) -> None:
-        if self._enough(self._rendering):
-            return
-        await self._traffic.finish(self._session.options.timeout)
-        await self._watch()
+        if self._traffic.stalled and self._enough(self._rendering):
+            await self._traffic.finish(0)
+        else:
+            await self._traffic.finish(self._session.options.timeout)
+            await self._watch()
 
     async def _watch(self) -> None:
         rendering = self._rendering
@@ -161,6 +162,9 @@ class Tab:
                 await asyncio.wait_for(self._time_is_up.wait(), _TICK)
             except TimeoutError:
                 if self._traffic.stalled:
+                    if self._traffic.busy:
+                        # The page may give the call up as its clock runs on.
+                        self._rendering.note(Gap.FAILED, "one of its calls was slow to answer")
                     await self._set_clock("advance")
         # Observers and scroll handlers run only when a frame is drawn, and frames keep real time.
         with suppress(TimeoutError):

@@ -13,23 +13,22 @@ from typing import Any, NamedTuple
 from playwright.async_api import CDPSession, Error
 
 from crawler.net.answers import OTHER_HOST, TIMEOUT, Answer, Ask
-from crawler.render.blocking import is_needless
+from crawler.render.blocking import is_needless, is_prefetch
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, Rendering
 from crawler.session import Session
 from pipelines.tasks import Reply
 from pipelines.urls import absolute, host_of
 
-MOST_REQUESTS = 500
+_MOST_REQUESTS = 500
 _MOST_REPEATS = 10
 _MOST_RELOADS = 2
-# A call that takes longer may be one that never ends.
-_SLOW_CALL = 4
 
 _FILES = ("Script", "Stylesheet")
 _CALLS = ("XHR", "Fetch", "Preflight")
+_SENT = (*_FILES, *_CALLS, "Other")
 _METHODS = ("GET", "HEAD", "POST", "OPTIONS")
-_NOT_SENT = frozenset({"accept-encoding", "content-length", "host", "user-agent"})
+_OWN_HEADERS = frozenset({"accept-encoding", "content-length", "host", "user-agent"})
 _NOT_PASSED_ON = frozenset(
     {"content-disposition", "content-encoding", "content-length", "link", "transfer-encoding"}
 )
@@ -53,7 +52,7 @@ class Traffic:
         self._pending: dict[asyncio.Task[None], _Pending] = {}
         self._first_urls: dict[str, str] = {}
         self._asked: Counter[tuple[str, int]] = Counter()
-        self._sent = 0
+        self._sent = self._reloads = 0
         self._unanswered = False
         self._closed = False
         # Where the page tried to send the browser. It is never let go there.
@@ -73,14 +72,16 @@ class Traffic:
     @property
     def stalled(self) -> bool:
         """Whether the page waits only for calls that are slow, or that will never be answered."""
-        long_ago = time.monotonic() - _SLOW_CALL
+        long_ago = time.monotonic() - self._relay.slow_call
         slow = (each.kind in _CALLS and each.began < long_ago for each in self._pending.values())
         return (self.busy or self._unanswered) and all(slow)
 
     async def finish(self, seconds: float) -> None:
+        """Whatever is still out after so long counts as timed out."""
         if self._pending:
-            _, late = await asyncio.wait(list(self._pending), timeout=seconds)
-            for url, kind, _ in [self._pending[task] for task in late]:
+            await asyncio.wait(list(self._pending), timeout=seconds)
+        for task, (url, kind, _) in self._pending.items():
+            if not task.done() and kind in _SENT:
                 self._note(kind, url, Answer.failure(url, TIMEOUT))
 
     def close(self) -> None:
@@ -90,11 +91,7 @@ class Traffic:
 
     def _on_request(self, event: Event) -> None:
         url, kind = absolute(event["request"]["url"]), event["resourceType"]
-        if (
-            self._closed
-            or not url
-            or (kind in (*_CALLS, *_FILES) and self._is_too_many(event, url))
-        ):
+        if self._closed or not url or (kind in _SENT and self._is_too_many(event, url)):
             # A refusal would only make a polling script ask again.
             self._unanswered = True
             return
@@ -104,14 +101,12 @@ class Traffic:
 
     def _is_too_many(self, event: Event, url: str) -> bool:
         self._sent += 1
-        if self._sent > MOST_REQUESTS:
-            self._rendering.note(Gap.FAILED, f"it made over {MOST_REQUESTS} requests")
+        if self._sent > _MOST_REQUESTS:
+            self._rendering.note(Gap.FAILED, f"it made over {_MOST_REQUESTS} requests")
             return True
-        return self._count(url, _body(event)) > _MOST_REPEATS
-
-    def _count(self, url: str, body: bytes) -> int:
-        self._asked[url, hash(body)] += 1
-        return self._asked[url, hash(body)]
+        request = url, hash(_body(event))
+        self._asked[request] += 1
+        return self._asked[request] > _MOST_REPEATS
 
     async def _serve(self, event: Event, url: str) -> None:
         reply = await self._reply_to(event, url)
@@ -128,7 +123,8 @@ class Traffic:
         kind = event["resourceType"]
         if kind == "Document":
             return await self._document(event, url)
-        if is_needless(url) or event["request"]["method"] not in _METHODS:
+        request = event["request"]
+        if is_needless(url) or is_prefetch(request["headers"]) or request["method"] not in _METHODS:
             return None
         if kind in _CALLS:
             return await self._call(event, url)
@@ -145,7 +141,8 @@ class Traffic:
             scope = self._session.scope
             if scope.page(url) != scope.page(self._page.url):
                 self.destination = self.destination or url
-            elif self.may_reload and self._count(url, b"") <= _MOST_RELOADS:
+            elif self.may_reload and self._reloads < _MOST_RELOADS:
+                self._reloads += 1
                 return await self._fetch(event, url)
         # With no content, a frame stays as it is.
         return Reply(url, 204, {}, b"")
@@ -198,7 +195,7 @@ def _ask(event: Event, url: str) -> Ask:
     headers = {
         name.title(): value
         for name, value in request["headers"].items()
-        if name.lower() not in _NOT_SENT
+        if name.lower() not in _OWN_HEADERS
     }
     return Ask(url, headers, method=request["method"], body=_body(event), no_media=True)
 

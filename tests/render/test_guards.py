@@ -48,7 +48,8 @@ def test_only_what_can_show_a_video_is_requested(site, crawl):
     site["/style.css"] = "@font-face {font-family: a; src: url(/a.woff2)} body {font-family: a}"
     script = """
         show("a"); app.innerHTML += '<img src="/picture">'; fetch("/closed"); import("/matomo.js");
-        navigator.sendBeacon("/beacon"); fetch("/cart", {method: "DELETE"}); fetch("/v/a.mp4")"""
+        navigator.sendBeacon("/beacon"); fetch("/cart", {method: "DELETE"}); fetch("/v/a.mp4");
+        fetch("/next-page", {headers: {purpose: "prefetch"}})"""
     site["/"] = shell(script, '<link rel="stylesheet" href="/style.css">')
     assert crawl() == {"/": ["/v/a.mp4"]}
     assert {path for path in site.paths() if "sitemap" not in path} == {
