@@ -5,6 +5,8 @@ number of spiders can run on it one after another.
 """
 
 import asyncio
+import gc
+import logging
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
@@ -22,7 +24,8 @@ from crawler.work import Work
 
 T = TypeVar("T")
 
-_TICK = 0.1
+_TICK = 0.25
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _TIME_TO_STOP = 20
 
 
@@ -64,7 +67,12 @@ def submit(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
 
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
-    configure_logging({"LOG_INSTALL_ROOT_HANDLER": False, "LOG_LEVELS": {}})
+    configure_logging({"LOG_INSTALL_ROOT_HANDLER": False})
+    # What Scrapy would log about a request ends up as a finding instead.
+    logging.getLogger("scrapy").setLevel(logging.CRITICAL)
+    # The modules loaded so far are never garbage, and a request's many objects die young.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     loop = asyncio.new_event_loop()
 
     def run_reactor() -> None:
