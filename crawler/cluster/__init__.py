@@ -1,7 +1,7 @@
 """Spreading a crawl's pages and checks over Dask workers.
 
-The coordinator's side is `dispatch`, `roster` and `lender`. The workers' is `entry` and `station`.
-A `link` joins the two. Importing this module does not import Dask.
+The coordinator's side is `dispatch`, `roster` and `lender`. The workers' is `entry`, `station`
+and `borrower`. A `link` joins the two. Importing this module does not import Dask.
 """
 
 from importlib.util import find_spec

@@ -36,9 +36,11 @@ class Borrower:
                 self._link.send(TurnBegun(number))
             answer = await fetch(replace(ask, timeout=turn.timeout))
             report = _outline(answer)
-            return answer
         finally:
             self._link.send(TurnEnded(number, report))
+        # Let the turn go back before reading the page takes the processor.
+        await asyncio.sleep(0)
+        return answer
 
     def deliver(self, response: Response) -> None:
         if (awaited := self._awaited.get(response.number)) and not awaited.done():

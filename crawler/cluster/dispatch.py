@@ -97,11 +97,18 @@ class Dispatcher:
         members = self._roster.members.values()
         # While all threads are taken, tasks gather here into fuller batches.
         room = sum(member.threads + 1 for member in members)
-        size = min(_BATCH, ceil(len(self._orders) / (len(members) or 1)))
+        size = self._batch_size()
         while self._orders and len(self._batches) < room and not self._watch.done():
             orders = [self._orders.popleft() for _ in range(min(size, len(self._orders)))]
             if wanted := [order for order in orders if not order.result.done()]:
                 self._start_batch(wanted)
+
+    def _batch_size(self) -> int:
+        idle_workers = max(1, len(self._roster.members) - len(self._batches))
+        # A batch that is cut short is lost whole, so it holds about a second's turns at most.
+        interval = self._visitor.client.pace(self._session.scope.host).interval
+        most = min(_BATCH, 1 / interval) if interval else _BATCH
+        return ceil(min(most, len(self._orders) / idle_workers))
 
     def _start_batch(self, orders: list[_Order]) -> None:
         def drop_if_unwanted(_: object) -> None:

@@ -58,6 +58,8 @@ def new_client(address: str, security: Security) -> Client:
         asynchronous=True,
         set_as_default=False,
         direct_to_workers=False,
+        # Each worker's link keeps two connections busy.
+        connection_limit=4096,
     )
 
 
@@ -76,6 +78,10 @@ async def _local(workers: int) -> AsyncIterator[Client]:
             silence_logs=logging.CRITICAL,
             asynchronous=True,
         )
+        try:
+            await cluster
+        except (RuntimeError, OSError) as error:
+            raise RunError(f"Cannot start {workers} workers ({error}). Try fewer.") from error
         async with cluster, _connected(cluster.scheduler_address, cluster.security) as client:
             yield client
 

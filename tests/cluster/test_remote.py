@@ -1,3 +1,4 @@
+import os
 import signal
 import time
 from itertools import pairwise
@@ -5,7 +6,11 @@ from itertools import pairwise
 import pytest
 from distributed import Security
 
+from crawler.render.installation import find_chromium
+from pipelines.errors import UsageError
 from tests.cluster.support import Cluster, Traffic, wait_until
+from tests.media.videos import Ranged, halves, write
+from tests.render.apps import add_app
 from tests.support.pages import OFFLINE, add_videos, contents, listed, video_page
 from tests.support.server import Answer
 
@@ -19,6 +24,16 @@ def cluster(tmp_path_factory):
         yield cluster
     finally:
         cluster.close()
+
+
+@pytest.fixture
+def chromium():
+    try:
+        find_chromium(None)
+    except UsageError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
 
 
 def finish(process, status=0):
@@ -69,6 +84,21 @@ def test_crawl_delay_and_retry_after_bind_all_workers(vidmap, site, tmp_path, cl
     assert len(listed(tmp_path)) == 10
     assert max(gaps[2:4]) >= 1
     assert times[-1] - times[0] >= 2.5
+
+
+def test_browser_and_decoder_requests_keep_the_pace(vidmap, site, tmp_path, cluster, chromium):
+    add_app(site, "ab")
+    site["/robots.txt"] = ""
+    write(tmp_path / "film.mp4", [halves() for _ in range(10)])
+    site["/v/a.mp4"] = site["/v/b.mp4"] = Ranged(tmp_path / "film.mp4")
+    site["/t/a.png"] = site["/t/b.png"] = Answer("", 404)
+    traffic = Traffic(site, latency=0.03)
+    flags = ("--no-external", "--render", "auto", "--concurrency", 1)
+    vidmap("crawl", site.url, *flags, "--cluster", cluster.address)
+    thumbnails = [videos[0]["thumbnail_loc"] for videos in listed(tmp_path).values()]
+    assert len(thumbnails) == 2
+    assert all((tmp_path / url.removeprefix(f"{site.url}/")).is_file() for url in thumbnails)
+    assert traffic.most_in_flight == 1
 
 
 def test_an_outage_is_noticed(vidmap, site, cluster):
