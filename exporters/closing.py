@@ -104,7 +104,9 @@ class CrawlExport(Export):
     def _refused(self, refusal: RefusedError) -> None:
         super()._refused(refusal)
         if isinstance(refusal, GuardError):
-            self._store.tasks.hurry(refusal.lost_locs)
+            self._store.tasks.hurry(
+                loc for loc in refusal.lost_locs if loc.startswith(self._plan.site)
+            )
 
     def _entries(self) -> Iterator[Entry]:
         with closing(SiteRules()) as rules:

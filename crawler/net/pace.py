@@ -14,6 +14,8 @@ _SLOW_ANSWER = 0.5
 _SLOWDOWN = 4
 _LONGEST_BACK_OFF = 8
 _TRIAL_PAUSE = 1
+# A host that limits our rate is worth a longer wait than one that says it is down.
+_DOWNTIME = 60
 
 
 class Pace:
@@ -34,6 +36,7 @@ class Pace:
         self._latency = self._best_latency = 0.0
         self._failures = 0
         self._waited = 0.0
+        self._is_down = False
 
     @property
     def failing(self) -> bool:
@@ -41,7 +44,7 @@ class Pace:
 
     @property
     def out_of_patience(self) -> bool:
-        return self._waited > self._patience
+        return self._waited > self._patience or (self._is_down and self._waited > _DOWNTIME)
 
     async def __aenter__(self) -> None:
         turn = asyncio.get_running_loop().create_future()
@@ -80,6 +83,7 @@ class Pace:
                 self._follow_latency(answer.seconds)
             return
         self._failures += 1
+        self._is_down = answer.reply.status != 429
         if answer.reply.status in (0, 429, 503):
             self._narrow(for_at_least=0)
         if (pause := answer.retry_after) is not None:

@@ -28,7 +28,8 @@ MIGRATIONS = (
         kind INTEGER NOT NULL,
         lane TEXT NOT NULL,            -- leased separately, so that no host holds up another
         due INTEGER,                   -- lowest first; NULL when done, -1 while leased
-        tried INTEGER NOT NULL DEFAULT 0,   -- the last run that did it; 0 if new or changed
+        tried INTEGER NOT NULL DEFAULT 0,   -- the last run that did it
+        urgent INTEGER NOT NULL DEFAULT 1,  -- new, or changed since then
         named INTEGER NOT NULL DEFAULT 0,   -- the last run in which a sitemap or video named it
         depth INTEGER NOT NULL DEFAULT 0,
         hops INTEGER NOT NULL DEFAULT 0,

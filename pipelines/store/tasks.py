@@ -9,6 +9,8 @@ from pipelines.tasks import PAGES, SITEMAPS, Kind, Task, Validators
 from pipelines.urls import host_of
 
 _CACHED_IDS = 60_000
+# Added to the `due` of a page that is neither new nor changed. It is above any run's number.
+_LATER = 2**30
 
 _SELECT = """
     SELECT tasks.id, kind, url, referer, depth, hops, named > 0, pages.id NOT NULL,
@@ -59,14 +61,14 @@ class Tasks:
 
     def seed(self, pages: Iterable[tuple[str, str | None]]) -> None:
         """Queue pages that a sitemap names. One whose `lastmod` is new to us goes first."""
-        changed = "tried < :run AND named < :run AND excluded.lastmod IS NOT lastmod"
+        changed = "max(tried, named) < :run AND excluded.lastmod != coalesce(lastmod, '')"
         self._db.executemany(
             f"""
             INSERT INTO tasks (url, kind, lane, due, named, lastmod)
             VALUES (?, {Kind.PAGE}, '{PAGES}', 0, :run, ?)
             ON CONFLICT DO UPDATE SET
-                due = iif({changed} AND excluded.lastmod NOT NULL AND due > 0, 0, due),
-                tried = iif({changed} AND excluded.lastmod NOT NULL, 0, tried),
+                due = iif({changed} AND due > 0, tried, due),
+                urgent = iif({changed}, 1, urgent),
                 lastmod = iif(named < :run OR lastmod IS NULL OR excluded.lastmod > lastmod,
                               excluded.lastmod, lastmod),
                 named = :run
@@ -82,25 +84,24 @@ class Tasks:
 
     def queue_known_pages(self) -> None:
         """New and changed pages come first, then the longest unvisited."""
-        self._db.execute("UPDATE tasks SET due = tried WHERE kind = ?", (Kind.PAGE,))
+        query = "UPDATE tasks SET due = tried + iif(urgent, 0, ?) WHERE kind = ?"
+        self._db.execute(query, (_LATER, Kind.PAGE))
 
     def skip_unchanged(self, recipe: str, visited_since_run: int) -> None:
         """Believe the sitemaps: leave out the pages whose `lastmod` they have not moved."""
         self._db.execute(
             """
             UPDATE tasks SET due = NULL
-            WHERE lane = ? AND due >= max(1, ?) AND named = ? AND lastmod NOT NULL
+            WHERE lane = ? AND due >= ? AND named = ? AND lastmod NOT NULL
               AND (SELECT recipe = ? AND doubt IS NULL FROM pages WHERE id = tasks.id)
             """,
-            (PAGES, visited_since_run, self._runs.current, recipe),
+            (PAGES, _LATER + visited_since_run, self._runs.current, recipe),
         )
 
     def hurry(self, urls: Iterable[str]) -> None:
         """Put pages at the front of the next run."""
-        self._db.executemany(
-            f"UPDATE tasks SET tried = 0 WHERE url = ? AND kind = {Kind.PAGE}",
-            ((url,) for url in urls),
-        )
+        ids = [(self.id_of(Kind.PAGE, url),) for url in urls]
+        self._db.executemany("UPDATE tasks SET urgent = 1 WHERE id = ?", ids)
 
     def reclaim(self) -> None:
         """Take back the leases of a run that died, and find the lanes that have work."""
@@ -128,7 +129,10 @@ class Tasks:
 
     def complete(self, task: Task, tried: bool = True) -> None:
         self._db.execute(
-            "UPDATE tasks SET due = NULL, tried = iif(?, ?, tried) WHERE id = ?",
+            """
+            UPDATE tasks SET due = NULL, tried = iif(?1, ?2, tried), urgent = urgent AND NOT ?1
+            WHERE id = ?3
+            """,
             (tried, self._runs.current, task.id),
         )
 

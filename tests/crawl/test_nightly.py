@@ -75,6 +75,27 @@ def test_the_sitemaps_lastmod_sets_the_order_and_may_be_trusted(crawl, site):
     assert sorted(pages_fetched(site)) == ["/w/2", "/w/3"]
 
 
+def test_a_sitemap_that_dates_every_page_today_does_not_stop_the_rotation(crawl, site):
+    paths = add_videos(site, 4)
+    crawl()
+    visited = set()
+    for day in (1, 2):
+        site["/sitemap.xml"] = urlset(*((site.url + path, f"2026-01-0{day}") for path in paths))
+        crawl("--max-pages", 3)
+        visited.update(pages_fetched(site))
+    assert visited == set(paths)
+
+
+def test_pages_that_nothing_links_to_outlive_a_bad_night(crawl, site):
+    paths = add_videos(site, 6)
+    crawl()
+    good = site.routes | {"/": page()}
+    site.routes = dict.fromkeys(["/", *paths], page("Back soon"))
+    crawl(status=3)
+    site.routes = good
+    assert list(crawl()) == paths
+
+
 def test_a_time_limit_ends_a_run_that_would_hang(crawl, site):
     add_videos(site, 400)
     assert 0 < len(crawl("--rate", 10, "--max-time", "3s")) < 40
