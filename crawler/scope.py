@@ -75,7 +75,7 @@ class Scope:
         if len(known) > _CACHED_HREFS:
             known.clear()
         pages = []
-        for href in hrefs:
+        for href in dict.fromkeys(hrefs):
             if (url := known.get(href)) is None:
                 url = self.page(href, base) or ""
                 if "?" not in url and _PLAINLY_A_FILE.search(url, url.rfind("/")):

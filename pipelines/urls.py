@@ -1,16 +1,33 @@
 """URLs as browsers read them, spelled as sitemaps need them."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote
 
 from ada_url import join_url, normalize_url
 
 # Browsers leave these bare, but XML Schema's anyURI or RFC 3986 forbids them.
 _UNFIT = re.compile(r"%(?![0-9A-Fa-f]{2})|[\[\]|^`{}\\\"<> ]")
+# A path from the root that a parser would not change, with the origin and fragment around it.
+_PLAIN = re.compile(r"(https?://[\w.:-]++|(?!//))(/[\w~!$&()*+,;=:@./?-]*+)(?:#[!-~]*+)?", re.ASCII)
 
 
 def absolute(href: str, base: str | None = None) -> str | None:
     """The http(s) URL that `href` names, in ASCII, without fragment or password; else None."""
+    if "/." in href or not (plain := _PLAIN.fullmatch(href)):
+        return parsed(href, base)
+    origin, path = plain.groups()
+    root = _root(origin, None if origin else base)
+    return root and root + path[1:]
+
+
+@lru_cache(maxsize=256)
+def _root(origin: str, base: str | None) -> str | None:
+    return parsed(f"{origin}/", base)
+
+
+def parsed(href: str, base: str | None = None) -> str | None:
+    """`absolute` without its shortcut."""
     try:
         url = join_url(base, href) if base else normalize_url(href)
     except ValueError:

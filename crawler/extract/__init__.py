@@ -25,7 +25,7 @@ from pipelines.observations import Fault, PageFacts, Sighting
 from pipelines.providers import Providers
 
 # Raise it when a change would find something else in a page that has not changed.
-VERSION = 1
+VERSION = 2
 
 # The scanner's time grows with the square of the nesting, so a large page is parsed first.
 _MANY_TAGS = 20_000

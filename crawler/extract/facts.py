@@ -7,6 +7,7 @@ from itertools import islice
 from lxml import etree
 
 from crawler.extract.schema import Node, types_of
+from crawler.extract.shells import is_scriptless
 from crawler.extract.source import Source
 from crawler.extract.tree import Element, names_of, text_of
 from pipelines.model import MAX_DESCRIPTION, MAX_TITLE
@@ -41,6 +42,7 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> None:
     facts.lastmod = next(filter(None, map(w3c_date, filter(None, dates))), None)
     facts.language = facts.language or meta.get("og:locale", "")[:35].replace("_", "-") or None
     facts.listing = _is_listing(source, nodes)
+    facts.scriptless = is_scriptless(root)
     facts.words = _running_words(root)
 
 

@@ -38,6 +38,8 @@ def is_unlisted_player(source: Source, element: Element, written: str) -> bool:
     place = source.locate(written)
     if place.kind != Kind.UNKNOWN or place.url == source.url:
         return False
+    if place.key in source.declared_players:
+        return True
     # A known host's other frames are its buttons, posts and comments.
     if any(source.providers.serving(place.url)) and not re.search(r"player\b", place.url):
         return False

@@ -3,6 +3,8 @@
 import re
 from itertools import accumulate, islice
 
+from lxml import etree
+
 from crawler.extract.tree import Element, names_of, text_of, word_count
 
 # A page with more links than this has been rendered by its server, at least in part.
@@ -33,6 +35,9 @@ _PLAYER_LIBRARY = re.compile(
     r"|player_api|vimeo\.com/api/player"
 )
 _PLAYER_PLACE = re.compile(r" (?:[\w-]*video[-_]?player|player|video-js|jwplayer)(?= |$)")
+_HAS_HANDLER = etree.XPath(
+    "boolean(//@*[starts-with(name(), 'on') or starts-with(., 'javascript:')])"
+)
 _MAX_CHALLENGE_WORDS = 150
 _MAX_CHALLENGE_SIZE = 500_000
 _MAX_SHELL_WORDS = 25
@@ -51,10 +56,18 @@ def is_challenge(html: str, root: Element) -> bool:
     )
 
 
+def runs_script(root: Element) -> bool:
+    """A block of JSON is not run. Anything else may be, if only after consent."""
+    return any("json" not in one.get("type", "").lower() for one in root.iter("script"))
+
+
+def is_scriptless(root: Element) -> bool:
+    return not runs_script(root) and not _HAS_HANDLER(root)
+
+
 def is_script_built(html: str, root: Element) -> bool:
     body = root.find("body")
-    scripts = (one for one in root.iter("script") if "ld+json" not in one.get("type", ""))
-    if body is None or next(scripts, None) is None:
+    if body is None or not runs_script(root):
         return False
     words = accumulate(map(word_count, islice(body.iter("p"), 50)))
     if any(count > 4 * _MAX_SHELL_WORDS for count in words):

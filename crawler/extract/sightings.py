@@ -21,7 +21,9 @@ Placed = list[tuple[Element, Sighting]]
 
 def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> Iterator[Sighting]:
     """Those that were found before a limit was met are given before it is raised."""
-    yield from islice(cards(source), MAX_SIGHTINGS)
+    for card in islice(cards(source), MAX_SIGHTINGS):
+        _note_players(source, card)
+        yield card
     placed: Placed = []
     linked = {one.get("href", "") for one in candidates if one.tag == "a"}
     everything = chain(
@@ -34,11 +36,18 @@ def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> 
             raise LimitError("mentions of videos", MAX_SIGHTINGS)
         if sighting.hidden == Hidden.DATA and _is_plain_link(source, sighting, linked):
             continue
+        if sighting.syntax in STRUCTURED_DATA:
+            _note_players(source, sighting)
         sighting.region = region_of(element)
         placed.append((element, sighting))
         yield sighting
     _tie_by_container(placed)
     _title_several(source, placed)
+
+
+def _note_players(source: Source, declaration: Sighting) -> None:
+    urls = scalars([declaration.raw.get("embedUrl"), declaration.raw.get("contentUrl")], "url")
+    source.declared_players.update(source.locate(str(url)).key for url in islice(urls, 20))
 
 
 def _walked(

@@ -24,6 +24,8 @@ class Source:
         self.providers = providers
         self.markers = markers_for(providers)
         self.faults: list[Fault] = []
+        # The players that the page's structured data and cards name, by key.
+        self.declared_players: set[str] = set()
         self._located: dict[str, Location] = {}
         self._searched: dict[str, dict[str, str]] = {}
         self._data_read = 0

@@ -43,6 +43,15 @@ def test_watch_page_in_content_url_becomes_the_player():
     assert [fault.rule for fault in video.faults] == ["url-in-wrong-property"]
 
 
+@pytest.mark.parametrize(
+    "declaration",
+    [declared(embedUrl="/p/closed"), '<meta name="twitter:player" content="/p/closed">'],
+)
+def test_frame_at_a_declared_address_is_the_videos_element(declaration):
+    (video,) = videos(f'{declaration}<iframe src="/p/closed?autoplay=1"></iframe>')
+    assert [one.via for one in video.sightings[1:]] == ["iframe src"]
+
+
 def test_relative_urls_follow_the_base():
     (video,) = videos('<base href="/b/c/"><video poster="../a.jpg"><source src="//cdn.org/a.mp4">')
     assert video.sightings[0].thumbnails == ["https://example.com/b/a.jpg"]

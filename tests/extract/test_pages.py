@@ -30,6 +30,9 @@ PIECES = [*"<>\"'={}[]():,\\ \0\ud7ff", "<video ", "<iframe ", "<script>", "src=
         (f"<title>Knots - Example</title>{VIDEO}", "title", "Knots"),
         (f"<title>Knots - part 2</title>{VIDEO}", "title", "Knots - part 2"),
         (f'<body class="archive tag">{VIDEO}', "listing", True),
+        (f'<script type="application/ld+json">{{}}</script>{VIDEO}', "scriptless", True),
+        (f'<script src="/a.js"></script>{VIDEO}', "scriptless", False),
+        (f'<body onload="start()">{VIDEO}', "scriptless", False),
     ],
 )
 def test_facts(html, field, value):
