@@ -151,7 +151,7 @@ def _address(given: str, security: Security) -> str:
 
 
 def _is_loopback(address: str) -> bool:
-    host = get_address_host(address)
+    host: str = get_address_host(address)
     try:
         return ip_address(host).is_loopback
     except ValueError:

@@ -84,11 +84,12 @@ class Cluster:
 class Traffic:
     """When each request reached a site, and the most that were in flight at once."""
 
-    def __init__(self, site, latency=0.0):
+    def __init__(self, site, latency, slow="/"):
+        """Paths that begin with `slow` take `latency` seconds."""
         self.arrivals = []
         self.most_in_flight = 0
         self._in_flight = 0
-        self._latency = latency
+        self._latency, self._slow = latency, slow
         self._lock = threading.Lock()
         self._answer, site.answer = site.answer, self._count
 
@@ -101,7 +102,7 @@ class Traffic:
             self.arrivals.append(time.monotonic())
             self._in_flight += 1
             self.most_in_flight = max(self.most_in_flight, self._in_flight)
-        time.sleep(self._latency)
+        time.sleep(self._latency if hit.path.startswith(self._slow) else 0)
         with self._lock:
             self._in_flight -= 1
         return self._answer(hit)

@@ -52,9 +52,8 @@ def test_a_page_that_kills_its_workers_costs_only_itself(vidmap, site, tmp_path)
     def kill_the_asker(hit):
         for worker in workers_of(running):
             with suppress(psutil.Error):
-                if any(
-                    c.raddr and str(c.raddr.port) in site.host for c in worker.net_connections()
-                ):
+                peers = [each.raddr for each in worker.net_connections() if each.raddr]
+                if site.host in {f"{ip}:{port}" for ip, port in peers}:
                     worker.kill()
         return video_page(1)
 

@@ -48,22 +48,23 @@ def finish(process, status=0):
 
 def test_a_killed_worker_changes_neither_sitemap_nor_pace(vidmap, site, tmp_path, start_cluster):
     cluster = start_cluster(workers=2)
-    add_videos(site, 30)
+    add_videos(site, 20)
     crawl = ("crawl", site.url, "--no-external", "--concurrency", 3)
     vidmap(*crawl, "-o", "alone", "--state", "alone.sqlite")
     cluster.await_workers(2)
 
     site.hits.clear()
-    traffic = Traffic(site, latency=0.12)
-    running = vidmap.start(*crawl, "-o", "spread", "--rate", 30, "--cluster", cluster.address)
+    # Slow pages press on the concurrency, and quick files on the rate.
+    traffic = Traffic(site, latency=0.3, slow="/w/")
+    running = vidmap.start(*crawl, "-o", "spread", "--rate", 20, "--cluster", cluster.address)
     wait_until(lambda: len(site.hits) >= 12)
     cluster.workers[0].kill()
     finish(running)
 
-    assert len(listed(tmp_path / "spread")) == 30
+    assert len(listed(tmp_path / "spread")) == 20
     assert contents(tmp_path / "spread") == contents(tmp_path / "alone")
     assert 1 < traffic.most_in_flight <= 3
-    assert traffic.most_within(1) <= 31
+    assert traffic.most_within(1) <= 21
     assert site.paths().count("/robots.txt") == 1
     wait_until(lambda: not cluster.leftovers())
 
