@@ -8,6 +8,7 @@ from exporters.report import Report
 from pipelines.checks.flaws import Flaw
 from pipelines.reasons import Reason
 from pipelines.rules import Severity
+from pipelines.rules.standing import ON_PURPOSE
 from pipelines.store.runs import Coverage
 
 _FAILING = {
@@ -57,8 +58,7 @@ def summary_lines(report: Report) -> Iterator[str]:
         yield row(
             "Frames", f"{counted(frames, 'thumbnail')} taken from the video, in {THUMBNAILS}/"
         )
-    if report.held_back:
-        yield row("Held back", _held_back(report))
+    yield from (row(label, reasons) for label, reasons in _omissions(report))
     if report.totals:
         yield row("Findings", severity_counts(report.counts))
     for label, files in (
@@ -71,15 +71,14 @@ def summary_lines(report: Report) -> Iterator[str]:
             yield row(label, ", ".join(files[-4:] if more else files) + more)
     yield from hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
     if report.sitemap_url:
-        yield f"Add to robots.txt:\nSitemap: {report.sitemap_url}"
+        yield f"robots.txt should have this line:\nSitemap: {report.sitemap_url}"
 
 
 def failure_of(report: Report) -> str:
     """Why nothing was published."""
     lines = [str(report.error)]
     if not report.listed_videos and lines[0].startswith("No videos"):
-        if report.held_back:
-            lines[0] += f" Held back: {_held_back(report)}."
+        lines[0] += "".join(f" {label}: {reasons}." for label, reasons in _omissions(report))
         lines += hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
     return "\n".join(lines)
 
@@ -87,14 +86,26 @@ def failure_of(report: Report) -> str:
 def hints(pages: Coverage, without_thumbnail: int) -> Iterator[str]:
     """Which extra would help."""
     if pages.script_built:
-        install = "" if find_spec("playwright") else "install vidmap[render] and "
+        advice = (
+            "pass --render auto or, if that was not enough, --render always"
+            if find_spec("playwright")
+            else "install vidmap[render] and pass --render auto"
+        )
         yield (
             f"{counted(pages.script_built, 'page')} came as an empty shell that scripts fill. "
-            f"To see their videos, {install}pass --render auto, or always if auto passed them over."
+            f"To see what they add, {advice}."
         )
     if without_thumbnail and not find_spec("av"):
         yield "Install vidmap[media], and a video file with no thumbnail gets one of its frames."
 
 
-def _held_back(report: Report) -> str:
-    return ", ".join(f"{count:,} {reason}" for reason, count in report.held_back.most_common())
+def _omissions(report: Report) -> Iterator[tuple[str, str]]:
+    """What could be mended, apart from what is as it should be."""
+    for label, on_purpose in (("Held back", False), ("Left out", True)):
+        reasons = [
+            f"{count:,} {reason}"
+            for reason, count in report.held_back.most_common()
+            if (reason in ON_PURPOSE) == on_purpose
+        ]
+        if reasons:
+            yield label, ", ".join(reasons)

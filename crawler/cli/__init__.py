@@ -26,31 +26,28 @@ _COMMANDS = {
         "Show one page's videos, their fields' sources, and what is left out.",
     ),
     "why": (
-        "VIDEO_OR_PAGE",
+        "VIDEO_OR_PAGE [TARGET]",
         "Tell from the saved state where a video is listed, or why it is not.",
     ),
-    "demo": (None, "Crawl and audit a small bundled site on loopback."),
+    "demo": ("", "Crawl and audit a small bundled site on loopback."),
 }
 
 
-def _command(name: str, argument: str | None, summary: str) -> click.Command:
-    def run(config: str | None = None, subject: str | None = None, **given: Any) -> None:
+def _command(name: str, arguments: str, summary: str) -> click.Command:
+    def run(config: str | None = None, **given: Any) -> None:
         from crawler.config import load_options
 
-        extra = {"saved_from": given.pop("saved_from")} if name == "inspect" else {}
-        if argument == "[TARGET]":
-            given["target"] = subject
-        elif argument:
-            extra["subject"] = subject
+        extra = {key: given.pop(key) for key in ("subject", "saved_from") if key in given}
         options = load_options(name, given, config)
         _set_up_logging(options.verbose)
         sys.exit(import_module(f"crawler.cli.{name}").run(options, **extra))
 
     parameters: list[click.Parameter] = list(flags_of(name))
-    if argument:
-        required = not argument.startswith("[")
+    for argument in arguments.split():
+        required = argument != "[TARGET]"
+        key = "subject" if required else "target"
         parameters.append(
-            click.Argument(["subject"], required=required, metavar=argument, type=click.Path())
+            click.Argument([key], required=required, metavar=argument, type=click.Path())
         )
     return click.Command(name, callback=run, params=parameters, help=summary, short_help=summary)
 

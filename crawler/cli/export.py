@@ -23,7 +23,7 @@ def conclude(report: Report, options: Options) -> int:
         print_json(report)
     else:
         grave = (finding for finding in report.findings if _worth_showing(finding, report))
-        show_findings(grave, most_per_rule=3, here=report.site)
+        show_findings(grave, most_per_rule=3, here=report.site, totals=report.totals)
     if report.error:
         say(failure_of(report), error=True)
         return RefusedError.exit_status

@@ -6,10 +6,10 @@ from pathlib import Path
 from crawler.cli.terminal import print_json, say, show_findings
 from crawler.cli.verdicts import show_verdict, verdict_record
 from crawler.inspection import inspect_page
-from crawler.job import reporting_state_errors, resume
+from crawler.job import Job, reporting_state_errors, resume
 from crawler.options import Options
 from crawler.summary import counted
-from crawler.target import parse_target
+from crawler.target import Target, parse_target
 from pipelines.reasons import Reason
 from pipelines.rules import Ignores, page_findings
 from pipelines.store import Store
@@ -21,10 +21,7 @@ _SITE_WIDE = (Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL, Reaso
 
 def run(options: Options, subject: str, saved_from: str | None) -> int:
     target = parse_target(subject, wants_file=True)
-    judged = inspect_page(target, saved_from, options)
-    state = Path(options.state) if options.state else target.state_file() if target.url else None
-    if state and state.is_file():
-        _add_site_wide_reasons(judged, state, options)
+    judged = _judged(target, saved_from, options)
     ignores = Ignores(list(options.ignore))
     findings = [finding for finding in page_findings(judged) if not ignores.covers(finding)]
     videos = [verdict for verdict in judged.verdicts if not verdict.seen.ignored]
@@ -47,12 +44,23 @@ def run(options: Options, subject: str, saved_from: str | None) -> int:
     return 0
 
 
-def _add_site_wide_reasons(judged: JudgedPage, state: Path, options: Options) -> None:
+def _judged(target: Target, saved_from: str | None, options: Options) -> JudgedPage:
+    """Under the last crawl's settings and site-wide choices, if there was one."""
+    state = Path(options.state) if options.state else target.state_file() if target.url else None
+    if not (state and state.is_file()):
+        return inspect_page(target, saved_from, options)
     with reporting_state_errors(state), closing(Store.open(state)) as store:
-        if not (store.site and (page := store.pages.get(judged.page.url))):
-            return
-        judge = resume(store, "inspect", options).judging.judge(store, store.site)
-        for saved in judge.selected(page).verdicts:
-            for verdict in judged.verdicts if saved.reason in _SITE_WIDE else ():
-                if not verdict.seen.ignored and set(verdict.seen.keys) & set(saved.seen.keys):
-                    verdict.reason, verdict.detail = saved.reason, saved.detail
+        job = resume(store, "inspect", options)
+        judged = inspect_page(target, saved_from, job.options)
+        _add_site_wide_reasons(judged, job)
+    return judged
+
+
+def _add_site_wide_reasons(judged: JudgedPage, job: Job) -> None:
+    store = job.store
+    if not (store.site and (page := store.pages.get(judged.page.url))):
+        return
+    for saved in job.judging.judge(store, store.site).selected(page).verdicts:
+        for verdict in judged.verdicts if saved.reason in _SITE_WIDE else ():
+            if not verdict.seen.ignored and set(verdict.seen.keys) & set(saved.seen.keys):
+                verdict.reason, verdict.detail = saved.reason, saved.detail

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 import click
@@ -28,8 +28,16 @@ def print_json(document: object) -> None:
     click.echo(msgspec.json.format(msgspec.json.encode(document)))
 
 
-def show_findings(findings: "Iterable[Finding]", most_per_rule: int, here: str = "") -> None:
-    """Grouped by rule, gravest first. Findings at `here` need no address."""
+def show_findings(
+    findings: "Iterable[Finding]",
+    most_per_rule: int,
+    here: str = "",
+    totals: Mapping[str, int] | None = None,
+) -> None:
+    """Grouped by rule, gravest first. Findings at `here` need no address.
+
+    `totals` counts each rule's findings where not all were kept.
+    """
     by_rule: dict[str, list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: list(_COLOURS).index(finding.severity)):
         by_rule.setdefault(finding.rule, []).append(finding)
@@ -40,8 +48,8 @@ def show_findings(findings: "Iterable[Finding]", most_per_rule: int, here: str =
             place = finding.file or ("" if finding.url == here else finding.url)
             line = f":{finding.line}" if finding.line else ""
             say(f"  {place}{line}: {finding.message}" if place else f"  {finding.message}")
-        if len(group) > most_per_rule:
-            say("  ... and more like it")
+        if (more := (totals[rule] if totals else len(group)) - most_per_rule) > 0:
+            say(f"  ... and {more:,} more")
         say(f"  Fix: {group[0].fix}")
 
 

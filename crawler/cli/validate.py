@@ -26,7 +26,7 @@ def run(options: Options, subject: str) -> int:
     if options.json:
         print_json(result)
     else:
-        show_findings(result.findings, most_per_rule=10)
+        show_findings(result.findings, most_per_rule=10, totals=result.totals)
     sizes = (
         counted(result.files, "file"),
         counted(result.urls, "URL"),

@@ -1,11 +1,9 @@
 """`vidmap why`."""
 
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
+from crawler.cli.search import Matches, find_page, find_videos, videos_of
 from crawler.cli.terminal import print_json, say
 from crawler.cli.verdicts import outcome_of, verdict_record
 from crawler.job import Job, reporting_state_errors, resume, saved_state, site_of
@@ -13,81 +11,76 @@ from crawler.options import Options
 from crawler.scope import Scope
 from crawler.summary import counted
 from crawler.target import Target, web_address
-from pipelines.identity import keys_of
-from pipelines.model import Video
-from pipelines.observations import Outcome
+from pipelines.errors import UsageError
+from pipelines.observations import Outcome, Page
+from pipelines.reasons import Reason
 from pipelines.robots import rules_of
-from pipelines.rules.standing import key_of, name_of
+from pipelines.rules.standing import may_hide_videos, name_of
 from pipelines.store import Store
 from pipelines.tasks import Kind
 from pipelines.urls import origin_of
-from pipelines.verdicts import Verdict
 
+_SHOWN_VIDEOS = 20
 _SHOWN_PER_REASON = 3
-_KEPT_PER_REASON = 1000
 
 
 def run(options: Options, subject: str) -> int:
-    url = web_address(subject) if " " not in subject.strip() else None
-    path = _state_for(url, options)
+    if not (subject := subject.strip()):
+        raise UsageError("Name a page, or a video by its URL, its id or words of its title.")
+    url = web_address(subject) if " " not in subject else None
+    # The host that was crawled, which for a staging site is not the one that is listed.
+    crawled = url and not options.state and Target(url).state_file().is_file()
+    path = saved_state(replace(options, target=url) if crawled else options)
     with reporting_state_errors(path), closing(Store.open(path)) as store:
         job = resume(store, "why", options)
         site = site_of(store)
-        page_url = (
-            Scope(site, site).page(url or subject, site) if url or subject[0] == "/" else None
-        )
-        groups: dict[tuple[str, str | None], list[tuple[str, Verdict]]] = {}
-        totals: Counter[tuple[str, str | None]] = Counter()
-        for loc, verdict in _matches(job, subject, url, page_url):
-            key = key_of(verdict), verdict.reason
-            totals[key] += 1
-            if totals[key] <= _KEPT_PER_REASON:
-                groups.setdefault(key, []).append((loc, verdict))
-        answer = None if groups else _why_nothing(job, subject, page_url)
+        scope = Scope(f"{origin_of(url)}/" if url and crawled else site, site)
+        page_url = scope.page(url or subject, site) if url or subject[0] == "/" else None
+        matches, answer = _ask(job, subject, url, page_url)
     if options.json:
-        videos = [{"loc": loc} | verdict_record(v) for group in groups.values() for loc, v in group]
+        videos = [{"loc": loc} | verdict_record(verdict) for loc, verdict in matches]
         print_json({"videos": videos, "answer": answer})
         return 0
-    for key, group in sorted(groups.items(), key=lambda item: item[1][0][1].reason is not None):
-        say(name_of(group[0][1].video), bold=True)
-        for loc, verdict in group[:_SHOWN_PER_REASON]:
-            say(f"  {loc}: {outcome_of(verdict)}")
-        if (more := totals[key] - _SHOWN_PER_REASON) > 0:
-            say(f"  ... and {counted(more, 'more page')} like these")
+    _show(matches)
     if answer:
         say(answer)
     return 0
 
 
-def _state_for(url: str | None, options: Options) -> Path:
-    if url and not options.state and Target(url).state_file().is_file():
-        options = replace(options, target=url)
-    return saved_state(options)
-
-
-def _matches(
+def _ask(
     job: Job, subject: str, url: str | None, page_url: str | None
-) -> Iterator[tuple[str, Verdict]]:
+) -> tuple[Matches, str | None]:
     judge = job.judging.judge(job.store, site_of(job.store))
-    page = job.store.pages.get(page_url) if page_url else None
-    if page and page.videos:
-        yield from ((page.url, verdict) for verdict in judge.selected(page).verdicts)
-        return
-    keys = set(keys_of(Video(player_loc=url), job.judging.providers)) if url else set()
-    words = subject.strip().casefold()
-    for judged in judge.pages():
-        for verdict in judged.verdicts:
-            names = [verdict.video.title or "", *verdict.seen.keys]
-            if keys.intersection(verdict.seen.keys) or any(
-                words in name.casefold() for name in names
-            ):
-                yield judged.page.url, verdict
+    if page := find_page(job.store, page_url) if page_url else None:
+        matches = videos_of(judge, page)
+        if any(verdict.reason is not Reason.FURNITURE for _, verdict in matches):
+            return matches, None
+        if page.outcome is not Outcome.NOT_A_PAGE:
+            return matches, _why_none(job, page.url, page)
+    matches = find_videos(judge, subject, url)
+    if matches.videos:
+        return matches, None
+    if page_url:
+        return matches, _why_none(job, page_url, page)
+    return matches, f"No crawled page has a video like {subject!r}. Ask about its page instead."
 
 
-def _why_nothing(job: Job, subject: str, page_url: str | None) -> str:
-    if not page_url:
-        return f"No crawled page has a video that matches {subject!r}. Ask about its page instead."
-    page = job.store.pages.get(page_url)
+def _show(matches: Matches) -> None:
+    """What is listed comes first."""
+    videos = sorted(matches.videos.values(), key=lambda fates: None not in fates)
+    for by_reason in videos[:_SHOWN_VIDEOS]:
+        fates = [by_reason[reason] for reason in sorted(by_reason, key=bool)]
+        say(name_of(fates[0].pages[0][1].video), bold=True)
+        for fate in fates:
+            for loc, verdict in fate.pages[:_SHOWN_PER_REASON]:
+                say(f"  {loc}: {outcome_of(verdict)}")
+            if (more := fate.count - _SHOWN_PER_REASON) > 0:
+                say(f"  ... and {counted(more, 'more page')} like these")
+    if (more := len(videos) - _SHOWN_VIDEOS) > 0:
+        say(f"... and {counted(more, 'more video')}. Give more words, or use --json.")
+
+
+def _why_none(job: Job, page_url: str, page: Page | None) -> str:
     robots = job.store.checks.get(Kind.ROBOTS, f"{origin_of(page_url)}/robots.txt")
     if job.judging.excluded(page_url):
         fate = "is excluded in the settings"
@@ -106,6 +99,8 @@ def _why_nothing(job: Job, subject: str, page_url: str | None) -> str:
         fate = f"answers {page.status}"
     elif page.facts.script_built:
         fate = "is an empty shell that scripts fill; crawl with --render auto"
+    elif may_hide_videos(page.facts):
+        fate = "may have a video that its HTML does not name; crawl with --render auto"
     else:
-        fate = "held no video when it was crawled"
+        fate = "held no video of its own when it was crawled"
     return f"{page_url} {fate}. `vidmap inspect` shows the page as it is now."

@@ -137,7 +137,7 @@ class Reconciler:
             why = f"it may be in {self._listings.unanswered[0]}, which could not be fetched"
             listing, fault = Listing.UNCHECKED, Fault("listing-not-checked", name, why)
         elif self._listings.broken_off:
-            fault.detail = f"unless in the unreadable part of {self._listings.broken_off[0]}"
+            fault.detail = f"it may be in the unreadable part of {self._listings.broken_off[0]}"
         return Match(url, key, listing, finding_of(fault, url, video=key))
 
 

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import IO
 
 from exporters import xmlinput
+from exporters.plan import MAX_BYTES
 from exporters.validate import values
 from exporters.validate.document import Document
 from exporters.validate.listing import Listing
@@ -15,8 +16,6 @@ from exporters.validate.tags import split_name
 from exporters.validate.where import Where
 from exporters.xmlinput import BadGzip, NotASitemap, SitemapError, TooLarge
 from pipelines.observations import Fault
-
-MAX_BYTES = 52_428_800
 
 
 def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> Listing:

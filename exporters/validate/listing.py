@@ -1,11 +1,10 @@
 """What must hold for the list of URLs in one file: its length, scope and uniqueness."""
 
+from exporters.plan import MAX_URLS
 from exporters.validate.where import Where
 from exporters.xmlinput import Element
 from pipelines.observations import Fault
 from pipelines.urls import absolute, origin_of
-
-MAX_ENTRIES = 50_000
 
 
 class Listing:
@@ -32,15 +31,15 @@ class Listing:
         """Count an entry, and say whether its URL is a new one."""
         self.urls += 1
         self.videos += videos
-        if self.urls == MAX_ENTRIES + 1:
-            self._where.report(Fault("too-many-urls", f"{MAX_ENTRIES:,}"), at)
+        if self.urls == MAX_URLS + 1:
+            self._where.report(Fault("too-many-urls", f"{MAX_URLS:,}"), at)
         if not url:
             return False
         if hash(url) in self._seen:
             if unique:
                 self._where.report(Fault("duplicate-url", url), at)
             return False
-        if self.urls <= MAX_ENTRIES:
+        if self.urls <= MAX_URLS:
             self._seen.add(hash(url))
         beside_index = self.is_index and url.startswith(self._where.file.rpartition("/")[0] + "/")
         if not (beside_index or (self._folder and url.startswith(self._folder))):

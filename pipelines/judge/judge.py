@@ -20,6 +20,13 @@ from pipelines.verdicts import JudgedPage, Verdict
 _EXCLUDED: Objection = Reason.EXCLUDED, "The page is excluded in the settings."
 _DELIBERATE = (Reason.EXCLUDED, Reason.EXPIRED)
 _LISTED_WITH_A_FRAME = (None, Reason.MISSING_THUMBNAIL, Reason.UNUSABLE_THUMBNAIL)
+_WHY_IGNORED = {
+    Reason.DECORATION: "It is a background loop.",
+    Reason.ADVERT: "It is an advertisement.",
+    Reason.PLAYLIST: "It is a playlist or a channel, not one video.",
+    Reason.TEASER: "It is another page's video, shown beside this page's own.",
+    Reason.NO_URL: "It has no file or player URL other than the page's.",
+}
 _IN_A_FEW_WORDS = {
     Reason.FURNITURE: "repeated as page furniture",
     Reason.LISTING_PAGE: "listed on a better page",
@@ -134,7 +141,8 @@ def _is_wanted(seen: PageVideo, decision: Decision) -> bool:
 
 def _overrule(verdict: Verdict, decision: Decision, objection: Objection | None) -> None:
     if verdict.seen.ignored and not decision.listed:
-        verdict.reason, verdict.detail, verdict.faults = verdict.seen.ignored, "", []
+        verdict.reason, verdict.faults = verdict.seen.ignored, []
+        verdict.detail = _WHY_IGNORED.get(verdict.reason, "")
     elif decision.listed is False:
         verdict.reason, verdict.detail = Reason.EXCLUDED, f"It is excluded by {decision.where}."
         verdict.faults = []

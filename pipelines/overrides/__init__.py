@@ -6,6 +6,7 @@ from pathlib import Path
 from pipelines.checks.flaws import Flaw
 from pipelines.errors import UsageError
 from pipelines.observations import Fault
+from pipelines.overrides.clocks import refuse_times_of_day
 from pipelines.overrides.columns import column_named, column_resembling
 from pipelines.overrides.index import Decision, Index
 from pipelines.overrides.rows import Override, read_overrides
@@ -38,6 +39,7 @@ class Overrides:
 def load_overrides(path: Path | None, rules: Iterable[Mapping[str, object]] = ()) -> Overrides:
     """Read a CSV file, and the settings file's rules, whose keys are the same columns."""
     sheet = read_sheet(path) if path else Sheet([], [])
+    refuse_times_of_day(sheet.rows)
     rule_rows = [_row_of(f"[[override]] {number}", rule) for number, rule in enumerate(rules, 1)]
     return Overrides(read_overrides(rule_rows) + read_overrides(sheet.rows), sheet.ignored_headings)
 

@@ -128,7 +128,7 @@ COLUMNS = {
     "description": Column(partial(plain, limit=MAX_DESCRIPTION), "text", "summary"),
     "content_loc": _URL("content, file, media"),
     "player_loc": _URL("player, embed"),
-    "duration": Column(_duration, f"1 to {MAX_DURATION} seconds, or a time such as 4:05", "length"),
+    "duration": Column(_duration, f"1 to {MAX_DURATION} seconds: 245 or 4m5s", "length"),
     "expiration_date": _DATE("expires, expiry, expiration, expires on, end, available until"),
     "rating": Column(numbers.rating, "a number from 0 to 5"),
     "view_count": Column(numbers.count, "a whole number", "views"),

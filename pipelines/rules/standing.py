@@ -16,7 +16,7 @@ class Status(StrEnum):
     LEFT_OUT = "left-out"
 
 
-_ON_PURPOSE = {
+ON_PURPOSE = {
     *(Reason.DECORATION, Reason.ADVERT, Reason.PLAYLIST, Reason.TEASER, Reason.NO_URL),
     *(Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL, Reason.EXCLUDED),
 }
@@ -26,7 +26,7 @@ INCOMPLETE = {Reason.MISSING_TITLE, Reason.MISSING_THUMBNAIL}
 def status_of(verdict: Verdict) -> Status:
     if verdict.reason is None:
         return Status.INDEXABLE
-    if verdict.reason in _ON_PURPOSE:
+    if verdict.reason in ON_PURPOSE:
         return Status.LEFT_OUT
     if verdict.reason is Reason.PAGE_UNKNOWN:
         return Status.UNCHECKED

@@ -84,7 +84,13 @@ def test_cells_of_every_kind(load):
         ("page,allow\n/a,US Narnia\n", "line 2: .*Narnia.*ISO codes"),
         ("page,restriction\n/a,US CA\n", "allow or deny"),
         ("page,allow,deny\n/a,US,US\n", "no country"),
-        ("page,duration\n/a,9:00:00\n", "28800"),
+        ("page,duration\n/a,9:00:01\n", "28800"),
+        ("page,duration\n/a,1:02:03\n/b,04:05:00\n", "line 3.* 4h5m or 4m5s"),
+        ("page,duration\n/a,44:30:00\n", "44h30m or 44m30s"),
+        ("page,duration\n/a,00:30:00\n", "0h30m or 0m30s"),
+        ("page,duration\n/a,4:05:00 AM\n", "time of day"),
+        ("page;duration\n/a;0,520833333\n", "time of day"),
+        ("page,duration\n/a,1.854166667\n", "time of day"),
         ("page,thumbnail\n/a,C:\\pictures\\a.jpg\n", "a URL"),
         ("page,title\n/a,Knots, hitches\n", "line 2 has more cells"),
         ('page,title\n/a,"Knots\n/b,Hitches\n', "line 2: .*quotation marks"),
@@ -128,3 +134,10 @@ def test_any_content_is_read_or_refused(load, content):
         assert "rights.csv" in str(error)
     else:
         assert all(row.page for row in rows)
+
+
+def test_whole_minutes_are_read_where_no_spreadsheet_can_have_made_them(load):
+    settled = load("page,duration\n/a,01:30:00\n/b,00:44:30\n/c,4h5m\n/d,0m30s\n").rows
+    assert [row.values["duration"] for row in settled] == [5400, 2670, 14700, 30]
+    (rule,) = load_overrides(None, [{"page": "/a", "duration": "1:30:00"}]).rows
+    assert rule.values == {"duration": 5400}
