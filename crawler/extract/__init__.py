@@ -5,7 +5,7 @@ from typing import NamedTuple
 from w3lib.encoding import html_to_unicode
 
 from crawler.extract import shells
-from crawler.extract.elements import candidates
+from crawler.extract.candidates import candidates
 from crawler.extract.facts import describe_page
 from crawler.extract.jsonld import JsonLd
 from crawler.extract.limits import (
@@ -58,19 +58,17 @@ def extract(body: bytes, url: str, content_type: str, providers: Providers) -> E
     if len(links) > MAX_LINKS:
         limits.append(past_limit("links", MAX_LINKS))
     result = Extraction(facts, [], base, links[:MAX_LINKS], feeds[:MAX_LINKS])
-    if may_have_video(html, providers) or _may_be_shell(html, links):
+    lines = markers_for(providers).lines(html)
+    if lines or _may_be_shell(html, links):
         try:
-            _read(Source(html, parse(html) if root is None else root, url, base, providers), result)
+            root = parse(html) if root is None else root
+            _read(Source(html, root, url, base, providers), lines, result)
         except LimitError as error:
             limits.append(error.fault)
         except RecursionError:
             limits.append(past_limit("levels of structured data", MAX_JSON_DEPTH))
     _record(limits, facts)
     return result
-
-
-def may_have_video(html: str, providers: Providers) -> bool:
-    return markers_for(providers).within(html)
 
 
 def _may_be_shell(html: str, links: list[str]) -> bool:
@@ -83,13 +81,13 @@ def _start_of(html: str) -> str:
     return "<".join(html.split("<", _MANY_TAGS)[:_MANY_TAGS])
 
 
-def _read(source: Source, result: Extraction) -> None:
+def _read(source: Source, lines: list[int], result: Extraction) -> None:
     facts = result.facts
     if len(result.links) < shells.FEW_LINKS:
         facts.challenge = shells.is_challenge(source.html, source.root)
     facts.script_built = not facts.challenge and shells.is_script_built(source.html, source.root)
     json_ld = JsonLd(source)
-    elements = candidates(source, source.root)
+    elements = candidates(source.markers, source.root, lines)
     try:
         for sighting in sightings_in(source, json_ld, elements):
             result.sightings.append(sighting)
@@ -99,7 +97,7 @@ def _read(source: Source, result: Extraction) -> None:
         facts.faults += source.faults[:_MAX_FAULTS]
     wanted = [one for one in result.sightings if not one.ignored]
     if not any(one.raw.keys() & {"contentUrl", "embedUrl"} for one in wanted):
-        facts.unresolved_player = bool(wanted) or shells.awaits_player(elements)
+        facts.unresolved_player = bool(wanted) or shells.awaits_player(source.root, elements)
 
 
 def _record(limits: list[Fault], facts: PageFacts) -> None:

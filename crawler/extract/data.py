@@ -58,7 +58,12 @@ _SEVERAL = re.compile(r"playlist|videos|items|slides|clips|gallery|list|tracks")
 def may_name_video(source: Source, code: str) -> bool:
     """A quick look, since most scripts that say "video" or link to a channel name none."""
     markers, text = source.markers, folded(code)
-    if markers.match_everything or markers.files.within(text):
+    if markers.match_everything:
+        return True
+    near = b" ".join(text[max(0, start - 9) : start + 40] for start in markers.all.starts(text))
+    if not near:
+        return False
+    if markers.files.within(near):
         return True
     for start in markers.hosts.starts(text):
         before, after = text[max(0, start - 40) : start], text[start : start + 300]
@@ -66,8 +71,7 @@ def may_name_video(source: Source, code: str) -> bool:
         address = _ADDRESS.match(_SLASH.sub("/", (subdomain + after).decode(errors="ignore")))
         if address and source.locate(f"https://{address[0]}").provider:
             return True
-    near = (text[max(0, start - 9) : start + 40] for start in markers.all.starts(text))
-    return bool(_ID_SETTING.search(b" ".join(near).decode(errors="ignore")))
+    return bool(_ID_SETTING.search(near.decode(errors="ignore")))
 
 
 def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> Iterator[Sighting]:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from crawler.extract import attributes, data, frames, videotag
+from crawler.extract.candidates import HOLD_CONTENT, candidates, is_ordinary, start_tag
 from crawler.extract.captions import describe
 from crawler.extract.jsonld import is_json_ld
-from crawler.extract.limits import MAX_ATTRIBUTES, MAX_REREADS, LimitError
-from crawler.extract.markers import folded
+from crawler.extract.limits import MAX_REREADS
 from crawler.extract.source import Source
 from crawler.extract.surroundings import CONSENT, hidden_how, not_content, wrapped_in
 from crawler.extract.tree import Element, attributes_of, names_of, parse
@@ -19,14 +19,6 @@ from pipelines.observations import Hidden, Sighting, Syntax
 from pipelines.reasons import Reason
 
 _PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio", "input"})
-_HOLD_CONTENT = frozenset({"script", "textarea", "noscript", "template"})
-_ORDINARY_TAGS = frozenset(
-    {"a", "div", "span", "li", "ul", "p", "img", "i", "svg", "use", "button", "section", "figure"}
-)
-_ORDINARY_ATTRIBUTES = frozenset(
-    {"class", "id", "style", "href", "src", "srcset", "sizes", "alt", "title", "target", "rel"}
-    | {"width", "height", "role", "type", "loading", "decoding", "aria-label", "aria-hidden"}
-)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
 _ENCLOSES = re.compile(r"[<{\[]|&lt;|%3[ACac]|%7[Bb]|^[A-Za-z0-9+/=]++$")
 _MARKUP = re.compile(r"<[a-zA-Z][\w-]*\s")
@@ -36,21 +28,6 @@ _POSTERS = ("poster", "data-poster", "data-poster-url", "data-thumbnail", "data-
 _MAX_PER_PLAYER = 3
 _MAX_QUEUE = 6
 _MAX_SETTINGS = 30_000
-
-
-def candidates(source: Source, root: Element) -> list[Element]:
-    """The elements whose tag or attributes hold a marker, found in one search."""
-    elements = list(root.iter())
-    marked = source.markers.marked(list(map(_start_tag, elements)))
-    holders = set(root.iter(*_HOLD_CONTENT))
-    return [one for index, one in enumerate(elements) if index in marked or one in holders]
-
-
-def _start_tag(element: Element) -> str:
-    # lxml's time to list the values grows with the square of their number.
-    if len(names := element.keys()) > MAX_ATTRIBUTES:
-        raise LimitError("attributes on one element", MAX_ATTRIBUTES)
-    return f"<{element.tag} {' '.join(names + element.values())}" if names else f"<{element.tag}"  # type: ignore[operator]
 
 
 def is_bulk_data(element: Element) -> bool:
@@ -64,8 +41,13 @@ class Walk:
         self._depth = depth
 
     def sightings(self, elements: list[Element]) -> Iterator[tuple[Element, Sighting]]:
+        markers = self._source.markers
         for element in elements:
-            if element.tag in _PASSED_OVER or self._is_ordinary(element) or _is_fallback(element):
+            if (
+                element.tag in _PASSED_OVER
+                or is_ordinary(markers, element)
+                or _is_fallback(element)
+            ):
                 continue
             self._source.count_element()
             for sighting in self._read(element):
@@ -78,20 +60,10 @@ class Walk:
                     self._add_poster(element, sighting)
                 yield element, sighting
 
-    def _is_ordinary(self, element: Element) -> bool:
-        """It says "video" or "player" somewhere, as most wrappers and links do, and no more."""
-        markers = self._source.markers
-        return (
-            element.tag in _ORDINARY_TAGS
-            and _ORDINARY_ATTRIBUTES.issuperset(element.keys())
-            and not markers.match_everything
-            and not markers.specific.within(folded(_start_tag(element)))
-        )
-
     def _read(self, element: Element) -> list[Sighting]:
         if element.tag == "script":
             return list(self._script(element))
-        if element.tag in _HOLD_CONTENT and not len(element) and element.text:
+        if element.tag in HOLD_CONTENT and not len(element) and element.text:
             is_hidden = element.tag != "textarea" or re.search("lazy|hidden", names_of(element))
             return self._hidden_in(element, element.text, "") if is_hidden else []
         if videotag.is_video_tag(element):
@@ -129,16 +101,15 @@ class Walk:
         if is_json_ld(script):
             return
         if address := script.get("src"):
-            if self._source.markers.within(_start_tag(script)):
+            if self._source.markers.within(start_tag(script)):
                 yield from self._loader(script, address)
             return
         if any(name.startswith("data-") for name in attributes_of(script)):
             yield from attributes.stand_ins(self._source, script)
         code = (script.text or "").strip()
-        if not self._source.markers.within(code):
-            return
         if re.search("template|html|text/x-|tmpl", script.get("type", "")) or code[:1] == "<":
-            yield from self._hidden_in(script, code, "")
+            if self._source.markers.within(code):
+                yield from self._hidden_in(script, code, "")
             return
         parent = script.getparent()
         holder = names_of(script) + ("" if parent is None else f" {names_of(parent)}")
@@ -202,17 +173,17 @@ class Walk:
         """The videos in a text that is markup or JSON, however it is encoded."""
         if self._depth >= MAX_REREADS:
             return
-        text = _decoded(value.strip())
+        text, markers = _decoded(value.strip()), self._source.markers
         inner = Walk(self._source, self._depth + 1)
         # Streamed hydration data starts each row with its number.
         if re.match(r"(?:\w{1,6}:\w?)?[\[{]", text):
             yield from inner._data(text, holder)
-        elif _MARKUP.search(text) and self._source.markers.within(text):
+        elif _MARKUP.search(text) and (lines := markers.lines(text)):
             self._source.count_data(text)
             root = parse(text)
             for link in root.iter("a") if follow_links else ():
                 link.set("class", "facade")
-            yield from (one for _, one in inner.sightings(candidates(self._source, root)))
+            yield from (one for _, one in inner.sightings(candidates(markers, root, lines)))
         elif text != value.strip() and self._source.locate(text).kind == Kind.PLAYER:
             yield Sighting(Syntax.ELEMENT, raw={"embedUrl": [self._source.resolve(text)]})
 

@@ -22,6 +22,7 @@ _LISTING_TYPES = {"collectionpage", "searchresultspage"}
 _LISTING_CLASSES = {"archive", "search-results", "blog", "category", "tag", "author", "paged"}
 _SINGLE_CLASSES = {"single", "singular", "page", "wp-singular", "single-post"}
 _MIN_TEASERS = 3
+_MAX_PARAGRAPHS = 2_000
 _MODIFIED = ("article:modified_time", "og:updated_time", "dcterms.modified", "last-modified")
 
 
@@ -115,8 +116,13 @@ def _holds_players(teasers: list[Element]) -> bool:
 
 def _running_words(root: Element) -> int:
     content = next((one for tag in ("main", "body") for one in root.iter(tag)), root)
-    return sum(
-        len(etree.tostring(paragraph, method="text", encoding="utf-8", with_tail=False).split())
-        for paragraph in islice(content.iter("p"), 2000)
-        if next(paragraph.iterancestors("aside", "nav", "footer", "p"), None) is None
-    )
+    furniture = islice(content.iter("aside", "nav", "footer"), 100)
+    skipped = {one for box in furniture for one in islice(box.iter("p"), _MAX_PARAGRAPHS)}
+    paragraphs = (one for one in islice(content.iter("p"), _MAX_PARAGRAPHS) if one not in skipped)
+    # Unclosed markup can nest paragraphs, whose words count once.
+    words = 0
+    for paragraph in paragraphs:
+        text = etree.tostring(paragraph, method="text", encoding="utf-8", with_tail=False)
+        words += len(text.split())
+        skipped.update(paragraph.iter("p") if len(paragraph) else ())
+    return words

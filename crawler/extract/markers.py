@@ -66,22 +66,31 @@ class Markers:
         self.match_everything = providers.anywhere
 
     def within(self, text: str) -> bool:
-        lowered = folded(text)
-        return self.match_everything or any(
-            not lowered.startswith(_HARMLESS, start) for start in self.all.starts(lowered)
-        )
+        return self.match_everything or self.all.within(folded(text))
+
+    def lines(self, html: str) -> list[int]:
+        """The numbers of the lines that hold a marker."""
+        if self.match_everything:
+            return [1]
+        text = folded(html)
+        starts = (one for one in self.all.starts(text) if not text.startswith(_HARMLESS, one))
+        return [index + 1 for index in _parts(text, b"\n", starts)]
 
     def marked(self, texts: list[str]) -> Container[int]:
         """The positions of the texts that hold a marker, found in one search."""
         if self.match_everything:
             return range(len(texts))
         whole = folded("\0".join(texts))
-        found, index, position = set(), 0, 0
-        for start in sorted(self.all.starts(whole)):
-            index += whole.count(0, position, start)
-            position = start
-            found.add(index)
-        return found
+        return set(_parts(whole, b"\0", self.all.starts(whole)))
+
+
+def _parts(text: bytes, separator: bytes, positions: Iterable[int]) -> list[int]:
+    """Which parts of the text, counted from 0, the positions lie in."""
+    found, index, counted = {}, 0, 0
+    for position in sorted(positions):
+        index += text.count(separator, counted, position)
+        found[index] = counted = position
+    return list(found)
 
 
 @lru_cache(maxsize=4)

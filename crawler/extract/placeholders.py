@@ -103,6 +103,8 @@ MARKS = (
         '"yt"',
         "'yt'",
         " yt ",
+        '"yt ',
+        ' yt"',
         "lazyyt",
         "lyte",
         "vimeo",

@@ -78,11 +78,9 @@ def is_script_built(html: str, root: Element) -> bool:
     return not has_content and word_count(body) < _MAX_SHELL_WORDS
 
 
-def awaits_player(candidates: list[Element]) -> bool:
+def awaits_player(root: Element, candidates: list[Element]) -> bool:
     """It loads a player's library, or keeps an empty place for a player."""
-    return any(
-        _PLAYER_LIBRARY.search(element.get("src", ""))
-        if element.tag == "script"
-        else not len(element) and _PLAYER_PLACE.search(names_of(element))
-        for element in candidates
-    )
+    if _PLAYER_LIBRARY.search(" ".join(one.get("src", "") for one in root.iter("script"))):
+        return True
+    empty = (one for one in candidates if not len(one) and one.tag != "script")
+    return any(_PLAYER_PLACE.search(names_of(one)) for one in empty)

@@ -6,6 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from crawler.extract.markers import markers_for
 from pipelines.observations import Sighting, Syntax
@@ -35,6 +37,34 @@ def test_markup(state, ending, markup, encoding):
     assert (states or ["nothing"]) == [state], markup
     if ending:
         assert (found[0].files or found[0].players)[0].url.endswith(ending)
+
+
+BREAKS = [
+    "\n",
+    "\r",
+    "\r\n",
+    "<!--\n-->",
+    "<p\n>",
+    '<i title="\n">',
+    "<script>\n</script>",
+    "&#10;",
+]
+BREAKS += [
+    "<style>\r\n\n</style>",
+    "</p\n>",
+    "</body>\n",
+    "</html>\n",
+    "<?a\n>",
+    "<!doctype\n>",
+    "\0\f",
+]
+
+
+@given(st.lists(st.sampled_from(BREAKS), max_size=20).map("".join), st.sampled_from([0, 0, 70_000]))
+def test_lines_are_counted_as_the_parser_counts_them(before, blank):
+    after = "\n<br>" * 5
+    player = f"{after}<a\ndata-fancybox\nhref='{YT}'\n\n>x</a>{after}"
+    assert listed(LINKS + before + "\n" * blank + player) == [YT]
 
 
 def test_watch_page_in_content_url_becomes_the_player():
