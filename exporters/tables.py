@@ -54,7 +54,7 @@ def csv_head(site: str) -> str:
 
 def render_csv(entry: Entry) -> str:
     return _csv_lines(
-        map(_spelled, (entry.loc, *msgspec.structs.astuple(video), entry.lastmod))
+        map(spelled, (entry.loc, *msgspec.structs.astuple(video), entry.lastmod))
         for video in entry.videos
     )
 
@@ -65,13 +65,14 @@ def _csv_lines(rows: Iterable[Iterable[object]]) -> str:
     return lines.getvalue()
 
 
-def _spelled(value: object) -> object:
+def spelled(value: object) -> object:
+    """A field as people write it, and as the overrides read it."""
     if value is None:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, tuple):
-        return ", ".join(str(_spelled(member)) for member in value)
+        return ", ".join(str(spelled(member)) for member in value)
     if isinstance(value, Restriction):
         return " ".join([value.relationship, *value.values])
     if isinstance(value, Price):

@@ -11,7 +11,9 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 def run_with_progress(crawl: Crawl) -> None:
-    say(f"Crawling {crawl.session.options.public_url or crawl.session.target}", error=True)
+    scope, target = crawl.session.scope, crawl.session.target
+    is_copy = target.path or scope.base != scope.site
+    say(f"Crawling a copy of {scope.site}" if is_copy else f"Crawling {target}", error=True)
     if sys.stderr.isatty() and not crawl.session.options.verbose:
         _with_bar(crawl)
     else:

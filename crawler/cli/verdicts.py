@@ -3,7 +3,7 @@
 from typing import Any
 
 from crawler.cli.terminal import say
-from exporters.tables import video_record
+from exporters.tables import spelled, video_record
 from pipelines.observations import Sighting
 from pipelines.verdicts import Verdict
 
@@ -45,7 +45,7 @@ def show_verdict(verdict: Verdict) -> None:
         urls if verdict.seen.ignored else video_record(verdict.video) | urls
     ).items():
         if value not in (None, [], ()):
-            text = str(value)
+            text = str(spelled(getattr(verdict.video, field)) or value)
             cut = len(text) > _LONGEST_VALUE and not field.endswith("_loc")
             source = f"  [{verdict.sources[field]}]" if field in verdict.sources else ""
             say(f"  {field:<18}{text[:_LONGEST_VALUE] + '...' if cut else text}{source}")

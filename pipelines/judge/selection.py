@@ -58,7 +58,7 @@ def _rulings(tallies: list[Tally], census: Census) -> Iterator[Ruling]:
     if furniture := _is_furniture(tallies, census):
         keepers = _subjects(tallies)
         better = f"its subject is {keepers[0].url}" if keepers else "no page has it as its subject"
-        detail = f"It is repeated on {_works(tallies)} pages, and {better}."
+        detail = f"It is repeated on {_works(tallies):,} pages, and {better}."
     else:
         keepers = _watch_pages(tallies)
         detail = f"It belongs on {keepers[0].url}."

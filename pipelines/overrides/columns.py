@@ -129,7 +129,10 @@ COLUMNS = {
     "content_loc": _URL("content, file, media"),
     "player_loc": _URL("player, embed"),
     "duration": Column(_duration, f"1 to {MAX_DURATION} seconds: 245 or 4m5s", "length"),
-    "expiration_date": _DATE("expires, expiry, expiration, expires on, end, available until"),
+    "expiration_date": _DATE(
+        "expires, expiry, expiration, expires on, end, available until, available to, valid until, "
+        "valid to, rights end, rights expiry, licence end, license end"
+    ),
     "rating": Column(numbers.rating, "a number from 0 to 5"),
     "view_count": Column(numbers.count, "a whole number", "views"),
     "publication_date": _DATE("published, publication, publish, upload, uploaded, release"),

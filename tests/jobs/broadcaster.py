@@ -12,7 +12,7 @@ RENDITION = "#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXTINF:6.0,\n0.ts\n#EXT-X-ENDLIS
 RIGHTS = """\
 Catch-up rights, spring;;;;
 ;;;;
-Page;Territories;Blocked in;Available until;Notes
+Page;Territories;Blocked in;Rights end;Notes
 /programmes/coast/*;DE, AT, CH;;31.12.2099;Whole series
 /programmes/coast/episode-1;;;01.02.2020;Music rights ran out
 /programmes/coast/episode-2;Germany;;01.02.2098 23:59;Köln only

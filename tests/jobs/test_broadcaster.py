@@ -1,6 +1,5 @@
 """A broadcaster with rights in a spreadsheet, short nights, and a job that is evicted."""
 
-import json
 from threading import Event
 
 from lxml import etree
@@ -47,5 +46,6 @@ def test_three_nights_cover_the_site_under_its_rights(vidmap, site, tmp_path):
     assert streams == {video["content_loc"] for (video,) in episodes.values()}
     assert "11 videos: 0 errors, 0 warnings" in vidmap("validate", "www/video-feed.xml").stdout
 
-    (expired,) = json.loads(vidmap("inspect", site.url + paths[1], "--json").stdout)["videos"]
-    assert expired["reason"] == "expired"
+    expired = vidmap("inspect", site.url + paths[1]).stdout
+    assert "Not listed: expired" in expired
+    assert "allow DE AT CH  [override]" in expired

@@ -12,7 +12,8 @@ def test_staging_gives_the_production_sitemap(vidmap, site, tmp_path):
     assert "pass --staging" in vidmap(*command, env=login, status=3).stderr
     assert "--render auto" in vidmap(*command, "--staging", env=login, status=3).stderr
 
-    vidmap(*command, "--staging", "--render", "auto", env=login)
+    done = vidmap(*command, "--staging", "--render", "auto", env=login)
+    assert f"Crawling a copy of {software.PRODUCTION}" in done.stderr
     players = {
         path: [(video["title"], video["player_loc"]) for video in videos]
         for path, videos in listed(tmp_path / "out", software.PRODUCTION).items()
