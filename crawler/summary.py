@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from exporters.assets import THUMBNAILS
 from exporters.report import Report
 from pipelines.checks.flaws import Flaw
+from pipelines.observations import NOT_RENDERED
 from pipelines.reasons import Reason
 from pipelines.rules import Severity
 from pipelines.rules.standing import ON_PURPOSE
@@ -80,6 +81,9 @@ def failure_of(report: Report) -> str:
     if not report.listed_videos and lines[0].startswith("No videos"):
         lines[0] += "".join(f" {label}: {reasons}." for label, reasons in _omissions(report))
         lines += hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
+        if first := next((each for each in report.findings if each.rule == NOT_RENDERED), None):
+            pages = counted(report.totals[NOT_RENDERED], "page")
+            lines.append(f"{pages} could not be rendered. {first.url}: {first.message}")
     return "\n".join(lines)
 
 

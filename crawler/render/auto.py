@@ -6,9 +6,9 @@ from enum import Enum
 
 from pipelines.observations import PageFacts
 
-# After this many pages in a row that gained nothing, only one in SAMPLED is rendered.
+# After this many pages in a row that gained nothing, a pattern is only sampled, ever more thinly.
 BARREN_PAGES = 12
-SAMPLED = 10
+FIRST_SAMPLE = 10
 _REMEMBERED = 50_000
 
 _BUILDS_A_PLAYER = re.compile(
@@ -43,6 +43,7 @@ def sign_of(facts: PageFacts, body: bytes) -> Sign | None:
 class _Record:
     barren: int = 0
     passed_over: int = 0
+    next_sample: int = FIRST_SAMPLE
     gave_video: bool = False
 
 
@@ -63,7 +64,10 @@ class Yields:
         if record.gave_video or record.barren < BARREN_PAGES:
             return True
         record.passed_over += 1
-        return record.passed_over % SAMPLED == 0
+        is_sample = record.passed_over == record.next_sample
+        if is_sample:
+            record.next_sample *= 2
+        return is_sample
 
     def note(self, url: str, sign: Sign, gave_video: bool, links: set[str]) -> None:
         """`links` are those that only the browser saw."""

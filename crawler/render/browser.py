@@ -29,12 +29,11 @@ _SWITCHES = (
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    # Unlike a refused request, this fires no error handler that would swap a poster.
-    "--blink-settings=imagesEnabled=false",
     "--disable-remote-fonts",
     "--disable-gpu",
 )
 _TIME_TO_CLOSE = 5
+_TIME_TO_ANSWER = 10
 
 
 class Chromium:
@@ -108,3 +107,12 @@ async def blank_page(browser: Browser, user_agent: str) -> AsyncIterator[Page]:
     finally:
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(context.close(), _TIME_TO_CLOSE)
+
+
+async def close_if_frozen(browser: Browser) -> None:
+    """The next page then starts another."""
+    try:
+        probe = await asyncio.wait_for(browser.new_browser_cdp_session(), _TIME_TO_ANSWER)
+        await probe.detach()
+    except TimeoutError:
+        await browser.close()

@@ -24,6 +24,16 @@
   };
   HTMLMediaElement.prototype.play = async () => {};
 
+  // The clock stands still while a script runs, so a loop that watches it would never end.
+  let readings = 0;
+  const creeping = (now) => () => now() + Math.floor(++readings / 1000);
+  performance.now = creeping(performance.now.bind(performance));
+  Date.now = creeping(Date.now);
+  window.Date = new Proxy(Date, {
+    construct: (date, given, type) =>
+      Reflect.construct(date, given.length ? given : [date.now()], type),
+  });
+
   const nextFrame = requestAnimationFrame.bind(window);
   const frame = () => new Promise(nextFrame);
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from playwright.async_api import Browser, Error, Page
 
-from crawler.render.browser import Chromium, blank_page
+from crawler.render.browser import Chromium, blank_page, close_if_frozen
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, RenderFailed, Rendering, Snapshot, is_same_page
 from crawler.render.traffic import Traffic
@@ -44,7 +44,7 @@ class Tab:
         self._rendering = Rendering()
         self._traffic = Traffic(relay, session, reply, self._rendering)
         self._time_is_up = asyncio.Event()
-        self._opened = self._crashed = False
+        self._crashed = False
 
     async def render(self, chromium: Chromium) -> Rendering:
         browser = await chromium.running()
@@ -66,10 +66,8 @@ class Tab:
             patience -= 0 if self._traffic.busy else _TICK
             if self._crashed or not browser.is_connected():
                 raise RenderFailed("the browser crashed")
-            if patience <= 0 and not self._opened:
-                # The next try gets a new browser.
-                await browser.close()
-            elif patience <= 0:
+            if patience <= 0:
+                await close_if_frozen(browser)
                 raise RenderFailed("its scripts hung")
         visit.result()
 
@@ -82,7 +80,7 @@ class Tab:
             self._traffic.close()
 
     async def _open(self, page: Page) -> None:
-        self._page, self._opened = page, True
+        self._page = page
         page.on("crash", self._on_crash)
         self._devtools = await page.context.new_cdp_session(page)
         self._devtools.on("Emulation.virtualTimeBudgetExpired", lambda _: self._time_is_up.set())

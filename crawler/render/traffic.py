@@ -32,6 +32,8 @@ _OWN_HEADERS = frozenset({"accept-encoding", "content-length", "host", "user-age
 _NOT_PASSED_ON = frozenset(
     {"content-disposition", "content-encoding", "content-length", "link", "transfer-encoding"}
 )
+# Scripts wait for an image to load, or swap a poster that does not.
+_BLANK_IMAGE = b'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="360"/>'
 
 Event = dict[str, Any]
 
@@ -110,19 +112,25 @@ class Traffic:
 
     async def _serve(self, event: Event, url: str) -> None:
         reply = await self._reply_to(event, url)
-        request = {"requestId": event["requestId"]}
-        # The page may be gone by now, or have withdrawn the request.
-        with suppress(Error):
-            if reply:
-                with suppress(Error):
-                    await self._devtools.send("Fetch.fulfillRequest", request | _response(reply))
-                    return
-            await self._devtools.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+        if not (reply and await self._tell("Fetch.fulfillRequest", event, _response(reply))):
+            await self._tell("Fetch.failRequest", event, {"errorReason": "Aborted"})
+
+    async def _tell(self, command: str, event: Event, details: dict[str, Any]) -> bool:
+        """The browser may dislike a header, have withdrawn the request, or be gone or frozen."""
+        with suppress(Error, TimeoutError):
+            async with asyncio.timeout(self._session.options.timeout):
+                await self._devtools.send(command, {"requestId": event["requestId"], **details})
+                return True
+        return False
 
     async def _reply_to(self, event: Event, url: str) -> Reply | None:
         kind = event["resourceType"]
         if kind == "Document":
             return await self._document(event, url)
+        if kind == "Image":
+            return Reply(
+                url, 200, _open_to(event) | {"content-type": "image/svg+xml"}, _BLANK_IMAGE
+            )
         request = event["request"]
         if is_needless(url) or is_prefetch(request["headers"]) or request["method"] not in _METHODS:
             return None

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.render.auto import BARREN_PAGES, SAMPLED, Sign, Yields, pattern_of, sign_of
+from crawler.render.auto import BARREN_PAGES, FIRST_SAMPLE, Sign, Yields, pattern_of, sign_of
 from pipelines.observations import PageFacts
 from tests.render.apps import HELPERS, shell
 from tests.support.pages import links, page, video_page
@@ -40,7 +40,7 @@ def test_auto_finds_what_always_finds_and_renders_less(site, crawl):
 
 def test_a_pattern_that_never_gains_is_only_sampled(yields):
     barren(yields)
-    assert sum(yields.is_worth_rendering(URL, Sign.SHELL) for _ in range(3 * SAMPLED)) == 3
+    assert sum(yields.is_worth_rendering(URL, Sign.SHELL) for _ in range(7 * FIRST_SAMPLE)) == 3
     assert yields.is_worth_rendering("https://knots.example/watch/1", Sign.SHELL)
     assert yields.is_worth_rendering(URL, Sign.PLAYER)
 

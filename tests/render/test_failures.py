@@ -60,6 +60,13 @@ def test_a_page_shown_in_part_loses_no_video(site, crawl):
     assert crawl()["/both"] == ["/v/a.mp4", "/v/b.mp4"]
 
 
+def test_an_app_whose_script_is_closed_says_so(site, crawl):
+    add_app(site, ["a"])
+    site["/robots.txt"] = "User-agent: *\nDisallow: /app.js"
+    assert crawl(status=3) == {}
+    assert "/app.js is closed by robots.txt" in crawl.done.stderr
+
+
 def test_a_hung_page_costs_one_retry_even_as_the_start_page(site, crawl):
     (path,) = add_videos(site, 1)
     script = 'const call = new XMLHttpRequest(); call.open("GET", "/began", false); call.send();'

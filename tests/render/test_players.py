@@ -48,6 +48,12 @@ def test_players_that_come_late_or_hide(site, crawl):
         "post": """
             fetch("/graphql", {method: "POST", body: '{"ask": "post"}'})
               .then((reply) => reply.json()).then((data) => show(data.video))""",
+        "spinning": """
+            const image = Object.assign(new Image(), {src: "/t/a.png"});
+            image.onload = () => setTimeout(() => {
+              for (const began = Date.now(); new Date() - began < 100; );
+              show("spinning");
+            }, 1500)""",
         "module": 'import("/old.js")',
         "touchy": 'show("touchy"); app.lastChild.onerror = () => app.remove()',
         "reloaded": """
