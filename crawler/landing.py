@@ -17,7 +17,7 @@ from pipelines.tasks import MAX_REDIRECTS, Kind, State, Task
 from pipelines.urls import host_of, origin_of
 
 _NEXT_STEPS = {
-    "HTTP 401": "Name this very host, and give its credentials in VIDMAP_AUTH as user:password.",
+    "HTTP 401": "Set VIDMAP_AUTH to the right user:password. It goes only to the host named.",
     "HTTP 403": "Allow vidmap's user agent on the site, or give credentials.",
     "HTTP 404": "Check the address.",
     "a private address": "Name that address yourself, or pass --allow-private.",
@@ -29,7 +29,7 @@ _NEXT_STEPS = {
 class Unreachable(RunError):
     def __init__(self, url: str, problem: str) -> None:
         step = _NEXT_STEPS.get(problem, "Check the address, or try again later.")
-        super().__init__(f"Cannot crawl {url}: met {problem}. {step}")
+        super().__init__(f"Cannot fetch {url}: met {problem}. {step}")
         self.problem = problem
 
 
