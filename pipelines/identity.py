@@ -44,9 +44,10 @@ _SIGNATURE_SETS = (
     ({"hash", "expires"}, "hash"),
     ({"hash", "validto"}, "hash|ip"),
 )
+_EXPIRY_IN_PATH = re.compile(r"exp(?<!\wexp)(?:=|%3[Dd])\d{10}|eyJ(?<=[/=]eyJ)[\w-]+\.[\w-]+\.")
 _EXPIRY = re.compile(
     r"[?&](?:x-\w+-expires|expires?|expiry|exp|policy|hdnts|hdnea|hdntl|__token__|__gda__|auth_key"
-    r"|wmsauthsign|validto|(?:\w+[_-])?token)=|\bexp(?:=|%3D)\d{10}|[/=]eyJ[\w-]+\.[\w-]+\.",
+    rf"|wmsauthsign|validto|(?:\w+[_-])?token)=|{_EXPIRY_IN_PATH.pattern}",
     re.IGNORECASE,
 )
 _SIGNED_SEGMENT = re.compile(r"/[^/?]*\b(?:exp|expires)=\d{10}[^/?]*(?=/)")
@@ -118,6 +119,8 @@ def ordered_keys(locations: list[Location]) -> list[str]:
 
 def plain_player(url: str) -> str:
     """A player's URL without the parameters that only change how it looks or who is counted."""
+    if "?" not in url:
+        return url
     return _keeping(url, {name for name in _names(url) if not _PRESENTATION.match(name)})
 
 
@@ -211,11 +214,15 @@ def is_signed(url: str) -> bool:
     # Firebase Storage's token lasts until it is revoked.
     if "alt=media" in url:
         return False
+    if "?" not in url:
+        return bool(_EXPIRY_IN_PATH.search(url))
     names = _names(url)
     return bool(_EXPIRY.search(url)) or any(together <= names for together, _ in _SIGNATURE_SETS)
 
 
 def _url_key(url: str) -> str:
+    if "?" not in url and "=" not in url:
+        return unquote(url.partition("://")[2])
     names = {name for name in _names(url) - _signature_names(url) if not _NO_IDENTITY.match(name)}
     path, mark, query = _keeping(url, names).partition("://")[2].partition("?")
     return unquote(_SIGNED_SEGMENT.sub("", path)) + mark + "&".join(sorted(query.split("&")))

@@ -44,7 +44,8 @@ class Extraction(NamedTuple):
 
 def extract(body: bytes, url: str, content_type: str, providers: Providers) -> Extraction:
     """Read one page. A page that is past a limit gives what was read, and one fault."""
-    _, html = html_to_unicode(content_type, body, url=url)
+    _, text = html_to_unicode(content_type, body, url=url)
+    html = text.encode(errors="replace")
     limits: list[Fault] = []
     if (tags := body.count(b"<")) > MAX_TAGS:
         limits.append(past_limit("tags", MAX_TAGS))
@@ -59,10 +60,10 @@ def extract(body: bytes, url: str, content_type: str, providers: Providers) -> E
         limits.append(past_limit("links", MAX_LINKS))
     result = Extraction(facts, [], base, links[:MAX_LINKS], feeds[:MAX_LINKS])
     lines = markers_for(providers).lines(html)
-    if lines or _may_be_shell(html, links):
+    if lines or _may_be_shell(text, links):
         try:
             root = parse(html) if root is None else root
-            _read(Source(html, root, url, base, providers), lines, result)
+            _read(Source(text, root, url, base, providers), lines, result)
         except LimitError as error:
             limits.append(error.fault)
         except RecursionError:
@@ -77,8 +78,8 @@ def _may_be_shell(html: str, links: list[str]) -> bool:
     return len(html) < _SMALL_PAGE and shells.MOUNT_POINT.search(html) is not None
 
 
-def _start_of(html: str) -> str:
-    return "<".join(html.split("<", _MANY_TAGS)[:_MANY_TAGS])
+def _start_of(html: bytes) -> bytes:
+    return b"<".join(html.split(b"<", _MANY_TAGS)[:_MANY_TAGS])
 
 
 def _read(source: Source, lines: list[int], result: Extraction) -> None:

@@ -24,15 +24,19 @@ _PLAYS = re.compile(
 _BACKDROP = re.compile(r"background|(?<![a-z])bg|video-urls|vide-|parallax|jarallax")
 _IMAGE = re.compile(r"\.(?:jpe?g|png|webp|svg|gif)$")
 _PREVIEW = re.compile(r"preview|hover|teaser")
+_HOLDS_POSTER = re.compile("src|style|thumb|bg|poster")
 _POSTER = re.compile(r"""(?:https?:)?//[\w.-]+/[^\s"'()]+""")
 # A bare id names no host, but one of this shape does on a page whose scripts build YouTube players.
 _YOUTUBE_ID = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w-]{11}")
 _YOUTUBE_SCRIPT = r"""(?P<host>youtube)[\w-]{0,9}\.com/(?:iframe_api|player_api|embed/["'`$])"""
+_OF_A_LINK = frozenset({"href", "class", "id", "title", "target", "rel", "aria-label", "role"})
 _WISTIA_LINK = re.compile(r"[?&#]wvideo=([a-z0-9]{10})\b")
 
 
 def stand_ins(source: Source, element: Element) -> Iterator[Sighting]:
     attributes = attributes_of(element)
+    if element.tag == "a" and _is_plain_link(source, element, attributes):
+        return
     found = list(_by_url(source, element, attributes))
     if not found and (url := named_by_id(source, element) or _by_poster(source, element)):
         found = [("id", url)]
@@ -54,12 +58,22 @@ def stand_ins(source: Source, element: Element) -> Iterator[Sighting]:
     yield sighting
 
 
+def _is_plain_link(source: Source, link: Element, attributes: dict[str, str]) -> bool:
+    """Most links that name a video host lead to a channel or share the page."""
+    href = attributes.get("href", "")
+    return (
+        _OF_A_LINK.issuperset(attributes)
+        and "wvideo=" not in href
+        and not _opens_player(source, link, href)
+    )
+
+
 def named_by_id(source: Source, element: Element) -> str | None:
     attributes = attributes_of(element)
+    if element.tag == "a" and not any(name.startswith("data-") for name in attributes):
+        return None
     # An element's own id is the page's name for it, not the host's.
     settings = {setting_name(name): value for name, value in attributes.items() if name != "id"}
-    if element.tag == "a" and not any(name.startswith("data-") for name in attributes):
-        settings = {}
     names = [f"{element.tag} {attributes.get('class', '')} {attributes.get('id', '')}"[:1000]]
     if "videoid" in settings:
         names += map(names_of, nearby(element, 2)[1:])
@@ -126,26 +140,24 @@ def _is_for_playing(element: Element) -> bool:
 
 def _opens_player(source: Source, link: Element, href: str) -> bool:
     """A plain link is not an embed, but a lightbox link is."""
-    place = source.locate(href)
-    if place.kind not in PLAYABLE:
-        return False
     attributes = attributes_of(link)
     roles = (attributes.get(name, "") for name in ("class", "rel", "data-rel", "data-toggle"))
     said = " ".join(("", *roles, *attributes)).lower()
     if CLICK.search(said) or re.search(r"player|embed|wplightbox|\b(?:lb|fb)-?video", said):
-        return True
+        return source.locate(href).kind in PLAYABLE
     parent = link.getparent()
     around = "" if parent is None else f" {names_of(parent)} {' '.join(attributes_of(parent))}"
     has_picture = len(link) > 0 and not (link.text or "").strip()
     if has_picture and re.search(r"lightbox|popup|fancybox|lightgallery|lazy", around):
-        return True
-    return place.kind == Kind.PLAYER and (has_picture or "autoplay=1" in href or "video" in said)
+        return source.locate(href).kind in PLAYABLE
+    may_open = has_picture or "autoplay=1" in href or "video" in said
+    return may_open and source.locate(href).kind == Kind.PLAYER
 
 
 def _by_poster(source: Source, element: Element) -> str | None:
     """A host's poster, where a wrapper repeats the id or is called that host's player."""
     for name, value in attributes_of(element).items():
-        found = _POSTER.search(value) if re.search("src|style|thumb|bg|poster", name) else None
+        found = _POSTER.search(value) if _HOLDS_POSTER.search(name) else None
         is_hosted = found and source.markers.hosts.within(folded(found[0]))
         if found and is_hosted and (place := source.locate(found[0])).kind == Kind.POSTER:
             for wrapper in nearby(element):

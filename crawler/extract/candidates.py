@@ -11,10 +11,12 @@ HOLD_CONTENT = frozenset({"script", "textarea", "noscript", "template"})
 
 _ORDINARY_TAGS = frozenset(
     {"a", "div", "span", "li", "ul", "p", "img", "i", "svg", "use", "button", "section", "figure"}
+    | {"symbol", "path", "h2", "h3"}
 )
 _ORDINARY_ATTRIBUTES = frozenset(
     {"class", "id", "style", "href", "src", "srcset", "sizes", "alt", "title", "target", "rel"}
     | {"width", "height", "role", "type", "loading", "decoding", "aria-label", "aria-hidden"}
+    | {"xlink:href", "viewbox", "tabindex", "aria-controls", "aria-labelledby"}
 )
 # The parser numbers no line beyond this.
 _LAST_LINE = 65_535
@@ -27,7 +29,11 @@ def candidates(markers: Markers, root: Element, lines: list[int]) -> list[Elemen
     if not markers.match_everything and _LINE(elements[-1]) in range(_LAST_LINE):
         elements = _on_lines(elements, lines)
     marked = markers.marked(list(map(start_tag, elements)))
-    return [one for index, one in enumerate(elements) if index in marked or one.tag in HOLD_CONTENT]
+    return [
+        one
+        for index, one in enumerate(elements)
+        if index in marked or (one.tag in HOLD_CONTENT and not len(one))
+    ]
 
 
 def _on_lines(elements: list[Element], lines: list[int]) -> list[Element]:

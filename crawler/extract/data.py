@@ -16,10 +16,14 @@ from pipelines.reasons import Reason
 Reread = Callable[[str], Iterator[Sighting]]
 
 _ID_SETTING = re.compile(
-    r"(?:video|media|entry|playback|hashed|youtube|vimeo|wistia|yt)[_-]?id\W{1,7}[\w-]{5}"
+    r"(?:video|media|entry|playback|hashed|youtube|vimeo|wistia|yt)[_-]?id\W{1,7}"
+    r"(?:(?<=[\"'`])[\w-]{5}|\d{5})"
     r"|rumble\(|vimeo\.player|(?:youtube|vimeo|wistia|dailymotion)\w{0,9}\\{0,3}[\"']\s?[:,}]"
-    r"|<iframe|u003ciframe|&lt;iframe"
 )
+_FRAME = re.compile(rb"iframe(?<=[<c;]iframe)\s[^>]{0,600}?(?:src|url)[\w-]*=[^\s>/]{1,20}/")
+# A library's code speaks of frames and extensions without naming a video.
+_SMALLEST_LIBRARY = 20_000
+_FILE_ADDRESS = re.compile(rb"[\w-]\.(?:mp4|webm|m3u8)[\"'?]")
 _SLASH = re.compile(r"\\+(?:/|u002[fF])|%2[fF]")
 _ADDRESS = re.compile(r"""[^\s"'\\<>]{1,600}""")
 _SET_UP = re.compile(
@@ -63,7 +67,10 @@ def may_name_video(source: Source, code: str) -> bool:
     near = b" ".join(text[max(0, start - 9) : start + 40] for start in markers.all.starts(text))
     if not near:
         return False
-    if markers.files.within(near):
+    is_library = len(text) > _SMALLEST_LIBRARY and text.count(b"function") > len(text) / 1000
+    if markers.files.within(near) and (not is_library or _FILE_ADDRESS.search(near)):
+        return True
+    if not is_library and b"iframe" in near and _FRAME.search(text):
         return True
     for start in markers.hosts.starts(text):
         before, after = text[max(0, start - 40) : start], text[start : start + 300]

@@ -100,16 +100,13 @@ class Walk:
     def _script(self, script: Element) -> Iterator[Sighting]:
         if is_json_ld(script):
             return
-        if address := script.get("src"):
-            if self._source.markers.within(start_tag(script)):
-                yield from self._loader(script, address)
+        address, code = script.get("src"), (script.text or "").strip()
+        if len(script.attrib) and self._source.markers.within(start_tag(script)):
+            yield from self._loader(script, address or "")
+        if address or not self._source.markers.within(code):
             return
-        if any(name.startswith("data-") for name in attributes_of(script)):
-            yield from attributes.stand_ins(self._source, script)
-        code = (script.text or "").strip()
         if re.search("template|html|text/x-|tmpl", script.get("type", "")) or code[:1] == "<":
-            if self._source.markers.within(code):
-                yield from self._hidden_in(script, code, "")
+            yield from self._hidden_in(script, code, "")
             return
         parent = script.getparent()
         holder = names_of(script) + ("" if parent is None else f" {names_of(parent)}")
@@ -127,7 +124,7 @@ class Walk:
         yield from _without_queue(found)
 
     def _loader(self, script: Element, address: str) -> Iterator[Sighting]:
-        if video := script.get("data-video"):
+        if address and (video := script.get("data-video")):
             address = f"{address.partition('?')[0]}?video={video}"
         if self._source.locate(address).kind in (Kind.LOADER, Kind.PLAYER, Kind.PLAYLIST):
             raw = {"embedUrl": [self._source.resolve(address)]}
@@ -178,9 +175,11 @@ class Walk:
         # Streamed hydration data starts each row with its number.
         if re.match(r"(?:\w{1,6}:\w?)?[\[{]", text):
             yield from inner._data(text, holder)
-        elif _MARKUP.search(text) and (lines := markers.lines(text)):
+        elif _MARKUP.search(text) and (
+            lines := markers.lines(markup := text.encode(errors="replace"))
+        ):
             self._source.count_data(text)
-            root = parse(text)
+            root = parse(markup)
             for link in root.iter("a") if follow_links else ():
                 link.set("class", "facade")
             yield from (one for _, one in inner.sightings(candidates(markers, root, lines)))

@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from lxml import etree
-
 from crawler.extract.schema import Node, types_of
 from crawler.extract.shells import is_scriptless
 from crawler.extract.source import Source
-from crawler.extract.tree import Element, names_of, text_of
+from crawler.extract.tree import Element, names_of, paragraph_words, text_of
 from pipelines.model import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.observations import PageFacts
 from pipelines.urls import absolute, host_of
@@ -122,7 +120,6 @@ def _running_words(root: Element) -> int:
     # Unclosed markup can nest paragraphs, whose words count once.
     words = 0
     for paragraph in paragraphs:
-        text = etree.tostring(paragraph, method="text", encoding="utf-8", with_tail=False)
-        words += len(text.split())
+        words += paragraph_words(paragraph)
         skipped.update(paragraph.iter("p") if len(paragraph) else ())
     return words

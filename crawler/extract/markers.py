@@ -10,13 +10,13 @@ from crawler.extract.placeholders import MARKS
 from pipelines.identity import VIDEO_EXTENSIONS
 from pipelines.providers import Providers
 
-_FILES = (*(f".{extension}" for extension in VIDEO_EXTENSIONS), ".ism", "{variant}")
+_FILES = (*(f".{extension}" for extension in VIDEO_EXTENSIONS), ".ism/", ".isml/", "{variant}")
 _WORDS = ("video", "player", "embed", "iframe", "<object", "<frame")
 _ANY_HOST = ("mediasite", "/w/", "/videos/embed/", "/videos/watch/", "wvideo=")
 # Letters and dots that are written as character references or escapes.
 _ESCAPES = ("&#10", "&#11", "&#x6", "&#x7", "&#46", "&#x2e", "\\u006", "\\u007", "\\u002e", "%2e")
-# Of the robots directive `max-video-preview`.
-_HARMLESS = b"video-preview:"
+# The robots directive `max-video-preview`, and words that only begin like a file's extension.
+_HARMLESS = (b"video-preview:", b".move", b".movi", b".avif", b".avia")
 # The library's fastest search takes only so many words.
 _WORDS_PER_SEARCH = 48
 
@@ -45,12 +45,15 @@ class Words:
         ]
 
     def within(self, text: bytes) -> bool:
-        return any(search.find_matches_as_indexes(text) for search in self._searches)
+        return bool(self.starts(text))
 
-    def starts(self, text: bytes) -> Iterator[int]:
-        for search in self._searches:
-            for _, start, _ in search.find_matches_as_indexes(text):
-                yield start
+    def starts(self, text: bytes) -> list[int]:
+        return [
+            start
+            for search in self._searches
+            for _, start, _ in search.find_matches_as_indexes(text)
+            if not text.startswith(_HARMLESS, start)
+        ]
 
 
 class Markers:
@@ -68,13 +71,12 @@ class Markers:
     def within(self, text: str) -> bool:
         return self.match_everything or self.all.within(folded(text))
 
-    def lines(self, html: str) -> list[int]:
+    def lines(self, html: bytes) -> list[int]:
         """The numbers of the lines that hold a marker."""
         if self.match_everything:
             return [1]
-        text = folded(html)
-        starts = (one for one in self.all.starts(text) if not text.startswith(_HARMLESS, one))
-        return [index + 1 for index in _parts(text, b"\n", starts)]
+        text = html.lower()
+        return [index + 1 for index in _parts(text, b"\n", self.all.starts(text))]
 
     def marked(self, texts: list[str]) -> Container[int]:
         """The positions of the texts that hold a marker, found in one search."""

@@ -137,7 +137,11 @@ _OTHER_FIELDS = {
     "partner": ("partner", "partnerid", "wid"),
     "uiconf": ("uiconf", "uiconfid"),
 }
-_ANY_MARK = re.compile("|".join(placeholder.marks for placeholder in _PLACEHOLDERS))
+_MARKED = [(re.compile(placeholder.marks), placeholder) for placeholder in _PLACEHOLDERS]
+_ANY_MARK = re.compile("|".join(one.marks for one in _PLACEHOLDERS))
+_ANY_ID = re.compile(rf"\s*(?:{'|'.join(one.id for one in _PLACEHOLDERS)})\s*(?:\?|$)")
+_NAMED = re.compile("|".join(one.named for one in _PLACEHOLDERS if one.named))
+_KEYS = {*_ID_KEYS, *_VAGUE_KEYS, *(key for one in _PLACEHOLDERS for key in one.keys)}
 
 
 def setting_name(name: str) -> str:
@@ -149,13 +153,13 @@ def player_named(
     settings: Mapping[str, str], names: str, search: Callable[[str], dict[str, str]]
 ) -> str | None:
     """The player URL for an id whose host `names` or the settings themselves make clear."""
+    if not _NAMED.search(names) and not _has_id(settings):
+        return None
     said = [value for key, value in settings.items() if len(value) < 40 and _HOST_KEY.search(key)]
     stated = " ".join((names, *said)).lower()
     hint = " ".join((stated, *settings))
-    if not _ANY_MARK.search(hint):
-        return None
-    for placeholder in _PLACEHOLDERS:
-        if not re.search(placeholder.marks, hint):
+    for marks, placeholder in _MARKED:
+        if not marks.search(hint):
             continue
         # A setting called `vimeoUrl` does not make the `id` beside it Vimeo's.
         is_its_own = not placeholder.strict and re.search(placeholder.marks, stated)
@@ -166,6 +170,14 @@ def player_named(
             if url := _url(placeholder, fields | _other_fields(settings)):
                 return url
     return None
+
+
+def _has_id(settings: Mapping[str, str]) -> bool:
+    """Whether any setting could hold one: most that mention a host have none."""
+    return any(
+        _ANY_ID.match(value) and (key in _KEYS or _ANY_MARK.search(key))
+        for key, value in settings.items()
+    )
 
 
 def _id(

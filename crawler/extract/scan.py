@@ -34,8 +34,8 @@ class Scan(NamedTuple):
     feeds: list[str]
 
 
-def scan(html: str, url: str) -> Scan:
-    item, navigation = _SCHEMA.extract_with_navigation(html, url, base_url=False)
+def scan(html: bytes, url: str) -> Scan:
+    item, navigation = _SCHEMA.extract_with_navigation(html, url, "utf-8", base_url=False)
     base = absolute(item.get("base") or "", url) or url
     facts = PageFacts(language=(item.get("language") or "").strip()[:35] or None)
     for content in item.get_all("robots"):

@@ -5,7 +5,7 @@ from itertools import accumulate, islice
 
 from lxml import etree
 
-from crawler.extract.tree import Element, names_of, text_of, word_count
+from crawler.extract.tree import Element, names_of, paragraph_words, text_of, word_count
 
 # A page with more links than this has been rendered by its server, at least in part.
 FEW_LINKS = 12
@@ -69,7 +69,7 @@ def is_script_built(html: str, root: Element) -> bool:
     body = root.find("body")
     if body is None or not runs_script(root):
         return False
-    words = accumulate(map(word_count, islice(body.iter("p"), 50)))
+    words = accumulate(map(paragraph_words, islice(body.iter("p"), 50)))
     if any(count > 4 * _MAX_SHELL_WORDS for count in words):
         return False
     if MOUNT_POINT.search(html) or "<app-root" in html:

@@ -18,26 +18,26 @@ _TEXT = etree.XPath(
 )
 
 
-def parse(html: str) -> Element:
-    """The whole document. The parser gives up at 2,048 levels, so runaway tags are made void."""
+def parse(html: bytes) -> Element:
+    """A document in UTF-8. The parser gives up at 2,048 levels, so runaway tags are made void."""
     flattened = 0
     for _ in range(_ATTEMPTS):
         root, too_deep = _parsed(html)
         if not too_deep:
             return root
         names = "|".join(map(re.escape, _runaway_tags(root)))
-        html, count = re.subn(rf"<(?:{names})(?=[\s>])", "<br", html, flags=re.IGNORECASE)
+        html, count = re.subn(rf"(?i)<(?:{names})(?=[\s>])".encode(), b"<br", html)
         flattened += count
         if flattened > MAX_UNCLOSED:
             break
     raise LimitError("nested elements", MAX_UNCLOSED)
 
 
-def _parsed(html: str) -> tuple[Element, bool]:
+def _parsed(html: bytes) -> tuple[Element, bool]:
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
-    root = etree.fromstring(html.encode(errors="replace") or b" ", parser)
+    root = etree.fromstring(html or b" ", parser)
     if root is None:
         return etree.Element("html"), False
     # Browsers read on after `</html>`, where lxml starts another root.
@@ -62,6 +62,11 @@ def text_of(element: Element) -> str:
 
 def word_count(element: Element) -> int:
     return len(" ".join(_TEXT(element)).split())  # type: ignore[arg-type]
+
+
+def paragraph_words(paragraph: Element) -> int:
+    """Quicker than `word_count`, for an element that holds no script."""
+    return len(etree.tostring(paragraph, method="text", encoding="utf-8", with_tail=False).split())
 
 
 def attributes_of(element: Element) -> dict[str, str]:
