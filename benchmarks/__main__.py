@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import extraction, files, scale, sites
+from benchmarks import extraction, files, rendering, scale, sites
 from benchmarks.measure import WORK
 
 BENCHMARKS = {
@@ -20,6 +20,7 @@ BENCHMARKS = {
         sites.audit,
         sites.build_folder,
         files.starting,
+        rendering.rendering,
     )
 }
 
