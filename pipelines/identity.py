@@ -24,6 +24,8 @@ _NOT_VIDEO = re.compile(
 _UNFILLED = re.compile(
     r"%7B|\$\d|\$\w+\$|%(?:25)?(?:id|s|\w+_id)%|%3C%|%5B%5B|/(?:undefined|null)(?:\?|$)"
 )
+# Players and consent managers load such a file until they have the real one.
+_STAND_IN = re.compile(r"[/_-](?:blank|placeholder)\.(?:mp4|webm)$|/(?:empty|dummy)\.(?:mp4|webm)$")
 _PRESENTATION = re.compile(
     r"(?:auto_?(?:play|start)|muted?|loop|controls|playsinline|preload|dnt|enablejsapi|wmode"
     r"|utm_\w+|fbclid|gclid)$",
@@ -54,6 +56,7 @@ _SIGNED_SEGMENT = re.compile(r"/[^/?]*\b(?:exp|expires)=\d{10}[^/?]*(?=/)")
 # WordPress numbers the players of a page in `_`.
 _NO_IDENTITY = re.compile(r"(?:_|utm_\w+)$")
 _WRAPPER = re.compile(r"embedly\.com/widgets/|iframe\.ly/|if-cdn\.com/|/media/oembed\?")
+_PASTED = re.compile(r"[^?]+?/(https?:/.+)")
 _BUILT_IN_HOSTS = {provider.name: provider.hosts for provider in BUILT_IN}
 
 
@@ -97,7 +100,7 @@ def locate(url: str, providers: Providers, page_url: str | None = None) -> Locat
     if found := providers.match(address):
         return _hosted(address, found, page_url)
     path = "/" + address.partition("?")[0].split("/", 3)[3]
-    if _UNFILLED.search(path) or _NOT_VIDEO.search(path):
+    if _UNFILLED.search(path) or _NOT_VIDEO.search(path) or _STAND_IN.search(path):
         return Location(Kind.NOTHING)
     if _FILE.search(path):
         return Location(Kind.FILE, address, _url_key(address), is_signed(address))
@@ -181,6 +184,10 @@ def _unwrapped(url: str, providers: Providers) -> str | None:
         inner = [absolute(unquote(values.get(name, ""))) for name in ("src", "url")]
         known = (one for one in inner if one and providers.match(one))
         return next(known, None) or next(filter(None, inner), None)
+    # An archive's copy, or an address that was pasted where an id belongs.
+    if "/http" in url and (pasted := _PASTED.match(url)):
+        address = absolute(pasted[1])
+        return address if address and providers.match(address) else None
     return None
 
 

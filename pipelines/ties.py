@@ -9,17 +9,22 @@ from urllib.parse import unquote
 from pipelines.addresses import Addresses
 from pipelines.identity import Kind, Location
 from pipelines.observations import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
+from pipelines.urls import host_of
 
 CARDS = frozenset({Syntax.OPEN_GRAPH, Syntax.TWITTER})
 DECLARING = STRUCTURED_DATA | CARDS
 
 _QUALITY = (
     r"\d{3,4}p\d{0,2}|\d{3,4}x\d{3,4}|\d{3,5}k(?:bps)?|240|360|480|540|720|1080|1440|2160|4k|[fu]?hd"
+    r"|\d+(?:\.\d)?mbps"
     r"|sd|hq|lq|low|high|medium|mobile|desktop|h26[45]|hevc|vp9|av1|mp4|webm|ogv|hls|dash|transcode"
 )
 _RENDITION = re.compile(rf"[-_./](?:{_QUALITY})(?=[-_./]|$)", re.IGNORECASE)
 _EXTENSION = re.compile(r"(?:/(?:master|index|playlist|manifest))?\.\w{3,4}$")
 _TOKEN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d_[a-z0-9]{8}|[A-Za-z0-9]{6,}")
+_YOUTUBE_POSTER = re.compile(r"/vi(?:_webp)?/([\w-]{11})/")
+_MAX_CARDS = 3
+_VERSION = re.compile(r"(?:v|ver|version|t|ts)=[\d.]+")
 _DATE = re.compile(r"(?:19|20)\d\d[01]\d(?:[0-3]\d)?|\d+x\d+|\d+p")
 
 
@@ -63,7 +68,14 @@ def grouped(members: list[tuple[Sighting, Addresses]]) -> list[Group]:
     groups = _joined(groups, _keys, lambda one, other: not _contradict(one, other))
     groups = _joined(groups, _renditions, lambda one, other: not _are_distinct(one, other))
     groups = _joined(groups, _clues, _complement, only_pairs=True)
-    for rule in (_card_of_declared, _manifest_of_blob, _player_of_declared, _card_of_declared):
+    cards = [_two_cards] * _MAX_CARDS
+    for rule in (
+        *cards,
+        _card_of_declared,
+        _manifest_of_blob,
+        _player_of_declared,
+        _card_of_declared,
+    ):
         if pair := rule(groups):
             pair[0].members += pair[1].members
             groups.remove(pair[1])
@@ -117,6 +129,9 @@ def _renditions(group: Group) -> Iterator[str]:
             path, _, query = place.key.partition("?")
             host, _, path = path.partition("/")
             stem = _RENDITION.sub("", _EXTENSION.sub("", f"/{path}"))
+            # On a file with a name of its own, a version only defeats caches.
+            if len(stem.rpartition("/")[2]) >= 8 and _VERSION.fullmatch(query):
+                query = ""
             # A name that is only a number, such as 360.mp4, is no rendition of its neighbours.
             if stem.strip("/") and not re.search(r"(?:^|/)\d+\.\w+$", path):
                 yield f"{host}{stem}?{query}"
@@ -128,6 +143,7 @@ def _clues(group: Group) -> Iterator[str]:
         yield from (url.partition("://")[2] for url in sighting.thumbnails[:3])
         for url in sighting.thumbnails[:3]:
             yield from _ids_in(url.partition("?")[0].rpartition("/")[2])
+            yield from _YOUTUBE_POSTER.findall(url)
     yield from (f"title:{title}" for title in sorted(group.titles))
     for place in group.places:
         yield from [place.id] if place.id else _ids_in(place.key.partition("/")[2])
@@ -178,7 +194,10 @@ def _complement(one: Group, other: Group) -> bool:
         pictures = [
             {url for x in group.sightings for url in x.thumbnails} for group in (one, other)
         ]
-        are_alike = bool(lengths[0] & lengths[1] and pictures[0] & pictures[1])
+        # A page may give all its videos one picture, but hardly in two formats.
+        are_formats = pictures[0] & pictures[1] and _streams(one) != _streams(other)
+        look_different = all(pictures) and not pictures[0] & pictures[1]
+        are_alike = bool((lengths[0] & lengths[1] and not look_different) or are_formats)
         are_halves = one.has(Kind.FILE) != other.has(Kind.FILE)
         return (are_alike or are_halves) and bool(one.titles & other.titles)
     return True
@@ -196,6 +215,24 @@ def _wanted(groups: list[Group]) -> list[Group]:
         if not group.has(Kind.PLAYLIST)
         and any(not one.ignored and not seen.is_backdrop for one, seen in group.members)
     ]
+
+
+def _two_cards(groups: list[Group]) -> tuple[Group, Group] | None:
+    """Cards offer one video in several forms, unless two are of the same form."""
+    cards = [group for group in groups if group.syntaxes <= CARDS]
+    if not 1 < len(cards) <= _MAX_CARDS + 1 or sum(bool(_hosts(card)) for card in cards) > 1:
+        return None
+    forms = [form for card in cards for form in _forms(card)]
+    is_one = len(forms) == len(set(forms)) and not any(one.has(Kind.PLAYLIST) for one in cards)
+    return (cards[0], cards[1]) if is_one else None
+
+
+def _forms(card: Group) -> set[tuple[Syntax, str]]:
+    return {
+        (sighting.syntax, x.url.partition("?")[0][-4:] if x.kind == Kind.FILE else "player")
+        for sighting, seen in card.members
+        for x in seen.places
+    }
 
 
 def _card_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
@@ -244,7 +281,10 @@ def _could_play(player: Group, declared: Group) -> bool:
     if not all(host.white_label for host in hosts) or _have_unrelated_titles(player, declared):
         return False
     if player.has(Kind.FILE) and declared.has(Kind.FILE):
-        return _streams(player) != _streams(declared)
+        # A script often plays from another server than the one that is declared.
+        is_set_up = all(one.hidden == Hidden.SCRIPTED for one in player.sightings)
+        is_elsewhere = not _servers(player) & _servers(declared)
+        return _streams(player) != _streams(declared) or (is_set_up and is_elsewhere)
     # Two addresses of one player are two videos.
     return len({host.name for host in hosts}) < 2 and not _routes(player) & _routes(declared)
 
@@ -252,6 +292,10 @@ def _could_play(player: Group, declared: Group) -> bool:
 def _have_unrelated_titles(one: Group, other: Group) -> bool:
     words = [set(re.findall(r"\w{4,}", " ".join(group.titles))) for group in (one, other)]
     return all(words) and not words[0] & words[1]
+
+
+def _servers(group: Group) -> set[str]:
+    return {host_of(place.url) for place in group.places if place.url}
 
 
 def _routes(group: Group) -> set[tuple[str, ...]]:

@@ -30,6 +30,7 @@ _POSTER = re.compile(r"""(?:https?:)?//[\w.-]+/[^\s"'()]+""")
 _YOUTUBE_ID = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w-]{11}")
 _YOUTUBE_SCRIPT = r"""(?P<host>youtube)[\w-]{0,9}\.com/(?:iframe_api|player_api|embed/["'`$])"""
 _OF_A_LINK = frozenset({"href", "class", "id", "title", "target", "rel", "aria-label", "role"})
+_WISTIA_LOOP = frozenset({"autoPlay=true", "endVideoBehavior=loop", "playbar=false"})
 _WISTIA_LINK = re.compile(r"[?&#]wvideo=([a-z0-9]{10})\b")
 
 
@@ -53,7 +54,8 @@ def stand_ins(source: Source, element: Element) -> Iterator[Sighting]:
         sighting.raw.setdefault(key, []).append(source.resolve(url))
     if not played:
         sighting.ignored = Reason.DECORATION if _BACKDROP.search(found[0][0]) else Reason.TEASER
-    if attributes.get("data-vimeo-background") in ("1", "true", ""):
+    is_wistia_loop = _WISTIA_LOOP.issubset(attributes.get("class", "").split())
+    if is_wistia_loop or attributes.get("data-vimeo-background") in ("1", "true", ""):
         sighting.ignored = Reason.DECORATION
     yield sighting
 

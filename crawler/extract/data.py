@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
+from urllib.parse import unquote
 
 from crawler.extract.literals import Scope, scopes_in, unquoted
 from crawler.extract.markers import folded
@@ -16,8 +17,9 @@ from pipelines.reasons import Reason
 Reread = Callable[[str], Iterator[Sighting]]
 
 _ID_SETTING = re.compile(
-    r"(?:video|media|entry|playback|hashed|youtube|vimeo|wistia|yt)[_-]?id\W{1,7}"
+    r"(?:video|media|entry|playback|hashed|youtube|vimeo|wistia|yt)[_-]?id(?:\W{1,4}0,)?\W{1,7}"
     r"(?:(?<=[\"'`])[\w-]{5}|\d{5})"
+    r"|(?:youtube|vimeo|wistia)\w{0,9}\([\"'][\w-]{5}"
     r"|rumble\(|vimeo\.player|(?:youtube|vimeo|wistia|dailymotion)\w{0,9}\\{0,3}[\"']\s?[:,}]"
 )
 _FRAME = re.compile(rb"iframe(?<=[<c;]iframe)\s[^>]{0,600}?(?:src|url)[\w-]*=[^\s>/]{1,20}/")
@@ -28,12 +30,17 @@ _SLASH = re.compile(r"\\+(?:/|u002[fF])|%2[fF]")
 _ADDRESS = re.compile(r"""[^\s"'\\<>]{1,600}""")
 _SET_UP = re.compile(
     r"player|\.setup|videojs|plyr|clappr|kwidget|rumble|loadsource|loadmedia|embedswf|flashvars"
+    r"|addvariable"
     r"|hls\.|\.src$|document\.write|innerhtml|\.html$"
 )
 _VIDEO_KEY = re.compile(r"video|player|stream|source|media|clip|movie|trailer|hls|mp4|file|content")
 _LINK_KEY = re.compile(
     r"href|sameas|social|share|footer|menu|(?<![a-z])(?:links?|nav|cta)(?![a-z])"
 )
+_NOT_SHOWN = re.compile(
+    r"placeholder|example|comment|i18n|l10n|translations|tooltip|(?<![a-z])help"
+)
+_AUDIO = re.compile(r"audio|radio|podcast|(?<![a-z])aac(?![a-z])")
 _REASONS = (
     (Reason.ADVERT, r"(?<![a-z])(?:ads?|vast)(?![a-z])|advert|(?:pre|mid|post)[ _-]?roll|banners"),
     (Reason.DECORATION, r"background|(?<![a-z])bg(?![a-z])|blank|ambient"),
@@ -54,7 +61,10 @@ _FIELDS = {
 }
 _MAY_BE_VIDEO = re.compile(r"(?!.*\.(?:jpe?g|png|webp|svg|gif).$)(?=.*\.)(?:[^\s<>]*+ ?){1,6}+$")
 _EMBED_CODE = re.compile("shar(?:e|ing)|clipboard")
-_RENDITIONS = re.compile(r"source|stream|rendition|format|qualit|level|variant|encoding|urls|files")
+_RENDITIONS = re.compile(
+    r"source|stream|rendition|format|qualit|level|variant|encoding|urls|files|flavou?r|bitrate"
+    r"|^(?:mp4|webm|hls|dash|h26[45]|progressive|[hs]d|high|low|\d{3,4}p?)$"
+)
 _QUALITY = re.compile(r"label|quality|bitrate|res|width|height|size|type|format")
 _SEVERAL = re.compile(r"playlist|videos|items|slides|clips|gallery|list|tracks")
 
@@ -135,6 +145,10 @@ def _is_address(text: str) -> bool:
 def _is_meant(place: Location, path: str, holder: str) -> bool:
     """Whether a URL in data stands for a video that is played, and not for a link."""
     near = " ".join(path.split()[-3:])
+    if place.kind == Kind.WATCH_PAGE and _NOT_SHOWN.search(near):
+        return False
+    if place.kind == Kind.FILE and _is_audio(place.url, near):
+        return False
     if place.provider and place.provider.mixed:
         return place.kind == Kind.PLAYER and "video" in near
     if place.kind == Kind.FILE:
@@ -142,6 +156,22 @@ def _is_meant(place: Location, path: str, holder: str) -> bool:
     if place.kind == Kind.WATCH_PAGE:
         return "video" in near or not _LINK_KEY.search(near)
     return place.kind in (Kind.PLAYER, Kind.LOADER)
+
+
+def _is_audio(url: str, keys: str) -> bool:
+    """Sound is streamed in the same formats. A broadcaster's host name says nothing."""
+    said = f"{keys} {url.partition('?')[0].split('/', 3)[3].rpartition('/')[0].lower()}"
+    return bool(_AUDIO.search(said)) and "video" not in said
+
+
+def _is_of_another_page(source: Source, scope: Scope) -> bool:
+    """It is part of a list's member that has a page of its own."""
+    members = (one for one in scope.ancestry() if one.parent and one.parent.bracket == "[")
+    member = next(members, None)
+    if member is None or _VIDEO_KEY.search(member.label.lower()):
+        return False
+    slug = member.settings.get("slug", "")
+    return bool(slug) and slug.strip("/").lower() not in unquote(source.url).lower()
 
 
 def _add(
@@ -160,6 +190,8 @@ def _add(
             sighting.ignored = Reason.ADVERT
         elif _is_backdrop(owner.settings):
             sighting.ignored = Reason.DECORATION
+        elif sighting.hidden == Hidden.DATA and _is_of_another_page(source, owner):
+            sighting.ignored = Reason.TEASER
     urls = videos[slot].raw.setdefault("contentUrl" if is_file else "embedUrl", [])
     if len(urls) < 20:
         urls.append(source.resolve(url))
@@ -201,7 +233,9 @@ def _details(source: Source, scope: Scope) -> dict[str, Any]:
 def _is_backdrop(settings: dict[str, str]) -> bool:
     on = {key for key, value in settings.items() if value in ("true", "1", "yes")}
     is_silent_loop = {"autoplay", "loop"} <= on and bool(on & {"mute", "muted"})
-    return "background" in on or (is_silent_loop and "controls" not in on)
+    return (
+        "background" in on or "containment" in settings or (is_silent_loop and "controls" not in on)
+    )
 
 
 def _reason(path: str) -> Reason | None:

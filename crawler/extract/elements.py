@@ -20,6 +20,7 @@ from pipelines.reasons import Reason
 
 _PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio", "input"})
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
+_INLINED = re.compile(r"data:\w+/javascript;base64,(.+)")
 _ENCLOSES = re.compile(r"[<{\[]|&lt;|%3[ACac]|%7[Bb]|^[A-Za-z0-9+/=]++$")
 _MARKUP = re.compile(r"<[a-zA-Z][\w-]*\s")
 _EMBED_CODE = re.compile(r"share|copy|clipboard|snippet|^value$")
@@ -101,7 +102,10 @@ class Walk:
         if is_json_ld(script):
             return
         address, code = script.get("src"), (script.text or "").strip()
-        if len(script.attrib) and self._source.markers.within(start_tag(script)):
+        # Optimisers defer an inline script by moving it into its own address.
+        if inlined := _INLINED.match(address or script.get("data-src", "")):
+            address, code = None, _decoded(inlined[1])
+        elif len(script.attrib) and self._source.markers.within(start_tag(script)):
             yield from self._loader(script, address or "")
         if address or not self._source.markers.within(code):
             return

@@ -3,6 +3,7 @@
 import re
 
 from crawler.extract.source import Source
+from crawler.extract.surroundings import nearby
 from crawler.extract.tree import Element, attributes_of, names_of
 
 
@@ -27,9 +28,21 @@ _OTHER_SERVICES = re.compile(
     |issuu|yumpu|calameo|prezi|canva\.|genial\.?ly|figma|codepen|jsfiddle|codesandbox|stackblitz
     |datawrapper|dwcdn|flourish|flo\.uri|infogram|tableau|powerbi|arcgis|openstreetmap|mapbox
     |komoot|strava|matterport|sketchfab|kuula|typeform|jotform|hsforms|calendly|eventbrite|airtable
+    |thinglink|juxtapose|padlet|scratch\.mit|itch\.io|wakelet|opinionstage|apester|sutori
     |knightlab|playbuzz|riddle\.|h5p|podcast|webradio""",
     re.VERBOSE,
 )
+# Services that embed nothing but video, and whose addresses need no rewriting.
+_VIDEO_SERVICES = re.compile(
+    r"""(?<![\w-])(?:theplatform|3qsdn|ultimedia|digiteka|viously|vidible|5min|blip|vine|coub
+    |viddler|vzaar|veoh|metacafe|vevo|hulu|livestream|dacast|lwcdn|screen9|qbrick|anyclip|lura
+    |anvato|nexx|omnia|brid|target-video|sendtonews|vbox7|videa|izlesene|vidio|sendvid|vidmoly
+    |synthesia|heygen|tella|screenpal|screencast|cincopa|spotlightr|vooplayer|viostream|wowza
+    |yuja|echo360|vidgrid|bambuser|boxcast|mediastream|mdstrm|vidme|tudou|tv\.naver|play-tv\.kakao
+    |my\.mail|frontend\.vh\.yandex|microsoftstream|muse)\.[a-z]{2,5}$""",
+    re.VERBOSE,
+)
+_WIDE_BOX = re.compile(r"56\.\d+%|16(?:by|[-_:x]| ?/ ?)9")
 _VIDEO = re.compile(
     r"v[ií]d[eé]o|mediathek|tube\b|(?<![a-z])(?:vod|clips?|movies?|films?)(?![a-z])"
 )
@@ -37,6 +50,8 @@ _PLAYER = re.compile(r"player|(?<![a-z])(?:play|playout|watch|stream|tv|hls|medi
 _EMBED = re.compile(r"embed|iframe|/e/|/v/")
 # Lower than this, a player has no room for a picture.
 _MIN_HEIGHT = 170
+# The same, for one that is as wide as the page.
+_MIN_BAR_HEIGHT = 235
 
 
 def is_own_player(url: str, frame: Element) -> bool:
@@ -46,11 +61,18 @@ def is_own_player(url: str, frame: Element) -> bool:
     if _is_other_content(path) or has_no_picture(frame):
         return False
     attributes = attributes_of(frame)
+    # WordPress shows a link to another post in a frame, whatever the post is about.
+    if "data-secret" in attributes and re.search(r"/embed/?$|[?&]embed=true", address):
+        return False
     parent = frame.getparent()
     label = f"{attributes.get('title', '')} {attributes.get('name', '')} {names_of(frame)}".lower()
     allowed = f"{' '.join(attributes)} {attributes.get('allow', '')}"
     width, height = _size(frame)
+    boxes = " ".join(f"{names_of(one)} {one.get('style', '')}" for one in nearby(frame, 2))
+    shape = width / height if height else 0
     weights = (
+        (2.5, _VIDEO_SERVICES.search(path.partition("/")[0])),
+        (1, path.startswith(("player.", "playout.")) and re.search(r"\d", address)),
         (2, _VIDEO.search(path) or re.search(r"[?&](?:video|vid|clip)[_-]?(?:id)?=", address)),
         (2, _VIDEO.search(label) or "video" in attributes.get("type", "")),
         (1, parent is not None and re.search("video|player", names_of(parent))),
@@ -59,7 +81,8 @@ def is_own_player(url: str, frame: Element) -> bool:
         (1, "fullscreen" in allowed),
         (0.5, "autoplay" in allowed or "autoplay=" in address),
         (0.5, "picture-in-picture" in allowed or "encrypted-media" in allowed),
-        (1, height and 1.7 < width / height < 1.85),
+        (1, 1.7 < shape < 1.85 or _WIDE_BOX.search(boxes)),
+        (0.5, 1.25 < shape <= 1.7 and width >= 400),
     )
     return sum(weight for weight, holds in weights if holds) >= 2.5
 
@@ -71,6 +94,7 @@ def has_no_picture(frame: Element) -> bool:
     names_other = _OTHER_CONTENT.search(title) and not _VIDEO.search(title)
     return bool(
         0 < height < _MIN_HEIGHT
+        or (0 < height < _MIN_BAR_HEIGHT and not 0 < width < 2 * height)
         or frame.get("height") == "0" == frame.get("width")
         or (names_other and len(title.split()) <= 4)
         or (height > width > 600)

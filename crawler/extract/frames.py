@@ -15,6 +15,8 @@ FRAMES = frozenset({"iframe", "frame", "embed", "object", "amp-iframe", "amp-vid
 
 _LOADED_AT_ONCE = ("src", "data", "movie", "flashvars", "url", "filename")
 _ADDRESS = re.compile(r"\s*(?:https?:|/|\.\./|www\.|[\w./-]+\.\w+(?:\?|$))", re.IGNORECASE)
+_IN_DATA_URL = re.compile(r"data:text/html;(https?://[^;]+)")
+_QUOTED = re.compile(r"""["']([^"'\s]+\.\w{3,4})["']""")
 _SHARING = re.compile(r"/plugins/(?!video)|share|/widgets?/|/like")
 
 
@@ -22,6 +24,7 @@ def frame(source: Source, element: Element) -> Sighting | None:
     """A player's URL counts in any attribute, whatever a plug-in has called it."""
     values = _values(element)
     addresses = [(name, value) for name, value in values if _ADDRESS.match(value)]
+    addresses += [(name, url[1]) for name, value in values if (url := _IN_DATA_URL.match(value))]
     for name, value in (*addresses, *_parameters(values)):
         place = source.locate(value)
         if place.kind in PLAYABLE or place.kind == Kind.PLAYLIST:
@@ -62,7 +65,9 @@ def _parameters(values: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     for name, value in values:
         address, _, query = ("", "", value) if name == "flashvars" else value.partition("?")
         if not _SHARING.search(address):
-            yield from ((name, one) for _, one in parse_qsl(query[:4096]) if _ADDRESS.match(one))
+            for _, one in parse_qsl(query[:4096]):
+                urls = _QUOTED.findall(one) if one.startswith("{") else [one]
+                yield from ((name, url) for url in urls if _ADDRESS.match(url))
 
 
 def _is_withheld(element: Element, name: str) -> bool:

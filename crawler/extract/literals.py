@@ -37,6 +37,9 @@ class Scope:
     def written(self) -> dict[str, str]:
         """The first value of each setting, quotes and all."""
         keyed = [pair for pair in self.values if pair[0]][:_MAX_SETTINGS]
+        if not keyed and self.bracket in ("[", "(") and len(self.values) <= 2:
+            # As in `playVimeo("1")`, or `vimeoId: [0, "1"]` where a framework tags its values.
+            keyed = [(self.label, token) for _, token in self.values if token[0] in _QUOTES]
         return {setting_name(key): token for key, token in reversed(keyed)}
 
     @cached_property

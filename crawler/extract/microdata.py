@@ -7,6 +7,7 @@ from typing import Any
 
 from crawler.extract.schema import Graph, local
 from crawler.extract.source import Source
+from crawler.extract.surroundings import is_among_teasers
 from crawler.extract.tree import Element, attributes_of
 from pipelines.identity import Kind
 from pipelines.observations import Sighting, Syntax
@@ -31,6 +32,7 @@ def items(source: Source, candidates: list[Element]) -> Iterator[tuple[Element, 
         node = _extracted(_isolated(source, root, syntax)) | {"@type": "VideoObject"}
         holders = (root, *islice(root.iterancestors(), 4))
         listed = any(one.get("itemprop") == "itemListElement" for one in holders)
+        listed = listed or is_among_teasers(root)
         if sighting := Graph(source, syntax).sighting(node, "", listed):
             yield root, sighting
 

@@ -24,7 +24,8 @@ class Placeholder(NamedTuple):
 
 _PLACEHOLDERS = (
     Placeholder(
-        r"youtube|(?<![a-z])yt(?![a-z])|(?<![a-z])yt(?:id|video|player|embed)|lazyyt|lyte",
+        r"youtube|(?<![a-z])yt(?![a-z])|(?<![a-z])yt(?:id|video|player|embed)|lazyyt|lyte"
+        r"|js-modal-btn",
         r"[\w-]{11}",
         "https://www.youtube.com/embed/{id}",
         named=r"(?:\blyte_|\bWYL_| youtube (?=\S*[A-Z]\S*[A-Z]))([\w-]{11})(?![\w-])",
@@ -88,12 +89,19 @@ _PLACEHOLDERS = (
     Placeholder(r"\bloom", "[0-9a-f]{32}", "https://www.loom.com/embed/{id}"),
     Placeholder("rutube", "[0-9a-f]{32}", "https://rutube.ru/play/embed/{id}"),
     Placeholder(
+        "glomex",
+        "v-[a-z0-9]{8,}",
+        "https://player.glomex.com/integration/1/iframe-player.html"
+        "?integrationId={account}&playlistId={id}",
+        ("playlistid",),
+    ),
+    Placeholder(
         "ooyala", r"[\w-]{32}", "https://player.ooyala.com/iframe.html?ec={id}", ("embedcode",)
     ),
 )
 # Plain words, one of which is in every mark and class above.
 MARKS = (
-    *("mv-video", "vidalytics", "wyl_", "videopress"),
+    *("mv-video", "vidalytics", "wyl_", "videopress", "glomex"),
     *(
         "youtu",
         "-yt",
@@ -126,12 +134,15 @@ MARKS = (
 _ID_KEYS = ("videoid", "embedid", "plyrembedid", "mediaid", "externalid", "providerid")
 # These hold many things, so a value that reads like a word is not an id.
 _VAGUE_KEYS = ("id", "video", "vid", "embed", "src", "code", "key", "source", "url")
+_VIDEO_ID = re.compile(r"(?:video|embed|movie|clip)(?!.*(?:list|player|user))\w*(?:id|code|key)$")
 _WORDLIKE = re.compile(r"[A-Z]?[a-z]{2,12}(?:[-_]?[A-Z]?[a-z]{2,12}){0,4}(?:[-_]?\d{1,8})?")
 _NOT_THE_VIDEO = re.compile("channel|list|user|account|player(?:id)?$|site|app|pixel|partner")
-_HOST_KEY = re.compile("type|provider|service|source|platform|vendor|host|kind|module|component")
+_HOST_KEY = re.compile(
+    "type|provider|service|source|platform|vendor|host|kind|module|component|channel"
+)
 _OTHER_FIELDS = {
     "hash": ("hash", "h", "plyrembedhash", "vimeohash", "videohash"),
-    "account": ("account", "accountid", "bcaccount", "videoaccount"),
+    "account": ("account", "accountid", "bcaccount", "videoaccount", "integrationid"),
     "player": ("player", "playerid"),
     "embed": ("embed",),
     "partner": ("partner", "partnerid", "wid"),
@@ -139,14 +150,14 @@ _OTHER_FIELDS = {
 }
 _MARKED = [(re.compile(placeholder.marks), placeholder) for placeholder in _PLACEHOLDERS]
 _ANY_MARK = re.compile("|".join(one.marks for one in _PLACEHOLDERS))
-_ANY_ID = re.compile(rf"\s*(?:{'|'.join(one.id for one in _PLACEHOLDERS)})\s*(?:\?|$)")
+_ANY_ID = re.compile(rf"[\s']*(?:{'|'.join(one.id for one in _PLACEHOLDERS)})[\s']*(?:[?&]|$)")
 _NAMED = re.compile("|".join(one.named for one in _PLACEHOLDERS if one.named))
 _KEYS = {*_ID_KEYS, *_VAGUE_KEYS, *(key for one in _PLACEHOLDERS for key in one.keys)}
 
 
 def setting_name(name: str) -> str:
     """`data-video-id`, `video_id` and `videoId` are one setting."""
-    return name.lower().removeprefix("data-").replace("-", "").replace("_", "")
+    return name.lower().removeprefix(":").removeprefix("data-").replace("-", "").replace("_", "")
 
 
 def player_named(
@@ -175,7 +186,7 @@ def player_named(
 def _has_id(settings: Mapping[str, str]) -> bool:
     """Whether any setting could hold one: most that mention a host have none."""
     return any(
-        _ANY_ID.match(value) and (key in _KEYS or _ANY_MARK.search(key))
+        _ANY_ID.match(value) and (key in _KEYS or _VIDEO_ID.search(key) or _ANY_MARK.search(key))
         for key, value in settings.items()
     )
 
@@ -190,9 +201,13 @@ def _id(
         for key in settings
         if re.search(placeholder.marks, key) and not _NOT_THE_VIDEO.search(key)
     ]
+    if vague:
+        vague += tuple(filter(_VIDEO_ID.search, settings))
     for key in (*placeholder.keys, *own, *_ID_KEYS, *vague):
-        value = settings.get(key, "").strip().partition("?")[0]
-        is_sure = key in placeholder.keys or (key.endswith("id") and key not in vague)
+        value = re.split("[?&]", settings.get(key, ""))[0].strip().strip("'")
+        is_sure = (
+            key in placeholder.keys or key in _ID_KEYS or (key.endswith("id") and key not in vague)
+        )
         if re.fullmatch(placeholder.id, value) and (is_sure or not _WORDLIKE.fullmatch(value)):
             return value
     return None

@@ -6,7 +6,7 @@ from typing import Any
 
 from crawler.extract.limits import MAX_JSON_DEPTH, LimitError
 from crawler.extract.source import Source
-from pipelines.identity import Kind
+from pipelines.identity import PLAYABLE, Kind
 from pipelines.observations import Sighting, Syntax
 from pipelines.reasons import Reason
 from pipelines.values.shapes import Scalar, first, scalars
@@ -82,7 +82,7 @@ class Graph:
     def sighting(self, node: Node, key: str, listed: bool) -> Sighting | None:
         """The video that an object declares, if it declares one."""
         if not self._is_video(node, key):
-            return None
+            return None if listed else self._by_address(node.get("video"))
         self._room = _MAX_VALUES
         # Plug-ins reuse one `@id` for several videos, so only a node with no URL is completed.
         node = node if "contentUrl" in node or "embedUrl" in node else self._completed(node)
@@ -97,9 +97,17 @@ class Graph:
         sighting = Sighting(self._syntax, "VideoObject", raw=raw)
         ids = scalars(self._small(node.get("identifier"), 0), "value")
         sighting.clues = [str(one)[:200] for one in ids][:3]
-        if listed and self._is_elsewhere(raw):
+        if listed and self._is_elsewhere(
+            first([raw.get("url"), node.get("mainEntityOfPage")], "@id")
+        ):
             sighting.ignored = Reason.TEASER
         return sighting
+
+    def _by_address(self, video: object) -> Sighting | None:
+        """A recipe or article may give its `video` as a bare URL."""
+        if not isinstance(video, str) or self._source.locate(video).kind not in PLAYABLE:
+            return None
+        return Sighting(self._syntax, "video", raw={"url": self._source.resolve(video)})
 
     def _is_video(self, node: Node, key: str) -> bool:
         types = types_of(node)
@@ -117,8 +125,7 @@ class Graph:
         urls = scalars(media, "contentUrl")
         return [url for url in urls if self._source.locate(str(url)).kind == Kind.FILE][:20]
 
-    def _is_elsewhere(self, raw: Node) -> bool:
-        address = first(raw.get("url"))
+    def _is_elsewhere(self, address: object) -> bool:
         if not isinstance(address, str) or address.rstrip("/") == self._source.url.rstrip("/"):
             return False
         return self._source.locate(address).kind == Kind.UNKNOWN

@@ -110,9 +110,14 @@ def _is_teaser(source: Source, element: Element, is_player: bool) -> bool:
         return True
     links = [one for one in wrappers if one.tag == "a" and element.tag != "iframe"]
     if not is_player and not CLICK.search(names_of(element)):
-        cards = (one for one in wrappers[: _NEAR + 1] if _TEASER.search(names_of(one)))
+        cards = [one for one in wrappers[: _NEAR + 1] if _TEASER.search(names_of(one))]
+        cards += [element] if element.tag == "li" else []
         links += [link for card in cards for link in islice(card.iter("a"), 3)]
     return any(_leads_elsewhere(source, link) for link in links)
+
+
+def is_among_teasers(element: Element) -> bool:
+    return any(_TEASER.search(names_of(one)) for one in nearby(element, 4))
 
 
 def _leads_elsewhere(source: Source, link: Element) -> bool:

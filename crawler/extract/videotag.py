@@ -1,6 +1,7 @@
 """`<video>` and the elements that imitate it."""
 
 import re
+from itertools import islice
 
 from crawler.extract.source import Source
 from crawler.extract.surroundings import hidden_how, nearby
@@ -9,7 +10,8 @@ from pipelines.identity import Kind
 from pipelines.observations import Hidden, Sighting, Syntax
 
 _HAS_OWN_CONTROLS = re.compile(r"video-js|vjs|plyr|jw-|mejs|player|wp-video|deferred-media")
-_STAND_IN = re.compile(r"/(?:blank|empty|placeholder|dummy)\.(?:mp4|webm)")
+_SCENERY = re.compile(r"hero|banner|backdrop|background|(?<![a-z])bg(?![a-z])|masthead|animat")
+_PLAY_BUTTON = re.compile(r"(?<![a-z])play(?![a-z])|playb|control")
 _MAX_SOURCES = 20
 
 
@@ -46,16 +48,29 @@ def video_tag(source: Source, element: Element) -> Sighting:
 def is_decoration(element: Element) -> bool:
     """It plays by itself, silently, and the visitor has no way to control it."""
     on = {name for name, value in attributes_of(element).items() if value != "false"}
-    if on & {"controls", "data-setup", "data-account"}:
+    if on & {"controls", "data-account"} or "controls" in element.get("data-setup", ""):
         return False
     signs = len(on & {"loop", "muted"}) + bool(on & {"autoplay", "data-autoplay"})
-    if any(_HAS_OWN_CONTROLS.search(names_of(one)) for one in nearby(element, 2)):
+    if "data-setup" in on or any(
+        _HAS_OWN_CONTROLS.search(names_of(one)) for one in nearby(element, 2)
+    ):
         return signs == 3 and next(element.iterancestors("deferred-media"), None) is None
-    return signs >= 2 or (signs == 1 and element.get("aria-hidden") == "true")
+    if signs != 1:
+        return signs > 1
+    is_scenery = any(_SCENERY.search(names_of(one)) for one in nearby(element, 2))
+    is_started_by_script = "loop" in on or {"muted", "playsinline"} <= on
+    if element.get("aria-hidden") == "true":
+        return True
+    return (is_scenery or is_started_by_script) and not _has_play_button(element)
+
+
+def _has_play_button(element: Element) -> bool:
+    around = islice(nearby(element, 2)[-1].iter(), 40)
+    return any(_PLAY_BUTTON.search(names_of(one)) for one in around)
 
 
 def _is_source(source: Source, holder: Element, name: str, value: str) -> bool:
-    if not re.search(r"[./]", value) or value.lstrip()[0] in "{[<#" or _STAND_IN.search(value):
+    if not re.search(r"[./]", value) or value.lstrip()[0] in "{[<#":
         return False
     if holder.get("type", "").startswith(("audio/", "image/")) or "poster" in name:
         return False

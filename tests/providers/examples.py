@@ -67,6 +67,9 @@ mediasite {H32} example.org/Mediasite/Play/@@ ! example.org/Mediasite/Catalog/@@
 aparat aB12c aparat.com/video/video/embed/videohash/@@/vt/frame aparat.com/v/@@ ! aparat.com/a
 blogger AD6v5 www.blogger.com/video.g?token=@@ ! www.blogger.com/navbar.g?token=@@
 ooyala {H32} player.ooyala.com/player.js?embedCode=@@ ! player.ooyala.com/v3/@@
+bluebillywig 4123456 a.bbvms.com/p/x/c/@@.html a.bbvms.com/p/x/c/@@.js ! a.bbvms.com/p/x/l/@@.js
+glomex v-cab12 player.glomex.com/integration/1/iframe-player.html?integrationId=4a&playlistId=@@
+  ! player.glomex.com/integration/1/iframe-player.html?integrationId=4a&playlistId=auto
 wix ab_0f video.wixstatic.com/video/@@/720p/mp4/file.mp4 ! static.wixstatic.com/media/@@.jpg
 """
 
