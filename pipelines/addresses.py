@@ -14,6 +14,10 @@ from pipelines.values.shapes import scalars
 _PLAYER_PATH = re.compile(r"player|embed|iframe", re.IGNORECASE)
 _PAGE_PATH = re.compile(r"(?:\.s?html?|/)$|/watch\b", re.IGNORECASE)
 _PROGRAM_PATH = re.compile(r"\.(?:php|aspx?|jsp|do|cfm)$|/api/", re.IGNORECASE)
+_WITHOUT_ID = re.compile(
+    r"/(?:embed|videos?|v|iframe|watch)/?(?:\?(?:v=|(?:autoplay|rel|feature)=\w+)?)?$"
+    r"|^https?://[^/]+/(?:channel/|user/|c/|@)[^/]+/?$"
+)
 _MEDIA_TYPE = re.compile(r"video/|mpegurl|dash\+xml|^mp4$", re.IGNORECASE)
 _SILENT_LOOP = (
     r"autoplay=(?:1|true)",
@@ -42,6 +46,8 @@ def addresses_of(sighting: Sighting, own: Collection[str], providers: Providers)
     for name, urls in written.items():
         for url in urls[:_MAX_URLS]:
             place = locate(url, providers, page_url)
+            if place.kind == Kind.UNKNOWN and _names_no_video(place.url, providers):
+                place = Location(Kind.NOTHING)
             if place.kind == Kind.UNKNOWN and (name != "url" or _is_only_player(url, written)):
                 place = _settled(place, name, url in written["embedUrl"], sighting, own)
             if sighting.syntax in STRUCTURED_DATA and (why := _misplaced(name, place)):
@@ -49,6 +55,11 @@ def addresses_of(sighting: Sighting, own: Collection[str], providers: Providers)
             if place.kind not in (Kind.UNKNOWN, Kind.NOTHING, Kind.POSTER):
                 places.append(_listable(place, own))
     return Addresses(places, faults, any(map(_is_backdrop, written["embedUrl"])))
+
+
+def _names_no_video(url: str, providers: Providers) -> bool:
+    """It is a host's channel, or its player with the id left out."""
+    return bool(_WITHOUT_ID.search(url)) and any(providers.serving(url))
 
 
 def _is_only_player(url: str, written: dict[str, list[str]]) -> bool:

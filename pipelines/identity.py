@@ -23,6 +23,7 @@ _NOT_VIDEO = re.compile(
 )
 _UNFILLED = re.compile(
     r"%7B|\$\d|\$\w+\$|%(?:25)?(?:id|s|\w+_id)%|%3C%|%5B%5B|/(?:undefined|null)(?:\?|$)"
+    r"|/\.\w{3,4}$"
 )
 # Players and consent managers load such a file until they have the real one.
 _STAND_IN = re.compile(r"[/_-](?:blank|placeholder)\.(?:mp4|webm)$|/(?:empty|dummy)\.(?:mp4|webm)$")

@@ -71,6 +71,7 @@ def grouped(members: list[tuple[Sighting, Addresses]]) -> list[Group]:
     cards = [_two_cards] * _MAX_CARDS
     for rule in (
         *cards,
+        _two_syntaxes,
         _card_of_declared,
         _manifest_of_blob,
         _player_of_declared,
@@ -199,8 +200,15 @@ def _complement(one: Group, other: Group) -> bool:
         look_different = all(pictures) and not pictures[0] & pictures[1]
         are_alike = bool((lengths[0] & lengths[1] and not look_different) or are_formats)
         are_halves = one.has(Kind.FILE) != other.has(Kind.FILE)
-        return (are_alike or are_halves) and bool(one.titles & other.titles)
+        share_id = bool(_last_ids(one) & _last_ids(other))
+        return (are_alike or are_halves or share_id) and bool(one.titles & other.titles)
     return True
+
+
+def _last_ids(group: Group) -> set[str]:
+    """The ids with which its addresses end."""
+    names = (_EXTENSION.sub("", place.key).rpartition("/")[2] for place in group.places)
+    return {name for name in names if name in _ids_in(name)}
 
 
 def _only(groups: Iterable[Group]) -> Group | None:
@@ -215,6 +223,15 @@ def _wanted(groups: list[Group]) -> list[Group]:
         if not group.has(Kind.PLAYLIST)
         and any(not one.ignored and not seen.is_backdrop for one, seen in group.members)
     ]
+
+
+def _two_syntaxes(groups: list[Group]) -> tuple[Group, Group] | None:
+    """Two syntaxes that each declare one video declare the same."""
+    declared = [group for group in _wanted(groups) if group.syntaxes & STRUCTURED_DATA]
+    if len(declared) != 2 or declared[0].syntaxes & declared[1].syntaxes:
+        return None
+    one, other = declared
+    return (one, other) if _complement(one, other) and _could_play(one, other) else None
 
 
 def _two_cards(groups: list[Group]) -> tuple[Group, Group] | None:
@@ -275,7 +292,7 @@ def _player_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
 
 def _could_play(player: Group, declared: Group) -> bool:
     """Only a publisher's own player hides its file. A host that anyone embeds is another video."""
-    if not player.places:
+    if not player.places or _have_one_title(player, declared):
         return True
     hosts = [x.provider for group in (player, declared) for x in group.places if x.provider]
     if not all(host.white_label for host in hosts) or _have_unrelated_titles(player, declared):
@@ -287,6 +304,16 @@ def _could_play(player: Group, declared: Group) -> bool:
         return _streams(player) != _streams(declared) or (is_set_up and is_elsewhere)
     # Two addresses of one player are two videos.
     return len({host.name for host in hosts}) < 2 and not _routes(player) & _routes(declared)
+
+
+def _have_one_title(one: Group, other: Group) -> bool:
+    """One may add a site's or a channel's name."""
+    return any(
+        len(short) >= 12 and re.fullmatch(rf"{re.escape(short)}(?: [|\u2013-] \D+)?", long)
+        for first, second in ((one, other), (other, one))
+        for short in first.titles
+        for long in second.titles
+    )
 
 
 def _have_unrelated_titles(one: Group, other: Group) -> bool:

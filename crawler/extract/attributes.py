@@ -7,7 +7,7 @@ from crawler.extract.frames import is_unlisted_player
 from crawler.extract.markers import folded
 from crawler.extract.placeholders import player_named, setting_name
 from crawler.extract.source import Source
-from crawler.extract.surroundings import CLICK, hidden_how, nearby
+from crawler.extract.surroundings import CLICK, CONSENT, hidden_how, nearby
 from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.identity import PLAYABLE, Kind
 from pipelines.observations import Hidden, Sighting, Syntax
@@ -21,14 +21,12 @@ _NOT_PLAYED = re.compile(
 _PLAYS = re.compile(
     r"video|player|embed|youtube|vimeo|\byt|iframe|media|movie|trailer|mp4|hls|stream|consent|lazy"
 )
+_OPENS = re.compile(r"player|embed|wplightbox|\b(?:lb|fb|open|js)[-_]?video|video-open")
 _BACKDROP = re.compile(r"background|(?<![a-z])bg|video-urls|vide-|parallax|jarallax")
 _IMAGE = re.compile(r"\.(?:jpe?g|png|webp|svg|gif)$")
 _PREVIEW = re.compile(r"preview|hover|teaser")
 _HOLDS_POSTER = re.compile("src|style|thumb|bg|poster")
 _POSTER = re.compile(r"""(?:https?:)?//[\w.-]+/[^\s"'()]+""")
-# A bare id names no host, but one of this shape does on a page whose scripts build YouTube players.
-_YOUTUBE_ID = re.compile(r"(?=.*[A-Z])(?=.*[a-z])[\w-]{11}")
-_YOUTUBE_SCRIPT = r"""(?P<host>youtube)[\w-]{0,9}\.com/(?:iframe_api|player_api|embed/["'`$])"""
 _OF_A_LINK = frozenset({"href", "class", "id", "title", "target", "rel", "aria-label", "role"})
 _WISTIA_LOOP = frozenset({"autoPlay=true", "endVideoBehavior=loop", "playbar=false"})
 _WISTIA_LINK = re.compile(r"[?&#]wvideo=([a-z0-9]{10})\b")
@@ -79,8 +77,6 @@ def named_by_id(source: Source, element: Element) -> str | None:
     names = [f"{element.tag} {attributes.get('class', '')} {attributes.get('id', '')}"[:1000]]
     if "videoid" in settings:
         names += map(names_of, nearby(element, 2)[1:])
-        if _YOUTUBE_ID.fullmatch(settings["videoid"]) and source.search(_YOUTUBE_SCRIPT):
-            names.append("youtube")
     return player_named(settings, " ".join(names), source.search)
 
 
@@ -111,6 +107,9 @@ def _by_url(
             elif _opens_player(source, element, value):
                 yield name, value
             continue
+        # Editors and trackers repeat a plain link's address.
+        if value == attributes.get("href") and not _PLAYS.search(name) and not CLICK.search(name):
+            continue
         for url in value.split(",") if name.endswith("urls") else (value,):
             if _is_played(source, element, name, url):
                 yield name, url
@@ -137,7 +136,7 @@ def _is_played(source: Source, element: Element, name: str, url: str) -> bool:
 
 def _is_for_playing(element: Element) -> bool:
     said = f" {names_of(element)} {' '.join(attributes_of(element))}"
-    return bool(_PLAYS.search(said) or CLICK.search(said))
+    return bool(_PLAYS.search(said) or CLICK.search(said) or CONSENT.search(said))
 
 
 def _opens_player(source: Source, link: Element, href: str) -> bool:
@@ -145,7 +144,7 @@ def _opens_player(source: Source, link: Element, href: str) -> bool:
     attributes = attributes_of(link)
     roles = (attributes.get(name, "") for name in ("class", "rel", "data-rel", "data-toggle"))
     said = " ".join(("", *roles, *attributes)).lower()
-    if CLICK.search(said) or re.search(r"player|embed|wplightbox|\b(?:lb|fb)-?video", said):
+    if CLICK.search(said) or _OPENS.search(said) or attributes.get("data-type") == "video":
         return source.locate(href).kind in PLAYABLE
     parent = link.getparent()
     around = "" if parent is None else f" {names_of(parent)} {' '.join(attributes_of(parent))}"

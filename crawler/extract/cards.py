@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from crawler.extract.evidence import is_player_card
 from crawler.extract.source import Source
@@ -21,6 +22,7 @@ _PROPERTIES = {
     "title": "name",
     "description": "description",
 }
+_FLASH_FILE = re.compile(r"\.swf\?(?:.*&)?\w+=(http[^&]+\.(?:mp4|flv|m4v))(?:&|$)")
 _OF_A_VIDEO = re.compile(r"(?:og:)?video(?::(\w+))?$")
 
 
@@ -77,6 +79,8 @@ def _twitter(source: Source) -> Raw:
 
 def _address(source: Source, content: str) -> str:
     """Unfilled cards hold words, which are not relative URLs."""
+    if flash_file := _FLASH_FILE.search(content):
+        content = unquote(flash_file[1])
     is_address = "/" in content or source.locate(content).kind == Kind.FILE
     return source.resolve(content) if is_address else ""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -20,7 +20,7 @@ _ID_SETTING = re.compile(
     r"(?:video|media|entry|playback|hashed|youtube|vimeo|wistia|yt)[_-]?id(?:\W{1,4}0,)?\W{1,7}"
     r"(?:(?<=[\"'`])[\w-]{5}|\d{5})"
     r"|(?:youtube|vimeo|wistia)\w{0,9}\([\"'][\w-]{5}"
-    r"|rumble\(|vimeo\.player|(?:youtube|vimeo|wistia|dailymotion)\w{0,9}\\{0,3}[\"']\s?[:,}]"
+    r"|rumble\(|createplayer\(|vimeo\.player|(?:youtube|vimeo|wistia|dailymotion)\w{0,9}\\{0,3}[\"']\s?[:,}]"
 )
 _FRAME = re.compile(rb"iframe(?<=[<c;]iframe)\s[^>]{0,600}?(?:src|url)[\w-]*=[^\s>/]{1,20}/")
 # A library's code speaks of frames and extensions without naming a video.
@@ -38,7 +38,7 @@ _LINK_KEY = re.compile(
     r"href|sameas|social|share|footer|menu|(?<![a-z])(?:links?|nav|cta)(?![a-z])"
 )
 _NOT_SHOWN = re.compile(
-    r"placeholder|example|comment|i18n|l10n|translations|tooltip|(?<![a-z])help"
+    r"placeholder|example|comment|i18n|l10n|translations|tooltip|referr?er|(?<![a-z])help"
 )
 _AUDIO = re.compile(r"audio|radio|podcast|(?<![a-z])aac(?![a-z])")
 _REASONS = (
@@ -103,7 +103,8 @@ def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> It
         for key, url in _urls(source, scope, holder):
             path = _spaced(f"{scope.path} {key}")
             source.count_element()
-            if _is_meant(source.locate(url), path, holder):
+            place = source.locate(url)
+            if _is_meant(place, path, holder) and not _is_text_link(place, scope):
                 _add(source, videos, scope, path, url)
         for key, token in scope.values:
             if len(token) > 30 and re.search(r"[<{]|u003[cC]|x3[cC]|&lt;", token):
@@ -156,6 +157,13 @@ def _is_meant(place: Location, path: str, holder: str) -> bool:
     if place.kind == Kind.WATCH_PAGE:
         return "video" in near or not _LINK_KEY.search(near)
     return place.kind in (Kind.PLAYER, Kind.LOADER)
+
+
+def _is_text_link(place: Location, scope: Scope) -> bool:
+    """Rich text in data marks its links with a type."""
+    types = (one.settings.get("type", "") for one in islice(scope.ancestry(), 2))
+    is_link = "href" in scope.settings or any(one.lower() in ("link", "hyperlink") for one in types)
+    return place.kind == Kind.WATCH_PAGE and is_link and "video" not in scope.path.lower()
 
 
 def _is_audio(url: str, keys: str) -> bool:

@@ -67,6 +67,9 @@ class Walk:
         if element.tag in HOLD_CONTENT and not len(element) and element.text:
             is_hidden = element.tag != "textarea" or re.search("lazy|hidden", names_of(element))
             return self._hidden_in(element, element.text, "") if is_hidden else []
+        text = (element.text or "").strip()
+        if _BASE64.fullmatch(text) and (encoded := self._hidden_in(element, text, "")):
+            return encoded
         if videotag.is_video_tag(element):
             return self._video(element)
         if element.tag in frames.FRAMES:

@@ -61,6 +61,8 @@ def is_own_player(url: str, frame: Element) -> bool:
     if _is_other_content(path) or has_no_picture(frame):
         return False
     attributes = attributes_of(frame)
+    if frame.get("src") and re.search(r"display:\s*none", frame.get("style", "")):
+        return False
     # WordPress shows a link to another post in a frame, whatever the post is about.
     if "data-secret" in attributes and re.search(r"/embed/?$|[?&]embed=true", address):
         return False

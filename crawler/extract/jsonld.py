@@ -47,7 +47,9 @@ class JsonLd:
     def _data(self, block: str, number: int) -> object:
         text = _unwrapped(block.strip())
         try:
-            return msgspec.json.decode(text) if text else None
+            data = msgspec.json.decode(text) if text else None
+            # Templates sometimes encode a block twice.
+            return _repaired(data) if isinstance(data, str) else data
         except RecursionError:
             self._source.faults.append(past_limit("levels of JSON", MAX_JSON_DEPTH))
             return None

@@ -13,6 +13,7 @@ from pipelines.providers import Providers
 _FILES = (*(f".{extension}" for extension in VIDEO_EXTENSIONS), ".ism/", ".isml/", "{variant}")
 _WORDS = ("video", "player", "embed", "iframe", "<object", "<frame")
 _ANY_HOST = ("mediasite", "/w/", "/videos/embed/", "/videos/watch/", "wvideo=")
+_ENCODED_TEXT = ("borlabs-hide",)
 # Letters and dots that are written as character references or escapes.
 _ESCAPES = ("&#10", "&#11", "&#x6", "&#x7", "&#46", "&#x2e", "\\u006", "\\u007", "\\u002e", "%2e")
 # The robots directive `max-video-preview`, and words that only begin like a file's extension.
@@ -61,10 +62,9 @@ class Markers:
         encoded = [form for word in ("iframe", "<video", "https:") for form in _in_base64(word)]
         self.hosts = Words(providers.hosts)
         self.files = Words(_FILES)
-        self.specific = Words((*_FILES, *_ANY_HOST, *MARKS, *providers.hosts))
-        self.all = Words(
-            (*_WORDS, *_ANY_HOST, *_FILES, *_ESCAPES, *MARKS, *encoded, *providers.hosts)
-        )
+        specific = (*_FILES, *_ANY_HOST, *_ENCODED_TEXT, *MARKS, *providers.hosts)
+        self.specific = Words(specific)
+        self.all = Words((*specific, *_WORDS, *_ESCAPES, *encoded))
         # A provider that the user added for any host may use any words.
         self.match_everything = providers.anywhere
 

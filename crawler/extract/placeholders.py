@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from pipelines.providers import fill
 
+# The named groups of a pattern's first match anywhere in the page.
+Search = Callable[[str], dict[str, str]]
+
 
 class Placeholder(NamedTuple):
     # Words that name the host, in a tag, a class, a setting's name or a set-up call.
@@ -20,17 +23,25 @@ class Placeholder(NamedTuple):
     elsewhere: tuple[str, ...] = ()
     # Its ids look like so many others that only a setting that says "video" or "media" counts.
     strict: bool = False
+    # The script that builds its players. On a page that loads it, a bare video id is the host's.
+    library: str = ""
 
 
 _PLACEHOLDERS = (
     Placeholder(
         r"youtube|(?<![a-z])yt(?![a-z])|(?<![a-z])yt(?:id|video|player|embed)|lazyyt|lyte"
         r"|js-modal-btn",
-        r"[\w-]{11}",
+        r"(?!\d{11})[\w-]{11}",
         "https://www.youtube.com/embed/{id}",
         named=r"(?:\blyte_|\bWYL_| youtube (?=\S*[A-Z]\S*[A-Z]))([\w-]{11})(?![\w-])",
+        library=r"""youtube[\w-]{0,9}\.com/(?:iframe_api|player_api|embed/["'`$])""",
     ),
-    Placeholder("vimeo", r"\d{5,12}", "https://player.vimeo.com/video/{id}?h={hash}"),
+    Placeholder(
+        "vimeo",
+        r"\d{5,12}",
+        "https://player.vimeo.com/video/{id}?h={hash}",
+        library=r"""player\.vimeo\.com/video/["'`$]""",
+    ),
     Placeholder(
         "wistia(?![_-](?:channel|playlist))",
         "[a-z0-9]{10}",
@@ -44,6 +55,7 @@ _PLACEHOLDERS = (
         "https://geo.dailymotion.com/player.html?video={id}",
         ("video",),
         strict=True,
+        library=r"dailymotion\.com/(?:libs/)?player/\w+\.js",
     ),
     Placeholder(
         r"brightcove|\baccount(?:id)?\b|video-js",
@@ -51,16 +63,18 @@ _PLACEHOLDERS = (
         "https://players.brightcove.net/{account}/{player|default}_{embed|default}"
         "/index.html?videoId={id}",
         ("bcvideoid",),
+        library=r"players\.brightcove\.net/",
         strict=True,
         elsewhere=(
             r"players\.brightcove\.net/(?P<account>\d+)/(?P<player>[\w-]+)_(?P<embed>\w+)/",
         ),
     ),
     Placeholder(
-        r"jwp|\bjw(?![a-z])|jw(?:video|media)|botr_",
+        r"jwp|\bjw(?![a-z])|jw(?:video|media|id)|botr_",
         "[A-Za-z0-9]{8}",
         "https://cdn.jwplayer.com/players/{id}-{player}.html",
         named=r"\b(?:botr|jwplayer)_([A-Za-z0-9]{8})_[A-Za-z0-9]{8}_div",
+        library=r"jwp\w+\.com/libraries/",
         elsewhere=(r"\.com\\?/(?:libraries\\?/|players\\?/\w{8}-)(?P<player>\w{8})\.js",),
     ),
     Placeholder(
@@ -101,35 +115,10 @@ _PLACEHOLDERS = (
 )
 # Plain words, one of which is in every mark and class above.
 MARKS = (
-    *("mv-video", "vidalytics", "wyl_", "videopress", "glomex"),
-    *(
-        "youtu",
-        "-yt",
-        "yt-",
-        "yt_",
-        "ytid",
-        '"yt"',
-        "'yt'",
-        " yt ",
-        '"yt ',
-        ' yt"',
-        "lazyyt",
-        "lyte",
-        "vimeo",
-        "wistia",
-    ),
-    *("dailymotion", "brightcove", "jwp", "jw-", "botr_", "kaltura", "kwidget", "entry_id"),
-    *(
-        "entryid",
-        "vidyard",
-        "playback",
-        "rumble",
-        "tiktok",
-        "mediavine",
-        "<stream",
-        "rutube",
-        "ooyala",
-    ),
+    *("youtu", "-yt", "yt-", "yt_", "ytid", '"yt"', "'yt'", " yt ", '"yt ', ' yt"', "lazyyt"),
+    *("lyte", "wyl_", "vimeo", "wistia", "dailymotion", "brightcove", "jwp", "jw-", "botr_"),
+    *("kaltura", "kwidget", "entry_id", "entryid", "vidyard", "playback", "rumble", "tiktok"),
+    *("mediavine", "mv-video", "vidalytics", "videopress", "<stream", "rutube", "glomex", "ooyala"),
 )
 _ID_KEYS = ("videoid", "embedid", "plyrembedid", "mediaid", "externalid", "providerid")
 # These hold many things, so a value that reads like a word is not an id.
@@ -160,9 +149,7 @@ def setting_name(name: str) -> str:
     return name.lower().removeprefix(":").removeprefix("data-").replace("-", "").replace("_", "")
 
 
-def player_named(
-    settings: Mapping[str, str], names: str, search: Callable[[str], dict[str, str]]
-) -> str | None:
+def player_named(settings: Mapping[str, str], names: str, search: Search) -> str | None:
     """The player URL for an id whose host `names` or the settings themselves make clear."""
     if not _NAMED.search(names) and not _has_id(settings):
         return None
@@ -174,12 +161,21 @@ def player_named(
             continue
         # A setting called `vimeoUrl` does not make the `id` beside it Vimeo's.
         is_its_own = not placeholder.strict and re.search(placeholder.marks, stated)
-        if id_ := _id(placeholder, settings, names, _VAGUE_KEYS if is_its_own else ()):
-            fields = {"id": id_}
-            for pattern in placeholder.elsewhere:
-                fields |= search(pattern)
-            if url := _url(placeholder, fields | _other_fields(settings)):
-                return url
+        id_ = _id(placeholder, settings, names, _VAGUE_KEYS if is_its_own else ())
+        if id_ and (url := _url(placeholder, id_, settings, search)):
+            return url
+    return _by_library(settings, search)
+
+
+def _by_library(settings: Mapping[str, str], search: Search) -> str | None:
+    id_ = settings.get("videoid") or settings.get("mediaid") or ""
+    # A site's own ids are words or short numbers.
+    if _WORDLIKE.fullmatch(id_) or len(id_) < 7 or (id_.isdigit() and len(id_) < 9):
+        return None
+    for placeholder in _PLACEHOLDERS:
+        fits = placeholder.library and re.fullmatch(placeholder.id, id_)
+        if fits and search(f"(?P<library>{placeholder.library})"):
+            return _url(placeholder, id_, settings, search)
     return None
 
 
@@ -222,7 +218,13 @@ def _other_fields(settings: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _url(placeholder: Placeholder, fields: dict[str, str]) -> str | None:
+def _url(
+    placeholder: Placeholder, id_: str, settings: Mapping[str, str], search: Search
+) -> str | None:
+    fields = {"id": id_}
+    for pattern in placeholder.elsewhere:
+        fields |= search(pattern)
+    fields |= _other_fields(settings)
     if any(
         f"{{{name}}}" in placeholder.url and name not in fields for name in ("account", "partner")
     ):

@@ -43,7 +43,11 @@ def local(name: str) -> str:
 
 
 def types_of(node: Node) -> set[str]:
-    return {local(name) for name in scalars(node.get("@type")) if isinstance(name, str)}
+    return {
+        local(name)
+        for name in scalars(node.get("@type") or node.get("type"))
+        if isinstance(name, str)
+    }
 
 
 def nodes_in(data: object) -> Iterator[tuple[Node, str, bool]]:

@@ -16,6 +16,7 @@ CONSENT = re.compile(
 )
 CLICK = re.compile(
     r"lightbox|fancybox|\blity|popup|popover|modal|\bmfp|magnific|colorbox|prettyphoto|venobox|fresco"
+    r"|swipebox|litebox|foobox|lightview"
     r"|featherlight|thickbox|shadowbox|lightcase|lightgallery|facade|\blite-|lazy-?(?:yt|load-)|lyte"
     r"|youtube-player|play-?b(?:utto|t)n|(?:btn|button)-+play|video-+(?:play\b|trigger|btn)"
     r"|play-video|onclick|\brll-|deferred-media|^(?:a|button) "

@@ -8,10 +8,15 @@ from crawler.extract.surroundings import hidden_how, nearby
 from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.identity import Kind
 from pipelines.observations import Hidden, Sighting, Syntax
+from pipelines.reasons import Reason
 
 _HAS_OWN_CONTROLS = re.compile(r"video-js|vjs|plyr|jw-|mejs|player|wp-video|deferred-media")
 _SCENERY = re.compile(r"hero|banner|backdrop|background|(?<![a-z])bg(?![a-z])|masthead|animat")
 _PLAY_BUTTON = re.compile(r"(?<![a-z])play(?![a-z])|playb|control")
+_AD_SERVER = re.compile(
+    r"(?:https?:)?//(?:[\w-]+\.)*(?:2mdn|doubleclick|googlesyndication|teads|taboola|outbrain\w*"
+    r"|adnxs|criteo|aniview|innovid|flashtalking|amazon-adsystem)\.\w+/"
+)
 _MAX_SOURCES = 20
 
 
@@ -40,6 +45,9 @@ def video_tag(source: Source, element: Element) -> Sighting:
         sighting.hidden = hidden_how(element, Hidden.LAZY)
     elif element.tag not in ("video", "amp-video"):
         sighting.hidden = Hidden.SCRIPTED
+    is_served_as_advert = any(_AD_SERVER.match(value) for _, _, value in found)
+    if is_served_as_advert or element.get("title") == "Advertisement":
+        sighting.ignored = Reason.ADVERT
     if element.get("src", "").startswith("blob:"):
         sighting.via = "video blob:"
     return sighting
