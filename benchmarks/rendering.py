@@ -12,7 +12,7 @@ _APP = """
 const number = location.pathname.split("/")[2];
 const root = document.getElementById("root");
 if (root) root.innerHTML =
-    `<h1>Lesson ${number}</h1><video controls src="/${number}.mp4" poster="/${number}.png"></video>`;
+    `<h1>Part ${number}</h1><video controls src="/${number}.mp4" poster="/${number}.png"></video>`;
 """
 
 

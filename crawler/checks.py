@@ -1,12 +1,14 @@
 """Fetching robots.txt, oEmbed answers and the first bytes of thumbnails and media."""
 
 import asyncio
+import re
 
 from crawler.net.answers import Answer, Ask
 from crawler.net.client import Client
 from crawler.session import AGENT, Session
 from pipelines import robots
 from pipelines.checks import read_reply
+from pipelines.checks.flaws import Flaw
 from pipelines.observations import Fault
 from pipelines.results import CheckResult
 from pipelines.tasks import Check, Kind, State, Task
@@ -14,6 +16,11 @@ from pipelines.urls import host_of, origin_of
 
 _FIRST_BYTES = {Kind.THUMBNAIL: 64 * 1024, Kind.MEDIA: 4 * 1024}
 _MAX_OEMBED_BYTES = 2**20
+_NO_PUBLIC_NAME = re.compile(r"(?:localhost|[\d.]+|\[.*\])(?::\d+)?")
+_GOOGLEBOTS = {
+    Kind.THUMBNAIL: (robots.GOOGLEBOT_IMAGE, Flaw.THUMBNAIL_BLOCKED),
+    Kind.MEDIA: (robots.GOOGLEBOT_VIDEO, Flaw.MEDIA_BLOCKED),
+}
 
 
 def robots_url(url: str) -> str:
@@ -67,15 +74,22 @@ class Checker:
         if task.kind is Kind.OEMBED:
             ask = Ask(url, headers, _MAX_OEMBED_BYTES)
         elif fault := await self.closed_to_us(url):
+            if fault.rule == "private-address" and _NO_PUBLIC_NAME.fullmatch(host_of(url)):
+                # A name may resolve otherwise for Google, but these cannot.
+                return Check(State.OK, Flaw.PRIVATE_URL.of(url))
             return Check(State.UNKNOWN, fault)
         else:
             limit = _FIRST_BYTES[task.kind]
             headers |= {"Range": f"bytes=0-{limit - 1}", "Accept-Encoding": "identity"}
             ask = Ask(url, headers, limit, head_only=True)
         answer = await self._client.follow(ask)
-        return (
-            _unanswered(url, answer) if answer.fault else read_reply(task.kind, url, answer.reply)
-        )
+        if answer.fault:
+            return _unanswered(url, answer)
+        if task.kind in _GOOGLEBOTS and (landed := answer.reply.url) != url:
+            agent, flaw = _GOOGLEBOTS[task.kind]
+            if not robots.rules_of((await self.robots(landed)).text).allows(landed, agent):
+                return Check(State.BROKEN, flaw.of(url, f"it leads to {landed}, closed to {agent}"))
+        return read_reply(task.kind, url, answer.reply)
 
     async def _fetch_robots(self, url: str) -> Check:
         if self._session.options.staging and host_of(url) == self._session.scope.host:

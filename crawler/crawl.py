@@ -50,6 +50,7 @@ class Crawl(Work):
         self._pages_asked = 0
         self._frameless: set[str] = set()
         self._traps = Traps(job.store.recall("traps", set[str]) or set(), job.store.tasks.knows)
+        self._trap_examples: dict[str, str] = {}
         self._reviving = asyncio.Lock()
         self._dispatcher = dispatcher_for(session)
 
@@ -171,7 +172,9 @@ class Crawl(Work):
         if self._job.judging.excluded(task.url):
             return Skipped(task)
         if trap := self._traps.refuses(task):
-            self._store.runs.report(self.session.scope.site, Fault("crawl-trap", trap))
+            example = self._trap_examples.setdefault(trap, task.url)
+            if example == task.url:
+                self._store.runs.report(example, Fault("crawl-trap", trap))
             return Skipped(task)
         if await self._visitor.checker.closed_to_us(self.session.scope.request_url(task.url)):
             return Skipped(task, Fault("robots-disallowed", task.url))

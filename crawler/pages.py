@@ -9,7 +9,7 @@ from crawler.extract.directives import apply_directives
 from crawler.net.answers import Answer, Ask, is_html
 from crawler.scope import has_session_id
 from crawler.session import Session
-from crawler.traps import likeness
+from crawler.traps.shapes import likeness
 from pipelines.observations import Fault, Outcome, Page, PageFacts, Sighting
 from pipelines.results import PageResult
 from pipelines.tasks import Reply, Task, Validators
@@ -51,7 +51,7 @@ def read_page(task: Task, answer: Answer, session: Session) -> PageResult:
         return PageResult(task, Page(task.url, Outcome.GONE, reply.status))
     if reply.headers.get("cf-mitigated") == "challenge":
         return _in_doubt(task, Fault("bot-challenge"))
-    if answer.fault or reply.status not in (200, 203):
+    if answer.fault or reply.status != 200:
         return _in_doubt(task, answer.fault or Fault("page-unreachable", answer.problem))
     if not is_html(reply.headers.get("content-type", "")):
         return PageResult(task, Page(task.url, Outcome.NOT_A_PAGE, reply.status))
@@ -102,7 +102,7 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
         links,
         feeds,
         declared,
-        likeness(task.url, reply.body),
+        likeness(task, reply.body),
     )
 
 

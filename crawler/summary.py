@@ -1,38 +1,16 @@
 """A report in words, for the terminal and for Scrapy's log."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from importlib.util import find_spec
 
+from crawler.counts import counted, row, severity_counts
 from exporters.assets import THUMBNAILS
 from exporters.report import Report
 from pipelines.checks.flaws import Flaw
 from pipelines.observations import NOT_RENDERED
 from pipelines.reasons import Reason
-from pipelines.rules import Severity
 from pipelines.rules.standing import ON_PURPOSE
 from pipelines.store.runs import Coverage
-
-_FAILING = {
-    "error": [Severity.ERROR],
-    "warning": [Severity.ERROR, Severity.WARNING],
-    "never": [],
-}
-
-
-def exit_status(counts: Mapping[Severity, int], fail_on: str | None) -> int:
-    return int(any(counts.get(severity) for severity in _FAILING[fail_on or "never"]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def row(label: str, text: str) -> str:
-    return f"{label:<11}{text}"
-
-
-def severity_counts(counts: Mapping[Severity, int]) -> str:
-    return ", ".join(counted(counts.get(severity, 0), severity) for severity in Severity)
 
 
 def coverage_line(pages: Coverage) -> str:

@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -96,7 +97,8 @@ def main() -> None:
 def _fail(message: str, status: int) -> None:
     say(message, error=True)
     if "--json" in sys.argv:
-        print_json({"error": message})
+        with suppress(VidmapError):
+            print_json({"error": message})
     sys.exit(status)
 
 
@@ -106,5 +108,3 @@ def _set_up_logging(verbose: bool) -> None:
     ours = ("crawler", "pipelines", "exporters")
     for handler in logging.getLogger().handlers:
         handler.addFilter(lambda record: record.name.startswith(ours))
-    for name in ("scrapy", "twisted", "asyncio"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -1,17 +1,16 @@
 """`vidmap audit`."""
 
-import shutil
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from crawler.cli.progress import run_with_progress
-from crawler.cli.terminal import say
+from crawler.cli.terminal import print_bytes, say
+from crawler.counts import counted, exit_status, row, severity_counts
 from crawler.crawl import Crawl
 from crawler.job import open_walk
 from crawler.options import Options
 from crawler.session import Session
-from crawler.summary import counted, coverage_line, exit_status, hints, row, severity_counts
+from crawler.summary import coverage_line, hints
 from exporters.audit import AuditSummary, audit
 from exporters.audit.summary import Listing
 from pipelines.errors import UsageError
@@ -40,7 +39,8 @@ def run(options: Options) -> int:
         store.commit()
     if options.json:
         with (out / "audit.json").open("rb") as document:
-            shutil.copyfileobj(document, sys.stdout.buffer)
+            while chunk := document.read(2**20):
+                print_bytes(chunk)
     for line in _lines(summary, session):
         say(line, error=options.json)
     return exit_status(summary.counts, options.fail_on or "error")

@@ -1,9 +1,10 @@
 """`vidmap export`, and how it and `crawl` tell their result."""
 
 from crawler.cli.terminal import print_json, say, show_findings
+from crawler.counts import exit_status
 from crawler.job import open_export, site_of
 from crawler.options import Options
-from crawler.summary import exit_status, failure_of, summary_lines
+from crawler.summary import failure_of, summary_lines
 from exporters.closing import Export
 from exporters.report import Report
 from pipelines.errors import RefusedError

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from crawler.cli.terminal import print_json, say, show_findings
 from crawler.cli.verdicts import show_verdict, verdict_record
+from crawler.counts import counted
 from crawler.inspection import inspect_page
 from crawler.job import Job, reporting_state_errors, resume
 from crawler.options import Options
-from crawler.summary import counted
 from crawler.target import Target, parse_target
 from pipelines.reasons import Reason
 from pipelines.rules import Ignores, page_findings

@@ -14,7 +14,7 @@ def run_with_progress(crawl: Crawl) -> None:
     scope, target = crawl.session.scope, crawl.session.target
     is_copy = target.path or scope.base != scope.site
     say(f"Crawling a copy of {scope.site}" if is_copy else f"Crawling {target}", error=True)
-    if sys.stderr.isatty() and not crawl.session.options.verbose:
+    if sys.stderr and sys.stderr.isatty() and not crawl.session.options.verbose:
         _with_bar(crawl)
     else:
         _with_lines(crawl)

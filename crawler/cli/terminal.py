@@ -1,11 +1,15 @@
 """Printing. A site's text reaches the terminal without its control codes."""
 
+import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
+
+from pipelines.errors import RunError
 
 if TYPE_CHECKING:
     from pipelines.rules import Finding
@@ -25,7 +29,12 @@ def say(text: str = "", error: bool = False, bold: bool = False) -> None:
 def print_json(document: object) -> None:
     import msgspec
 
-    click.echo(msgspec.json.format(msgspec.json.encode(document)))
+    print_bytes(msgspec.json.format(msgspec.json.encode(document)) + b"\n")
+
+
+def print_bytes(content: bytes) -> None:
+    with _writing(error=False):
+        click.echo(content, nl=False)
 
 
 def show_findings(
@@ -54,5 +63,18 @@ def show_findings(
 
 
 def _echo(text: str, error: bool = False) -> None:
-    encoding = (sys.stderr if error else sys.stdout).encoding or "utf-8"
-    click.echo(text.encode(encoding, "replace").decode(encoding), err=error)
+    encoding = getattr(sys.stderr if error else sys.stdout, "encoding", None) or "utf-8"
+    with _writing(error):
+        click.echo(text.encode(encoding, "replace").decode(encoding), err=error)
+
+
+@contextmanager
+def _writing(error: bool) -> Iterator[None]:
+    """A reader that has left, or a log that is full, is no reason to stop the work."""
+    try:
+        yield
+    except OSError as failure:
+        # Otherwise the next write fails too, as does the flush at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2 if error else 1)
+        if not (error or isinstance(failure, BrokenPipeError)):
+            raise RunError(f"Cannot write to standard output: {failure.strerror}.") from failure

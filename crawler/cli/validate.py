@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from crawler.cli.terminal import print_json, say, show_findings
+from crawler.counts import counted, exit_status, severity_counts
 from crawler.options import Options
-from crawler.summary import counted, exit_status, severity_counts
 from crawler.target import Target, parse_target
 from exporters.validate import validate
 from pipelines.errors import UsageError

@@ -6,10 +6,10 @@ from dataclasses import replace
 from crawler.cli.search import Matches, find_page, find_videos, videos_of
 from crawler.cli.terminal import print_json, say
 from crawler.cli.verdicts import outcome_of, verdict_record
+from crawler.counts import counted
 from crawler.job import Job, reporting_state_errors, resume, saved_state, site_of
 from crawler.options import Options
 from crawler.scope import Scope
-from crawler.summary import counted
 from crawler.target import Target, web_address
 from pipelines.errors import UsageError
 from pipelines.observations import Outcome, Page

@@ -100,7 +100,8 @@ class VideosSpider(Spider):
         return Crawl(*self._held.enter_context(open_walk("crawl", options)))
 
     def _log_outcome(self) -> None:
-        from crawler.summary import exit_status, failure_of, summary_lines
+        from crawler.counts import exit_status
+        from crawler.summary import failure_of, summary_lines
 
         try:
             with self._held:

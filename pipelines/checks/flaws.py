@@ -25,6 +25,7 @@ class Flaw(StrEnum):
     MEDIA_IS_HTML = "media-is-html"
     MEDIA_NEEDS_LOGIN = "media-needs-login"
     MEDIA_BLOCKED = "media-blocked"
+    PRIVATE_URL = "private-url"
     PLAYER_BLOCKED = "player-blocked"
     # The URL is listed only if there is no better one.
     THUMBNAIL_FORMAT = "thumbnail-format"

@@ -1,6 +1,6 @@
 """Whether a page can be a `loc` at all."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from pipelines.judge.evidence import Evidence
 from pipelines.judge.policy import Policy
@@ -8,7 +8,7 @@ from pipelines.model import MAX_URL_LENGTH
 from pipelines.observations import Page
 from pipelines.reasons import Reason
 from pipelines.robots import GOOGLEBOT
-from pipelines.values.dates import has_passed, w3c_date
+from pipelines.values.dates import has_passed, instant, w3c_date
 
 Objection = tuple[Reason, str]
 
@@ -33,6 +33,8 @@ def page_objection(page: Page, evidence: Evidence, policy: Policy) -> Objection 
     return None
 
 
-def lastmod_of(page: Page) -> str | None:
-    declared = page.facts.lastmod and w3c_date(page.facts.lastmod)
-    return declared or (w3c_date(page.sitemap_lastmod) if page.sitemap_lastmod else None)
+def lastmod_of(page: Page, now: datetime) -> str | None:
+    # Somewhere it is already tomorrow, but a later date is simply wrong.
+    latest = now + timedelta(days=1)
+    dates = (w3c_date(text) for text in (page.facts.lastmod, page.sitemap_lastmod) if text)
+    return next((date for date in dates if date and instant(date) <= latest), None)

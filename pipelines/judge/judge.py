@@ -132,7 +132,7 @@ class Judge:
             lost = None if decision.listed or page.outcome is None else losses.get(position)
             _overrule(verdict, decision, unfit or canonical.objection(seen) or lost)
             verdicts.append(verdict)
-        return JudgedPage(page, verdicts, lastmod_of(page), canonical.faults())
+        return JudgedPage(page, verdicts, lastmod_of(page, self.policy.now), canonical.faults())
 
 
 def _is_wanted(seen: PageVideo, decision: Decision) -> bool:

@@ -16,11 +16,12 @@ from tests.support.server import Answer, Site
 from tests.validate.samples import index
 
 TESTS = Path(__file__).parents[1]
-ABOUT_THE_SITE = {"crawl-trap", "checks-not-sent"}
+ELSEWHERE = {"crawl-trap": "TRAP", "checks-not-sent": "/"}
 # These take several runs, an option or another kind of site, so other tests provoke them.
 PROVOKED_IN = {
     "no-video-sitemap": "audit",
     "private-address": "crawl",
+    "private-url": "crawl",
     "slow-erosion": "crawl",
     "override-unmatched": "audit",
     "override-column-ignored": "audit",
@@ -76,7 +77,7 @@ def planted(tmp_path_factory):
 
 @pytest.mark.parametrize("rule", PLANTED)
 def test_each_planted_fault_is_reported_once_at_its_page(planted, rule):
-    assert planted.count((rule, "/" if rule in ABOUT_THE_SITE else f"/w/{rule}")) == 1
+    assert planted.count((rule, ELSEWHERE.get(rule, f"/w/{rule}"))) == 1
 
 
 def test_no_planted_fault_raises_another_alarm(planted):

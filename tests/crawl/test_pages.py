@@ -173,6 +173,26 @@ def test_other_files_are_dropped_at_their_headers(crawl, site):
     assert "/photo.jpg" not in site.paths()
 
 
+def test_a_thumbnail_that_leads_where_google_may_not_go_gives_way(vidmap, site, out):
+    add_videos(site, 1)
+    site["/w/0"] = video_page(0, head='<meta property="og:image" content="/open.png">')
+    site["/open.png"] = site["/closed/0.png"] = site.routes["/t/0.png"]
+    site["/t/0.png"] = redirect("/closed/0.png")
+    site["/robots.txt"] = "User-agent: Googlebot-Image\nDisallow: /closed/"
+    vidmap("crawl", site.url, "-o", out)
+    assert listed(out, site.url)["/w/0"][0]["thumbnail_loc"] == f"{site.url}/open.png"
+
+
+def test_broken_output_streams_do_not_stop_the_work(vidmap, site, out):
+    add_videos(site, 1)
+    program, vidmap.path = vidmap.path, "sh"
+    command = f"{program} crawl {site.url} -o {out} --no-check"
+    vidmap("-c", f"{command} 2>/dev/full >&-")
+    assert list(listed(out, site.url)) == ["/w/0"]
+    assert vidmap("-c", f"({command}; echo $? >&2) | true").stderr.endswith("0\n")
+    assert "standard output" in vidmap("-c", f"{command} --json >/dev/full", status=3).stderr
+
+
 def test_include_and_exclude(crawl, site):
     add_videos(site, 12)
     assert list(crawl("--include", "/w/1*", "--exclude", "/w/11$")) == ["/w/1", "/w/10"]

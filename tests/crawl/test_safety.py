@@ -50,7 +50,7 @@ def test_a_public_site_cannot_steer_to_a_private_address(
     site[f"{public}/v/b.mp4"] = site[f"{public}/out"] = redirect(f"{inner.url}/secret", 302)
     env = behind_proxy | {"no_proxy": bypass}
     done = vidmap("crawl", public, "-o", out, "--json", env=env)
-    assert "private-address" in json.loads(done.stdout)["totals"]
+    assert {"private-address", "private-url"} <= set(json.loads(done.stdout)["totals"])
 
     site[f"{public}/"] = redirect(by_name)
     assert "private address" in vidmap("crawl", public, "-o", out, env=env, status=3).stderr

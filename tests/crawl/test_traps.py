@@ -3,6 +3,7 @@ import secrets
 from urllib.parse import parse_qsl, urlencode
 
 from tests.support.pages import links, page, urlset, video_page
+from tests.support.server import Answer
 
 FILTERS = {name: [f"{name}{n}" for n in range(4)] for name in ("colour", "size", "brand", "fit")}
 
@@ -11,7 +12,9 @@ def calendar(hit):
     year, month = map(int, hit.path.split("/")[2:4])
     around = (divmod(year * 12 + month - 1 + step, 12) for step in (-1, 1))
     days = (f"/events/{year}/{month}/{day}" for day in (1, 2, 3))
-    return page(links(*(f"/events/{y}/{m + 1}" for y, m in around), *days), f"{year}-{month}")
+    echoes = (f"/login?next={hit.path}", f"/export/{year}{month}.ics")
+    months = (f"/events/{y}/{m + 1}" for y, m in around)
+    return page(links(*months, *days, *echoes), f"{year}-{month}")
 
 
 def facets(hit):
@@ -32,6 +35,10 @@ TRAPS = {
     "/store": path_facets,
     "/deep/": lambda hit: page(links("left/", "right/")),
     "/visit": lambda hit: page(links(*(f"/visit?s={secrets.token_hex(12)}" for _ in range(3)))),
+    "/short": lambda hit: page(
+        links(*(f"/short?s={secrets.randbelow(10**9) + 10**6}" for _ in "ab"))
+    ),
+    "/empty?page=1": lambda hit: page(links(f"?page={int(hit.path.split('=')[1]) + 1}")),
     "/php": lambda hit: page(links(f"/php?PHPSESSID={secrets.token_hex(12)}")),
 }
 
@@ -45,9 +52,9 @@ def test_traps_end_by_themselves_and_stay_closed(crawl, site):
     site["/"] = page(links("/w/a", *TRAPS))
     site["/w/a"] = video_page("a")
     sections = {start.split("/")[1].partition("?")[0]: trap for start, trap in TRAPS.items()}
-    missing = site.fallback
+    other = Answer("", headers={"Content-Type": "text/calendar"})
     site.fallback = lambda hit: sections.get(
-        hit.path.split("/")[1].partition("?")[0], lambda _: missing
+        hit.path.split("/")[1].partition("?")[0], lambda _: other
     )(hit)
     costs = []
     for _ in range(2):
@@ -60,6 +67,15 @@ def test_traps_end_by_themselves_and_stay_closed(crawl, site):
     assert all(costs[1][start] <= costs[0][start] + 3 for start in TRAPS), costs
 
 
+def test_filtered_pagination_is_no_trap(crawl, site):
+    for number in range(120):
+        after = f"/?cat=3&order=asc&paged={min(119, number + 1)}"
+        site[f"/?cat=3&order=asc&paged={number}"] = page(links(f"/?p={number}", after))
+        site[f"/?p={number}"] = video_page(number) if number > 110 else page()
+    site["/"] = page(links("/?cat=3&order=asc&paged=0"))
+    assert len(crawl()) == 9
+
+
 def test_long_real_sequences_are_followed_to_their_end(crawl, site):
     months = [f"/{2000 + n // 12}/{n % 12 + 1:02}/" for n in range(120)]
     sequences = {
@@ -69,13 +85,14 @@ def test_long_real_sequences_are_followed_to_their_end(crawl, site):
         "gallery": [f"/gallery/{n}" for n in range(150)],
     }
     posts = []
+    site.fallback = page("A post")
     for name, pages in sequences.items():
         for number, (path, after) in enumerate(
             zip(pages, [*pages[1:], f"/{name}-end"], strict=True)
         ):
             own = [f"/{name}-post-{number}"] if name in ("blog", "archive") else []
             posts += own if name == "blog" else []
-            site[path] = page(links(*own, after))
+            site[path] = page(links(*own, after), f"On {chr(97 + number % 26)}")
         site[f"/{name}-end"] = video_page(name)
     site["/"] = page(links(*(pages[0] for pages in sequences.values())))
     site["/sitemap.xml"] = urlset(*(site.url + post for post in posts))
