@@ -16,7 +16,7 @@ from tests.support.server import Answer, Site
 from tests.validate.samples import index
 
 TESTS = Path(__file__).parents[1]
-ELSEWHERE = {"crawl-trap": "TRAP", "checks-not-sent": "/"}
+ELSEWHERE = {"crawl-trap": "/w/calendar/1" + "/next" * 4, "checks-not-sent": "/"}
 # These take several runs, an option or another kind of site, so other tests provoke them.
 PROVOKED_IN = {
     "no-video-sitemap": "audit",
