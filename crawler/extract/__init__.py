@@ -17,7 +17,7 @@ from crawler.extract.limits import (
     past_limit,
 )
 from crawler.extract.markers import markers_for
-from crawler.extract.scan import scan
+from crawler.extract.scan import scan, scan_tree
 from crawler.extract.sightings import sightings_in
 from crawler.extract.source import Source
 from crawler.extract.tree import parse
@@ -50,20 +50,21 @@ def extract(body: bytes, url: str, content_type: str, providers: Providers) -> E
     if (tags := body.count(b"<")) > MAX_TAGS:
         limits.append(past_limit("tags", MAX_TAGS))
         html = _start_of(html)
+    lines = markers_for(providers).lines(html)
     try:
-        root = parse(html) if tags > _MANY_TAGS else None
+        is_parsed = lines or tags > _MANY_TAGS
+        source = Source(text, parse(html), url, providers) if is_parsed else None
     except LimitError as error:
         limits.append(error.fault)
-        html, root = _start_of(html), None
-    facts, base, links, feeds = scan(html, url)
+        html = _start_of(html)
+        source = None
+    facts, base, links, feeds = scan_tree(source, html) if source else scan(html, url)
     if len(links) > MAX_LINKS:
         limits.append(past_limit("links", MAX_LINKS))
     result = Extraction(facts, [], base, links[:MAX_LINKS], feeds[:MAX_LINKS])
-    lines = markers_for(providers).lines(html)
     if lines or _may_be_shell(text, links):
         try:
-            root = parse(html) if root is None else root
-            _read(Source(text, root, url, base, providers), lines, result)
+            _read(source or Source(text, parse(html), url, providers), lines, result)
         except LimitError as error:
             limits.append(error.fault)
         except RecursionError:
@@ -86,7 +87,7 @@ def _read(source: Source, lines: list[int], result: Extraction) -> None:
     facts = result.facts
     if len(result.links) < shells.FEW_LINKS:
         facts.challenge = shells.is_challenge(source.html, source.root)
-    facts.script_built = not facts.challenge and shells.is_script_built(source.html, source.root)
+    facts.script_built = not facts.challenge and shells.is_script_built(source)
     json_ld = JsonLd(source)
     elements = candidates(source.markers, source.root, lines)
     try:
@@ -98,7 +99,7 @@ def _read(source: Source, lines: list[int], result: Extraction) -> None:
         facts.faults += source.faults[:_MAX_FAULTS]
     wanted = [one for one in result.sightings if not one.ignored]
     if not any(one.raw.keys() & {"contentUrl", "embedUrl"} for one in wanted):
-        facts.unresolved_player = bool(wanted) or shells.awaits_player(source.root, elements)
+        facts.unresolved_player = bool(wanted) or shells.awaits_player(source, elements)
 
 
 def _record(limits: list[Fault], facts: PageFacts) -> None:

@@ -25,9 +25,8 @@ _LINE = attrgetter("sourceline")
 
 def candidates(markers: Markers, root: Element, lines: list[int]) -> list[Element]:
     """The elements with a marker in their tag or content. `lines` are those that hold one."""
-    elements = list(root.iter())
-    if not markers.match_everything and _LINE(elements[-1]) in range(_LAST_LINE):
-        elements = _on_lines(elements, lines)
+    is_numbered = not markers.match_everything and _LINE(_last(root)) in range(_LAST_LINE)
+    elements = _on_lines(root, lines) if is_numbered else list(root.iter())
     marked = markers.marked(list(map(start_tag, elements)))
     return [
         one
@@ -36,14 +35,38 @@ def candidates(markers: Markers, root: Element, lines: list[int]) -> list[Elemen
     ]
 
 
-def _on_lines(elements: list[Element], lines: list[int]) -> list[Element]:
-    """Content may run on from the element before a line, and a tag's line is where it ends."""
-    found, end = [], 0
-    for line in lines:
-        start = max(end, bisect_left(elements, line, key=_LINE) - 1)
-        end = bisect_right(elements, line, start, key=_LINE) + 1
-        found += elements[start:end]
+def _last(element: Element) -> Element:
+    while len(element):
+        element = element[-1]
+    return element
+
+
+def _on_lines(root: Element, lines: list[int]) -> list[Element]:
+    """In the page's order, with a few neighbours. Branches on other lines are not entered."""
+    found: list[Element] = []
+    pending = [(root, _LAST_LINE)]
+    while pending:
+        element, end = pending.pop()
+        first = bisect_left(lines, start := _LINE(element))
+        if first == len(lines) or lines[first] > end:
+            found.append(element)
+        elif start == end:
+            found += element.iter()
+        else:
+            found.append(element)
+            pending += reversed(_children_on(element, end, lines))
     return found
+
+
+def _children_on(parent: Element, end: int, lines: list[int]) -> list[tuple[Element, int]]:
+    """Each with the line by which it ends. A tag's own line is where its `>` stands."""
+    children = list(parent)
+    bounds = [_LINE(parent), *map(_LINE, children), end]
+    return [
+        (child, after)
+        for child, before, after in zip(children, bounds, bounds[2:], strict=False)
+        if bisect_left(lines, before) < bisect_right(lines, after)
+    ]
 
 
 def start_tag(element: Element) -> str:

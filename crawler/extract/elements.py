@@ -137,7 +137,7 @@ class Walk:
             raw = {"embedUrl": [self._source.resolve(address)]}
             yield Sighting(Syntax.ELEMENT, "script src", hidden=Hidden.SCRIPTED, raw=raw)
         elif any(name.startswith("data-") for name in attributes_of(script)):
-            yield from attributes.stand_ins(self._source, script)
+            yield from list(attributes.stand_ins(self._source, script)) or self._in_values(script)
 
     def _in_values(self, element: Element) -> list[Sighting]:
         return [

@@ -26,8 +26,8 @@ _MODIFIED = ("article:modified_time", "og:updated_time", "dcterms.modified", "la
 
 def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> None:
     """Fill in the text, image, date and kind of a page that has videos."""
-    meta, root = source.meta, source.root
-    facts.heading = plain(next(filter(None, map(text_of, root.iter("h1"))), None), MAX_TITLE)
+    meta = source.meta
+    facts.heading = plain(next(filter(None, map(text_of, source.tags["h1"])), None), MAX_TITLE)
     facts.title = plain(_title(source, facts.heading), MAX_TITLE)
     descriptions = _metas(source, ("og:description", "description", "twitter:description"))
     facts.description = next(filter(None, (plain(x, MAX_DESCRIPTION) for x in descriptions)), None)
@@ -36,13 +36,17 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> None:
     dates = [
         *_metas(source, _MODIFIED),
         *(first(node.get("dateModified")) for node in nodes if "videoobject" not in types_of(node)),
-        *(one.get("content") for one in root.iter("meta") if one.get("itemprop") == "dateModified"),
+        *(
+            one.get("content")
+            for one in source.tags["meta"]
+            if one.get("itemprop") == "dateModified"
+        ),
     ]
     facts.lastmod = next(filter(None, map(w3c_date, filter(None, dates))), None)
     facts.language = facts.language or meta.get("og:locale", "")[:35].replace("_", "-") or None
     facts.listing = _is_listing(source, nodes)
-    facts.scriptless = is_scriptless(root)
-    facts.words = _running_words(root)
+    facts.scriptless = is_scriptless(source)
+    facts.words = _running_words(source)
 
 
 def _metas(source: Source, names: Iterable[str]) -> list[str]:
@@ -50,7 +54,7 @@ def _metas(source: Source, names: Iterable[str]) -> list[str]:
 
 
 def _title(source: Source, heading: str | None) -> str | None:
-    tags = source.root.iter("title")
+    tags = source.tags["title"]
     own = (one.text or "" for one in tags if next(one.iterancestors("svg"), None) is None)
     titles = [*_metas(source, ("og:title", "twitter:title")), *islice(own, 1)]
     site = _letters(source.meta.get("og:site_name", ""))
@@ -86,7 +90,7 @@ def _is_listing(source: Source, nodes: list[Node]) -> bool:
         return True
     articles = [
         article
-        for article in islice(source.root.iter("article"), 200)
+        for article in source.tags["article"][:200]
         if next(article.iterancestors("aside", "nav", "footer", "article"), None) is None
         and "comment" not in names_of(article)
     ]
@@ -112,8 +116,8 @@ def _holds_players(teasers: list[Element]) -> bool:
     return any(inside) or not inside
 
 
-def _running_words(root: Element) -> int:
-    content = next((one for tag in ("main", "body") for one in root.iter(tag)), root)
+def _running_words(source: Source) -> int:
+    content = next(iter(source.tags["main"] or source.root.findall("body")), source.root)
     furniture = islice(content.iter("aside", "nav", "footer"), 100)
     skipped = {one for box in furniture for one in islice(box.iter("p"), _MAX_PARAGRAPHS)}
     paragraphs = (one for one in islice(content.iter("p"), _MAX_PARAGRAPHS) if one not in skipped)

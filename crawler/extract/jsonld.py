@@ -28,7 +28,7 @@ class JsonLd:
         self._source = source
         self._graph = Graph(source, Syntax.JSON_LD)
         self._found: list[tuple[Element, tuple[Node, str, bool]]] = []
-        blocks = filter(is_json_ld, source.root.iter("script"))
+        blocks = filter(is_json_ld, source.tags["script"])
         for number, script in enumerate(blocks, 1):
             for found in nodes_in(self._data(script.text or "", number)):
                 self._graph.add(found[0])

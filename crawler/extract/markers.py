@@ -18,8 +18,9 @@ _ENCODED_TEXT = ("borlabs-hide",)
 _ESCAPES = ("&#10", "&#11", "&#x6", "&#x7", "&#46", "&#x2e", "\\u006", "\\u007", "\\u002e", "%2e")
 # The robots directive `max-video-preview`, and words that only begin like a file's extension.
 _HARMLESS = (b"video-preview:", b".move", b".movi", b".avif", b".avia")
-# The library's fastest search takes only so many words.
-_WORDS_PER_SEARCH = 48
+# The library's fastest search takes only so many words, and pays off only in a long text.
+_WORDS_PER_SEARCH = 16
+_LONG_TEXT = 1_000
 
 
 def _in_base64(word: str) -> Iterator[str]:
@@ -40,7 +41,8 @@ class Words:
     def __init__(self, words: Iterable[str]) -> None:
         unique = {word.encode() for word in words}
         needed = sorted(one for one in unique if not any(x in one for x in unique - {one}))
-        self._searches = [
+        self._at_once = [BytesAhoCorasick(needed, MatchKind.LeftmostFirst)]
+        self._in_turn = [
             BytesAhoCorasick(needed[start : start + _WORDS_PER_SEARCH], MatchKind.LeftmostFirst)
             for start in range(0, len(needed), _WORDS_PER_SEARCH)
         ]
@@ -51,7 +53,7 @@ class Words:
     def starts(self, text: bytes) -> list[int]:
         return [
             start
-            for search in self._searches
+            for search in (self._in_turn if len(text) > _LONG_TEXT else self._at_once)
             for _, start, _ in search.find_matches_as_indexes(text)
             if not text.startswith(_HARMLESS, start)
         ]

@@ -50,7 +50,7 @@ _PLACEHOLDERS = (
         r"^(?!.*wistia_(?:channel|playlist)).*\bwistia_(?:async_|(?=[a-z]*\d))([a-z0-9]{10})\b",
     ),
     Placeholder(
-        r"dailymotion|\bdm[.-]?player",
+        r"dailymotion|\bdm[.-]?player|dm(?:video)?id\b",
         "[xk][a-z0-9]{4,20}",
         "https://geo.dailymotion.com/player.html?video={id}",
         ("video",),

@@ -5,6 +5,7 @@ from itertools import accumulate, islice
 
 from lxml import etree
 
+from crawler.extract.source import Source
 from crawler.extract.tree import Element, names_of, paragraph_words, text_of, word_count
 
 # A page with more links than this has been rendered by its server, at least in part.
@@ -56,18 +57,18 @@ def is_challenge(html: str, root: Element) -> bool:
     )
 
 
-def runs_script(root: Element) -> bool:
+def _runs_script(source: Source) -> bool:
     """A block of JSON is not run. Anything else may be, if only after consent."""
-    return any("json" not in one.get("type", "").lower() for one in root.iter("script"))
+    return any("json" not in one.get("type", "").lower() for one in source.tags["script"])
 
 
-def is_scriptless(root: Element) -> bool:
-    return not runs_script(root) and not _HAS_HANDLER(root)
+def is_scriptless(source: Source) -> bool:
+    return not _runs_script(source) and not _HAS_HANDLER(source.root)
 
 
-def is_script_built(html: str, root: Element) -> bool:
-    body = root.find("body")
-    if body is None or not runs_script(root):
+def is_script_built(source: Source) -> bool:
+    html, body = source.html, source.root.find("body")
+    if body is None or not _runs_script(source):
         return False
     words = accumulate(map(paragraph_words, islice(body.iter("p"), 50)))
     if any(count > 4 * _MAX_SHELL_WORDS for count in words):
@@ -78,9 +79,9 @@ def is_script_built(html: str, root: Element) -> bool:
     return not has_content and word_count(body) < _MAX_SHELL_WORDS
 
 
-def awaits_player(root: Element, candidates: list[Element]) -> bool:
+def awaits_player(source: Source, candidates: list[Element]) -> bool:
     """It loads a player's library, or keeps an empty place for a player."""
-    if _PLAYER_LIBRARY.search(" ".join(one.get("src", "") for one in root.iter("script"))):
+    if _PLAYER_LIBRARY.search(" ".join(one.get("src", "") for one in source.tags["script"])):
         return True
     empty = (one for one in candidates if not len(one) and one.tag != "script")
     return any(_PLAYER_PLACE.search(names_of(one)) for one in empty)

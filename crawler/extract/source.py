@@ -5,7 +5,7 @@ from functools import cached_property
 
 from crawler.extract.limits import MAX_DATA, MAX_EXAMINED, LimitError
 from crawler.extract.markers import markers_for
-from crawler.extract.tree import Element
+from crawler.extract.tree import Element, Tags
 from pipelines.identity import Location, locate
 from pipelines.observations import Fault
 from pipelines.providers import Providers
@@ -16,11 +16,13 @@ _MAX_ADDRESS = 4096
 
 
 class Source:
-    def __init__(self, html: str, root: Element, url: str, base: str, providers: Providers) -> None:
+    def __init__(self, html: str, root: Element, url: str, providers: Providers) -> None:
         self.html = html
         self.root = root
         self.url = url
-        self.base = base
+        self.tags = Tags(root)
+        bases = (href for one in self.tags["base"] if (href := one.get("href")) is not None)
+        self.base = absolute(next(bases, ""), url) or url
         self.providers = providers
         self.markers = markers_for(providers)
         self.faults: list[Fault] = []
@@ -65,7 +67,7 @@ class Source:
         """Each name or property in lower case, with its content."""
         return [
             (name, content)
-            for tag in self.root.iter("meta")
+            for tag in self.tags["meta"]
             if (content := (tag.get("content") or tag.get("value") or "").strip())
             for name in {(tag.get(key) or "").strip().lower() for key in ("property", "name")}
             if name

@@ -10,12 +10,25 @@ from crawler.extract.limits import MAX_UNCLOSED, LimitError
 
 Element: TypeAlias = etree._Element
 
+_GATHERED = ("script", "meta", "link", "base", "frame", "title", "h1", "main", "article")
 _RUNAWAY = 50
 _ATTEMPTS = 3
 _TEXT = etree.XPath(
     "descendant::text()[not(parent::script or parent::style or parent::noscript)]",
     smart_strings=False,
 )
+
+
+class Tags:
+    """The elements that many readers look for, gathered in one walk instead of one each."""
+
+    def __init__(self, root: Element) -> None:
+        self._by_name: dict[str, list[Element]] = {name: [] for name in _GATHERED}
+        for element in root.iter(*_GATHERED):
+            self._by_name[element.tag].append(element)
+
+    def __getitem__(self, name: str) -> list[Element]:
+        return self._by_name[name]
 
 
 def parse(html: bytes) -> Element:

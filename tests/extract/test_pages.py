@@ -6,8 +6,11 @@ from hypothesis import strategies as st
 
 from crawler.extract.directives import apply_directives
 from crawler.extract.literals import scopes_in, unquoted
+from crawler.extract.scan import scan, scan_tree
+from crawler.extract.source import Source
+from crawler.extract.tree import parse
 from pipelines.observations import PageFacts
-from tests.extract.reading import listed, read
+from tests.extract.reading import PROVIDERS, URL, listed, read
 
 VIDEO = '<video src="/a.mp4"></video>'
 PIECES = [*"<>\"'={}[]():,\\ \0\ud7ff", "<video ", "<iframe ", "<script>", "src=", "/a.mp4", VIDEO]
@@ -37,6 +40,20 @@ PIECES = [*"<>\"'={}[]():,\\ \0\ud7ff", "<video ", "<iframe ", "<script>", "src=
 )
 def test_facts(html, field, value):
     assert getattr(read(html).facts, field) == value
+
+
+HEAD = [
+    *('<html lang="de">', "<head>", "</head>", "<body>", "<p>x", '<base href="/b/">', "<base>"),
+    *('<link rel="Canonical" href="c">', '<link rel="alternate" hreflang="fr" href="/fr">'),
+    *('<link rel="next" href="2">', '<link rel="sitemap" href="/s">', '<link rel="canonical">'),
+    *('<meta name="ROBOTS" content="noindex">', '<meta http-equiv="Refresh" content="0;url=r">'),
+    *('<a href="?a&amp;b">', '<a href="">', "<a>", '<area href="m">', '<frame src="f">'),
+]
+
+
+@given(st.lists(st.sampled_from(HEAD), max_size=12).map("".join).map(str.encode))
+def test_tree_and_stream_are_scanned_alike(html):
+    assert scan_tree(Source("", parse(html), URL, PROVIDERS), html) == scan(html, URL)
 
 
 def test_header_directives_for_other_agents_do_not_count():
