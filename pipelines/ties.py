@@ -302,8 +302,18 @@ def _could_play(player: Group, declared: Group) -> bool:
         is_set_up = all(one.hidden == Hidden.SCRIPTED for one in player.sightings)
         is_elsewhere = not _servers(player) & _servers(declared)
         return _streams(player) != _streams(declared) or (is_set_up and is_elsewhere)
+    if _adds_parameters(player, declared):
+        return True
     # Two addresses of one player are two videos.
     return len({host.name for host in hosts}) < 2 and not _routes(player) & _routes(declared)
+
+
+def _adds_parameters(player: Group, declared: Group) -> bool:
+    """The frame has the declared address, which ends in an id, and settings after it."""
+    paths = {place.key.partition("?")[0] for place in player.places}
+    return any(
+        place.key in paths and re.search(r"\d{3}[^/]*/?$", place.key) for place in declared.places
+    )
 
 
 def _have_one_title(one: Group, other: Group) -> bool:

@@ -17,10 +17,12 @@ from pipelines.reasons import Reason
 Reread = Callable[[str], Iterator[Sighting]]
 
 _ID_SETTING = re.compile(
-    r"(?:video|media|entry|playback|hashed|youtube|vimeo|wistia|yt)[_-]?id(?:\W{1,4}0,)?\W{1,7}"
-    r"(?:(?<=[\"'`])[\w-]{5}|\d{5})"
-    r"|(?:youtube|vimeo|wistia)\w{0,9}\([\"'][\w-]{5}"
-    r"|rumble\(|createplayer\(|vimeo\.player|(?:youtube|vimeo|wistia|dailymotion)\w{0,9}\\{0,3}[\"']\s?[:,}]"
+    rb"(?:video|media|entry|playback|hashed|youtube|vimeo|wistia|yt|dm)[_-]?id(?:\W{1,4}0,)?"
+    rb"[\s\\\"'`:=,(\[]{1,9}(?:(?<=[\"'`])[\w-]{5}|\d{5})"
+)
+_HOST_SETTING = re.compile(
+    rb"(?:youtube|vimeo|wistia|dailymotion)\w{0,9}(?:\([\"'][\w-]{5}|\\{0,3}[\"']\s?[:,}])"
+    rb"|rumble\(|createplayer\(|vimeo\.player"
 )
 _FRAME = re.compile(rb"iframe(?<=[<c;]iframe)\s[^>]{0,600}?(?:src|url)[\w-]*=[^\s>/]{1,20}/")
 # A library's code speaks of frames and extensions without naming a video.
@@ -88,7 +90,7 @@ def may_name_video(source: Source, code: str) -> bool:
         address = _ADDRESS.match(_SLASH.sub("/", (subdomain + after).decode(errors="ignore")))
         if address and source.locate(f"https://{address[0]}").provider:
             return True
-    return bool(_ID_SETTING.search(near.decode(errors="ignore")))
+    return bool(_ID_SETTING.search(near) or (not is_library and _HOST_SETTING.search(near)))
 
 
 def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> Iterator[Sighting]:

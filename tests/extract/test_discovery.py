@@ -101,6 +101,8 @@ def test_broken_block_costs_only_itself():
         (declared(contentUrl="/a.mp4") + '<video src="/b.mp4"></video>', 2),
         (declared(contentUrl="/a.mp4") + FRAME, 2),
         (declared() + FRAME, 1),
+        (declared(embedUrl="/video/123") + '<iframe src="/video/123?w=9" allowfullscreen>', 1),
+        (declared(embedUrl="/video/123") + '<iframe src="/video/124" allowfullscreen>', 2),
         (declared(contentUrl="/a.mp4", thumbnailUrl=f"//i.ytimg.com/vi/{ID}/0.jpg") + FRAME, 1),
         ("".join(declared(contentUrl=url, duration="PT9S") for url in ("/a.mp4", "/b.mp4")), 1),
         ("".join(declared(contentUrl=url, image="/p.jpg") for url in ("/a.mp4", "/b.mp4")), 2),
