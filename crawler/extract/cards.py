@@ -79,7 +79,7 @@ def _twitter(source: Source) -> Raw:
 
 def _address(source: Source, content: str) -> str:
     """Unfilled cards hold words, which are not relative URLs."""
-    if flash_file := _FLASH_FILE.search(content):
+    if flash_file := _FLASH_FILE.search(content[:2048]):
         content = unquote(flash_file[1])
     is_address = "/" in content or source.locate(content).kind == Kind.FILE
     return source.resolve(content) if is_address else ""

@@ -70,7 +70,7 @@ def is_own_player(url: str, frame: Element) -> bool:
     label = f"{attributes.get('title', '')} {attributes.get('name', '')} {names_of(frame)}".lower()
     allowed = f"{' '.join(attributes)} {attributes.get('allow', '')}"
     width, height = _size(frame)
-    boxes = " ".join(f"{names_of(one)} {one.get('style', '')}" for one in nearby(frame, 2))
+    boxes = " ".join(f"{names_of(one)} {one.get('style', '')[:500]}" for one in nearby(frame, 2))
     shape = width / height if height else 0
     weights = (
         (2.5, _VIDEO_SERVICES.search(path.partition("/")[0])),

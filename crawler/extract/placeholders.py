@@ -146,7 +146,14 @@ _KEYS = {*_ID_KEYS, *_VAGUE_KEYS, *(key for one in _PLACEHOLDERS for key in one.
 
 def setting_name(name: str) -> str:
     """`data-video-id`, `video_id` and `videoId` are one setting."""
-    return name.lower().removeprefix(":").removeprefix("data-").replace("-", "").replace("_", "")
+    return (
+        name[-100:]
+        .lower()
+        .removeprefix(":")
+        .removeprefix("data-")
+        .replace("-", "")
+        .replace("_", "")
+    )
 
 
 def player_named(settings: Mapping[str, str], names: str, search: Search) -> str | None:
