@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 
 from crawler import runtime
 from crawler.landing import is_on_private_address
-from crawler.net.answers import Answer
-from crawler.net.client import Client, Fetch
+from crawler.net.answers import Answer, Fetch
+from crawler.net.client import Client
 from crawler.scope import Scope
 from crawler.session import Session
 from crawler.sitemaps import ask_for_sitemap

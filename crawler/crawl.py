@@ -10,8 +10,8 @@ from crawler.cluster import dispatcher_for
 from crawler.frontier import Frontier
 from crawler.job import Job
 from crawler.landing import Lander, Landing, is_on_private_address
-from crawler.net.answers import Ask
-from crawler.net.client import Client, Fetch
+from crawler.net.answers import Ask, Fetch
+from crawler.net.client import Client
 from crawler.seeds import begin_run
 from crawler.session import Session
 from crawler.traps import Traps

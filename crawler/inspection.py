@@ -6,8 +6,8 @@ from pathlib import Path
 from crawler.checks import is_allowed, robots_url
 from crawler.frontier import Frontier
 from crawler.job import Judging
-from crawler.net.answers import MAX_PAGE_BYTES, Answer
-from crawler.net.client import Client, Fetch
+from crawler.net.answers import MAX_PAGE_BYTES, Answer, Fetch
+from crawler.net.client import Client
 from crawler.options import Options
 from crawler.pages import read_page
 from crawler.scope import Scope

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from crawler.session import Session
 
 if TYPE_CHECKING:
-    from crawler.net.client import Fetch
+    from crawler.net.answers import Fetch
     from exporters.closing import Export
     from pipelines.recorder import Recorder
     from pipelines.results import Batch

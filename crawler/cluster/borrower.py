@@ -8,8 +8,8 @@ from typing import Any
 from crawler.checks import Checker
 from crawler.cluster.link import Link
 from crawler.cluster.messages import Response, RobotsWanted, TurnBegun, TurnEnded, TurnWanted
-from crawler.net.answers import Answer, Ask
-from crawler.net.client import Client, Fetch
+from crawler.net.answers import Answer, Ask, Fetch
+from crawler.net.client import Client
 from crawler.session import Session
 from pipelines.tasks import Check, Reply
 from pipelines.urls import host_of

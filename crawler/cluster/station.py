@@ -13,7 +13,7 @@ from crawler.cluster.link import Link
 from crawler.cluster.messages import BatchDropped, Message, Response
 from crawler.cluster.schedulers import new_client
 from crawler.connection import connect
-from crawler.net.client import Fetch
+from crawler.net.answers import Fetch
 from crawler.session import Session
 from crawler.visitor import Visitor
 from pipelines.results import Result

@@ -1,6 +1,7 @@
 """One request and how it ended."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 
@@ -90,8 +91,11 @@ class Answer:
             if text[0].isdigit():
                 return float(text)
             return max(0, parsedate_to_datetime(text).timestamp() - time.time())
-        except ValueError:
+        except (ValueError, OverflowError):
             return None
+
+
+Fetch = Callable[[Ask], Awaitable[Answer]]
 
 
 def is_html(content_type: str) -> bool:

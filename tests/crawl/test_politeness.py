@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.pages import add_videos, video_page
-from tests.support.server import Answer
+from tests.support.server import Answer, redirect
 
 
 def watch(site, paths, seconds=0.0):
@@ -93,3 +93,18 @@ def test_a_site_that_asks_for_a_day_is_left_alone(crawl, site):
     site["/"] = lambda hit: home if site.paths().count("/") == 1 else site.fallback
     crawl("--concurrency", 2, status=3)
     assert len(site.hits) < 12
+
+
+def test_a_site_reached_by_a_redirect_has_a_sites_pace(vidmap, site, serve, out):
+    arrivals = watch(site, add_videos(site, 40), 0.1)
+    former = serve()
+    former.fallback = lambda hit: redirect(site.url + hit.path)
+    vidmap("crawl", former.url, "-o", out, "--no-check")
+    assert 4 < max(count for _, count in arrivals) <= 8
+
+
+@pytest.mark.parametrize("text", ["soon", "Mon, 1 Jan 99999999999999999999 00:00:00 GMT"])
+def test_a_retry_after_that_is_no_time_is_passed_over(crawl, site, text):
+    paths = add_videos(site, 5)
+    site["/w/0"] = Answer("", 503, {"Retry-After": text})
+    assert list(crawl()) == paths[1:]
