@@ -89,9 +89,8 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
         if canonical not in links:
             links.append(canonical)
     facts.translations = [scope.page(url) or url for url in facts.translations]
-    feeds = []
     if task.url == session.start_page:
-        feeds = list(filter(None, (scope.page(feed, found.base) for feed in found.feeds)))
+        facts.feeds = list(filter(None, (scope.page(feed, found.base) for feed in found.feeds)))
         if any(has_session_id(href) for href in found.links if scope.page(href, found.base)):
             facts.faults.append(Fault("crawl-trap", "those with a session id", "ids are dropped"))
     return PageResult(
@@ -100,7 +99,6 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
         validators,
         scope.publicise(found.sightings, list[Sighting]),
         links,
-        feeds,
         declared,
         likeness(task, reply.body),
     )

@@ -70,6 +70,10 @@ def _tied(result: PageResult, job: Job, session: Session) -> PageResult:
     tasks, url = job.store.tasks, result.task.url
     tasks.id_of(Kind.PAGE, url)
     result.task = tasks.get(Kind.PAGE, url, session.recipe) or result.task
+    # A start page that is unchanged or in doubt is not saved, but its feeds may have news.
+    if (not result.page or result.page.doubt) and (known := job.store.pages.get(url)):
+        for feed in known.facts.feeds:
+            tasks.add_sitemap(feed, declared=False)
     if result.page and result.page.outcome is Outcome.NOT_A_PAGE:
         # The user may have named a sitemap or a feed.
         tasks.add_sitemap(url, declared=False)

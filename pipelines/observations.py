@@ -143,6 +143,8 @@ class PageFacts(Record):
     lastmod: str | None = None
     language: str | None = None
     translations: list[str] = []
+    # The site's own feeds that it names. Only the start page's are kept.
+    feeds: list[str] = []
     # It presents itself as an archive, a search result or another list of other pages.
     listing: bool = False
     # Words of running text in its main content.

@@ -61,7 +61,7 @@ class Recorder:
             store.pages.doubt(task.id, page.doubt, page.redirect, ids)
             return
         store.pages.save(task.id, page, ids, result.validators, self._recipe)
-        for feed in result.feeds:
+        for feed in page.facts.feeds:
             store.tasks.add_sitemap(feed, declared=False)
         if page.videos:
             self.queue_checks(page)

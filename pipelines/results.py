@@ -15,7 +15,6 @@ class PageResult:
     validators: Validators | None = None
     sightings: list[Sighting] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
-    feeds: list[str] = field(default_factory=list)
     canonical_as_written: str | None = None
     # Equal for copies of a page that differ only in ids; 0 if that was not worked out.
     likeness: int = 0

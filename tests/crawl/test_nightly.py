@@ -186,3 +186,13 @@ def test_the_state_forgets_what_the_site_has_forgotten(crawl, site, tmp_path):
         with closing(sqlite3.connect(tmp_path / "s.sqlite")) as db:
             sizes.append(db.execute("SELECT count(*) FROM tasks").fetchone()[0])
     assert len(set(sizes)) == 1
+
+
+def test_the_feed_of_an_unchanged_start_page_is_read_again(crawl, site):
+    site["/"] = page(head='<link rel="alternate" type="application/rss+xml" href="/feed">')
+    for paths in (["/w/0"], ["/w/0", "/w/1"]):
+        items = "".join(f"<item><link>{site.url}{path}</link></item>" for path in paths)
+        site["/feed"] = f"<rss><channel>{items}</channel></rss>"
+        site[paths[-1]] = video_page(len(paths))
+        assert list(crawl()) == paths
+    assert "/" in site.paths(304)
