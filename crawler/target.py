@@ -10,6 +10,8 @@ from pipelines.errors import UsageError
 from pipelines.urls import absolute, host_of
 
 _HOST_NAME = re.compile(r"(?:[^./]+(?:\.[^./]+)+\.?|localhost|\[.*\]|.*:\d+)")
+# Up to the last @, because a password may hold any character.
+_CREDENTIALS = re.compile(r"^(\s*\w+://)?.*@", re.DOTALL)
 _FILE_NAME = re.compile(r"[^/]+\.(?:xml|gz|txt|rss|x?html?)", re.IGNORECASE)
 
 
@@ -60,7 +62,7 @@ def parse_target(text: str | None, wants_file: bool = False) -> Target:
     if wants_file and _FILE_NAME.fullmatch(text):
         url = None
     if not url:
-        shown = re.sub(r"(?<=//)[^/]*@", "", text)
+        shown = _CREDENTIALS.sub(r"\1", text) if ":" in text else text
         raise UsageError(f"{shown!r} is not an http(s) address, and no such file or folder exists.")
     bare = "://" not in text
     userinfo = urlsplit(f"//{text}" if bare else text).netloc.rpartition("@")[0]

@@ -6,31 +6,34 @@ from urllib.parse import quote
 
 import msgspec
 
-from pipelines.urls import host_of
+from pipelines.urls import host_of, origin_of
 
 T = TypeVar("T")
 
+# An escape before a name, JSON's or a URL's, ends in a letter or digit that is no part of it.
+_START_OF_NAME = r"(?:(?<![\w.-])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=%25[0-9A-F]{2}))"
 _END_OF_NAME = r"(?![\w-]|\.\w|:\d)"
+_COLON = "(?::|%3A|%253A)"
 
 
 class Rewriter:
     """Both addresses end in a slash, and may have a path."""
 
     def __init__(self, old: str, new: str) -> None:
-        old_site, new_site = old.partition("://")[2][:-1], new[:-1]
         self._replacements = {
-            "url": new_site,
-            "quoted": quote(new_site, safe=""),
+            "url": new[:-1],
+            "quoted": quote(new[:-1], safe=""),
             "host": host_of(new),
         }
-        quoted = re.escape(quote(old_site, safe=""))
+        host = _spellings_of(host_of(old))
+        path = old.removeprefix(origin_of(old))[:-1]
         forms = [
-            rf"(?P<url>(?:https?:)?//{re.escape(old_site)})",
-            rf"(?P<quoted>https?(?::|%3A)(?://|%2F%2F){quoted})",
+            rf"(?P<url>(?:https?:)?//{host}{re.escape(path)})",
+            rf"(?P<quoted>https?(?::|%3A)(?://|%2F%2F){host}{re.escape(quote(path, safe=''))})",
         ]
         # A name such as "staging" may be an ordinary word.
         if re.search(r"[.:]", host_of(old)):
-            forms.append(rf"(?P<host>(?<![\w.-]){re.escape(host_of(old))})")
+            forms.append(rf"(?P<host>(?={host}){_START_OF_NAME}{host})")
         self._pattern = re.compile(f"(?:{'|'.join(forms)}){_END_OF_NAME}", re.IGNORECASE)
 
     def text(self, text: str) -> str:
@@ -38,3 +41,10 @@ class Rewriter:
 
     def record(self, record: T, shape: type[T]) -> T:
         return msgspec.json.decode(self.text(msgspec.json.encode(record).decode()), type=shape)
+
+
+def _spellings_of(host: str) -> str:
+    """A pattern for the host, with its port quoted or not, or with a default port spelled out."""
+    name, port = re.findall(r"(.+?)(?::(\d+))?$", host)[0]
+    names = "|".join(map(re.escape, dict.fromkeys((name, quote(name, safe="")))))
+    return f"(?:{names}){_COLON}{port}" if port else f"(?:{names})(?:{_COLON}(?:80|443))?"

@@ -2,6 +2,9 @@ import base64
 import json
 from urllib.parse import quote
 
+import pytest
+
+from crawler.scope import Scope
 from tests.support.pages import (
     MP4,
     OFFLINE,
@@ -95,3 +98,25 @@ def test_an_audit_with_credentials_adds_nothing_to_a_crawl_without(crawl, vidmap
     vidmap("audit", site.url, *OFFLINE, "--exclude", "/w/1", "--fail-on", "never")
     assert json.loads(vidmap("export", "-o", "out", "--json").stdout)["listed_videos"] == 4
     assert crawl() == public
+
+
+@pytest.mark.parametrize(
+    ("staged", "published"),
+    [
+        ("See\nstage.example.com/a", "See\nwww.example.com/a"),
+        ("https://stage.example.com:443/v.mp4", f"{PUBLIC}/v.mp4"),
+        ("?src=%2F%2Fstage.example.com%2Fv", "?src=%2F%2Fwww.example.com%2Fv"),
+        ("?u=https%253A%252F%252Fstage.example.com", "?u=https%253A%252F%252Fwww.example.com"),
+        ("?q=parent%3Dstage.example.com", "?q=parent%3Dwww.example.com"),
+        ("backstage.example.com", "backstage.example.com"),
+        ("https://stage.example.com:4433/", "https://stage.example.com:4433/"),
+    ],
+)
+def test_a_staging_address_is_rewritten_however_it_is_spelled(staged, published):
+    scope = Scope("https://stage.example.com/", f"{PUBLIC}/")
+    assert scope.publicise(staged, str) == published
+
+
+@pytest.mark.parametrize("target", ["https://staff:{}/x@localhost", "staff:{}@nowhere"])
+def test_a_mistyped_address_is_shown_without_its_password(vidmap, target):
+    assert SECRET not in vidmap("crawl", target.format(SECRET), status=2).stderr
