@@ -12,7 +12,7 @@ from pipelines.checks.flaws import Flaw
 from pipelines.observations import Fault
 from pipelines.results import CheckResult
 from pipelines.tasks import Check, Kind, State, Task
-from pipelines.urls import host_of, origin_of
+from pipelines.urls import host_of
 
 _FIRST_BYTES = {Kind.THUMBNAIL: 64 * 1024, Kind.MEDIA: 4 * 1024}
 _MAX_OEMBED_BYTES = 2**20
@@ -21,10 +21,6 @@ _GOOGLEBOTS = {
     Kind.THUMBNAIL: (robots.GOOGLEBOT_IMAGE, Flaw.THUMBNAIL_BLOCKED),
     Kind.MEDIA: (robots.GOOGLEBOT_VIDEO, Flaw.MEDIA_BLOCKED),
 }
-
-
-def robots_url(url: str) -> str:
-    return f"{origin_of(url)}/robots.txt"
 
 
 def is_allowed(kind: Kind, url: str, session: Session) -> bool:
@@ -42,7 +38,7 @@ class Checker:
 
     async def robots(self, request_url: str) -> Check:
         """The robots.txt that governs a request. It is fetched once a run."""
-        url = robots_url(request_url)
+        url = robots.robots_url(request_url)
         if url not in self._robots:
             self._robots[url] = asyncio.ensure_future(self._fetch_robots(url))
         return await asyncio.shield(self._robots[url])

@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass
 
-from crawler.checks import is_allowed, robots_url
+from crawler.checks import is_allowed
 from crawler.cluster import dispatcher_for
 from crawler.frontier import Frontier
 from crawler.job import Job
@@ -22,8 +22,9 @@ from pipelines.errors import RunError
 from pipelines.observations import Fault, Page
 from pipelines.recorder import Recorder
 from pipelines.results import Batch, PageResult, Result, Skipped
-from pipelines.store.runs import DAY
+from pipelines.robots import robots_url
 from pipelines.tasks import PAGES, SITEMAPS, Kind, Task, Want
+from pipelines.values.durations import DAY
 
 # With --trust-lastmod, a page is still visited this often.
 TRUSTED_FOR = 30 * DAY

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from crawler.checks import is_allowed, robots_url
+from crawler.checks import is_allowed
 from crawler.frontier import Frontier
 from crawler.job import Judging
 from crawler.net.answers import MAX_PAGE_BYTES, Answer, Fetch
@@ -20,6 +20,7 @@ from pipelines.items import merge_sightings, normalise_sightings
 from pipelines.observations import Outcome, Page
 from pipelines.recorder import Recorder
 from pipelines.results import Batch, PageResult
+from pipelines.robots import robots_url
 from pipelines.store import Store
 from pipelines.tasks import Kind, Reply, Task, Want
 from pipelines.verdicts import JudgedPage

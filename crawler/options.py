@@ -7,11 +7,12 @@ from typing import Any
 import click
 
 from crawler.target import web_address
+from pipelines.values.durations import DAY
 
 
 class Seconds(click.ParamType[float]):
     name = "time"
-    _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1, "": 1}
+    _UNITS = {"d": DAY, "h": 3600, "m": 60, "s": 1, "": 1}
     _PART = r"(\d+(?:\.\d+)?) *(?:(d)(?:ays?)?|(h)(?:ours?|rs?)?|(m)(?:in(?:ute)?s?)?|(s)\w*|$) *"
 
     def convert(
@@ -154,7 +155,7 @@ class Options:
     user_agent: str | None = option(None, "Replaces vidmap's own User-Agent.", FETCHES)
     no_check: bool = option(False, "Do not request thumbnails and media.", READS_PAGES)
     recheck_after: float = option(
-        7 * 86_400, "How long a passed check stands. Default: 7d.", "crawl", Seconds()
+        7 * DAY, "How long a passed check stands. Default: 7d.", "crawl", Seconds()
     )
     no_external: bool = option(False, "Send no request to any host but the site's.", FETCHES)
     allow_private: bool = option(

@@ -2,7 +2,6 @@
 
 import hashlib
 
-from crawler.checks import robots_url
 from crawler.job import Job
 from crawler.landing import Landing
 from crawler.net.folder import Folder
@@ -12,7 +11,7 @@ from exporters.frames import recover_frames
 from exporters.publish import published_entries
 from pipelines.observations import Outcome
 from pipelines.results import PageResult
-from pipelines.robots import rules_of
+from pipelines.robots import robots_url, rules_of
 from pipelines.stand_ins import adopt
 from pipelines.tasks import Check, Kind
 from pipelines.urls import absolute

@@ -19,12 +19,12 @@ from pipelines.errors import RefusedError
 from pipelines.identity import keys_of
 from pipelines.items import Pipeline
 from pipelines.judge import Judge
+from pipelines.judge.eligibility import UNKNOWN_FOR
 from pipelines.model import Entry
 from pipelines.observations import Fault
 from pipelines.rules import Finding, Ignores, finding_of
 from pipelines.rules.site import SiteRules
 from pipelines.store import Store
-from pipelines.store.runs import DAY
 
 MAX_UNKNOWN_SHARE = 0.25
 
@@ -133,7 +133,7 @@ class CrawlExport(Export):
 
     def _refuse_outage(self) -> None:
         runs = self._store.runs
-        doubts = runs.known_unknown(time.time() - self._judge.policy.unknown_days * DAY)
+        doubts = runs.known_unknown(time.time() - UNKNOWN_FOR)
         if len(doubts) > runs.known_tried() * MAX_UNKNOWN_SHARE:
             causes = Counter(doubt.value or doubt.rule.replace("-", " ") for doubt in doubts)
             raise RefusedError(

@@ -7,6 +7,7 @@ from protego import Protego
 
 from pipelines.checks.flaws import Flaw
 from pipelines.tasks import Check, Reply, State
+from pipelines.urls import origin_of
 
 MAX_BYTES = 500 * 1024
 
@@ -15,6 +16,10 @@ GOOGLEBOT_IMAGE = "Googlebot-Image"
 GOOGLEBOT_VIDEO = "Googlebot-Video"
 
 _AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*[: \t][ \t]*([a-z_-]+)[^\n]*", re.I | re.M)
+
+
+def robots_url(url: str) -> str:
+    return f"{origin_of(url)}/robots.txt"
 
 
 def read_robots(reply: Reply) -> Check:

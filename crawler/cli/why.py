@@ -7,16 +7,18 @@ from crawler.cli.search import Matches, find_page, find_videos, videos_of
 from crawler.cli.terminal import print_json, say
 from crawler.cli.verdicts import outcome_of, verdict_record
 from crawler.counts import counted
-from crawler.job import Job, reporting_state_errors, resume, saved_state, site_of
+from crawler.job import Job, resume, saved_state, site_of
 from crawler.options import Options
 from crawler.scope import Scope
+from crawler.session import AGENT
 from crawler.target import Target, web_address
 from pipelines.errors import UsageError
 from pipelines.observations import Outcome, Page
 from pipelines.reasons import Reason
-from pipelines.robots import rules_of
+from pipelines.robots import robots_url, rules_of
 from pipelines.rules.standing import may_hide_videos, name_of
 from pipelines.store import Store
+from pipelines.store.database import reporting_state_errors
 from pipelines.tasks import Kind
 from pipelines.urls import origin_of
 
@@ -81,10 +83,10 @@ def _show(matches: Matches) -> None:
 
 
 def _why_none(job: Job, page_url: str, page: Page | None) -> str:
-    robots = job.store.checks.get(Kind.ROBOTS, f"{origin_of(page_url)}/robots.txt")
+    robots = job.store.checks.get(Kind.ROBOTS, robots_url(page_url))
     if job.judging.excluded(page_url):
         fate = "is excluded in the settings"
-    elif robots and not rules_of(robots.text).allows(page_url, "vidmap"):
+    elif robots and not rules_of(robots.text).allows(page_url, AGENT):
         fate = "is closed to vidmap by robots.txt"
     elif not page:
         known = job.store.tasks.get(Kind.PAGE, page_url, "")

@@ -8,12 +8,12 @@ import msgspec
 from exporters.audit.markup import video_object
 from exporters.tables import video_record
 from pipelines.checks.flaws import Flaw
+from pipelines.robots import robots_url
 from pipelines.rules import Finding, finding_of
 from pipelines.rules.markup import REQUIRED_PROPERTIES
 from pipelines.rules.standing import Status, key_of, status_of
 from pipelines.store.checks import Checks
 from pipelines.tasks import Kind
-from pipelines.urls import origin_of
 from pipelines.verdicts import JudgedPage, Verdict
 
 
@@ -57,6 +57,6 @@ def player_doubts(judged: JudgedPage, checks: Checks) -> Iterator[Finding]:
     """A player is only ever held against its host's robots.txt, which may have given no answer."""
     for verdict in judged.verdicts:
         if verdict.reason is None and (player := verdict.video.player_loc):
-            check = checks.get(Kind.ROBOTS, f"{origin_of(player)}/robots.txt")
+            check = checks.get(Kind.ROBOTS, robots_url(player))
             if check and check.fault:
                 yield finding_of(check.fault, judged.page.url, video=key_of(verdict))

@@ -9,6 +9,10 @@ from pipelines.observations import Page
 from pipelines.reasons import Reason
 from pipelines.robots import GOOGLEBOT
 from pipelines.values.dates import has_passed, instant, w3c_date
+from pipelines.values.durations import DAY
+
+# How long a page may give no definite answer before it is dropped.
+UNKNOWN_FOR = 30 * DAY
 
 Objection = tuple[Reason, str]
 
@@ -23,7 +27,7 @@ def page_objection(page: Page, evidence: Evidence, policy: Policy) -> Objection 
         return Reason.EXPIRED, f"The page is marked unavailable after {last_day}."
     if page.unknown_since is not None:
         since = datetime.fromtimestamp(page.unknown_since, UTC)
-        if (policy.now - since).total_seconds() > policy.unknown_days * 86_400:
+        if (policy.now - since).total_seconds() > UNKNOWN_FOR:
             return (
                 Reason.PAGE_UNKNOWN,
                 f"The page has not answered properly since {since:%Y-%m-%d}.",

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from pipelines.judge.policy import Policy
-from pipelines.robots import Rules, rules_of
+from pipelines.robots import Rules, robots_url, rules_of
 from pipelines.store import Store
 from pipelines.tasks import Check, Kind, State, Want
 from pipelines.urls import origin_of
@@ -31,7 +31,7 @@ class Evidence:
     def _read_robots(self, origin: str) -> Rules | None:
         if origin == self._unruled_origin:
             return None
-        text = self.check(Kind.ROBOTS, f"{origin}/robots.txt").text
+        text = self.check(Kind.ROBOTS, robots_url(origin)).text
         return rules_of(text) if text else None
 
 

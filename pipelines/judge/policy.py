@@ -21,5 +21,3 @@ class Policy:
     obey_site_blocks: bool = True
     # Where the output folder is served. None where no frame is published, as in an audit.
     output_url: str | None = None
-    # How long a page may give no definite answer before it is dropped.
-    unknown_days: int = 30

@@ -8,8 +8,8 @@ from pipelines.model import Record
 from pipelines.observations import Fault
 from pipelines.store.codec import decode, encode
 from pipelines.tasks import PAGES
+from pipelines.values.durations import DAY
 
-DAY = 86_400
 RESUMABLE_FOR = 2 * DAY
 HISTORY = 90 * DAY
 

@@ -2,6 +2,8 @@
 
 import re
 
+DAY = 86_400
+
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _CLOCK = re.compile(rf"P?T?(?:(?:(\d+):)?(\d+):)?({_NUMBER})S?(?: ?MIN\w*)?")
 _PART = re.compile(rf"({_NUMBER})\s*([^\W\d]+|['\"]|$)")
@@ -11,7 +13,7 @@ _UNITS = (
     (re.compile(r"S|SE[CKG]\w*|秒|\""), 1),
     (re.compile(r"M|MN|MIN\w*|分|'"), 60),
     (re.compile(r"H|HRS?|HOURS?|HEURES?|HORAS?|ST(?:D|UNDEN?)|時間"), 3600),
-    (re.compile(r"D|DAYS?"), 86_400),
+    (re.compile(r"D|DAYS?"), DAY),
 )
 # ISO 8601's date part, when it says nothing.
 _ISO_START = re.compile(r"^(?:P(?:0+Y)?(?:0+M(?=\d+D|T))?(?:0+W)?(?:(\d+D)?T)?|T)")
