@@ -12,7 +12,7 @@ from typing import Protocol
 from exporters.formats import FORMATS
 from exporters.frames import ListedFrames
 from exporters.guard import MAX_LOST_SHARE, MIN_LOST, GuardError
-from exporters.plan import Plan
+from exporters.plan import Plan, Publication
 from exporters.publish import publish
 from exporters.report import Report
 from pipelines.errors import RefusedError
@@ -42,7 +42,6 @@ class Export:
         self._judge = judge
         self._plan = plan
         self._ignores = ignores
-        self._lost = 0
 
     def run(self) -> Report:
         try:
@@ -54,11 +53,13 @@ class Export:
             self._note(fault)
         return self.report
 
-    def _publish(self) -> None:
+    def _publish(self) -> Publication:
         identify = partial(keys_of, providers=self._judge.policy.providers)
         frames = ListedFrames(self._store)
         entries, plan = frames.noted_in(self._entries()), replace(self._plan, assets=frames)
-        self.report.note_publication(publish(entries, plan, identify, self._explain))
+        done = publish(entries, plan, identify, self._judge.explain)
+        self.report.note_publication(done)
+        return done
 
     def _refused(self, refusal: RefusedError) -> None:
         self.report.error = str(refusal)
@@ -68,11 +69,6 @@ class Export:
             self.report.note_page(judged)
             if entry := judged.entry():
                 yield entry
-
-    def _explain(self, loc: str, keys: list[str]) -> tuple[bool, str]:
-        deliberate, why = self._judge.explain(loc, keys)
-        self._lost += not deliberate
-        return deliberate, why
 
     def _note(self, fault: Fault) -> None:
         self.report.note_findings([finding_of(fault, self._plan.site)], self._ignores)
@@ -93,13 +89,14 @@ class CrawlExport(Export):
         self._store.commit()
         return self.report
 
-    def _publish(self) -> None:
+    def _publish(self) -> Publication:
         if not self._plan.force:
             self._refuse_outage()
-        super()._publish()
-        self._store.runs.note_publication(self.report.listed_videos, self._lost, self._plan.force)
+        done = super()._publish()
+        self._store.runs.note_publication(done.videos, done.lost, self._plan.force)
         if erosion := _erosion(self._store.runs.publications()):
             self._note(erosion)
+        return done
 
     def _refused(self, refusal: RefusedError) -> None:
         super()._refused(refusal)

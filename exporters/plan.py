@@ -57,6 +57,8 @@ class Publication:
     added: Changes
     changed: Changes
     removed: Changes
+    # How many of the removed did not go deliberately.
+    lost: int
     # For the robots.txt line. None if only tables were asked for.
     sitemap_url: str | None
     # Paths or URLs, without the assets.

@@ -1,6 +1,5 @@
 """Turn entries into published files: stage them, ask the guard, then swap them in."""
 
-import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -21,8 +20,9 @@ from exporters.plan import Change, Changes, Plan, Publication
 from exporters.published import Published
 from exporters.remote import RemoteFolder
 from exporters.staging import Spool
-from pipelines.errors import RunError, UsageError
+from pipelines.errors import UsageError
 from pipelines.model import Entry
+from pipelines.scratch import reporting_scratch_errors, scratch_database
 
 __all__ = [
     "Change",
@@ -69,7 +69,10 @@ def publish(entries: Iterable[Entry], plan: Plan, keys_of: KeysOf, explain: Expl
     `explain(loc, keys)` says whether a video that vanished went deliberately, and why.
     """
     folder = open_folder(plan.out)
-    with _reporting_scratch_errors(), ExitStack() as scratch:
+    with (
+        reporting_scratch_errors("prepare the new files", "Nothing was replaced."),
+        ExitStack() as scratch,
+    ):
         drafts = _drafts(plan, folder, scratch)
         pages, listed = _fill(drafts, entries)
         editions = [draft.finish() for draft in drafts]
@@ -95,6 +98,7 @@ def publish(entries: Iterable[Entry], plan: Plan, keys_of: KeysOf, explain: Expl
         added=comparison.added,
         changed=comparison.changed,
         removed=comparison.removed,
+        lost=comparison.lost,
         sitemap_url=next((edition.url for edition in editions if edition.format.urls_in), None),
         written=[address for address, same in files if not same],
         unchanged=[address for address, same in files if same],
@@ -124,7 +128,7 @@ def _drafts(plan: Plan, folder: Folder, scratch: ExitStack) -> list[Draft]:
         FileDraft(each, plan, folder, new_spool()) for each in _own_formats(plan)
     ]
     if plan.merge_into:
-        database = scratch.enter_context(closing(sqlite3.connect("")))
+        database = scratch.enter_context(closing(scratch_database()))
         target = Target(plan.merge_into, plan, folder)
         drafts.insert(0, MergeDraft(target, plan, new_spool(), database))
     return drafts
@@ -215,15 +219,3 @@ def _older_sitemap_remains(plan: Plan, folder: Folder) -> bool:
     """Whether a sitemap or feed that this run left alone may still name older thumbnails."""
     others = (each for each in FORMATS.values() if each.urls_in and each not in _own_formats(plan))
     return any(folder.exists(each.entry_name(gzip)) for each in others for gzip in (False, True))
-
-
-@contextmanager
-def _reporting_scratch_errors() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, sqlite3.OperationalError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise RunError(
-            f"Cannot prepare the new files: {cause}. Nothing was replaced."
-            " Free some disk space, or set TMPDIR to a folder that has more."
-        ) from error

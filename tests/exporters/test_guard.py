@@ -118,3 +118,10 @@ def test_another_format_stands_in_for_an_unreadable_one(tmp_path, caplog):
     (tmp_path / "video-sitemap.xml").write_text("Oops")
     refusal(entries(2), tmp_path)
     assert "could not be read" in caplog.text
+
+
+def test_a_loss_counts_once_however_many_files_witness_it(tmp_path):
+    run(entries(20), tmp_path, formats=["sitemap", "mrss"])
+    sitemap = tmp_path / "video-sitemap.xml"
+    sitemap.write_bytes(sitemap.read_bytes()[:-20])
+    assert run(entries(17), tmp_path, formats=["sitemap", "mrss"]).lost == 3
