@@ -1,6 +1,5 @@
 """A command's hold on one site: its locks, its state file, and the settings that it remembers."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -22,6 +21,7 @@ from pipelines.overrides import load_overrides
 from pipelines.providers import Providers
 from pipelines.rules import Ignores
 from pipelines.store import Store
+from pipelines.store.database import reporting_state_errors
 
 # What a later export needs in order to publish the same thing. None of it is secret.
 _REMEMBERED = (
@@ -160,19 +160,6 @@ def saved_state(options: Options) -> Path:
     if not path.is_file():
         raise RunError(f"There is no state file at {path}. Run `vidmap crawl` first.")
     return path
-
-
-@contextmanager
-def reporting_state_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise RunError(
-            f"Cannot save to {path}: {error}. "
-            "Check the free disk space and permissions; the same command then resumes."
-        ) from error
-    except sqlite3.DatabaseError as error:
-        raise RunError(f"{path} is damaged: {error}. Delete it, and crawl again.") from error
 
 
 @contextmanager

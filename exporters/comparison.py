@@ -7,12 +7,14 @@ that stays on one of its hundred pages has still left ninety-nine.
 import hashlib
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import msgspec
 
 from exporters.plan import Changes
 from pipelines.model import Entry, Video
+from pipelines.scratch import scratch_database
 from pipelines.urls import absolute, host_of
 
 KeysOf = Callable[[Video], list[str]]
@@ -59,9 +61,7 @@ def compare(
     old: Iterable[Entry], new: Iterable[Entry], keys_of: KeysOf, explain: Explain
 ) -> Comparison:
     """Everything but `before`. Listings that are in both may be left out of both."""
-    # With no file name, SQLite spills to a temporary file that it deletes itself.
-    database = sqlite3.connect("")
-    try:
+    with closing(scratch_database()) as database:
         database.executescript(_SCHEMA)
         for side, entries in (("old", old), ("new", new)):
             database.executemany(f"INSERT INTO {side} VALUES (?, ?, ?, ?, ?)", _rows(entries))
@@ -71,8 +71,6 @@ def compare(
                 f" WHERE digest IN (SELECT digest FROM {other})"
             )
         return _Matching(database, keys_of).run(explain)
-    finally:
-        database.close()
 
 
 def _rows(entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:

@@ -1,7 +1,6 @@
 """Scrapy feed exporters, for any project's `FEED_EXPORTERS`."""
 
 import logging
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
@@ -16,6 +15,7 @@ from exporters.formats import FORMATS, Format
 from exporters.items import IncompleteItem, entry_of
 from exporters.plan import MAX_BYTES, MAX_URLS
 from pipelines.model import Entry
+from pipelines.scratch import scratch_database
 from pipelines.urls import origin_of
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class _VideoExporter(BaseItemExporter):
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self._file = file
-        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database = scratch_database()
         self._database.execute("CREATE TABLE item (loc, media, entry, UNIQUE (loc, media))")
 
     def export_item(self, item: Any) -> None:

@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+import traceback
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -89,12 +90,14 @@ def main() -> None:
         _fail(str(error), error.exit_status)
     except OSError as error:
         subject = f"{error.filename}: " if error.filename else ""
-        _fail(
-            f"{subject}{error.strerror or error}. Check the path, its permissions and the disk.", 3
-        )
+        _fail(f"{subject}{error.strerror or error}. Check the path, its permissions and the disk.")
+    except Exception as error:
+        # Python's own status for a crash, 1, would pass for findings.
+        say(traceback.format_exc(), error=True)
+        _fail(f"vidmap failed with {type(error).__name__}. Please report it, with the lines above.")
 
 
-def _fail(message: str, status: int) -> None:
+def _fail(message: str, status: int = VidmapError.exit_status) -> None:
     say(message, error=True)
     if "--json" in sys.argv:
         with suppress(VidmapError):

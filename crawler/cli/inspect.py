@@ -7,12 +7,13 @@ from crawler.cli.terminal import print_json, say, show_findings
 from crawler.cli.verdicts import show_verdict, verdict_record
 from crawler.counts import counted
 from crawler.inspection import inspect_page
-from crawler.job import Job, reporting_state_errors, resume
+from crawler.job import Job, resume
 from crawler.options import Options
 from crawler.target import Target, parse_target
 from pipelines.reasons import Reason
 from pipelines.rules import Ignores, page_findings
 from pipelines.store import Store
+from pipelines.store.database import reporting_state_errors
 from pipelines.verdicts import JudgedPage
 
 # What one page cannot show by itself.

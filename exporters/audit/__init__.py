@@ -1,8 +1,6 @@
 """Judge a crawled site, compare it with its own sitemaps, and write the report."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -17,11 +15,11 @@ from exporters.audit.tables import csv_chunks, json_chunks
 from exporters.audit.videos import player_doubts
 from exporters.folders import LocalFolder
 from exporters.staging import File
-from pipelines.errors import RunError
 from pipelines.judge import Judge
 from pipelines.observations import Fault
 from pipelines.rules import Ignores, Severity, finding_of
 from pipelines.rules.site import SiteRules
+from pipelines.scratch import reporting_scratch_errors, scratch_database
 from pipelines.store import Store
 
 __all__ = ["AuditSummary", "Group", "audit"]
@@ -39,7 +37,10 @@ def audit(
     file_of: FileOf = lambda url: None,
 ) -> AuditSummary:
     """Write audit.html, audit.json and audit.csv to `out`, and remember the findings."""
-    with _scratch() as db:
+    with (
+        reporting_scratch_errors("finish the audit", "The crawl is saved."),
+        closing(scratch_database()) as db,
+    ):
         ledger = Ledger(db, ignores, file_of)
         listings = Listings(db, judge.policy.providers)
         ledger.add_findings(listings.read(store, site))
@@ -100,13 +101,3 @@ def _write(out: Path, summary: AuditSummary, ledger: Ledger) -> None:
         folder.commit()
     finally:
         folder.discard()
-
-
-@contextmanager
-def _scratch() -> Iterator[sqlite3.Connection]:
-    """A nameless database on disk, so that memory stays flat however large the site."""
-    try:
-        with closing(sqlite3.connect("")) as db:
-            yield db
-    except sqlite3.OperationalError as error:
-        raise RunError(f"Cannot finish the audit: {error}. Check the free space.") from error

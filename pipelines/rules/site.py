@@ -1,6 +1,5 @@
 """What the whole site shows: each page's findings, and those that take several pages."""
 
-import sqlite3
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from pipelines.rules.catalogue import Finding, finding_of
 from pipelines.rules.markup import structured_data
 from pipelines.rules.page import page_findings
 from pipelines.rules.standing import is_stand_in, key_of
+from pipelines.scratch import scratch_database
 from pipelines.verdicts import JudgedPage, Verdict
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class SiteRules:
     """Is shown every page with videos, and then concludes. Its notes are kept on disk."""
 
     def __init__(self) -> None:
-        self._db = sqlite3.connect("")
+        self._db = scratch_database()
         self._db.executescript(
             """
             CREATE TABLE listed (key TEXT PRIMARY KEY, video TEXT) WITHOUT ROWID;

@@ -1,9 +1,12 @@
-"""Opening the state file, and refusing one that is not ours."""
+"""Opening the state file, refusing one that is not ours, and saying why one fails."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pipelines.errors import RunError
+from pipelines.scratch import is_disk_failure, primary_code
 from pipelines.store.schema import APPLICATION_ID, MIGRATIONS
 
 _APPLICATION_ID_BYTES = slice(68, 72)
@@ -29,6 +32,26 @@ def connect(path: Path | None) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+@contextmanager
+def reporting_state_errors(path: Path) -> Iterator[None]:
+    """An error that the user cannot mend is a fault of vidmap's, and passes as it is."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        if is_disk_failure(error):
+            raise RunError(
+                f"Cannot save to {path}: {error}. "
+                "Check the free disk space and permissions; the same command then resumes."
+            ) from error
+        if primary_code(error) == sqlite3.SQLITE_BUSY:
+            raise RunError(
+                f"Another program has locked {path}. Close it, and run again."
+            ) from error
+        if primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise RunError(f"{path} is damaged: {error}. Delete it, and crawl again.") from error
+        raise
 
 
 def _refuse_foreign(path: Path) -> None:
