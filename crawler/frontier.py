@@ -23,7 +23,7 @@ class Frontier:
         perform: Callable[[Task], Awaitable[Result | None]],
         width: Callable[[], int],
     ) -> None:
-        """`perform` gives None for a task that it leaves to a later run.
+        """`perform` gives None for a task that it leaves to a later run, with the rest of its lane.
 
         `width` gives how many tasks of one lane may run at once.
         """
@@ -82,11 +82,18 @@ class Frontier:
     def _collect(self) -> Batch:
         finished, self._finished = self._finished, []
         self._changed.clear()
-        self._load -= Counter(map(self._running.pop, finished))
+        lanes = list(map(self._running.pop, finished))
+        self._load -= Counter(lanes)
         errors = [error for running in finished if (error := running.exception())]
         if errors:
             raise errors[0]
-        return Batch([result for running in finished if (result := running.result())])
+        results = []
+        for running, lane in zip(finished, lanes, strict=True):
+            if result := running.result():
+                results.append(result)
+            else:
+                self.paused.add(lane)
+        return Batch(results)
 
     def _abandon(self) -> None:
         for running in self._running:

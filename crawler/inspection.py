@@ -70,7 +70,7 @@ class _Inspection(Work):
 
         session = self.session
         visitor = Visitor(Client(fetch, session), session)
-        self.held.push_async_callback(visitor.close)
+        self.resources.push_async_callback(visitor.close)
         session.private |= await is_on_private_address(self._url)
         if session.target.url:
             # A page that robots.txt closes is fetched all the same: that may be the very answer.

@@ -24,6 +24,8 @@ NOWHERE = "https://unknown.invalid/"
 
 @dataclass
 class Session:
+    """`scope`, `private` and `start_page` are final only once the start URL has landed."""
+
     options: Options
     target: Target
     scope: Scope

@@ -23,11 +23,12 @@ class Work(ABC):
         self.session = session
         self.export: Export | None = None
         self.interrupted = Event()
-        self.held = AsyncExitStack()
+        # `batches` cannot close what it opens: a stopped spider never resumes the generator.
+        self.resources = AsyncExitStack()
 
     async def close(self) -> None:
         """Let go of whatever `batches` opened, however it ended."""
-        await self.held.aclose()
+        await self.resources.aclose()
 
     @abstractmethod
     def batches(self, fetch: "Fetch") -> "AsyncIterator[Batch]":

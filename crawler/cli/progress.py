@@ -5,7 +5,8 @@ import time
 
 from crawler import runtime
 from crawler.cli.terminal import say
-from crawler.crawl import Crawl, Progress
+from crawler.crawl import Crawl
+from crawler.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

@@ -28,6 +28,9 @@ class Pages:
         row = self._db.execute(f"{_SELECT} WHERE url = ? AND kind = {Kind.PAGE}", (url,)).fetchone()
         return _page(row) if row else None
 
+    def at(self, urls: Iterable[str]) -> Iterator[Page]:
+        return filter(None, map(self.get, urls))
+
     def with_videos(self) -> Iterator[Page]:
         # CROSS JOIN keeps this order of tables, so that the URL index does the sorting.
         query = f"""

@@ -1,0 +1,37 @@
+"""Of the checks that a crawl's verdicts rest on, those that it makes."""
+
+from collections.abc import Iterator
+
+from crawler.checks import is_allowed
+from crawler.session import Session
+from pipelines.judge import Judge
+from pipelines.observations import Page
+from pipelines.store import Store
+from pipelines.tasks import Kind, Want
+
+
+class WantedChecks:
+    def __init__(self, judge: Judge, session: Session) -> None:
+        self._judge = judge
+        self._session = session
+        self._frameless: set[str] = set()
+        self.are_off = session.options.no_check and session.options.no_external
+
+    def of(self, page: Page) -> Iterator[Want]:
+        """Frames cost the most, so they wait until it is known which videos are listed."""
+        for want in () if self.are_off else self._judge.wants(page):
+            if not is_allowed(want.kind, want.url, self._session):
+                continue
+            if want.kind is Kind.FRAME:
+                self._frameless.add(page.url)
+            else:
+                yield want
+
+    @property
+    def frameless(self) -> list[str]:
+        """The pages that have wanted a frame."""
+        return sorted(self._frameless)
+
+    def queue_frames(self, store: Store) -> None:
+        for want in self._judge.frame_wants(store.pages.at(self.frameless)):
+            store.frames.want(want)
