@@ -20,6 +20,7 @@ _QUALITY = (
     r"|sd|hq|lq|low|high|medium|mobile|desktop|h26[45]|hevc|vp9|av1|mp4|webm|ogv|hls|dash|transcode"
 )
 _RENDITION = re.compile(rf"[-_./](?:{_QUALITY})(?=[-_./]|$)", re.IGNORECASE)
+_SCREEN = re.compile(r"[-_./](?:mobile|desktop|\d{3,4}x\d{3,4}|\d{3,4}p)(?=[-_./])", re.IGNORECASE)
 _EXTENSION = re.compile(r"(?:/(?:master|index|playlist|manifest))?\.\w{3,4}$")
 _TOKEN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d_[a-z0-9]{8}|[A-Za-z0-9]{6,}")
 _YOUTUBE_POSTER = re.compile(r"/vi(?:_webp)?/([\w-]{11})/")
@@ -58,6 +59,10 @@ class Group:
     @property
     def titles(self) -> set[str]:
         return {one.values.title.casefold() for one in self.sightings if one.values.title}
+
+    @property
+    def thumbnails(self) -> set[str]:
+        return {url for sighting in self.sightings for url in sighting.thumbnails}
 
     def has(self, kind: Kind) -> bool:
         return any(place.kind == kind for place in self.places)
@@ -173,9 +178,15 @@ def _contradict(one: Group, other: Group) -> bool:
 
 
 def _are_distinct(one: Group, other: Group) -> bool:
-    """Two visible players with different titles are two videos, however alike their files."""
-    are_shown = one.is_shown and other.is_shown
-    return are_shown and bool(one.titles and other.titles) and not one.titles & other.titles
+    """Visible players with different titles or posters are two videos, however alike the files."""
+    if not (one.is_shown and other.is_shown):
+        return False
+    posters = [{_SCREEN.sub("", url) for url in group.thumbnails} for group in (one, other)]
+    return _differ(one.titles, other.titles) or _differ(*posters)
+
+
+def _differ(one: set[str], other: set[str]) -> bool:
+    return bool(one and other) and not one & other
 
 
 def _hosts(group: Group) -> set[str]:
@@ -192,12 +203,9 @@ def _complement(one: Group, other: Group) -> bool:
         return False
     if one.syntaxes & other.syntaxes:
         lengths = [{x.values.duration for x in group.sightings} - {None} for group in (one, other)]
-        pictures = [
-            {url for x in group.sightings for url in x.thumbnails} for group in (one, other)
-        ]
         # A page may give all its videos one picture, but hardly in two formats.
-        are_formats = pictures[0] & pictures[1] and _streams(one) != _streams(other)
-        look_different = all(pictures) and not pictures[0] & pictures[1]
+        are_formats = one.thumbnails & other.thumbnails and _streams(one) != _streams(other)
+        look_different = _differ(one.thumbnails, other.thumbnails)
         are_alike = bool((lengths[0] & lengths[1] and not look_different) or are_formats)
         are_halves = one.has(Kind.FILE) != other.has(Kind.FILE)
         share_id = bool(_last_ids(one) & _last_ids(other))
