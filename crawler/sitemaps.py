@@ -1,5 +1,6 @@
 """The site's own sitemaps and feeds, as a source of pages."""
 
+import gzip
 import io
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from crawler.net.client import Client
 from crawler.scope import Scope
 from crawler.session import Session
 from exporters.reader import Child, read_sitemap
-from exporters.xmlinput import SitemapError, open_unzipped
+from exporters.xmlinput import SitemapError, chunks_of, open_unzipped
 from pipelines.errors import UsageError
 from pipelines.observations import Fault
 from pipelines.results import SitemapResult
@@ -28,6 +29,7 @@ USUAL_VIDEO_SITEMAPS = (
 )
 # A large file is given as long as this many pages.
 _TIMEOUT_FACTOR = 4
+_GZIP_TRAILER_BYTES = 8
 
 
 def ask_for_sitemap(url: str, session: Session) -> Ask:
@@ -80,8 +82,12 @@ def _pages(reply: Reply, result: SitemapResult, scope: Scope) -> Iterator[tuple[
 def _publicised(body: bytes, scope: Scope) -> bytes:
     if scope.base == scope.site:
         return body
+    content, whole = bytearray(), True
     try:
-        text = open_unzipped(io.BytesIO(body)).read().decode("latin-1")
+        for chunk in chunks_of(open_unzipped(io.BytesIO(body))):
+            content += chunk
     except SitemapError:
-        return body
-    return scope.publicise(text, str).encode("latin-1")
+        whole = False
+    public = scope.publicise(content.decode("latin-1"), str).encode("latin-1")
+    # A file that broke off must do so again for the audit, and gzip without its trailer does.
+    return public if whole else gzip.compress(public, 1)[:-_GZIP_TRAILER_BYTES]

@@ -1,4 +1,5 @@
 import base64
+import gzip
 import json
 from urllib.parse import quote
 
@@ -120,3 +121,13 @@ def test_a_staging_address_is_rewritten_however_it_is_spelled(staged, published)
 @pytest.mark.parametrize("target", ["https://staff:{}/x@localhost", "staff:{}@nowhere"])
 def test_a_mistyped_address_is_shown_without_its_password(vidmap, target):
     assert SECRET not in vidmap("crawl", target.format(SECRET), status=2).stderr
+
+
+def test_a_sitemap_that_breaks_off_shows_no_staging_address(vidmap, site, out):
+    add_videos(site, 1)
+    video = '<v:video xmlns:v="http://www.google.com/schemas/sitemap-video/1.1"/></url>'
+    sitemap = urlset(*(f"{site.url}/w/0?utm_id={n}" for n in range(9000)))
+    site["/sitemap.xml"] = gzip.compress(sitemap.replace("</url>", video, 3).encode())[:-100]
+    vidmap("audit", site.url, "--public-url", PUBLIC, "-o", out, *OFFLINE, status=1)
+    assert b"gzip" in contents(out)["audit.json"]
+    assert not any(b"127.0.0.1" in text for text in contents(out).values())
