@@ -21,7 +21,10 @@ _COLUMNS_WITH_URLS = {
     "pages": ("redirect", "facts", "doubt"),
     "sightings": ("videos",),
     "checks": ("result",),
+    "frames": ("video",),
+    "sitemaps": ("fault",),
     "run_faults": ("url", "fault"),
+    "audit_findings": ("finding",),
 }
 
 
@@ -66,5 +69,7 @@ class Store:
             for table, columns in _COLUMNS_WITH_URLS.items():
                 changes = ", ".join(f"{column} = moved({column})" for column in columns)
                 self.db.execute(f"UPDATE OR IGNORE {table} SET {changes}")
+            # A page may go on naming the old address, so the next crawl reads each afresh.
+            self.db.execute("UPDATE pages SET recipe = NULL")
             self.tasks.forget_ids()
         self.remember("site", site)

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.pages import add_videos, contents, links, page, urlset, video_page
+from tests.support.pages import add_videos, contents, links, listed, page, urlset, video_page
 from tests.support.server import Answer, redirect
 
 CHALLENGE = page(
@@ -196,3 +196,20 @@ def test_the_feed_of_an_unchanged_start_page_is_read_again(crawl, site):
         site[paths[-1]] = video_page(len(paths))
         assert list(crawl()) == paths
     assert "/" in site.paths(304)
+
+
+def test_a_moved_site_is_read_afresh_and_keeps_its_findings(vidmap, site, serve, out):
+    add_videos(site, 1)
+    site["/w/0"] = video_page(0).replace('src="/', f'src="{site.url}/')
+    site["/"] = page(links("/w/0", "/w/1"))
+    site["/w/1"] = page('<video controls src="/v/1.mp4"></video>')
+    flags = (site.url, "--state", "s.sqlite", "--no-check", "--fail-on", "never")
+    vidmap("crawl", *flags, "-o", out)
+    vidmap("audit", *flags)
+    moved = serve()
+    moved.routes, site.routes = site.routes, {}
+    site.fallback = lambda hit: redirect(moved.url + hit.path)
+    vidmap("crawl", *flags, "-o", out)
+    assert listed(out, moved.url)["/w/0"][0]["content_loc"] == f"{site.url}/v/0.mp4"
+    fixed = json.loads(vidmap("audit", *flags, "--json").stdout)["fixed"]
+    assert "missing-thumbnail" not in [finding["rule"] for finding in fixed]
