@@ -33,6 +33,11 @@ def site(serve):
     return serve()
 
 
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
 class Program:
     """The installed command, run in a scratch folder with a state folder of its own."""
 

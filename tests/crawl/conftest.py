@@ -4,11 +4,6 @@ from tests.support.pages import OFFLINE, listed
 
 
 @pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
 def crawl(vidmap, site, out):
     """Crawl `site` without checks, and give what is listed, by path."""
 

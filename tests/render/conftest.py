@@ -18,11 +18,6 @@ def chromium():
 
 
 @pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
 def crawl(vidmap, site, out):
     """Crawl `site`, and give the files that are listed on each page."""
 
