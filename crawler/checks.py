@@ -27,7 +27,7 @@ def is_allowed(kind: Kind, url: str, session: Session) -> bool:
     """Whether the options let this check be made."""
     if session.options.no_check and kind is not Kind.OEMBED:
         return False
-    return session.is_on_disk(url) or session.may_request(session.scope.request_url(url))
+    return session.may_request(session.scope.request_url(url))
 
 
 class Checker:

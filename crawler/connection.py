@@ -16,7 +16,7 @@ from crawler.session import Session
 from crawler.sitemaps import ask_for_sitemap
 from crawler.work import Work
 from pipelines.results import Batch
-from pipelines.tasks import MAX_REDIRECTS
+from pipelines.tasks import GONE, MAX_REDIRECTS
 
 
 class _Standby(Work):
@@ -58,7 +58,7 @@ class SitemapOpener:
         if answer.reply.status == 200:
             return io.BytesIO(answer.reply.body)
         # The validator reports these as "could not check", and any other as broken.
-        if answer.reply.status not in (404, 410):
+        if answer.reply.status not in GONE:
             raise ConnectionError(answer.problem)
         raise FileNotFoundError(answer.problem)
 

@@ -12,7 +12,7 @@ from crawler.session import Session
 from crawler.traps.shapes import likeness
 from pipelines.observations import Fault, Outcome, Page, PageFacts, Sighting
 from pipelines.results import PageResult
-from pipelines.tasks import Reply, Task, Validators
+from pipelines.tasks import GONE, Reply, Task, Validators
 from pipelines.urls import absolute
 
 logger = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ def read_page(task: Task, answer: Answer, session: Session) -> PageResult:
         return redirected(task, reply.status, answer.location, session)
     if reply.status == 304 and task.validators:
         return PageResult(task, None, task.validators)
-    if reply.status in (404, 410):
+    if reply.status in GONE:
         return PageResult(task, Page(task.url, Outcome.GONE, reply.status))
     if reply.headers.get("cf-mitigated") == "challenge":
         return _in_doubt(task, Fault("bot-challenge"))

@@ -82,7 +82,7 @@ class Session:
 
     def may_request(self, url: str) -> bool:
         """What `--no-external` leaves open."""
-        if not self.options.no_external:
+        if not self.options.no_external or self.is_on_disk(url):
             return True
         return bool(self.target.url) and host_of(url) == self.scope.host
 

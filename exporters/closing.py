@@ -25,6 +25,7 @@ from pipelines.observations import Fault
 from pipelines.rules import Finding, Ignores, finding_of
 from pipelines.rules.site import SiteRules
 from pipelines.store import Store
+from pipelines.tasks import GONE
 
 MAX_UNKNOWN_SHARE = 0.25
 
@@ -124,7 +125,7 @@ class CrawlExport(Export):
         }
         for file in self._store.sitemaps.all():
             if file.fault and file.url not in ours and (file.declared or file.status == 200):
-                proved = file.status in (200, 404, 410)
+                proved = file.status in (200, *GONE)
                 fault = Fault("sitemap-not-checked", file.url, file.fault.value)
                 yield finding_of(file.fault if proved else fault, file.url)
 

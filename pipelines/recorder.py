@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterable
 from pipelines.observations import Fault, Outcome, Page
 from pipelines.results import CheckResult, FrameResult, PageResult, Result, SitemapResult, Skipped
 from pipelines.store import Store
-from pipelines.tasks import MAX_REDIRECTS, Want
-
-MAX_INDEX_DEPTH = 5
+from pipelines.tasks import MAX_INDEX_DEPTH, MAX_REDIRECTS, Want
 
 Wants = Callable[[Page], Iterable[Want]]
 DepthOfLink = Callable[[PageResult, str], int]

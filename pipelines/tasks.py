@@ -23,6 +23,9 @@ PAGES = "/p"
 SITEMAPS = "/s"
 
 MAX_REDIRECTS = 10
+MAX_INDEX_DEPTH = 5
+# The statuses that prove an absence.
+GONE = (404, 410)
 
 
 class Validators(Record):

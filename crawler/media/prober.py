@@ -67,7 +67,7 @@ class Prober:
     async def _get(self, referer: str | None, url: str, limit: int, offset: int | None) -> Reply:
         session = self._session
         url = session.scope.request_url(url)
-        if not (session.is_on_disk(url) or session.may_request(url)):
+        if not session.may_request(url):
             raise Unread("part of it is on another host, and --no-external is set")
         if fault := await self._checker.closed_to_us(url):
             raise Unread(fault.detail or _CLOSED[fault.rule])

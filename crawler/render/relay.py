@@ -33,7 +33,7 @@ class Relay:
     async def send(self, ask: Ask) -> Answer:
         session = self._session
         url = session.scope.request_url(ask.url)
-        if url.startswith(NOWHERE) or not (session.is_on_disk(url) or session.may_request(url)):
+        if url.startswith(NOWHERE) or not session.may_request(url):
             return Answer.failure(url, OTHER_HOST)
         if closed := await self._checker.closed_to_us(url):
             return Answer.failure(url, closed)

@@ -20,7 +20,7 @@ from crawler.render.rendering import Gap, RenderFailed, Rendering, is_same_page
 from crawler.session import Session
 from pipelines.observations import Outcome
 from pipelines.results import PageResult
-from pipelines.tasks import Reply, Task
+from pipelines.tasks import GONE, Reply, Task
 from pipelines.urls import absolute
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class Renderer:
             return None
         # A router can show an address that its host does not serve, or redirects back.
         answer = await self._relay.send(Ask(shown, html_only=True))
-        unserved = answer.reply.status in (404, 410)
+        unserved = answer.reply.status in GONE
         back = answer.location and is_same_page(url, answer.location, self._session.scope)
         return None if unserved or back else shown
 

@@ -3,7 +3,7 @@
 import re
 
 from crawler.render.blocking import is_media, path_of
-from pipelines.tasks import Reply
+from pipelines.tasks import GONE, Reply
 from pipelines.urls import absolute
 
 _MANIFEST_PATH = re.compile(r"\.(?:m3u8|mpd)$|\.isml?/manifest", re.IGNORECASE)
@@ -25,7 +25,7 @@ class Streams:
 
     def note_reply(self, url: str, reply: Reply) -> None:
         """`url` is the one that the player asked for, before any redirect."""
-        if reply.status in (404, 410):
+        if reply.status in GONE:
             self._asked[url] = False
         elif _MANIFEST_START.match(reply.body):
             self._asked[url] = True

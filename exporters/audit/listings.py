@@ -14,14 +14,13 @@ from exporters.validate.listing import Listing as Contents
 from exporters.validate.where import MOST_PER_RULE, Validation, Where
 from exporters.xmlinput import open_unzipped
 from exporters.xmloutput import SIGNATURE
-from pipelines.checks.replies import GONE
 from pipelines.identity import keys_of
 from pipelines.model import Entry, Video
 from pipelines.observations import Fault
 from pipelines.providers import Providers
 from pipelines.rules import Finding, finding_of
 from pipelines.store import Store
-from pipelines.tasks import SitemapFile
+from pipelines.tasks import GONE, SitemapFile
 from pipelines.urls import absolute, origin_of
 
 

@@ -14,10 +14,9 @@ from pipelines.reasons import Reason
 from pipelines.rules import Finding, finding_of
 from pipelines.rules.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
 from pipelines.store import Store
-from pipelines.tasks import Kind
+from pipelines.tasks import MAX_REDIRECTS, Kind
 from pipelines.verdicts import JudgedPage, Verdict
 
-_MOST_REDIRECTS = 10
 _VIDEO_IS_GONE = {
     Reason.DELETED: "its host no longer has it",
     Reason.PRIVATE: "its host keeps it private",
@@ -78,7 +77,7 @@ class Reconciler:
             )
 
     def _landing(self, url: str) -> Page:
-        for _ in range(_MOST_REDIRECTS):
+        for _ in range(MAX_REDIRECTS):
             page = self._store.pages.get(url) or Page(url)
             if page.outcome not in (Outcome.MOVED, None) or not page.redirect:
                 break

@@ -11,11 +11,11 @@ from exporters.validate.where import Validation, Where
 from pipelines.errors import RunError
 from pipelines.observations import Fault
 from pipelines.rules import Ignores
+from pipelines.tasks import MAX_INDEX_DEPTH
 from pipelines.urls import absolute
 
 Opener = Callable[[str], BinaryIO]
 
-MAX_INDEX_DEPTH = 5
 # These say nothing about the file itself.
 _NO_ANSWER = (PermissionError, TimeoutError, ConnectionError)
 

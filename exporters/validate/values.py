@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
 
 from pipelines.model import MAX_URL_LENGTH
 from pipelines.observations import Fault
 from pipelines.urls import absolute
+from pipelines.values import dates
 
 Check = Callable[[str], Fault | None]
 
@@ -176,7 +177,6 @@ def currency(text: str) -> Fault | None:
 
 def instant(text: str) -> datetime | None:
     try:
-        parsed = datetime.fromisoformat(text.strip())
+        return dates.instant(text.strip())
     except ValueError:
         return None
-    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)

@@ -7,11 +7,11 @@ from urllib.parse import parse_qs, urlsplit
 import msgspec
 
 from pipelines.checks.flaws import Flaw
-from pipelines.checks.replies import GONE, describe, is_challenge, is_html
+from pipelines.checks.replies import describe, is_challenge, is_html
 from pipelines.model import Video
 from pipelines.normalise import normalise
 from pipelines.observations import Sighting, Syntax
-from pipelines.tasks import Check, Reply, State
+from pipelines.tasks import GONE, Check, Reply, State
 
 _YOUTUBE = re.compile(r"https?://(?:[\w-]+\.)?(?:youtube(?:-nocookie)?\.com|youtu\.be)/")
 _VIMEO = re.compile(r"https?://(?:[\w-]+\.)?vimeo\.com/")

@@ -4,8 +4,6 @@ import re
 
 from pipelines.tasks import Reply
 
-GONE = (404, 410)
-
 _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
     rb"<(?:!doctype\s+html|html|head|body|title|meta|script|h1|p|div|form|iframe)[\s>]",

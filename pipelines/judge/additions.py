@@ -13,7 +13,7 @@ from pipelines.store import Store
 
 def pages_to_judge(store: Store, overrides: Index) -> Iterator[Page]:
     """Pages that have videos or are given some, sorted by URL."""
-    named = filter(None, map(store.pages.get, sorted(overrides.pages_with_additions)))
+    named = store.pages.at(sorted(overrides.pages_with_additions))
     bare = [page for page in named if page.outcome is Outcome.OK and not page.videos]
     return heapq.merge(store.pages.with_videos(), bare, key=lambda page: page.url)
 

@@ -49,11 +49,6 @@ class Pages:
         """
         return map(_page, self._db.execute(query))
 
-    def count(self) -> int:
-        """Pages that answered with HTML."""
-        query = "SELECT count(*) FROM pages WHERE outcome = ?"
-        return int(self._db.execute(query, (Outcome.OK,)).fetchone()[0])
-
     def is_shared_image(self, image: str) -> bool:
         """Whether the pages of different videos, or very many pages, give it as their image."""
         query = """

@@ -8,7 +8,7 @@ from isal import isal_zlib
 from pipelines.observations import Fault
 from pipelines.store.codec import decode, encode
 from pipelines.store.runs import Runs
-from pipelines.tasks import Kind, SitemapFile
+from pipelines.tasks import GONE, Kind, SitemapFile
 
 
 class Sitemaps:
@@ -43,7 +43,7 @@ class Sitemaps:
         """If every sitemap was read, pages that none named lose their place and `lastmod`."""
         unread = f"""
             SELECT 1 FROM tasks LEFT JOIN sitemaps USING (id) WHERE kind = {Kind.SITEMAP}
-            AND (status IS NULL OR (fault NOT NULL AND status NOT IN (404, 410)))
+            AND (status IS NULL OR (fault NOT NULL AND status NOT IN {GONE}))
         """
         self._db.execute(
             f"""
