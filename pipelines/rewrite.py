@@ -5,6 +5,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 import msgspec
+from ada_url import idna_to_unicode
 
 from pipelines.urls import host_of, origin_of
 
@@ -44,7 +45,8 @@ class Rewriter:
 
 
 def _spellings_of(host: str) -> str:
-    """A pattern for the host, with its port quoted or not, or with a default port spelled out."""
+    """A pattern for the host: quoted or not, in its own letters, or with a default port."""
     name, port = re.findall(r"(.+?)(?::(\d+))?$", host)[0]
-    names = "|".join(map(re.escape, dict.fromkeys((name, quote(name, safe="")))))
+    spellings = dict.fromkeys((name, quote(name, safe=""), idna_to_unicode(name)))
+    names = "|".join(map(re.escape, spellings))
     return f"(?:{names}){_COLON}{port}" if port else f"(?:{names})(?:{_COLON}(?:80|443))?"

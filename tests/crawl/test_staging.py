@@ -131,3 +131,8 @@ def test_a_sitemap_that_breaks_off_shows_no_staging_address(vidmap, site, out):
     vidmap("audit", site.url, "--public-url", PUBLIC, "-o", out, *OFFLINE, status=1)
     assert b"gzip" in contents(out)["audit.json"]
     assert not any(b"127.0.0.1" in text for text in contents(out).values())
+
+
+def test_an_international_staging_name_is_rewritten_in_its_own_letters():
+    scope = Scope("https://stage.xn--bcher-kva.example/", f"{PUBLIC}/")
+    assert scope.publicise("https://stage.bücher.example/v.mp4", str) == f"{PUBLIC}/v.mp4"
