@@ -1,6 +1,7 @@
 """Fetching robots.txt, oEmbed answers and the first bytes of thumbnails and media."""
 
 import asyncio
+import logging
 import re
 
 from crawler.net.answers import Answer, Ask
@@ -14,6 +15,9 @@ from pipelines.results import CheckResult
 from pipelines.tasks import Check, Kind, State, Task
 from pipelines.urls import host_of
 
+logger = logging.getLogger(__name__)
+
+_LONG_DELAY = 5
 _FIRST_BYTES = {Kind.THUMBNAIL: 64 * 1024, Kind.MEDIA: 4 * 1024}
 _MAX_OEMBED_BYTES = 2**20
 _NO_PUBLIC_NAME = re.compile(r"(?:localhost|[\d.]+|\[.*\])(?::\d+)?")
@@ -98,6 +102,12 @@ class Checker:
         check = robots.read_robots(answer.reply)
         if delay := robots.rules_of(check.text).crawl_delay(AGENT):
             self._client.obey_delay(host_of(url), delay)
+            if delay >= _LONG_DELAY and host_of(url) == self._session.scope.host:
+                logger.warning(
+                    "robots.txt asks for %g seconds between requests, so this will be slow. "
+                    "--max-time bounds a run.",
+                    delay,
+                )
         return check
 
 

@@ -17,6 +17,7 @@ from pipelines.urls import absolute
 
 logger = logging.getLogger(__name__)
 
+_IMMEDIATE_REFRESH = re.compile(r"0\s*[;,]\s*url\s*=\s*['\"]?([^'\"\n]+)", re.IGNORECASE)
 _CANONICAL_LINK = re.compile(r"<([^>]+)>[^<]*?;\s*rel\s*=\s*\"?canonical\b", re.IGNORECASE)
 
 
@@ -75,9 +76,9 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
         return _in_doubt(task, Fault("bot-challenge"))
     if facts.truncated and task.has_videos and not found.sightings:
         return _in_doubt(task, facts.faults[-1])
+    _apply_headers(facts, reply)
     if facts.refresh and scope.page(facts.refresh) != task.url:
         return redirected(task, 301, facts.refresh, session)
-    _apply_headers(facts, reply)
     if session.options.staging:
         facts.noindex = facts.nofollow = False
     # A folder's pages are all known without following links.
@@ -124,6 +125,8 @@ def _apply_headers(facts: PageFacts, reply: Reply) -> None:
         apply_directives(line, facts)
     if not facts.canonical and (link := _CANONICAL_LINK.search(reply.headers.get("link", ""))):
         facts.canonical = absolute(link[1], reply.url)
+    if refresh := _IMMEDIATE_REFRESH.match(reply.headers.get("refresh", "")):
+        facts.refresh = absolute(refresh[1], reply.url)
 
 
 def _directives(reply: Reply) -> str:

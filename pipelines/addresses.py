@@ -1,7 +1,7 @@
 """What each URL of a sighting really is, whatever property held it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipelines.identity import Kind, Location, locate, plain_player
@@ -35,9 +35,9 @@ class Addresses(NamedTuple):
     is_backdrop: bool
 
 
-def addresses_of(sighting: Sighting, own: Collection[str], providers: Providers) -> Addresses:
+def addresses_of(sighting: Sighting, own: Sequence[str], providers: Providers) -> Addresses:
     """`own` holds the page's URL, then its canonical."""
-    page_url = next(iter(own))
+    page_url = own[0]
     written = {
         name: [url for url in scalars(sighting.raw.get(name), "url", "@id") if isinstance(url, str)]
         for name in ("contentUrl", "embedUrl", "url")
@@ -68,7 +68,7 @@ def _is_only_player(url: str, written: dict[str, list[str]]) -> bool:
 
 
 def _settled(
-    place: Location, name: str, is_embed: bool, sighting: Sighting, own: Collection[str]
+    place: Location, name: str, is_embed: bool, sighting: Sighting, own: Sequence[str]
 ) -> Location:
     """Decide what a URL on no list is. It stays unknown if it is only a page of the site."""
     path = "/" + place.url.partition("?")[0].split("/", 3)[3]
@@ -90,7 +90,7 @@ def _settled(
     return player if sighting.syntax == Syntax.OPEN_GRAPH and not is_media else file
 
 
-def _is_own(url: str, own: Collection[str]) -> bool:
+def _is_own(url: str, own: Sequence[str]) -> bool:
     """It is the page, perhaps without its query or its slug."""
     bare = _bare(url)
     return any(
@@ -102,7 +102,7 @@ def _bare(url: str) -> str:
     return plain_player(url).partition("://")[2].removeprefix("www.").rstrip("/")
 
 
-def _listable(place: Location, own: Collection[str]) -> Location:
+def _listable(place: Location, own: Sequence[str]) -> Location:
     is_fit = len(place.url) <= MAX_URL_LENGTH and place.url not in own
     return place if is_fit else place._replace(url="")
 

@@ -25,7 +25,7 @@ class Syntax(StrEnum):
 
 STRUCTURED_DATA = frozenset({Syntax.JSON_LD, Syntax.MICRODATA, Syntax.RDFA})
 # A card's title, description and image are the page's own.
-CARDS = (Syntax.OPEN_GRAPH, Syntax.TWITTER)
+CARDS = frozenset({Syntax.OPEN_GRAPH, Syntax.TWITTER})
 
 
 class Region(StrEnum):

@@ -8,10 +8,9 @@ from urllib.parse import unquote
 
 from pipelines.addresses import Addresses
 from pipelines.identity import Kind, Location
-from pipelines.observations import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
+from pipelines.observations import CARDS, STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
 from pipelines.urls import host_of
 
-CARDS = frozenset({Syntax.OPEN_GRAPH, Syntax.TWITTER})
 DECLARING = STRUCTURED_DATA | CARDS
 
 _QUALITY = (

@@ -6,6 +6,7 @@ import sys
 import traceback
 from contextlib import suppress
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any
 
 import click
@@ -41,6 +42,7 @@ def _command(name: str, arguments: str, summary: str) -> click.Command:
 
         extra = {key: given.pop(key) for key in ("subject", "saved_from") if key in given}
         options = load_options(name, given, config)
+        click.get_current_context().obj.json = options.json
         _set_up_logging(options.verbose)
         sys.exit(import_module(f"crawler.cli.{name}").run(options, **extra))
 
@@ -78,8 +80,10 @@ def main() -> None:
     # A background job inherits SIGINT ignored, and should stop as cleanly as any other.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+    # Until the settings are read, only the flag can ask for JSON.
+    output = SimpleNamespace(json="--json" in sys.argv)
     try:
-        sys.exit(vidmap.main(prog_name="vidmap", standalone_mode=False))
+        sys.exit(vidmap.main(prog_name="vidmap", standalone_mode=False, obj=output))
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
@@ -87,19 +91,25 @@ def main() -> None:
         say("Interrupted. The same command resumes from here.", error=True)
         sys.exit(INTERRUPTED)
     except VidmapError as error:
-        _fail(str(error), error.exit_status)
+        _fail(str(error), output.json, error.exit_status)
     except OSError as error:
         subject = f"{error.filename}: " if error.filename else ""
-        _fail(f"{subject}{error.strerror or error}. Check the path, its permissions and the disk.")
+        _fail(
+            f"{subject}{error.strerror or error}. Check the path, its permissions and the disk.",
+            output.json,
+        )
     except Exception as error:
         # Python's own status for a crash, 1, would pass for findings.
         say(traceback.format_exc(), error=True)
-        _fail(f"vidmap failed with {type(error).__name__}. Please report it, with the lines above.")
+        _fail(
+            f"vidmap failed with {type(error).__name__}. Please report it, with the lines above.",
+            output.json,
+        )
 
 
-def _fail(message: str, status: int = VidmapError.exit_status) -> None:
+def _fail(message: str, as_json: bool, status: int = VidmapError.exit_status) -> None:
     say(message, error=True)
-    if "--json" in sys.argv:
+    if as_json:
         with suppress(VidmapError):
             print_json({"error": message})
     sys.exit(status)

@@ -30,6 +30,18 @@ def test_an_unchanged_site_transfers_no_page(crawl, site, out):
     assert site.paths(304) == []
 
 
+def test_a_second_run_repeats_only_the_checks_that_failed(vidmap, site, out):
+    paths = add_videos(site, 3)
+    poster = site.routes.pop("/t/2.png")
+    vidmap("crawl", site.url, "-o", out)
+    assert list(listed(out, site.url)) == paths[:2]
+    site["/t/2.png"] = poster
+    site.hits.clear()
+    vidmap("crawl", site.url, "-o", out)
+    assert list(listed(out, site.url)) == paths
+    assert {path[3] for path in site.paths() if path.startswith(("/t/", "/v/"))} == {"2"}
+
+
 def test_changes_behind_unchanged_pages_are_found_and_told(crawl, site):
     paths = add_videos(site, 24)
     crawl()

@@ -62,6 +62,15 @@ def test_every_kind_of_sitemap_feeds_the_crawl(crawl, site):
     assert unreadable == [f"{site.url}/cut", f"{site.url}/gone"]
 
 
+def test_a_large_index_queues_each_page_once(crawl, site):
+    site["/"] = video_page("a")
+    site["/sitemap.xml"] = sitemap_index(*(f"{site.url}/part-{n}" for n in range(8)))
+    for part in range(8):
+        site[f"/part-{part}"] = urlset(*(f"{site.url}/{part * 2000 + n}" for n in range(4000)))
+    crawl("--max-pages", 1, "--json")
+    assert json.loads(crawl.done.stdout)["pages"]["pending"] == 18_000
+
+
 def test_a_sitemap_can_be_the_start(vidmap, site, out):
     site["/map.xml"] = urlset(f"{site.url}/a")
     site["/a"] = video_page("a")
@@ -99,6 +108,7 @@ def test_only_indexable_canonical_pages_are_listed(crawl, site):
         "/by-header": Answer(video_page("a"), headers={"Link": '</w/a>; rel="canonical"'}),
         "/moved": redirect("/w/b"),
         "/refresh": video_page("r", head='<meta http-equiv="refresh" content="0; url=/w/c">'),
+        "/refresh-header": Answer(video_page("q"), headers={"Refresh": "0; URL=/w/c"}),
         "/meta": video_page("m", head='<meta name="ROBOTS" content="NoIndex">'),
         "/header": Answer(video_page("h"), headers={"X-Robots-Tag": "googlebot: none"}),
         "/bing": Answer(video_page("g"), headers={"X-Robots-Tag": "bingbot: noindex"}),

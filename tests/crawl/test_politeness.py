@@ -1,9 +1,13 @@
+import asyncio
 import threading
 import time
 from itertools import pairwise
 
 import pytest
 
+from crawler.net.answers import Answer as Outcome
+from crawler.net.pace import Pace
+from pipelines.tasks import Reply
 from tests.support.pages import add_videos, video_page
 from tests.support.server import Answer, redirect
 
@@ -74,6 +78,19 @@ def test_retry_after_holds_back_the_whole_host(crawl, site):
     site.routes |= dict.fromkeys(paths, busy_once)
     assert list(crawl("--concurrency", 1)) == paths
     assert next(after - before for before, after in pairwise(times)) >= 1
+
+
+@pytest.mark.parametrize("trouble", [{"status": 503}, {"seconds": 3.0}])
+def test_a_site_in_trouble_gets_fewer_requests_at_once(trouble):
+    async def turns_granted():
+        pace = Pace(8, 0, 60)
+        pace.note(Outcome.of(Reply("", 200, {}, b""), 0.1))
+        reply = Reply("", trouble.get("status", 200), {}, b"")
+        pace.note(Outcome.of(reply, trouble.get("seconds", 0.1)))
+        turns = [asyncio.create_task(pace.__aenter__()) for _ in range(8)]
+        return len((await asyncio.wait(turns, timeout=0.05))[0])
+
+    assert asyncio.run(turns_granted()) == 4
 
 
 def test_one_page_that_asks_for_a_day_does_not_end_the_run(crawl, site):

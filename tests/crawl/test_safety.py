@@ -122,7 +122,12 @@ def test_certificates_are_verified(vidmap, serve, out, tmp_path):
 def test_an_unreachable_site_and_one_without_videos(crawl, vidmap, site):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        done = vidmap("crawl", f"http://127.0.0.1:{unused.getsockname()[1]}", "--json", status=3)
+        done = vidmap(
+            "crawl",
+            f"http://127.0.0.1:{unused.getsockname()[1]}",
+            env={"VIDMAP_JSON": "1"},
+            status=3,
+        )
     assert "refused" in json.loads(done.stdout)["error"]
     site["/"] = Answer("", 404)
     assert crawl(status=3) is None and "404" in crawl.done.stderr
