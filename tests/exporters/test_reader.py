@@ -125,7 +125,9 @@ def test_entities_are_not_expanded(tmp_path):
     (tmp_path / "secret").write_text("secret")
     doctype = f'<!DOCTYPE urlset [<!ENTITY a SYSTEM "{tmp_path}/secret"><!ENTITY b "boom">]>'
     data = f"{doctype}<urlset><url><loc>{B}&a;&b;</loc></url></urlset>"
-    assert read(data.encode()) == [Entry(f"{B}&a;&b;", [])]
+    locs, fault = read_until_fault(data.encode())
+    assert locs == [f"{B}&a;&b;"]
+    assert "declares entities" in fault.cause
 
 
 def test_repairs_hold_across_chunks():
