@@ -1,9 +1,10 @@
 """`python -m benchmarks [NAME ...]` prints the table of docs/performance.md, or part of it."""
 
+import compileall
 import sys
 
 from benchmarks import extraction, files, rendering, scale, sites
-from benchmarks.measure import WORK
+from benchmarks.measure import HERE, WORK
 
 BENCHMARKS = {
     run.__name__: run
@@ -29,6 +30,9 @@ def main(names: list[str]) -> None:
     if not set(names) <= set(BENCHMARKS):
         raise SystemExit(f"Choose from: {', '.join(BENCHMARKS)}")
     WORK.mkdir(exist_ok=True)
+    # As pip does for an installed package, and did for the peers.
+    for package in ("crawler", "pipelines", "exporters"):
+        compileall.compile_dir(HERE.parent / package, quiet=1)
     print("| Work | Measured | Target | Met |\n|---|---|---|---|")
     for name in names or BENCHMARKS:
         for work, measured, target, met in BENCHMARKS[name]():

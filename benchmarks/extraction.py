@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import logging
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -34,6 +35,7 @@ def extraction() -> Iterator[Row]:
         for label in labels
     ]
     session = Session(Options(), Target(), Scope(pages[0][0]))
+    logging.getLogger("extruct").setLevel(logging.CRITICAL)
     spider, link_extractor = StockSpider(), LinkExtractor()
 
     def ours(url: str, body: bytes) -> None:

@@ -2,7 +2,8 @@
 
 import logging
 import re
-import zlib
+
+from isal.isal_zlib import crc32
 
 from crawler.extract import extract
 from crawler.extract.directives import apply_directives
@@ -136,7 +137,7 @@ def _directives(reply: Reply) -> str:
 
 def _validators(reply: Reply) -> Validators:
     return Validators(
-        f"{len(reply.body):x}-{zlib.crc32(reply.body):x}",
+        f"{len(reply.body):x}-{crc32(reply.body):x}",
         reply.headers.get("etag", "").partition("\n")[0] or None,
         reply.headers.get("last-modified", "").partition("\n")[0] or None,
         _directives(reply),

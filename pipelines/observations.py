@@ -8,6 +8,8 @@ import msgspec
 from pipelines.model import Record, Video
 from pipelines.reasons import Reason
 
+MAX_COUNTED_WORDS = 1_000
+
 
 class Syntax(StrEnum):
     JSON_LD = "json-ld"
@@ -147,7 +149,7 @@ class PageFacts(Record):
     feeds: list[str] = []
     # It presents itself as an archive, a search result or another list of other pages.
     listing: bool = False
-    # Words of running text in its main content.
+    # Words of running text in its main content, up to `MAX_COUNTED_WORDS`.
     words: int = 0
     faults: list[Fault] = []
 

@@ -1,5 +1,6 @@
 """A page's bytes in; its facts, links and mentions of videos out. No network, clock or state."""
 
+from codecs import BOM_UTF8
 from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
@@ -44,8 +45,10 @@ class Extraction(NamedTuple):
 
 def extract(body: bytes, url: str, content_type: str, providers: Providers) -> Extraction:
     """Read one page. A page that is past a limit gives what was read, and one fault."""
-    _, text = html_to_unicode(content_type, body, url=url)
-    html = text.encode(errors="replace")
+    encoding, text = html_to_unicode(content_type, body, url=url)
+    # The parsers take clean UTF-8, which most bodies are already.
+    is_clean = encoding == "utf-8" and "\ufffd" not in text and not body.startswith(BOM_UTF8)
+    html = body if is_clean else text.encode(errors="replace")
     limits: list[Fault] = []
     if (tags := body.count(b"<")) > MAX_TAGS:
         limits.append(past_limit("tags", MAX_TAGS))

@@ -110,10 +110,11 @@ class Walk:
             address, code = None, _decoded(inlined[1])
         elif len(script.attrib) and self._source.markers.within(start_tag(script)):
             yield from self._loader(script, address or "")
-        if address or not self._source.markers.within(code):
+        if address or not code:
             return
         if re.search("template|html|text/x-|tmpl", script.get("type", "")) or code[:1] == "<":
-            yield from self._hidden_in(script, code, "")
+            if self._source.markers.within(code):
+                yield from self._hidden_in(script, code, "")
             return
         parent = script.getparent()
         holder = names_of(script) + ("" if parent is None else f" {names_of(parent)}")

@@ -9,7 +9,7 @@ from crawler.extract.shells import is_scriptless
 from crawler.extract.source import Source
 from crawler.extract.tree import Element, names_of, paragraph_words, text_of
 from pipelines.model import MAX_DESCRIPTION, MAX_TITLE
-from pipelines.observations import PageFacts
+from pipelines.observations import MAX_COUNTED_WORDS, PageFacts
 from pipelines.urls import absolute, host_of
 from pipelines.values.dates import w3c_date
 from pipelines.values.shapes import first
@@ -125,5 +125,7 @@ def _running_words(source: Source) -> int:
     words = 0
     for paragraph in paragraphs:
         words += paragraph_words(paragraph)
+        if words >= MAX_COUNTED_WORDS:
+            return MAX_COUNTED_WORDS
         skipped.update(paragraph.iter("p") if len(paragraph) else ())
     return words

@@ -48,7 +48,7 @@ def focus_faults(judged: JudgedPage) -> Iterator[Fault]:
     elif videos and facts.listing:
         yield Fault("not-a-watch-page", "it is a list of other pages")
     elif videos and facts.words >= _ARTICLE_WORDS:
-        yield Fault("not-a-watch-page", f"it has {facts.words:,} words of text")
+        yield Fault("not-a-watch-page", f"it has at least {facts.words:,} words of text")
 
 
 def _players(seen: PageVideo) -> set[Hidden | None]:
