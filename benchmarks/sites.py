@@ -53,8 +53,10 @@ def first_crawl() -> Iterator[Row]:
     for seed, kilobytes in VARIANTS:
         folder = site(PAGES, seed, kilobytes)
         with benchsite.serve(folder) as url:
-            stock = measure(sys.executable, PEERS / "stock_spider.py", url, WORK / "stock.jsonl")
-            [ours] = medians(partial(checked_crawl, folder, url, *FAST))
+            stock, ours = medians(
+                partial(measure, sys.executable, PEERS / "stock_spider.py", url, "stock.jsonl"),
+                partial(checked_crawl, folder, url, *FAST),
+            )
             ratio = stock.wall / ours.wall
             yield Row(
                 f"First crawl, {PAGES:,} pages of {kilobytes} KB, seed {seed}",

@@ -13,6 +13,8 @@ from pipelines.tasks import PAGES, SITEMAPS, Task
 _LEASE = 64
 _SITEMAPS_AT_ONCE = 2
 _HOSTS_AT_ONCE = 16
+# The longest that a result waits for others to be saved with, in seconds.
+_GATHERING = 0.05
 
 
 class Frontier:
@@ -34,6 +36,7 @@ class Frontier:
         self._leased: defaultdict[str, deque[Task]] = defaultdict(deque)
         self._running: dict[asyncio.Future[Result | None], str] = {}
         self._load: Counter[str] = Counter()
+        self._done: Counter[str] = Counter()
         self._finished: list[asyncio.Future[Result | None]] = []
         self._changed = asyncio.Event()
         # Lanes from which no more tasks are started.
@@ -49,6 +52,7 @@ class Frontier:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(deadline and deadline - time.monotonic()):
                         await self._changed.wait()
+                self._changed.clear()
                 if self._finished:
                     yield self._collect()
         finally:
@@ -75,15 +79,21 @@ class Frontier:
             self._load[lane] += 1
 
     def _finish(self, running: asyncio.Future[Result | None]) -> None:
-        if running in self._running:
-            self._finished.append(running)
+        if (lane := self._running.get(running)) is None:
+            return
+        self._finished.append(running)
+        self._done[lane] += 1
+        # Each batch costs a commit, and half of a lane's tasks keep its host busy.
+        if 2 * self._done[lane] >= self._load[lane]:
             self._changed.set()
+        elif len(self._finished) == 1:
+            asyncio.get_running_loop().call_later(_GATHERING, self._changed.set)
 
     def _collect(self) -> Batch:
         finished, self._finished = self._finished, []
-        self._changed.clear()
         lanes = list(map(self._running.pop, finished))
-        self._load -= Counter(lanes)
+        self._load -= self._done
+        self._done.clear()
         errors = [error for running in finished if (error := running.exception())]
         if errors:
             raise errors[0]
@@ -99,5 +109,6 @@ class Frontier:
         for running in self._running:
             if not running.cancel():
                 running.exception()
-        for kept in (self._running, self._leased, self._load, self._finished, self._changed):
+        for kept in (self._running, self._leased, self._load, self._done, self._finished):
             kept.clear()
+        self._changed.clear()
