@@ -55,6 +55,7 @@ def validating() -> Iterator[Row]:
     ours, bare = medians(
         lambda: measure(VIDMAP, "validate", file),
         lambda: measure(sys.executable, "-c", _BARE_PARSE, file),
+        rounds=7,
     )
     ratio = ours.wall / bare.wall
     yield Row(

@@ -25,7 +25,6 @@ from crawler.work import Work
 T = TypeVar("T")
 
 _TICK = 0.25
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _TIME_TO_STOP = 20
 
 
@@ -70,9 +69,8 @@ def _loop() -> asyncio.AbstractEventLoop:
     configure_logging({"LOG_INSTALL_ROOT_HANDLER": False})
     # What Scrapy would log about a request ends up as a finding instead.
     logging.getLogger("scrapy").setLevel(logging.CRITICAL)
-    # The modules loaded so far are never garbage, and a request's many objects die young.
+    # The modules loaded so far are never garbage.
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     loop = asyncio.new_event_loop()
 
     def run_reactor() -> None:

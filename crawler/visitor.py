@@ -1,5 +1,6 @@
 """Carrying out one task. Nothing here touches the store."""
 
+import asyncio
 from typing import TYPE_CHECKING
 
 from crawler.checks import Checker, is_allowed
@@ -14,6 +15,8 @@ from pipelines.tasks import Kind, Task
 
 if TYPE_CHECKING:
     from crawler.render import Renderer
+
+_LOOP_PASSES_TO_SEND = 7
 
 
 class Visitor:
@@ -55,6 +58,9 @@ class Visitor:
         answer = answer or await self.client.request(ask_for(task, self._session))
         if ask := second_ask(task, answer, self._session):
             answer = await self.client.request(ask)
+        # Reading holds up the loop, so the request that took over this one's turn leaves first.
+        for _ in range(_LOOP_PASSES_TO_SEND):
+            await asyncio.sleep(0)
         if self._renderer:
             return await self._renderer.read(task, answer)
         return read_page(task, answer, self._session)

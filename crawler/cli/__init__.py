@@ -1,5 +1,6 @@
 """The command line. Each command's module is imported only when it runs, so `--help` is quick."""
 
+import gc
 import logging
 import signal
 import sys
@@ -15,6 +16,9 @@ from crawler import __version__
 from crawler.cli.flags import flags_of
 from crawler.cli.terminal import print_json, say
 from pipelines.errors import INTERRUPTED, VidmapError
+
+# The many objects of a request or an entry die young, with no help from the collector.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 _COMMANDS = {
     "crawl": ("[TARGET]", "Crawl a URL, a host name or a build folder, and publish its sitemap."),
@@ -77,6 +81,7 @@ def completion(shell: str) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # A background job inherits SIGINT ignored, and should stop as cleanly as any other.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

@@ -67,7 +67,8 @@ def check_parent(
     leaves: Contents = {}
     branches = []
     for child, tag in zip(children, tags, strict=True):
-        loose += child.tail or ""
+        if tail := child.tail:
+            loose += tail
         if tag is None:
             continue
         if tag.children:
@@ -77,7 +78,7 @@ def check_parent(
         leaves[tag.local] = child, text
         if len(child):
             where.report(Fault("unknown-tag", split_name(child[0].tag)[1], f"in {tag.name}"), child)
-        elif fault := tag.check(text):
+        elif tag.check is not anything and (fault := tag.check(text)):
             where.report_value(fault, tag.name, child)
         if tag.needs or child.keys():
             _check_attributes(child, tag, where)
