@@ -11,7 +11,8 @@ from crawler.job import Job, resume
 from crawler.options import Options
 from crawler.target import Target, parse_target
 from pipelines.reasons import Reason
-from pipelines.rules import Ignores, page_findings
+from pipelines.rules import Ignores
+from pipelines.rules.page import page_findings
 from pipelines.store import Store
 from pipelines.store.database import reporting_state_errors
 from pipelines.verdicts import JudgedPage

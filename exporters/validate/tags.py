@@ -66,7 +66,8 @@ def check_parent(
     loose = parent.text or ""
     leaves: Contents = {}
     branches = []
-    for child, tag in zip(children, tags, strict=True):
+    for place, child in enumerate(children):
+        tag = tags[place]
         if tail := child.tail:
             loose += tail
         if tag is None:

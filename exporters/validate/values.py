@@ -17,7 +17,7 @@ Check = Callable[[str], Fault | None]
 SPACE = " \t\r\n"
 
 _PLAIN_URL = re.compile(
-    r"https?://[A-Za-z0-9][-.A-Za-z0-9]*(?::[0-9]{1,4})?/[-\w.~!$&'()*+,;=:@/?]*", re.ASCII
+    r"https?://[A-Za-z0-9][-.A-Za-z0-9]*+(?::[0-9]{1,4})?/[-A-Za-z0-9_.~!$&'()*+,;=:@/?]*+"
 )
 _ORIGIN = re.compile(
     r"(?:https?|ftp)://(?:[-\w.:]*@)?(?:\[[0-9a-f:.]+\]|[-\w.]+)(?::[0-9]+)?(?=[/?#]|\Z)", re.I

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from pipelines.checks.flaws import Flaw
+from pipelines.model import UNSUPPORTED_MEDIA
 from pipelines.observations import Fault, Page
 from pipelines.reasons import Reason
 from pipelines.rules.catalogue import RULES
 from pipelines.rules.standing import Status, name_of, status_of
 from pipelines.verdicts import Verdict
-
-UNSUPPORTED_MEDIA = (".mpd", ".flv", ".f4v", ".f4m", ".swf")
 
 _BAD_THUMBNAIL = {Flaw.THUMBNAIL_DEAD, Flaw.THUMBNAIL_NOT_IMAGE, Flaw.THUMBNAIL_BLOCKED}
 _BAD_MEDIA = {
