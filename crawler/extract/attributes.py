@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crawler.extract.frames import is_unlisted_player
+from crawler.extract.literals import scopes_in
 from crawler.extract.markers import folded
 from crawler.extract.placeholders import player_named, setting_name
 from crawler.extract.source import Source
@@ -21,13 +22,16 @@ _NOT_PLAYED = re.compile(
 _PLAYS = re.compile(
     r"video|player|embed|youtube|vimeo|\byt|iframe|media|movie|trailer|mp4|hls|stream|consent|lazy"
 )
-_OPENS = re.compile(r"player|embed|wplightbox|\b(?:lb|fb|open|js)[-_]?video|video-open")
+_OPENS = re.compile(r"player|embed|iframe|wplightbox|\b(?:lb|fb|open|js)[-_]?video|video-open")
 _BACKDROP = re.compile(r"background|(?<![a-z])bg|video-urls|vide-|parallax|jarallax")
 _IMAGE = re.compile(r"\.(?:jpe?g|png|webp|svg|gif)$")
 _PREVIEW = re.compile(r"preview|hover|teaser")
 _HOLDS_POSTER = re.compile("src|style|thumb|bg|poster")
 _POSTER = re.compile(r"""(?:https?:)?//[\w.-]+/[^\s"'()]+""")
 _OF_A_LINK = frozenset({"href", "class", "id", "title", "target", "rel", "aria-label", "role"})
+_PROPERTIES = re.compile("props$|^:")
+_MAX_PROPERTIES = 2_000
+_SHORT_SOURCE = re.compile(r"(?P<provider>youtube|vimeo)/(?P<videoid>[\w-]+)")
 _WISTIA_LOOP = frozenset({"autoPlay=true", "endVideoBehavior=loop", "playbar=false"})
 _WISTIA_LINK = re.compile(r"[?&#]wvideo=([a-z0-9]{10})\b")
 
@@ -58,6 +62,17 @@ def stand_ins(source: Source, element: Element) -> Iterator[Sighting]:
     yield sighting
 
 
+def handed_over(source: Source, field: Element) -> Iterator[Sighting]:
+    """A hidden form field, through which a server tells a player's script what to play."""
+    said, value = f"{names_of(field)} {field.get('name', '')}".lower(), field.get("value", "")
+    is_for_player = re.search("video|player|stream", said) and not _NOT_PLAYED.search(said)
+    if field.get("type") == "hidden" and is_for_player and _ADDRESS.match(value):
+        key = {Kind.FILE: "contentUrl", Kind.PLAYER: "embedUrl"}.get(source.locate(value).kind)
+        if key:
+            raw = {key: [source.resolve(value)]}
+            yield Sighting(Syntax.ELEMENT, "input value", hidden=Hidden.DATA, raw=raw)
+
+
 def _is_plain_link(source: Source, link: Element, attributes: dict[str, str]) -> bool:
     """Most links that name a video host lead to a channel or share the page."""
     href = attributes.get("href", "")
@@ -74,10 +89,24 @@ def named_by_id(source: Source, element: Element) -> str | None:
         return None
     # An element's own id is the page's name for it, not the host's.
     settings = {setting_name(name): value for name, value in attributes.items() if name != "id"}
+    settings = _properties(attributes) | settings
     names = [f"{element.tag} {attributes.get('class', '')} {attributes.get('id', '')}"[:1000]]
     if "videoid" in settings:
         names += map(names_of, nearby(element, 2)[1:])
     return player_named(settings, " ".join(names), source.search)
+
+
+def _properties(attributes: dict[str, str]) -> dict[str, str]:
+    """The settings that a component is handed in one attribute."""
+    if short := _SHORT_SOURCE.fullmatch(attributes.get("src", "")):
+        return short.groupdict()
+    return {
+        key: setting
+        for name, value in attributes.items()
+        if value[:1] == "{" and len(value) < _MAX_PROPERTIES and _PROPERTIES.search(name)
+        for scope in reversed(scopes_in(value))
+        for key, setting in scope.settings.items()
+    }
 
 
 def unnamed_player(element: Element) -> Sighting | None:
@@ -148,6 +177,8 @@ def _opens_player(source: Source, link: Element, href: str) -> bool:
         return source.locate(href).kind in PLAYABLE
     parent = link.getparent()
     around = "" if parent is None else f" {names_of(parent)} {' '.join(attributes_of(parent))}"
+    if parent is not None and any("lightbox" in name for name in attributes_of(parent)):
+        return source.locate(href).kind in PLAYABLE
     has_picture = len(link) > 0 and not (link.text or "").strip()
     if has_picture and re.search(r"lightbox|popup|fancybox|lightgallery|lazy", around):
         return source.locate(href).kind in PLAYABLE

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from crawler.extract.evidence import is_player_card
 from crawler.extract.source import Source
-from pipelines.identity import Kind
+from pipelines.identity import PLAYABLE, Kind
 from pipelines.observations import Region, Sighting, Syntax
 
 Raw = dict[str, Any]
@@ -30,6 +30,7 @@ def cards(source: Source) -> Iterator[Sighting]:
     for syntax, via, raw in (
         *((Syntax.OPEN_GRAPH, "og:video", raw) for raw in _open_graph(source)),
         (Syntax.TWITTER, "twitter:player", _twitter(source)),
+        (Syntax.OPEN_GRAPH, "video_src", _video_link(source)),
     ):
         urls = [*raw.get("contentUrl", ()), *raw.get("embedUrl", ())]
         if any(_is_video(source, url, raw) for url in urls):
@@ -75,6 +76,15 @@ def _twitter(source: Source) -> Raw:
         for key, part in details.items()
         if (name := f"twitter:player:{part}") in meta
     }
+
+
+def _video_link(source: Source) -> Raw:
+    """Open Graph's forerunner. Beside a card it is only a Flash player for the same video."""
+    if any(name.startswith(("og:video", "twitter:player")) for name in source.meta):
+        return {}
+    links = (one.get("href", "") for one in source.tags["link"] if one.get("rel") == "video_src")
+    url = _address(source, next(links, ""))
+    return {"embedUrl": [url]} if url and source.locate(url).kind in PLAYABLE else {}
 
 
 def _address(source: Source, content: str) -> str:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote
 
-from crawler.extract.literals import Scope, scopes_in, unquoted
+from crawler.extract.literals import Scope, follow_variables, scopes_in, unquoted
 from crawler.extract.markers import folded
 from crawler.extract.placeholders import player_named
 from crawler.extract.source import Source
@@ -22,7 +22,7 @@ _ID_SETTING = re.compile(
 )
 _HOST_SETTING = re.compile(
     rb"(?:youtube|vimeo|wistia|dailymotion)\w{0,9}(?:\([\"'][\w-]{5}|\\{0,3}[\"']\s?[:,}])"
-    rb"|rumble\(|createplayer\(|vimeo\.player"
+    rb"|rumble\(|createplayer\(|(?:vimeo|yt)\.player"
 )
 _FRAME = re.compile(rb"iframe(?<=[<c;]iframe)\s[^>]{0,600}?(?:src|url)[\w-]*=[^\s>/]{1,20}/")
 # A library's code speaks of frames and extensions without naming a video.
@@ -98,6 +98,12 @@ def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> It
     source.count_data(code)
     videos: dict[tuple[Scope, str], Sighting] = {}
     scopes = [scope for scope in scopes_in(code) if scope.values]
+    if len(code) < _SMALLEST_LIBRARY:
+        follow_variables(scopes)
+    for scope in scopes:
+        # YouTube's player keeps the settings that tell a backdrop in an object of their own.
+        if scope.label == "playerVars" and scope.parent and scope.parent.label != scope.label:
+            scope.parent.values += scope.values
     marked = source.markers.marked(
         [" ".join(chain([scope.label], *scope.values)).replace("\0", "") for scope in scopes]
     )
@@ -109,7 +115,7 @@ def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> It
             if _is_meant(place, path, holder) and not _is_text_link(place, scope):
                 _add(source, videos, scope, path, url)
         for key, token in scope.values:
-            if len(token) > 30 and re.search(r"[<{]|u003[cC]|x3[cC]|&lt;", token):
+            if len(token) > 30 and re.search(r"[<{]|u003[cC]|[x%]3[cC]|&lt;", token):
                 path = _spaced(f"{scope.path} {key}")
                 if not _EMBED_CODE.search(path):
                     yield from (_placed(one, path) for one in reread(unquoted(token)))
@@ -127,7 +133,8 @@ def _urls(source: Source, scope: Scope, holder: str) -> list[tuple[str, str]]:
     """The videos that a scope names by URL or, failing that, by id."""
     settings = scope.settings
     # Page builders keep the settings of every kind of video, not only the one that is chosen.
-    chosen = settings.get("videotype", "").lower()
+    kind = settings.get("type", "").lower()
+    chosen = settings.get("videotype", kind if f"{kind}url" in settings else "").lower()
     urls = []
     for key, token in scope.values:
         if token[0] in "\"'`" and len(token) < 4096 and _MAY_BE_VIDEO.match(token):

@@ -18,7 +18,7 @@ from pipelines.identity import Kind
 from pipelines.observations import Hidden, Sighting, Syntax
 from pipelines.reasons import Reason
 
-_PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio", "input"})
+_PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio"})
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
 _INLINED = re.compile(r"data:\w+/javascript;base64,(.+)")
 _ENCLOSES = re.compile(r"[<{\[]|&lt;|%3[ACac]|%7[Bb]|^[A-Za-z0-9+/=]++$")
@@ -64,6 +64,8 @@ class Walk:
     def _read(self, element: Element) -> list[Sighting]:
         if element.tag == "script":
             return list(self._script(element))
+        if element.tag == "input":
+            return list(attributes.handed_over(self._source, element))
         if element.tag in HOLD_CONTENT and not len(element) and element.text:
             is_hidden = element.tag != "textarea" or re.search("lazy|hidden", names_of(element))
             return self._hidden_in(element, element.text, "") if is_hidden else []
@@ -205,7 +207,7 @@ class Walk:
 
 
 def _is_code(name: str, value: str) -> bool:
-    return name.startswith(("on", "@", "x-")) or value.startswith("javascript:")
+    return name.startswith(("on", "@", "x-", ":", "v-")) or value.startswith("javascript:")
 
 
 def _without_queue(found: list[Sighting]) -> list[Sighting]:
@@ -230,5 +232,5 @@ def _decoded(text: str) -> str:
         return base64.b64decode(f"{text}==").decode(errors="ignore").strip()
     if re.match(r"%(?:3C|7B|5B)|https?%3A", text, re.IGNORECASE):
         return unquote(text)
-    is_escaped = re.match(r"&lt;|\[?\{&quot;", text)
+    is_escaped = re.match(r"\"?&lt;|\[?\{&quot;", text)
     return html.unescape(text) if is_escaped else text

@@ -21,7 +21,7 @@ _OTHER_CONTENT = _words(
 _OTHER_SERVICES = re.compile(
     r"""google(?:tagmanager|syndication|adservices)?\.|doubleclick|adsystem|adnxs|criteo|taboola
     |outbrain|teads\.|imasdk|connatix|primis|disqus|twitter\.|//(?:\w+\.)?x\.com|pinterest|linkedin
-    |reddit|tumblr|//t\.me/|spotify|soundcloud|bandcamp|mixcloud|deezer|tidal\.|apple\.com|libsyn
+    |reddit|tumblr\.com/(?!video/)|//t\.me/|spotify|soundcloud|bandcamp|mixcloud|deezer|tidal\.|apple\.com|libsyn
     |megaphone|simplecast|buzzsprout|podbean|podigee|anchor\.fm|\bacast|art19|omny|spreaker|ivoox
     |audioboom|audiomack|transistor|captivate|blubrry|iheart|tunein|stitcher|ausha|redcircle|\.fm/
     |beyondwords|trinitymedia|giphy|tenor\.|imgur|flickr|gettyimages|slideshare|speakerdeck|scribd
@@ -44,7 +44,7 @@ _VIDEO_SERVICES = re.compile(
 )
 _WIDE_BOX = re.compile(r"56\.\d+%|16(?:by|[-_:x]| ?/ ?)9")
 _VIDEO = re.compile(
-    r"v[ií]d[eé]o|mediathek|tube\b|(?<![a-z])(?:vod|clips?|movies?|films?)(?![a-z])"
+    r"v[ií]d[eé]o|mediathek|tube\b|/av/|(?<![a-z])(?:vod|clips?|movies?|films?)(?![a-z])"
 )
 _PLAYER = re.compile(r"player|(?<![a-z])(?:play|playout|watch|stream|tv|hls|media)(?![a-z])")
 _EMBED = re.compile(r"embed|iframe|/e/|/v/")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,8 @@ from crawler.extract.placeholders import setting_name
 
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 _TOKEN = re.compile(
-    rf"""({_STRING}|[\w$.]++)(?:\s*+(:|=(?![=>])))?|([{{\[(])|([}}\])])|(,|;)"""
+    # What follows a question mark is no key, though a colon follows it.
+    rf"""(\?\s?)?({_STRING}|[\w$.]++)(?(1)|(?:\s*+(:|=(?![=>])))?)|([{{\[(])|([}}\])])|(,|;)"""
     # Comments are passed over, and so is a quote that nothing closes, with its line.
     r"""|//[^\n]*+|/\*.*?(?:\*/|$)|["'][^\n]*+""",
     re.DOTALL,
@@ -20,6 +22,7 @@ _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL
 _QUOTES = "\"'`"
 _MAX_PATH = 300
 _MAX_SETTINGS = 200
+_SHORTEST_NAME = 3
 
 
 @dataclass(eq=False)
@@ -62,7 +65,7 @@ def scopes_in(code: str) -> list[Scope]:
     scopes = [current]
     key = word = ""
     depth = 0
-    for token, assigns, opening, closing, separator in _TOKEN.findall(code):
+    for _, token, assigns, opening, closing, separator in _TOKEN.findall(code):
         if assigns:
             key, word = token.strip(_QUOTES), ""
         elif token:
@@ -86,6 +89,25 @@ def scopes_in(code: str) -> list[Scope]:
         elif separator:
             key = word = ""
     return scopes
+
+
+def follow_variables(scopes: list[Scope]) -> None:
+    """Put a variable's one value where it is used, and name an object after the call it goes to."""
+    given: defaultdict[str, set[str]] = defaultdict(set)
+    for scope in scopes:
+        for key, token in scope.values:
+            if token != key:
+                given[key].add(token)
+    objects = {scope.label: scope for scope in scopes if scope.bracket == "{"}
+    for scope in scopes:
+        for place, (key, token) in enumerate(scope.values):
+            # Minified code uses one short name for many things.
+            if len(token) < _SHORTEST_NAME or token[0] in _QUOTES:
+                continue
+            if scope.bracket == "(" and (passed := objects.pop(token, None)):
+                passed.label = f"{scope.label} {token}"
+            elif key.lower().endswith("id") and len(tokens := given.get(token, ())) == 1:
+                scope.values[place] = key, min(tokens)
 
 
 def unquoted(token: str) -> str:

@@ -54,7 +54,6 @@ _PLACEHOLDERS = (
         "[xk][a-z0-9]{4,20}",
         "https://geo.dailymotion.com/player.html?video={id}",
         ("video",),
-        strict=True,
         library=r"dailymotion\.com/(?:libs/)?player/\w+\.js",
     ),
     Placeholder(
@@ -122,12 +121,16 @@ MARKS = (
 )
 _ID_KEYS = ("videoid", "embedid", "plyrembedid", "mediaid", "externalid", "providerid")
 # These hold many things, so a value that reads like a word is not an id.
-_VAGUE_KEYS = ("id", "video", "vid", "embed", "src", "code", "key", "source", "url")
+_VAGUE_KEYS = (
+    *("id", "video", "vid", "embed", "src", "code", "key", "source", "url"),
+    *("assetid", "videosrc", "videourl"),
+)
 _VIDEO_ID = re.compile(r"(?:video|embed|movie|clip)(?!.*(?:list|player|user))\w*(?:id|code|key)$")
 _WORDLIKE = re.compile(r"[A-Z]?[a-z]{2,12}(?:[-_]?[A-Z]?[a-z]{2,12}){0,4}(?:[-_]?\d{1,8})?")
 _NOT_THE_VIDEO = re.compile("channel|list|user|account|player(?:id)?$|site|app|pixel|partner")
 _HOST_KEY = re.compile(
     "type|provider|service|source|platform|vendor|host|kind|module|component|channel"
+    "|^name$|reactclass"
 )
 _OTHER_FIELDS = {
     "hash": ("hash", "h", "plyrembedhash", "vimeohash", "videohash"),
@@ -160,7 +163,7 @@ def player_named(settings: Mapping[str, str], names: str, search: Search) -> str
     """The player URL for an id whose host `names` or the settings themselves make clear."""
     if not _NAMED.search(names) and not _has_id(settings):
         return None
-    said = [value for key, value in settings.items() if len(value) < 40 and _HOST_KEY.search(key)]
+    said = [value for key, value in settings.items() if len(value) < 60 and _HOST_KEY.search(key)]
     stated = " ".join((names, *said)).lower()
     hint = " ".join((stated, *settings))
     for marks, placeholder in _MARKED:
