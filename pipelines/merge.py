@@ -7,7 +7,8 @@ from pipelines.identity import Kind, Location, locate, ordered_keys
 from pipelines.observations import Candidate, Hidden, PageFacts, PageVideo, Region, Sighting, Syntax
 from pipelines.providers import Providers
 from pipelines.reasons import Reason
-from pipelines.ties import DECLARING, Group, grouped
+from pipelines.ties import grouped
+from pipelines.ties.group import DECLARING, Group
 
 _BEST_FIRST = {syntax: rank for rank, syntax in enumerate(Syntax)}
 # Google's list of formats has neither.
