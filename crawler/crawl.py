@@ -21,6 +21,7 @@ from crawler.visitor import Visitor
 from crawler.wants import WantedChecks
 from crawler.work import Work
 from exporters.closing import CrawlExport
+from exporters.plan import MAX_LOST_SHARE
 from pipelines.errors import RunError
 from pipelines.judge import Judge
 from pipelines.recorder import Recorder
@@ -119,7 +120,9 @@ class Crawl(Work):
                 "replaced.\nAllow vidmap there or, for a staging site, pass --staging."
             )
         store.sitemaps.forget_unnamed()
-        if store.runs.current > 1:
+        tried, emptied = store.runs.known_tried()
+        # After a night on which many pages lost their videos, their links prove nothing either.
+        if store.runs.current > 1 and emptied <= tried * MAX_LOST_SHARE:
             store.pages.prune(session.start_page or "")
         store.remember("traps", self._traps.closed)
         if job.command == "crawl":

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler.options import Options
+from crawler.ownership import is_known, refuse_other_site, staging_addresses
 from crawler.patterns import Exclusions
 from crawler.scope import Scope
 from crawler.session import Session
@@ -19,10 +20,12 @@ from pipelines.judge import Judge, Policy
 from pipelines.locks import hold
 from pipelines.overrides import load_overrides
 from pipelines.providers import Providers
+from pipelines.rewrite import Rewriter
 from pipelines.rules import Ignores
 from pipelines.store import Store
 from pipelines.store.database import reporting_state_errors
 
+_SETTINGS_KEYS = ("crawl-settings", "audit-settings")
 # What a later export needs in order to publish the same thing. None of it is secret.
 _REMEMBERED = (
     "public_url",
@@ -46,11 +49,14 @@ class Judging:
         self._overrides = load_overrides(
             Path(options.overrides) if options.overrides else None, options.override
         )
+        self._public_url = options.public_url
         self._staging = options.staging
         self._publishes = publishes
         self._output_url = options.output_url
 
     def judge(self, store: Store, site: str) -> Judge:
+        if self._public_url:
+            self._overrides.move(Rewriter(each, site) for each in staging_addresses(store, site))
         policy = Policy(
             now=datetime.now(UTC),
             site=site,
@@ -107,7 +113,10 @@ def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
     with ExitStack() as held:
         store = held.enter_context(_open_store(path, holder))
         crawled = store.recall("crawl-settings", dict[str, Any]) or {}
-        if not options.public_url and crawled.get("public_url"):
+        is_own = not target.url or is_known(store, target.url)
+        if options.public_url and command == "crawl" and is_own:
+            _keep_public_url(store, options.public_url)
+        elif not options.public_url and crawled.get("public_url") and is_own:
             options = _inherit(options, crawled, ("public_url", "output_url"))
         session = _session(options, target)
         if command == "audit" and store.recall("crawl-recipe", str) not in (None, session.recipe):
@@ -123,17 +132,19 @@ def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
 def open_export(options: Options) -> Iterator[Job]:
     path = saved_state(options)
     with _open_store(path, "vidmap export") as store:
+        if options.target and (named := parse_target(options.target).url):
+            refuse_other_site(store, named)
+        if options.public_url:
+            _keep_public_url(store, options.public_url)
         job = resume(store, "export", options)
-        if job.options.public_url:
-            store.move_to(job.options.public_url)
         with claim(job.plan(site_of(store)), "vidmap export"):
             yield job
 
 
 def resume(store: Store, command: str, options: Options) -> Job:
     """Where `options` leave a setting open, the crawl that wrote the state supplies it."""
-    keys = ("crawl-settings", "audit-settings")
-    remembered = next(filter(None, (store.recall(key, dict[str, Any]) for key in keys)), {})
+    settings = (store.recall(key, dict[str, Any]) for key in _SETTINGS_KEYS)
+    remembered = next(filter(None, settings), {})
     inherited = _inherit(options, remembered, _REMEMBERED)
     # More exclusions never bring back what the crawl left out.
     exclude = (*remembered.get("exclude", ()), *options.exclude)
@@ -170,6 +181,15 @@ def _open_store(path: Path, holder: str) -> Iterator[Store]:
         closing(Store.open(path)) as store,
     ):
         yield store
+
+
+def _keep_public_url(store: Store, public_url: str) -> None:
+    """From now on no export shows the staging address, whatever becomes of this command."""
+    for key in _SETTINGS_KEYS:
+        if settings := store.recall(key, dict[str, Any]):
+            store.remember(key, settings | {"public_url": public_url})
+            store.move_to(public_url)
+    store.commit()
 
 
 def _inherit(options: Options, remembered: dict[str, Any], names: tuple[str, ...]) -> Options:

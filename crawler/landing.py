@@ -13,7 +13,7 @@ from crawler.visitor import Visitor
 from pipelines.errors import RunError
 from pipelines.observations import NOT_RENDERED, Fault, Outcome
 from pipelines.results import PageResult
-from pipelines.tasks import MAX_REDIRECTS, Kind, State, Task
+from pipelines.tasks import MAX_REDIRECTS, PERMANENT, Kind, State, Task
 from pipelines.urls import host_of, origin_of
 
 _NEXT_STEPS = {
@@ -39,6 +39,8 @@ class Landing:
     url: str
     # None if robots.txt closes the start page.
     result: PageResult | None
+    # A temporary redirect lay on the way.
+    by_detour: bool = False
 
 
 class Lander:
@@ -84,7 +86,7 @@ class Lander:
             return landing
 
     async def _follow(self, url: str) -> Landing:
-        session = self._session
+        session, by_detour = self._session, False
         for _ in range(MAX_REDIRECTS + 1):
             session.scope = Scope(url, session.options.public_url, self._aliases)
             session.start_page = page = session.scope.page(url) or url
@@ -94,13 +96,15 @@ class Lander:
             if unread and unread.detail != OTHER_HOST.value:
                 raise _unreadable_robots(url, unread)
             if self._obeys_robots and not unread and await self._visitor.checker.closed_to_us(url):
-                return Landing(url, None)
+                return Landing(url, None, by_detour)
             task = self._task_for(page) or Task(0, Kind.PAGE, page)
             answer = await self._visitor.client.request(replace(ask_for(task, session), url=url))
             if not answer.location:
                 if unread:
                     raise _unreadable_robots(url, unread)
-                return Landing(url, _usable(url, await self._visitor.visit_page(task, answer)))
+                result = await self._visitor.visit_page(task, answer)
+                return Landing(url, _usable(url, result), by_detour)
+            by_detour |= answer.reply.status not in PERMANENT
             self._aliases.append(host_of(url))
             url = answer.location
         raise Unreachable(url, "too many redirects")

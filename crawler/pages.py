@@ -13,7 +13,7 @@ from crawler.session import Session
 from crawler.traps.shapes import likeness
 from pipelines.observations import Fault, Outcome, Page, PageFacts, Sighting
 from pipelines.results import PageResult
-from pipelines.tasks import GONE, Reply, Task, Validators
+from pipelines.tasks import GONE, PERMANENT, Reply, Task, Validators
 from pipelines.urls import absolute
 
 logger = logging.getLogger(__name__)
@@ -109,7 +109,7 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
 def redirected(task: Task, status: int, location: str, session: Session) -> PageResult:
     own = session.scope.page(location)
     page = Page(task.url, Outcome.MOVED, status, own or session.scope.publicise(location, str))
-    if own == task.url or (status not in (301, 308) and (task.has_videos or task.named)):
+    if own == task.url or (status not in PERMANENT and (task.has_videos or task.named)):
         # It may be a login, a maintenance page or a stopgap, and so proves nothing.
         page.outcome, page.doubt = None, Fault("page-unreachable", f"HTTP {status}")
     return PageResult(task, page, links=[own] if own else [])

@@ -5,6 +5,7 @@ import hashlib
 from crawler.job import Job
 from crawler.landing import Landing
 from crawler.net.folder import Folder
+from crawler.ownership import claim_for, refuse_detour
 from crawler.session import AGENT, Session
 from crawler.sitemaps import USUAL_SITEMAP, USUAL_VIDEO_SITEMAPS, locate_sitemap
 from exporters.frames import recover_frames
@@ -13,7 +14,7 @@ from pipelines.observations import Outcome
 from pipelines.results import PageResult
 from pipelines.robots import robots_url, rules_of
 from pipelines.stand_ins import adopt
-from pipelines.tasks import Check, Kind
+from pipelines.tasks import PAGES, Check, Kind
 from pipelines.urls import absolute
 
 
@@ -23,8 +24,10 @@ def begin_run(job: Job, session: Session, landing: Landing, robots: Check) -> Pa
     options = job.options
     asked = (job.command, site, session.recipe, options.include, options.exclude, options.sitemap)
     name = hashlib.sha256(repr(asked).encode()).hexdigest()[:16]
+    if job.named_site and landing.by_detour and not options.force:
+        refuse_detour(store, job.named_site, landing.url)
     with store.db:
-        store.move_to(site)
+        claim_for(store, session.scope, job.named_site)
         job.remember_settings(session.recipe)
         # A folder is read quickly, and may have been rebuilt since.
         if session.folder or not store.runs.resumable(name):
@@ -43,12 +46,16 @@ def _queue_pages(job: Job, session: Session) -> None:
     store, site = job.store, session.scope.site
     if session.folder:
         # A file that is not there is proof enough, so nothing carries over from the last build.
+        urls = list(Folder(session.folder, site).page_urls())
+        left_off = store.tasks.first_pending(PAGES)
+        start = urls.index(left_off) if left_off in urls else 0
         store.pages.clear()
-        store.tasks.seed((url, None) for url in Folder(session.folder, site).page_urls())
+        store.tasks.seed((url, None) for url in urls[start:] + urls[:start])
     limited = job.options.max_pages or job.options.max_time
-    if job.command == "crawl" and (limited if session.folder else not store.runs.publications()):
+    if job.command == "crawl" and (limited if session.folder else not store.runs.last_published()):
         entries = recover_frames(published_entries(job.plan(site)), job.plan(site), store)
-        adopt((each for each in entries if each.loc.startswith(site)), store, session.providers)
+        own = (each for each in entries if each.loc.startswith(site))
+        adopt(own, store, session.providers, asks_hosts=not job.options.no_external)
     store.tasks.queue_known_pages()
 
 

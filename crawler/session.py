@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from click import format_filename
 from w3lib.http import basic_auth_header
 
 from crawler import __version__
@@ -78,7 +79,7 @@ class Session:
     def file_of(self, url: str) -> str | None:
         """The file of a build folder that a URL stands for."""
         file = self.folder and Folder(self.folder, self.scope.site).file_for(url)
-        return str(file) if file else None
+        return format_filename(file) if file else None
 
     def may_request(self, url: str) -> bool:
         """What `--no-external` leaves open."""

@@ -11,6 +11,7 @@ from crawler.scope import Scope
 from crawler.session import Session
 from exporters.reader import Child, read_sitemap
 from exporters.xmlinput import SitemapError, chunks_of, open_unzipped
+from exporters.xmloutput import SIGNATURE
 from pipelines.errors import UsageError
 from pipelines.observations import Fault
 from pipelines.results import SitemapResult
@@ -30,6 +31,7 @@ USUAL_VIDEO_SITEMAPS = (
 # A large file is given as long as this many pages.
 _TIMEOUT_FACTOR = 4
 _GZIP_TRAILER_BYTES = 8
+_PROLOG_BYTES = 200
 
 
 def ask_for_sitemap(url: str, session: Session) -> Ask:
@@ -60,7 +62,15 @@ async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool
     else:
         result.pages = _pages(reply, result, scope)
         result.file.body = _publicised(reply.body, scope) if keep else b""
+        result.is_echo = not keep and _is_written_by_us(reply.body)
     return result
+
+
+def _is_written_by_us(body: bytes) -> bool:
+    try:
+        return SIGNATURE.encode() in open_unzipped(io.BytesIO(body)).read(_PROLOG_BYTES)
+    except SitemapError:
+        return False
 
 
 def _pages(reply: Reply, result: SitemapResult, scope: Scope) -> Iterator[tuple[str, str | None]]:

@@ -45,6 +45,7 @@ class Stages:
 
     async def _visit_pages(self) -> AsyncIterator[Batch]:
         store = self.store
+        store.tasks.hurry_changed()
         if self.session.options.trust_lastmod:
             since = store.runs.first_since(time.time() - TRUSTED_FOR)
             store.tasks.skip_unchanged(self.session.recipe, since)

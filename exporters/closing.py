@@ -11,8 +11,8 @@ from typing import Protocol
 
 from exporters.formats import FORMATS
 from exporters.frames import ListedFrames
-from exporters.guard import MAX_LOST_SHARE, MIN_LOST, GuardError
-from exporters.plan import Plan, Publication
+from exporters.guard import MIN_LOST, GuardError
+from exporters.plan import MAX_LOST_SHARE, Plan, Publication
 from exporters.publish import publish
 from exporters.report import Report
 from pipelines.errors import RefusedError
@@ -28,6 +28,7 @@ from pipelines.store import Store
 from pipelines.tasks import GONE
 
 MAX_UNKNOWN_SHARE = 0.25
+MAX_EMPTIED_SHARE = 0.75
 
 
 class Interrupted(Exception):
@@ -93,6 +94,10 @@ class CrawlExport(Export):
     def _publish(self) -> Publication:
         if not self._plan.force:
             self._refuse_outage()
+        tried, emptied = self._store.runs.known_tried()
+        if self.report.pages.pending and emptied > tried * MAX_EMPTIED_SHARE:
+            # The pages that this run did not reach will have fared no better.
+            self._plan = replace(self._plan, max_lost_share=0)
         done = super()._publish()
         self._store.runs.note_publication(done.videos, done.lost, self._plan.force)
         if erosion := _erosion(self._store.runs.publications()):
@@ -132,10 +137,11 @@ class CrawlExport(Export):
     def _refuse_outage(self) -> None:
         runs = self._store.runs
         doubts = runs.known_unknown(time.time() - UNKNOWN_FOR)
-        if len(doubts) > runs.known_tried() * MAX_UNKNOWN_SHARE:
+        tried, _ = runs.known_tried()
+        if len(doubts) > tried * MAX_UNKNOWN_SHARE:
             causes = Counter(doubt.value or doubt.rule.replace("-", " ") for doubt in doubts)
             raise RefusedError(
-                f"Outage: {len(doubts):,} of the {runs.known_tried():,} video pages tried gave no "
+                f"Outage: {len(doubts):,} of the {tried:,} video pages tried gave no "
                 f"usable answer (mostly {causes.most_common(1)[0][0]}).\n"
                 "Nothing was replaced. Run again when the site answers."
             )

@@ -9,7 +9,6 @@ from exporters.xmlinput import stream_of
 from pipelines.errors import RefusedError
 from pipelines.model import Entry, Video
 
-MAX_LOST_SHARE = 0.25
 MIN_LOST = 5
 
 
@@ -66,7 +65,7 @@ def refuse_empty(comparison: Comparison) -> GuardError:
     )
 
 
-def check(comparison: Comparison, own_urls: Iterable[str]) -> None:
+def check(comparison: Comparison, own_urls: Iterable[str], max_lost_share: float) -> None:
     """Raise `GuardError` unless the new files may replace the published ones."""
     all_replaced = comparison.changed.count + comparison.removed.count == comparison.before > 0
     if all_replaced and comparison.old_hosts.isdisjoint(map(host_of_loc, own_urls)):
@@ -77,7 +76,7 @@ def check(comparison: Comparison, own_urls: Iterable[str]) -> None:
             " or use --force if the site has moved.",
             comparison.lost_locs,
         )
-    if comparison.lost >= MIN_LOST and comparison.lost > comparison.before * MAX_LOST_SHARE:
+    if comparison.lost >= MIN_LOST and comparison.lost > comparison.before * max_lost_share:
         raise GuardError(
             f"{comparison.lost:,} of the {comparison.before:,} published videos vanished"
             f" ({_causes(comparison)}).\n"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 MAX_URLS = 50_000
 MAX_BYTES = 52_428_800
+MAX_LOST_SHARE = 0.25
 MAX_SAMPLES = 300
 
 
@@ -20,6 +21,7 @@ class Plan:
     gzip: bool = False
     merge_into: Path | None = None
     force: bool = False
+    max_lost_share: float = MAX_LOST_SHARE
     # Files that the entries name. Name them with `exporters.assets.thumbnail_name`.
     # One without content is only kept.
     assets: Iterable[tuple[str, bytes | None]] = ()

@@ -85,7 +85,8 @@ def publish(entries: Iterable[Entry], plan: Plan, keys_of: KeysOf, explain: Expl
         if not pages:
             raise guard.refuse_empty(comparison)
         if not plan.force:
-            guard.check(comparison, [plan.site, *plan.former_sites, listed.samples[0].loc])
+            own_urls = [plan.site, *plan.former_sites, listed.samples[0].loc]
+            guard.check(comparison, own_urls, plan.max_lost_share)
         _swap_in(plan, folder, editions, unchanged)
     files = [
         (edition.folder.address(file.name), file.name in same)

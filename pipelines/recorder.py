@@ -41,7 +41,8 @@ class Recorder:
     def _save_page(self, result: PageResult) -> None:
         store, task, page = self._store, result.task, result.page
         if task.has_videos:
-            store.runs.count_known_tried()
+            loaded = page if page and page.outcome is Outcome.OK else None
+            store.runs.count_known_tried(emptied=bool(loaded and not loaded.videos))
         if page is None:
             store.pages.confirm(task.id, result.validators)
             return
@@ -83,7 +84,10 @@ class Recorder:
 
     def _save_sitemap(self, result: SitemapResult) -> None:
         store, task = self._store, result.task
-        store.tasks.seed(result.pages)
+        if result.is_echo:
+            store.tasks.link(url for url, _ in result.pages)
+        else:
+            store.tasks.seed(result.pages)
         for child in result.children if task.depth < MAX_INDEX_DEPTH else ():
             store.tasks.add_sitemap(child, declared=True, depth=task.depth + 1)
         store.sitemaps.save(task.id, result.file)

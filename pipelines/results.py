@@ -29,6 +29,8 @@ class SitemapResult:
     # Read lazily: `children` and `file.fault` are complete only once this is exhausted.
     pages: Iterable[tuple[str, str | None]] = ()
     children: list[str] = field(default_factory=list)
+    # vidmap wrote it, so it leads to pages but is not the site's word on them.
+    is_echo: bool = False
 
 
 @dataclass(slots=True)

@@ -25,6 +25,7 @@ SITEMAPS = "/s"
 MAX_REDIRECTS = 10
 MAX_INDEX_DEPTH = 5
 # The statuses that prove an absence.
+PERMANENT = (301, 308)
 GONE = (404, 410)
 
 

@@ -1,7 +1,9 @@
 """A page's bytes in; its facts, links and mentions of videos out. No network, clock or state."""
 
 from codecs import BOM_UTF8
+from string import punctuation
 from typing import NamedTuple
+from urllib.parse import quote
 
 from w3lib.encoding import html_to_unicode
 
@@ -64,6 +66,8 @@ def extract(body: bytes, url: str, content_type: str, providers: Providers) -> E
     facts, base, links, feeds = scan_tree(source, html) if source else scan(html, url)
     if len(links) > MAX_LINKS:
         limits.append(past_limit("links", MAX_LINKS))
+    if not encoding.startswith("utf"):
+        links = [_with_query_in(encoding, link) for link in links[:MAX_LINKS]]
     result = Extraction(facts, [], base, links[:MAX_LINKS], feeds[:MAX_LINKS])
     if lines or _may_be_shell(text, links):
         try:
@@ -74,6 +78,14 @@ def extract(body: bytes, url: str, content_type: str, providers: Providers) -> E
             limits.append(past_limit("levels of structured data", MAX_JSON_DEPTH))
     _record(limits, facts)
     return result
+
+
+def _with_query_in(encoding: str, link: str) -> str:
+    """Browsers send a query in the page's own encoding, and servers expect that."""
+    path, mark, query = link.partition("?")
+    if query.isascii():
+        return link
+    return path + mark + quote(query.strip(), punctuation, encoding, "xmlcharrefreplace")
 
 
 def _may_be_shell(html: str, links: list[str]) -> bool:

@@ -98,7 +98,15 @@ def _is_listing(source: Source, nodes: list[Node]) -> bool:
     has_subject = teasers < len(articles) or source.meta.get("og:type", "").startswith(
         ("article", "video")
     )
-    return teasers >= _MIN_TEASERS and not has_subject and _holds_players(articles)
+    if has_subject or not teasers:
+        return False
+    players = list(islice(source.root.iter("iframe", "video"), 50))
+    if teasers >= _MIN_TEASERS:
+        # Teasers below a page's own player do not make it a listing.
+        return not players or any(map(_is_in_article, players))
+    headings = source.tags["h1"]
+    is_headed_apart = bool(headings) and not any(map(_is_in_article, headings))
+    return is_headed_apart and bool(players) and all(map(_is_in_article, players))
 
 
 def _is_teaser(source: Source, article: Element) -> bool:
@@ -109,11 +117,8 @@ def _is_teaser(source: Source, article: Element) -> bool:
     return False
 
 
-def _holds_players(teasers: list[Element]) -> bool:
-    """Teasers below a page's own player do not make it a listing."""
-    players = teasers[0].getroottree().getroot().iter("iframe", "video")
-    inside = [next(one.iterancestors("article"), None) is not None for one in islice(players, 50)]
-    return any(inside) or not inside
+def _is_in_article(element: Element) -> bool:
+    return next(element.iterancestors("article"), None) is not None
 
 
 def _running_words(source: Source) -> int:

@@ -21,9 +21,13 @@ class Folder:
         self._site = site
 
     def page_urls(self) -> Iterator[str]:
-        for parent, folders, files in os.walk(self.root):
+        for parent, folders, files in os.walk(self.root, followlinks=True):
+            here = Path(parent)
+            if here.is_symlink() and here != self.root and _is_loop(here, self.root):
+                folders.clear()
+                continue
             folders[:] = sorted(f for f in folders if f[0] != "." and f != "node_modules")
-            prefix = "".join(f"{part}/" for part in Path(parent).relative_to(self.root).parts)
+            prefix = "".join(f"{part}/" for part in here.relative_to(self.root).parts)
             for name in sorted(files):
                 if name.lower().endswith(_PAGE_SUFFIXES) and not _ERROR_PAGE.fullmatch(
                     prefix + name
@@ -44,6 +48,12 @@ class Folder:
         if parts and not path.endswith("/"):
             candidates = [named, named.with_name(f"{named.name}.html"), *candidates]
         return next(filter(os.path.isfile, candidates), None)
+
+
+def _is_loop(link: Path, root: Path) -> bool:
+    """It leads to a folder on the way to itself, or to one above that."""
+    way = (root / above for above in link.relative_to(root).parents)
+    return any(folder.resolve().is_relative_to(link.resolve()) for folder in way)
 
 
 def content_type_of(file: Path) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pipelines.checks.flaws import Flaw
 from pipelines.judge.eligibility import Objection
-from pipelines.observations import Fault, Outcome, Page, PageVideo
+from pipelines.observations import CARDS, Fault, Outcome, Page, PageVideo
 from pipelines.reasons import Reason
 from pipelines.urls import host_of
 
@@ -28,7 +28,7 @@ class Canonical:
             self._follow()
 
     def objection(self, seen: PageVideo) -> Objection | None:
-        holders = (target.url for target in self._targets if _holds(target, seen))
+        holders = (target.url for target in self._targets if self._holds(target, seen))
         better = next(holders, self._elsewhere)
         return (Reason.NOT_CANONICAL, f"The page stands for {better}.") if better else None
 
@@ -40,6 +40,16 @@ class Canonical:
             return []
         flaw, detail = self._flaw or (Flaw.CANONICAL_WITHOUT_VIDEO, "")
         return [flaw.of(self._declared, detail)]
+
+    def _holds(self, target: Page, seen: PageVideo) -> bool:
+        """A copy for phones may play another rendition, under the same heading and poster."""
+        here, there = self._page.facts, target.facts
+        is_copy = here.heading == there.heading and here.title == there.title
+        return any(
+            set(other.keys) & set(seen.keys) or (is_copy and _posters(other) & _posters(seen))
+            for other in target.videos
+            if not other.ignored
+        )
 
     def _follow(self) -> None:
         url, target = self._landing(self._declared)
@@ -82,5 +92,6 @@ def _declared_by(page: Page) -> str:
     return page.facts.canonical or page.url
 
 
-def _holds(page: Page, seen: PageVideo) -> bool:
-    return any(not other.ignored and set(other.keys) & set(seen.keys) for other in page.videos)
+def _posters(seen: PageVideo) -> set[str]:
+    own = (sighting for sighting in seen.sightings if sighting.syntax not in CARDS)
+    return {url for sighting in own for url in sighting.thumbnails}

@@ -14,7 +14,10 @@ from pipelines.values.shapes import scalars
 _LISTING_URL = re.compile(
     r"^/(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:index\.\w+)?$"
     r"|/(?:tags?|category|categories|topics?|author)/[^/?]+/?(?:\?|$)"
-    r"|/(?:archives?|search|page/\d+)/?(?:\?|$)|^/20\d\d/(?:\d\d/){0,2}$|[?&](?:paged?|s|q)=\w",
+    r"|/(?:archives?|search|page/\d+)/?(?:\?|$)|^/20\d\d/(?:\d\d/){0,2}$|[?&](?:paged?|s|q)=\w"
+    r"|^/(?:blog|news|posts|articles|videos)/?$|^/\?(?:cat|tag|author|m)="
+    # These only accompany the page above them.
+    r"|[^/]/(?:embed|iframe|player|comments|comment-page-\d+|reviews|transcript|share)/?(?:\?|$)",
     re.I,
 )
 _TITLE_BREAK = re.compile(r" [|\u2013\u2014·»:-]+ ")

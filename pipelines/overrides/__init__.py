@@ -12,6 +12,7 @@ from pipelines.overrides.index import Decision, Index
 from pipelines.overrides.rows import Override, read_overrides
 from pipelines.overrides.sheet import Row, Sheet, read_sheet
 from pipelines.providers import Providers
+from pipelines.rewrite import Rewriter
 
 __all__ = ["Decision", "Index", "Overrides", "load_overrides"]
 
@@ -21,6 +22,11 @@ class Overrides:
         self.rows = list(rows)
         self._ignored_headings = list(ignored_headings)
         self._used: set[str] = set()
+
+    def move(self, rewriters: Iterable[Rewriter]) -> None:
+        """Rows may name the site by its staging address."""
+        for rewriter in rewriters:
+            self.rows = [row.moved(rewriter) for row in self.rows]
 
     def index(self, site: str, providers: Providers) -> Index:
         return Index(self.rows, site, providers, self._used)

@@ -50,6 +50,8 @@ def read_date(text: str, day_first: bool | None = None) -> str | None:
     if not found and day_first is None and (either := w3c_date(text, day_first=True)):
         other = w3c_date(text, day_first=False)
         raise ValueError(f"could be {either} or {other}. Write it as one of these")
+    if found and found.startswith("19") and found[:4] not in text and not text.isdigit():
+        raise ValueError(f"could be in {found[:4]} or 20{found[2:4]}. Write the year in full")
     return found
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from pipelines.errors import UsageError
 from pipelines.overrides.columns import COLUMNS, read_date
 from pipelines.overrides.sheet import Row
+from pipelines.rewrite import Rewriter
 from pipelines.values.dates import w3c_date
 from pipelines.values.restrictions import restriction
 
@@ -27,6 +28,16 @@ class Override:
     values: dict[str, Any]
     # False excludes the video and True forces it in.
     listed: bool | None
+
+    def moved(self, rewriter: Rewriter) -> "Override":
+        def rewritten(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(map(rewritten, value))
+            return rewriter.text(value) if isinstance(value, str) else value
+
+        values = {name: rewritten(value) for name, value in self.values.items()}
+        page, video = rewritten((self.page, self.video))
+        return Override(self.where, page, video, values, self.listed)
 
 
 def read_overrides(rows: list[Row]) -> list[Override]:

@@ -199,7 +199,8 @@ class Census:
                 SELECT 1 FROM presence AS below WHERE below.video = above.video
                 AND below.url > rtrim(above.url, '/') || '/'
                 AND below.url < rtrim(above.url, '/') || '0'
-                AND below.signs & {Sign.CONTENT} AND below.language = above.language
+                AND below.signs & {Sign.CONTENT | Sign.LISTING} = {Sign.CONTENT}
+                AND below.language = above.language
                 AND below.heading != above.heading AND below.work != above.work
             ))
             """,

@@ -54,13 +54,15 @@ class Runs:
         query = "SELECT min(id) FROM runs WHERE started_at >= ?"
         return self._db.execute(query, (moment,)).fetchone()[0] or self.current
 
-    def count_known_tried(self) -> None:
-        query = "UPDATE runs SET known_tried = known_tried + 1 WHERE id = ?"
-        self._db.execute(query, (self.current,))
+    def count_known_tried(self, emptied: bool) -> None:
+        query = "UPDATE runs SET known_tried = known_tried + 1, emptied = emptied + ? WHERE id = ?"
+        self._db.execute(query, (emptied, self.current))
 
-    def known_tried(self) -> int:
-        query = "SELECT known_tried FROM runs WHERE id = ?"
-        return int(self._db.execute(query, (self.current,)).fetchone()[0])
+    def known_tried(self) -> tuple[int, int]:
+        """Visits to pages known to have a video, and how many of them loaded with none."""
+        query = "SELECT known_tried, emptied FROM runs WHERE id = ?"
+        tried, emptied = self._db.execute(query, (self.current,)).fetchone()
+        return tried, emptied
 
     def known_unknown(self, doubted_since: float) -> list[Fault]:
         """Why known video pages ended unknown in this run, unless they lead on to a video page."""
@@ -82,6 +84,11 @@ class Runs:
             self._db.execute("UPDATE runs SET published = NULL, lost = NULL")
         query = "UPDATE runs SET published = ?, lost = ? WHERE id = ?"
         self._db.execute(query, (videos, lost, self.current))
+
+    def last_published(self) -> bool:
+        """Whether the published files came from the run before this one."""
+        query = "SELECT 1 FROM runs WHERE id = ? AND published NOT NULL"
+        return bool(self._db.execute(query, (self.current - 1,)).fetchone())
 
     def publications(self) -> list[tuple[int, int]]:
         """Videos published and lost by each recent run, oldest first."""

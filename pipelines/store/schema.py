@@ -12,6 +12,7 @@ MIGRATIONS = (
         started_at INTEGER NOT NULL,
         ended_at INTEGER,
         known_tried INTEGER NOT NULL DEFAULT 0,  -- visits to pages known to have a video
+        emptied INTEGER NOT NULL DEFAULT 0,      -- of those, the ones that loaded with none
         published INTEGER,             -- videos
         lost INTEGER                   -- videos that it removed, expiry and exclusions aside
     );
@@ -33,7 +34,8 @@ MIGRATIONS = (
         named INTEGER NOT NULL DEFAULT 0,   -- the last run in which a sitemap or video named it
         depth INTEGER NOT NULL DEFAULT 0,
         hops INTEGER NOT NULL DEFAULT 0,
-        lastmod TEXT,
+        lastmod TEXT,                  -- the latest that the site's sitemaps give
+        tried_lastmod TEXT,            -- as it was when the page was last tried
         referer TEXT,
         UNIQUE (url, kind)
     );

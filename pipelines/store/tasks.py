@@ -60,15 +60,12 @@ class Tasks:
         return ids, new
 
     def seed(self, pages: Iterable[tuple[str, str | None]]) -> None:
-        """Queue pages that a sitemap names. One whose `lastmod` is new to us goes first."""
-        changed = "max(tried, named) < :run AND excluded.lastmod != coalesce(lastmod, '')"
+        """Queue pages that a sitemap names."""
         self._db.executemany(
             f"""
             INSERT INTO tasks (url, kind, lane, due, named, lastmod)
             VALUES (?, {Kind.PAGE}, '{PAGES}', 0, :run, ?)
             ON CONFLICT DO UPDATE SET
-                due = iif({changed} AND due > 0, tried, due),
-                urgent = iif({changed}, 1, urgent),
                 lastmod = iif(named < :run OR lastmod IS NULL OR excluded.lastmod > lastmod,
                               excluded.lastmod, lastmod),
                 named = :run
@@ -86,6 +83,14 @@ class Tasks:
         """New and changed pages come first, then the longest unvisited."""
         query = "UPDATE tasks SET due = tried + iif(urgent, 0, ?) WHERE kind = ?"
         self._db.execute(query, (_LATER, Kind.PAGE))
+
+    def hurry_changed(self) -> None:
+        """Pages whose `lastmod` has moved since they were tried go first."""
+        self._db.execute(
+            "UPDATE tasks SET urgent = 1, due = tried"
+            " WHERE lane = ? AND due >= ? AND lastmod != coalesce(tried_lastmod, '')",
+            (PAGES, _LATER),
+        )
 
     def skip_unchanged(self, recipe: str, visited_since_run: int) -> None:
         """Believe the sitemaps: leave out the pages whose `lastmod` they have not moved."""
@@ -130,7 +135,8 @@ class Tasks:
     def complete(self, task: Task, tried: bool = True) -> None:
         self._db.execute(
             """
-            UPDATE tasks SET due = NULL, tried = iif(?1, ?2, tried), urgent = urgent AND NOT ?1
+            UPDATE tasks SET due = NULL, tried = iif(?1, ?2, tried), urgent = urgent AND NOT ?1,
+                tried_lastmod = iif(?1, lastmod, tried_lastmod)
             WHERE id = ?3
             """,
             (tried, self._runs.current, task.id),
@@ -139,6 +145,11 @@ class Tasks:
     def pending(self, lane: str) -> int:
         query = "SELECT count(*) FROM tasks WHERE lane = ? AND due NOT NULL"
         return int(self._db.execute(query, (lane,)).fetchone()[0])
+
+    def first_pending(self, lane: str) -> str | None:
+        query = "SELECT url FROM tasks WHERE lane = ? AND due NOT NULL ORDER BY id LIMIT 1"
+        row = self._db.execute(query, (lane,)).fetchone()
+        return row[0] if row else None
 
     def _find(self, kind: Kind, url: str) -> int | None:
         query = "SELECT id FROM tasks WHERE url = ? AND kind = ?"

@@ -15,8 +15,14 @@ _BYTES = {"": 1, "b": 1, "bytes": 1} | {
     for suffix, base in (("b", 1000), ("ib", 1024))
 }
 # Spreadsheets write their booleans in the user's language.
-_YES = re.compile(r"true|yes|y|1|ja|wahr|waar|oui|vrai|s[ií]|sim|verdade(?:i?ro)|vero")
-_NO = re.compile(r"false|no|n|0|nein|nee|falsch|onwaar|non|faux|n[aã]o|falso")
+_YES = re.compile(
+    r"true|yes|y|1|ja|wahr|waar|oui|vrai|s[ií]|sim|verdade(?:i?ro)|vero"
+    r"|sant|sann|sand|tosi|prawda|pravda|igaz|doğru|adevărat|истина|істина|αληθ[εέ]ς|да|tak|ano"
+)
+_NO = re.compile(
+    r"false|no|n|0|nein|nee|falsch|onwaar|non|faux|n[aã]o|falso"
+    r"|falskt?|usann|epätosi|fałsz|nepravda|hamis|yanl.ş|fals|ложь|хибність|ψευδ[εέ]ς|нет|nie|ne"
+)
 _MAX_COUNT = 2**63 - 1
 
 
