@@ -92,9 +92,10 @@ class Checker:
         return read_reply(task.kind, url, answer.reply)
 
     async def _fetch_robots(self, url: str) -> Check:
-        if self._session.options.staging and host_of(url) == self._session.scope.host:
-            return Check(State.OK)
         answer = await self._client.follow(Ask(url, limit=robots.MAX_BYTES, head_only=True))
+        if self._session.options.staging and host_of(url) == self._session.scope.host:
+            sitemaps = robots.rules_of(robots.read_robots(answer.reply).text).sitemaps
+            return Check(State.OK, text="".join(f"Sitemap: {each}\n" for each in sitemaps))
         if answer.fault:
             # RFC 9309 reads endless redirects as no file at all.
             looped = answer.fault.rule == "redirect-loop"

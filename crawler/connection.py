@@ -9,11 +9,11 @@ from typing import Any, BinaryIO
 
 from crawler import runtime
 from crawler.landing import is_on_private_address
-from crawler.net.answers import Answer, Fetch
+from crawler.net.answers import NO_HTTPS, Answer, Fetch
 from crawler.net.client import Client
 from crawler.scope import Scope
 from crawler.session import Session
-from crawler.sitemaps import ask_for_sitemap
+from crawler.sitemaps import ask_for_sitemap, unmasked
 from crawler.work import Work
 from pipelines.results import Batch
 from pipelines.tasks import GONE, MAX_REDIRECTS
@@ -54,7 +54,7 @@ class SitemapOpener:
         self._session = session
 
     def open(self, url: str) -> BinaryIO:
-        answer = runtime.submit(self._download(url)).result()
+        answer = unmasked(runtime.submit(self._download(url)).result())
         if answer.reply.status == 200:
             return io.BytesIO(answer.reply.body)
         # The validator reports these as "could not check", and any other as broken.
@@ -69,7 +69,14 @@ class SitemapOpener:
                 ask_for_sitemap(session.scope.request_url(url), session)
             )
         session.private |= await is_on_private_address(url)
-        # The site is wherever the named URL's redirects land.
+        answer = await self._land(url)
+        if session.target.bare and answer.reply.url == url and answer.problem in NO_HTTPS:
+            return await self._land(url.replace("https://", "http://", 1))
+        return answer
+
+    async def _land(self, url: str) -> Answer:
+        """The site is wherever the named URL's redirects land."""
+        session = self._session
         for _ in range(MAX_REDIRECTS):
             session.scope = Scope(url, session.options.public_url)
             answer = await self._client.request(ask_for_sitemap(url, session))

@@ -92,7 +92,7 @@ class Job:
         )
 
     def remember_settings(self, recipe: str) -> None:
-        settings = {name: getattr(self.options, name) for name in _REMEMBERED}
+        settings = {name: getattr(self.options, name) for name in (*_REMEMBERED, "sitemap")}
         if self.options.overrides:
             settings["overrides"] = str(Path(self.options.overrides).resolve())
         self.store.remember(f"{self.command}-settings", settings)
@@ -119,7 +119,7 @@ def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
         elif not options.public_url and crawled.get("public_url") and is_own:
             options = _inherit(options, crawled, ("public_url", "output_url"))
         session = _session(options, target)
-        if command == "audit" and store.recall("crawl-recipe", str) not in (None, session.recipe):
+        if command == "audit" and crawled and not _sees_the_same(store, crawled, session):
             # It would see other pages than the crawl does, and the crawl must not publish those.
             store = held.enter_context(_open_store(path.with_name(f"{path.name}.audit"), holder))
         job = Job(command, options, store, Judging(options, command == "crawl"), target.url)
@@ -181,6 +181,11 @@ def _open_store(path: Path, holder: str) -> Iterator[Store]:
         closing(Store.open(path)) as store,
     ):
         yield store
+
+
+def _sees_the_same(store: Store, crawled: dict[str, Any], session: Session) -> bool:
+    has_more_seeds = not set(session.options.sitemap) <= set(crawled.get("sitemap", ()))
+    return store.recall("crawl-recipe", str) == session.recipe and not has_more_seeds
 
 
 def _keep_public_url(store: Store, public_url: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from crawler.net.addresses import addresses_of, is_private
-from crawler.net.answers import BAD_CERTIFICATE, OTHER_HOST
+from crawler.net.answers import BAD_CERTIFICATE, NO_HTTPS, OTHER_HOST
 from crawler.pages import ask_for
 from crawler.scope import Scope
 from crawler.session import Session
@@ -63,7 +63,7 @@ class Lander:
         try:
             return await self._follow(url)
         except Unreachable as error:
-            no_https = error.problem in ("a refused connection", "a failed connection", "a timeout")
+            no_https = error.problem in NO_HTTPS
             if not (self._session.target.bare and no_https and not self._aliases):
                 raise
         return await self._follow(url.replace("https://", "http://", 1))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from pipelines.rewrite import Rewriter
-from pipelines.urls import absolute, host_of, origin_of
+from pipelines.urls import absolute, host_of, origin_of, plain_escapes
 
 T = TypeVar("T")
 
@@ -25,8 +25,6 @@ _SESSION = re.compile(
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";(?:j|php)?sess(?:ion)?id=[^/?]*|/\(S\(\w+\)\)", re.IGNORECASE)
-_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
-_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 # Saves a request for each linked picture or download. A wiki's `File:a.jpg` is a page.
 _PLAINLY_A_FILE = re.compile(
     r"/[^/:?]+\.(?:jpe?g|png|gif|webp|avif|svg|ico|mp[34]|m4[av]|mov|webm|m3u8|wav|og[gv]|pdf"
@@ -104,8 +102,7 @@ def _bases(start: str, public: str | None) -> tuple[str, str]:
 
 
 def _respell(url: str) -> str:
-    if "%" in url:
-        url = _ESCAPE.sub(_plain_escape, url)
+    url = plain_escapes(url)
     if ";" in url or "(" in url:
         url = _SESSION_IN_PATH.sub("", url)
     if "?" not in url:
@@ -117,8 +114,3 @@ def _respell(url: str) -> str:
         if parameter and not _TRACKING.match(parameter) and not _SESSION.match(parameter)
     ]
     return f"{path}?{'&'.join(kept)}" if kept else path
-
-
-def _plain_escape(escape: re.Match[str]) -> str:
-    character = chr(int(escape[0][1:], 16))
-    return character if _UNRESERVED.match(character) else escape[0].upper()

@@ -9,9 +9,9 @@ from crawler.net.answers import MAX_SITEMAP_BYTES, Answer, Ask
 from crawler.net.client import Client
 from crawler.scope import Scope
 from crawler.session import Session
-from exporters.reader import Child, read_sitemap
+from exporters.reader import Child, is_written_by_vidmap, read_sitemap
 from exporters.xmlinput import SitemapError, chunks_of, open_unzipped
-from exporters.xmloutput import SIGNATURE
+from pipelines.checks.replies import is_challenge
 from pipelines.errors import UsageError
 from pipelines.observations import Fault
 from pipelines.results import SitemapResult
@@ -31,12 +31,18 @@ USUAL_VIDEO_SITEMAPS = (
 # A large file is given as long as this many pages.
 _TIMEOUT_FACTOR = 4
 _GZIP_TRAILER_BYTES = 8
-_PROLOG_BYTES = 200
 
 
 def ask_for_sitemap(url: str, session: Session) -> Ask:
     timeout = session.options.timeout * _TIMEOUT_FACTOR
     return Ask(url, limit=MAX_SITEMAP_BYTES, keep_gzip=True, timeout=timeout)
+
+
+def unmasked(answer: Answer) -> Answer:
+    """A bot challenge is a refusal, whatever status it comes with."""
+    if not is_challenge(answer.reply):
+        return answer
+    return Answer(Reply(answer.reply.url, 403, {}, b""), Fault("bot-challenge", "a bot challenge"))
 
 
 def locate_sitemap(given: str, scope: Scope) -> str:
@@ -55,6 +61,7 @@ async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool
         answer = await client.follow(ask_for_sitemap(scope.request_url(task.url), session))
     else:
         answer = Answer(Reply(scope.site, 200, {}, Path(task.url).read_bytes()))
+    answer = unmasked(answer)
     reply = answer.reply
     result = SitemapResult(task, SitemapFile(task.url, reply.status, task.named))
     if reply.status != 200:
@@ -62,15 +69,8 @@ async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool
     else:
         result.pages = _pages(reply, result, scope)
         result.file.body = _publicised(reply.body, scope) if keep else b""
-        result.is_echo = not keep and _is_written_by_us(reply.body)
+        result.is_echo = not keep and is_written_by_vidmap(reply.body)
     return result
-
-
-def _is_written_by_us(body: bytes) -> bool:
-    try:
-        return SIGNATURE.encode() in open_unzipped(io.BytesIO(body)).read(_PROLOG_BYTES)
-    except SitemapError:
-        return False
 
 
 def _pages(reply: Reply, result: SitemapResult, scope: Scope) -> Iterator[tuple[str, str | None]]:

@@ -57,6 +57,7 @@ class Stages:
     async def _check(self) -> AsyncIterator[Batch]:
         self.progress.stage = "Checking"
         self.store.tasks.reclaim()
+        self.checks.queue_listed(self.store)
         pages = () if self.checks.are_off else self.store.pages.with_videos()
         async for batch in self._settle(self._queue_checks(pages)):
             yield batch

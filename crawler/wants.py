@@ -27,6 +27,18 @@ class WantedChecks:
             else:
                 yield want
 
+    def queue_listed(self, store: Store) -> None:
+        """An audit also checks the URLs that only the site's sitemaps give."""
+        from exporters.audit.listings import listed_videos
+
+        session = self._session
+        for file in () if self.are_off else store.sitemaps.all():
+            for loc, video in listed_videos(file) if file.body else ():
+                page = store.pages.get(session.scope.page(loc) or loc)
+                for want in self._judge.listing_wants(page, video) if page and page.videos else ():
+                    if is_allowed(want.kind, want.url, session):
+                        store.checks.want(want)
+
     @property
     def frameless(self) -> list[str]:
         """The pages that have wanted a frame."""

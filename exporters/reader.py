@@ -33,14 +33,17 @@ from exporters.xmlinput import (
     release,
     stream_of,
 )
+from exporters.xmloutput import SIGNATURE
 from pipelines.model import Entry, Record
 
 __all__ = ["Child", "NotASitemap", "SitemapError", "read_sitemap"]
 
 _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
 _FIRST_TAG = re.compile(rb"<!--.*?-->|<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)
-_STRAY_AMPERSAND = rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(?:\w{1,31};)?"
+_STRAY_AMPERSAND = rb"&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,31};)?"
 _REPAIRS = re.compile(rb"<!\[CDATA\[.*?\]\]>|" + _STRAY_AMPERSAND, re.DOTALL)
+_CHARACTER_NUMBER = re.compile(r"&#(?:x([0-9a-fA-F]+)|([0-9]+));")
+_XML_CHARACTERS = ((9, 10, 13), range(32, 0xD800), range(0xE000, 0xFFFE), range(0x10000, 0x110000))
 _CONTROL_CODES = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
@@ -91,6 +94,13 @@ def read_sitemap(
         raise SitemapError("the file declares entities, which are never expanded")
 
 
+def is_written_by_vidmap(body: bytes) -> bool:
+    try:
+        return SIGNATURE.encode() in open_unzipped(io.BytesIO(body)).peek()
+    except SitemapError:
+        return False
+
+
 def _read_list(content: io.BufferedReader) -> Iterator[Entry]:
     found = False
     for raw in iter(partial(content.readline, CHUNK_BYTES), b""):
@@ -103,7 +113,7 @@ def _read_list(content: io.BufferedReader) -> Iterator[Entry]:
 
 
 def _repaired(content: io.BufferedReader) -> Iterator[bytes]:
-    """Escape bare ampersands, spell out HTML's entities, and drop control codes."""
+    """Escape bare ampersands, spell out HTML's entities, and drop what XML forbids."""
     rest = b""
     for chunk in chunks_of(content):
         text = rest + chunk.translate(None, _CONTROL_CODES)
@@ -122,6 +132,9 @@ def _repair(match: re.Match[bytes]) -> bytes:
     if match[0].startswith(b"<"):
         return match[0]
     stray = match[0].decode()
+    if number := _CHARACTER_NUMBER.fullmatch(stray):
+        code = int(number[1], 16) if number[1] else int(number[2])
+        return match[0] if any(code in allowed for allowed in _XML_CHARACTERS) else b""
     meant = html.entities.html5.get(stray[1:], stray)
     return html.escape(meant).encode("ascii", "xmlcharrefreplace")
 

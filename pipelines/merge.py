@@ -39,6 +39,10 @@ def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
     located = [(one.syntax, place) for one, seen in group.members for place in seen.places]
     players = [pair for pair in located if pair[1].kind not in (Kind.FILE, Kind.PLAYLIST)]
     files = [pair for pair in located if pair[1].kind == Kind.FILE]
+    # A URL that a `<video>` plays is a file, however much it looks like a player's.
+    played = {place.key for _, place in files}
+    mistaken = {place.url for _, place in players if place.key in played and not place.provider}
+    players = [pair for pair in players if pair[1].url not in mistaken]
     if not places:
         players = [(Syntax.JSON_LD, place) for place in _by_poster(group, page_url, providers)]
         places = [place for _, place in players]
@@ -58,7 +62,7 @@ def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
         oembed=next(filter(None, (place.oembed for place in hosted)), None),
     )
     faults = {(x.value, x.detail): x for _, seen in group.members for x in seen.faults}
-    video.faults = list(faults.values())[:_MAX_KEPT]
+    video.faults = [x for x in faults.values() if x.value not in mistaken][:_MAX_KEPT]
     video.ignored = _reason(group)
     if not video.ignored and not video.files and not video.players:
         video.ignored = Reason.PLAYLIST if group.has(Kind.PLAYLIST) else Reason.NO_URL

@@ -10,6 +10,8 @@ from ada_url import join_url, normalize_url
 _UNFIT = re.compile(r"%(?![0-9A-Fa-f]{2})|[\[\]|^`{}\\\"<> ]")
 # A path from the root that a parser would not change, with the origin and fragment around it.
 _PLAIN = re.compile(r"(https?://[\w.:-]++|(?!//))(/[\w~!$&()*+,;=:@./?-]*+)(?:#[!-~]*+)?", re.ASCII)
+_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 
 
 def absolute(href: str, base: str | None = None) -> str | None:
@@ -37,6 +39,16 @@ def parsed(href: str, base: str | None = None) -> str | None:
     scheme, _, authority, rest = url.partition("#")[0].split("/", 3)
     rest = _UNFIT.sub(lambda unfit: quote(unfit[0]), rest)
     return f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
+
+
+def plain_escapes(url: str) -> str:
+    """Escapes in upper case, and only where they are needed."""
+    return _ESCAPE.sub(_plain_escape, url) if "%" in url else url
+
+
+def _plain_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()
 
 
 def host_of(url: str) -> str:

@@ -33,7 +33,9 @@ def run(options: Options) -> int:
         out.mkdir(parents=True, exist_ok=True)
         store, judging, site = job.store, job.judging, session.scope.site
         judge = judging.judge(store, site)
-        summary = audit(store, judge, out, site, judging.ignores, session.file_of)
+        summary = audit(
+            store, judge, out, site, judging.ignores, session.file_of, session.scope.page
+        )
         store.sitemaps.drop_bodies()
         store.runs.end()
         store.commit()

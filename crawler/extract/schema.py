@@ -20,14 +20,15 @@ _PROPERTIES = (
     *("expires", "encodingFormat", "contentSize", "width", "height", "keywords", "platform"),
     *("aggregateRating", "interactionStatistic", "interactionCount", "isFamilyFriendly"),
     *("regionsAllowed", "ineligibleRegion", "requiresSubscription", "isAccessibleForFree"),
-    *("author", "creator", "publisher", "offers", "publication"),
+    *("author", "creator", "publisher", "offers", "publication", "hasPart", "potentialAction"),
 )
 _INNER_PROPERTIES = (
     *("@type", "@id", "@value", "name", "text", "url", "contentUrl", "width", "height", "value"),
     *("ratingValue", "bestRating", "ratingCount", "reviewCount", "interactionType"),
     *("userInteractionCount", "addressCountry", "identifier", "address", "price", "lowPrice"),
     *("priceCurrency", "priceSpecification", "category", "businessFunction"),
-    *("isLiveBroadcast", "startDate", "endDate"),
+    *("isLiveBroadcast", "startDate", "endDate", "startOffset", "endOffset"),
+    *("target", "startOffset-input"),
 )
 _SPELLING = {name.lower(): name for name in _PROPERTIES}
 _INNER_SPELLING = {name.lower(): name for name in _INNER_PROPERTIES}

@@ -18,6 +18,9 @@ CUT_SHORT = Fault("page-unreachable", "an answer that was cut short")
 OTHER_HOST = Fault("not-checked", "another host", "--no-external is set")
 BAD_CERTIFICATE = Fault("page-unreachable", "a certificate that cannot be trusted")
 
+# How a host that was named without a scheme shows that it has no https.
+NO_HTTPS = ("a refused connection", "a failed connection", TIMEOUT.value)
+
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _TRANSIENT = frozenset({408, 429, 500, 502, 503, 504, *range(520, 525)})
 

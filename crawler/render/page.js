@@ -1,5 +1,7 @@
 // Runs in each page before the page's own scripts.
 (() => {
+  // The page may put things of its own under these names.
+  const { Promise, Set, WeakSet } = window;
   const blobs = [];
   const createObjectURL = URL.createObjectURL;
   URL.createObjectURL = (object) => {
@@ -44,8 +46,13 @@
     }
   }
 
+  const seen = new WeakSet();
+  const isNewPlayer = (element) => /^(video|iframe)$/.test(element.localName) && !seen.has(element);
+  const hasNewPlayer = () => [...elements()].some(isNewPlayer);
+
   function snapshot() {
     const all = [...elements()];
+    for (const element of all.filter(isNewPlayer)) seen.add(element);
     const videos = all.filter((element) => element.localName === "video");
     // Frameworks set only the property, and decoration is told by the attribute.
     for (const video of videos) if (video.muted) video.setAttribute("muted", "");
@@ -79,5 +86,5 @@
     return moved;
   }
 
-  Object.defineProperty(window, "__vidmap", { value: { snapshot, scroll, frame } });
+  Object.defineProperty(window, "__vidmap", { value: { snapshot, scroll, frame, hasNewPlayer } });
 })();

@@ -51,8 +51,8 @@ class Reading:
         if not result.page or result.page.outcome is not Outcome.OK:
             return result
         # A long list may drop what has left the screen.
-        if rendering.unscrolled:
-            self._restore(result, self._read(rendering.unscrolled, rendering.streams.sources()))
+        for earlier in rendering.passed:
+            self._restore(result, self._read(earlier, rendering.streams.sources()))
         # A player may have taken its markup apart, and then been unable to build its own.
         if rendering.gap or snapshot.blobs or snapshot.bare_players:
             self._restore(result, self._plain)

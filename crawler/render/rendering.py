@@ -31,8 +31,8 @@ class Snapshot:
 @dataclass
 class Rendering:
     snapshot: Snapshot = field(init=False)
-    # What it showed before it was scrolled, if it was.
-    unscrolled: Snapshot | None = None
+    # What it showed before and while it was scrolled.
+    passed: list[Snapshot] = field(default_factory=list)
     streams: Streams = field(default_factory=Streams)
     # Where the page sent the browser as it loaded, and where it moved on to later.
     redirect: str | None = None

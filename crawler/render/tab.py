@@ -10,6 +10,7 @@ from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
+from msgspec import ValidationError, convert
 from playwright.async_api import Browser, Error, Page
 
 from crawler.render.browser import Chromium, blank_page, close_if_frozen
@@ -26,6 +27,7 @@ _LATE_CONTENT = (1, 1.5, 2)
 _AFTER_EACH_SCREEN = 0.3
 _AFTER_SCROLLING = 3.5
 _MOST_SCREENS = 50
+_MOST_PASSED = 12
 # Real seconds.
 _TICK = 0.1
 _LONGEST_FRAME = 2
@@ -111,10 +113,8 @@ class Tab:
             if not await self._look():
                 return
         await self._await_selector()
-        if await self._look() and await self._scroll():
-            before = rendering.snapshot
-            if await self._look():
-                rendering.unscrolled = before
+        if await self._look() and (passed := await self._scroll()) and await self._look():
+            rendering.passed = passed
 
     async def _look(self) -> bool:
         """Keeps what the page shows now, unless it has turned into another page."""
@@ -140,19 +140,37 @@ class Tab:
                 raise UsageError(f"--wait-for {selector!r} is not a CSS selector.") from None
             raise
 
-    async def _scroll(self) -> bool:
-        screens = 0
-        while screens < _MOST_SCREENS and await self._page.evaluate("__vidmap.scroll()"):
+    async def _scroll(self) -> list[Snapshot]:
+        """What the page showed at first and as each new player came; nothing if it cannot move."""
+        passed, screens = [self._rendering.snapshot], 0
+        while screens < _MOST_SCREENS and await self._call("scroll"):
             screens += 1
-            await self._elapse(_AFTER_EACH_SCREEN)
-        if screens:
-            await self._elapse(_AFTER_SCROLLING)
-        return screens > 0
+            await self._draw()
+            await self._run_clock(_AFTER_EACH_SCREEN)
+            if len(passed) < _MOST_PASSED and await self._call("hasNewPlayer"):
+                passed.append(await self._snapshot())
+        if not screens:
+            return []
+        await self._elapse(_AFTER_SCROLLING)
+        return [one for one in passed if is_same_page(passed[0].url, one.url, self._session.scope)]
 
     async def _snapshot(self) -> Snapshot:
-        return Snapshot(**await self._page.evaluate("__vidmap.snapshot()"))
+        try:
+            return convert(await self._call("snapshot"), Snapshot)
+        except ValidationError as error:
+            raise RenderFailed("its scripts keep it from being read") from error
+
+    async def _call(self, function: str) -> Any:
+        """Playwright's own `evaluate` fails on a page that has replaced a built-in such as Map."""
+        call = {"expression": f"__vidmap.{function}()", "returnByValue": True, "awaitPromise": True}
+        reply = await self._devtools.send("Runtime.evaluate", call)
+        return None if "exceptionDetails" in reply else reply["result"].get("value")
 
     async def _elapse(self, seconds: float) -> None:
+        await self._run_clock(seconds)
+        await self._draw()
+
+    async def _run_clock(self, seconds: float) -> None:
         self._time_is_up.clear()
         await self._set_clock("pauseIfNetworkFetchesPending", budget=seconds * 1000)
         while not self._time_is_up.is_set():
@@ -164,9 +182,11 @@ class Tab:
                         # The page may give the call up as its clock runs on.
                         self._rendering.note(Gap.FAILED, "one of its calls was slow to answer")
                     await self._set_clock("advance")
-        # Observers and scroll handlers run only when a frame is drawn, and frames keep real time.
+
+    async def _draw(self) -> None:
+        """Observers and scroll handlers run only after a frame, and frames keep real time."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._page.evaluate("__vidmap.frame()"), _LONGEST_FRAME)
+            await asyncio.wait_for(self._call("frame"), _LONGEST_FRAME)
 
     async def _set_clock(self, policy: str, **settings: Any) -> None:
         # Without this count, a page that always has a task ready would stop the clock.

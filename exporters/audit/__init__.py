@@ -7,7 +7,7 @@ from pathlib import Path
 
 from exporters.audit.changes import Changes
 from exporters.audit.ledger import FileOf, Ledger
-from exporters.audit.listings import Listings
+from exporters.audit.listings import Listings, PageOf
 from exporters.audit.reconcile import Reconciler
 from exporters.audit.report import html_chunks
 from exporters.audit.summary import AuditSummary, Group
@@ -35,6 +35,7 @@ def audit(
     site: str,
     ignores: Ignores,
     file_of: FileOf = lambda url: None,
+    page_of: PageOf = lambda url: url,
 ) -> AuditSummary:
     """Write audit.html, audit.json and audit.csv to `out`, and remember the findings."""
     with (
@@ -42,10 +43,10 @@ def audit(
         closing(scratch_database()) as db,
     ):
         ledger = Ledger(db, ignores, file_of)
-        listings = Listings(db, judge.policy.providers)
+        listings = Listings(db, judge.policy.providers, page_of)
         ledger.add_findings(listings.read(store, site))
         _examine(store, judge, site, ledger, Reconciler(db, listings, store, judge))
-        changes = Changes(store, ledger, listings)
+        changes = Changes(store, ledger, listings, judge.policy.excluded)
         groups = ledger.groups()
         summary = AuditSummary(
             site=site,

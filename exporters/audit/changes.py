@@ -1,6 +1,6 @@
 """What was fixed and what is new since the last audit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import msgspec
 
@@ -16,12 +16,25 @@ _LAST_AUDIT = "audited_at"
 # Notes come and go with what could be checked, and nobody is asked to fix them.
 _TRACKED = f"rank < {list(Severity).index(Severity.NOTE)}"
 _REST_ON_CHECKS = {*Flaw, "thumbnail-passed-over", "media-passed-over"}
+# Of the findings that agree in some columns, it leaves those that one audit has more of.
+_PAIR_OFF = """
+    DELETE FROM compared WHERE rowid IN (
+        SELECT id FROM (
+            SELECT rowid AS id, is_current,
+                row_number() OVER (PARTITION BY {columns}, is_current ORDER BY rowid) AS place,
+                sum(is_current) OVER alike AS now, sum(NOT is_current) OVER alike AS before
+            FROM compared WINDOW alike AS (PARTITION BY {columns})
+        ) WHERE place <= min(now, before))
+"""
 
 
 class Changes:
-    """A finding is the same as long as its rule, page and video are: lines and values shift."""
+    """Findings of one rule, page and video are paired off, because lines and values shift."""
 
-    def __init__(self, store: Store, ledger: Ledger, listings: Listings) -> None:
+    def __init__(
+        self, store: Store, ledger: Ledger, listings: Listings, excluded: Callable[[str], bool]
+    ) -> None:
+        self._excluded = excluded
         self._store = store
         self._audits = Audits(store.db)
         self._ledger = ledger
@@ -31,7 +44,7 @@ class Changes:
         self._db = ledger.db
         self._db.executescript(
             """
-            CREATE TABLE earlier (url TEXT, video TEXT, rule TEXT, PRIMARY KEY (url, video, rule));
+            CREATE TABLE compared (is_current, url, video, rule, message, reference);
             CREATE TABLE undecided (json TEXT);
             """
         )
@@ -46,22 +59,26 @@ class Changes:
         self._store.commit()
 
     def _compare(self) -> None:
+        db = self._db
         for json in self._audits.findings():
             finding = msgspec.json.decode(json, type=Finding)
-            identity = finding.url, finding.video or "", finding.rule
-            self._db.execute("INSERT OR IGNORE INTO earlier VALUES (?, ?, ?)", identity)
-            if finding.rule not in RULES or identity[2] in self._rules_now(finding):
-                continue
+            if finding.rule in RULES:
+                row = finding.url, finding.video or "", finding.rule, finding.message, json
+                db.execute("INSERT INTO compared VALUES (0, ?, ?, ?, ?, ?)", row)
+        current = f"SELECT 1, url, video, rule, message, rowid FROM findings WHERE {_TRACKED}"
+        db.execute(f"INSERT INTO compared {current}")
+        for columns in ("url, video, rule, message", "url, video, rule"):
+            db.execute(_PAIR_OFF.format(columns=columns))
+        for (json,) in db.execute("SELECT reference FROM compared WHERE NOT is_current"):
+            finding = msgspec.json.decode(json, type=Finding)
             if not self._was_checked(finding):
-                self._db.execute("INSERT INTO undecided VALUES (?)", (json,))
+                db.execute("INSERT INTO undecided VALUES (?)", (json,))
             elif not self._ledger.ignores.covers(finding):
-                self._db.execute("INSERT INTO fixed VALUES (?)", (json,))
-        self._db.execute(
-            f"""
+                db.execute("INSERT INTO fixed VALUES (?)", (json,))
+        db.execute(
+            """
             UPDATE findings SET new = 1, json = json_set(json, '$.new', json('true'))
-            WHERE {_TRACKED} AND NOT EXISTS (
-                SELECT 1 FROM earlier WHERE earlier.url = findings.url
-                AND earlier.video = findings.video AND earlier.rule = findings.rule)
+            WHERE rowid IN (SELECT reference FROM compared WHERE is_current)
             """
         )
 
@@ -80,7 +97,7 @@ class Changes:
             return not hidden
         if topic == "reconciliation" and (listings.unanswered or finding.file in unread):
             return False
-        if any(
+        if self._excluded(finding.url) or any(
             RULES[rule].unchecked and RULES[rule].topic in (topic, "coverage")
             for rule in self._rules_now(finding)
         ):

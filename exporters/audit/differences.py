@@ -11,7 +11,7 @@ from pipelines.identity import locate
 from pipelines.model import Restriction, Video
 from pipelines.observations import STRUCTURED_DATA, Page
 from pipelines.providers import Providers
-from pipelines.urls import absolute
+from pipelines.urls import absolute, plain_escapes
 from pipelines.values.text import plain
 from pipelines.verdicts import Verdict
 
@@ -88,7 +88,8 @@ class Claims:
         stated = [url for sighting in self._sightings for url in sighting.thumbnails]
         known = [*stated, *(each.thumbnail_loc for each in self._values)]
         # A host serves one picture in several sizes, all named after the video.
-        return bool(stated) and absolute(url) not in known and self._is_another_video(url, "")
+        is_known = plain_escapes(absolute(url) or url) in map(plain_escapes, filter(None, known))
+        return bool(stated) and not is_known and self._is_another_video(url, "")
 
     def _is_another_video(self, url: str, _: str) -> bool:
         return locate(url, self._providers).key not in self._verdict.seen.keys

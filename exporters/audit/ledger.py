@@ -33,6 +33,7 @@ _SCHEMA = """
     );
     CREATE VIEW shown AS SELECT rowid, * FROM findings WHERE NOT ignored;
     CREATE TABLE fixed (json TEXT);
+    CREATE TABLE void (url TEXT, video TEXT, rule TEXT);
     CREATE TABLE videos (
         url TEXT, video TEXT, status TEXT, unverified INTEGER, title TEXT, duration INTEGER,
         json TEXT, UNIQUE (url, video)
@@ -97,7 +98,7 @@ class Ledger:
             )
 
     def add_matches(self, matches: Iterable[Match]) -> None:
-        for url, key, listing, finding, completes in matches:
+        for url, key, listing, finding, completes, voids in matches:
             rank = [*_WORST_FIRST, listing].index(listing)
             self.db.execute(
                 """
@@ -107,6 +108,7 @@ class Ledger:
                 (url, key, listing, rank),
             )
             self.add_findings([finding] if finding else [])
+            self.db.executemany("INSERT INTO void VALUES (?, ?, ?)", ((url, key, x) for x in voids))
             if completes:
                 self._make_indexable(url, key)
 
@@ -114,6 +116,8 @@ class Ledger:
         """Once everything is in."""
         self.db.executescript(
             f"""
+            DELETE FROM findings WHERE (url, video, rule) IN void;
+
             -- A page that is closed to Google, and drew no finding for it, is closed on purpose.
             UPDATE videos
             SET status = '{Status.LEFT_OUT}', json = json_set(json, '$.status', '{Status.LEFT_OUT}')

@@ -1,19 +1,18 @@
 """The site's own sitemaps and feeds: their faults, and the videos that they list."""
 
 import io
+import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 
-from exporters.reader import SitemapError, read_sitemap
+from exporters.reader import SitemapError, is_written_by_vidmap, read_sitemap
 from exporters.validate.file import check_file
 from exporters.validate.listing import Listing as Contents
 from exporters.validate.where import MOST_PER_RULE, Validation, Where
-from exporters.xmlinput import open_unzipped
-from exporters.xmloutput import SIGNATURE
 from pipelines.identity import keys_of
 from pipelines.model import Entry, Video
 from pipelines.observations import Fault
@@ -21,11 +20,16 @@ from pipelines.providers import Providers
 from pipelines.rules import Finding, finding_of
 from pipelines.store import Store
 from pipelines.tasks import GONE, SitemapFile
-from pipelines.urls import absolute, origin_of
+from pipelines.urls import absolute, origin_of, plain_escapes
+
+# The spelling under which a URL of the site is crawled; None for another site's.
+PageOf = Callable[[str], str | None]
+_MEANT_FOR_VIDEO = re.compile("video|media|mrss", re.IGNORECASE)
 
 
 class Listed(NamedTuple):
     file: str
+    loc: str
     keys: list[str]
     video: Video
     # vidmap wrote the file, so the next crawl will replace whatever the page no longer says.
@@ -33,8 +37,9 @@ class Listed(NamedTuple):
 
 
 class Listings:
-    def __init__(self, db: sqlite3.Connection, providers: Providers) -> None:
+    def __init__(self, db: sqlite3.Connection, providers: Providers, page_of: PageOf) -> None:
         self._db = db
+        self._page_of = page_of
         self.providers = providers
         self.video_files: list[str] = []
         # Files that gave no answer, and files that break off: either may list more videos.
@@ -91,6 +96,10 @@ class Listings:
         # Many sites answer any address with a page.
         if not file.declared and contents.root in ("", "html"):
             return
+        is_found = not file.declared and not _MEANT_FOR_VIDEO.search(file.url.split("/", 3)[-1])
+        # A blog's feed may have a video attached without being meant as a list of videos.
+        if is_found and _is_plain_feed(contents) and "missing-tag" in result.totals:
+            return
         if contents.is_index:
             self._indexes[file.url] = contents.children
         if (contents.videos or not contents.whole) and self._take_in(file):
@@ -112,14 +121,18 @@ class Listings:
         return self._db.total_changes > before
 
     def _rows(self, file: SitemapFile) -> Iterator[tuple[str, str]]:
-        # Where the file breaks off is already among its findings.
-        with suppress(SitemapError):
-            ours = SIGNATURE.encode() in open_unzipped(io.BytesIO(file.body)).peek()
-            for entry in read_sitemap(io.BytesIO(file.body)):
-                if isinstance(entry, Entry) and (page := absolute(entry.loc, file.url)):
-                    for video in entry.videos:
-                        listed = Listed(file.url, keys_of(video, self.providers), video, ours)
-                        yield page, msgspec.json.encode(listed).decode()
+        ours = is_written_by_vidmap(file.body)
+        for loc, video in listed_videos(file):
+            listed = Listed(file.url, loc, keys_of(video, self.providers), video, ours)
+            yield self._page_of(loc) or loc, msgspec.json.encode(listed).decode()
+
+
+def listed_videos(file: SitemapFile) -> Iterator[tuple[str, Video]]:
+    # Where the file breaks off is among its findings.
+    with suppress(SitemapError):
+        for entry in read_sitemap(io.BytesIO(file.body)):
+            if isinstance(entry, Entry) and (loc := absolute(entry.loc, file.url)):
+                yield from ((plain_escapes(loc), video) for video in entry.videos)
 
 
 def _distinct(store: Store) -> Iterator[SitemapFile]:

@@ -2,17 +2,27 @@
 
 from typing import Any
 
-from pipelines.model import Video
+from pipelines.model import MAX_DESCRIPTION, MAX_TITLE
+from pipelines.rules.markup import structured_data
+from pipelines.values.shapes import first
+from pipelines.values.text import cut, plain
+from pipelines.verdicts import Verdict
 
+# Key moments and live broadcasts, which Google reads only from the page.
+_KEPT_AS_DECLARED = ("hasPart", "potentialAction", "publication")
 _REGION_PROPERTIES = {"allow": "regionsAllowed", "deny": "ineligibleRegion"}
 
 
-def video_object(video: Video) -> dict[str, Any]:
+def video_object(verdict: Verdict) -> dict[str, Any]:
     """A property whose value is not known is left out, never invented."""
+    video = verdict.video
+    declared = next((one.raw for one in structured_data(verdict)), {})
+    # Only a sitemap limits a title's length.
+    name = plain(first(declared.get("name")), MAX_DESCRIPTION) or ""
     properties: dict[str, Any] = {
         "@context": "https://schema.org",
         "@type": "VideoObject",
-        "name": video.title,
+        "name": name if name and cut(name, MAX_TITLE) == video.title else video.title,
         "description": video.description,
         "thumbnailUrl": video.thumbnail_loc,
         "uploadDate": video.publication_date,
@@ -24,6 +34,7 @@ def video_object(video: Video) -> dict[str, Any]:
         "requiresSubscription": video.requires_subscription,
         "keywords": list(video.tag) or None,
     }
+    properties |= {key: declared.get(key) for key in _KEPT_AS_DECLARED}
     if video.restriction:
         properties[_REGION_PROPERTIES[video.restriction.relationship]] = video.restriction.values
     if video.view_count is not None:

@@ -9,9 +9,11 @@ from exporters.audit.differences import Claims, words_of
 from exporters.audit.listings import Listed, Listings
 from exporters.audit.summary import Listing
 from pipelines.judge import Judge
-from pipelines.observations import Fault, Outcome, Page
+from pipelines.observations import STRUCTURED_DATA, Fault, Outcome, Page
 from pipelines.reasons import Reason
 from pipelines.rules import Finding, finding_of
+from pipelines.rules.access import BAD_THUMBNAIL
+from pipelines.rules.site import UNIQUE_FIELDS
 from pipelines.rules.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
 from pipelines.store import Store
 from pipelines.tasks import MAX_REDIRECTS, Kind
@@ -36,6 +38,8 @@ class Match(NamedTuple):
     finding: Finding | None = None
     # The sitemap has the required fields that the page lacks, which is enough for Google.
     completes: bool = False
+    # Rules about the page's fallback values, which the sitemap's own values make void.
+    voids: tuple[str, ...] = ()
 
 
 class Reconciler:
@@ -98,12 +102,43 @@ class Reconciler:
                 listing, fault = self._compare(url, listed, verdict, judged.page)
             else:
                 key = next(iter(listed.keys), name_of(listed.video))
-                listing, fault = _absent(name_of(listed.video), judged.page)
+                listing, fault = self._absent(name_of(listed.video), judged.page)
             finding = finding_of(fault, url, video=key, file=listed.file) if fault else None
             yield Match(url, key, listing, finding)
-            if verdict and url == judged.page.url and (supplied := _supplied(listed, verdict)):
-                finding = finding_of(Fault("only-in-sitemap", supplied), url, video=key)
-                yield Match(url, key, listing, finding, completes=True)
+            if verdict and url == judged.page.url and listing is not Listing.GONE:
+                yield from self._own_values(Match(url, key, listing), listed, verdict, judged.page)
+
+    def _own_values(
+        self, match: Match, listed: Listed, verdict: Verdict, page: Page
+    ) -> Iterator[Match]:
+        """What follows from the values that only the sitemap gives."""
+        faults = self._judge.listing_faults(page, listed.video)
+        for fault in faults:
+            if fault not in verdict.faults:
+                finding = finding_of(fault, match.page, video=match.key, file=listed.file)
+                yield match._replace(finding=finding)
+        is_usable = not any(fault.rule in BAD_THUMBNAIL for fault in faults)
+        if is_usable and (supplied := _supplied(listed, verdict)):
+            finding = finding_of(Fault("only-in-sitemap", supplied), match.page, video=match.key)
+            yield match._replace(finding=finding, completes=True)
+        if voids := _void_rules(listed, verdict):
+            yield match._replace(voids=voids)
+
+    def _absent(self, name: str, page: Page) -> tuple[Listing, Fault]:
+        if page.doubt and self._judge.is_closed_to_google(page.url):
+            why = _PAGE_IS_WRONG[Reason.PAGE_BLOCKED]
+            return Listing.DIFFERENT, Fault("listed-on-wrong-page", name, why)
+        if page.doubt or page.outcome in (None, Outcome.MOVED):
+            return _unchecked(name, page)
+        if may_hide_videos(page.facts):
+            return Listing.UNCHECKED, Fault(
+                "listing-not-checked", name, "it may be in a part of the page that was not seen"
+            )
+        why = {
+            Outcome.GONE: f"the page answers {page.status}",
+            Outcome.NOT_A_PAGE: "the URL is not a web page",
+        }.get(page.outcome or Outcome.OK, f"{page.url} loads without it")
+        return Listing.GONE, Fault("listed-but-gone", name, why)
 
     def _note_matched(self, keys: Iterable[str]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO matched VALUES (?)", zip(keys))
@@ -113,12 +148,16 @@ class Reconciler:
     ) -> tuple[Listing, Fault | None]:
         name = name_of(listed.video)
         if page.doubt:
-            return _unchecked(name, page)
+            return self._absent(name, page)
         if verdict.reason in _VIDEO_IS_GONE:
             return Listing.GONE, Fault("listed-but-gone", name, _VIDEO_IS_GONE[verdict.reason])
         if page.url != url:
             return Listing.DIFFERENT, Fault(
                 "listed-on-wrong-page", name, f"it redirects to {page.url}"
+            )
+        if listed.loc != url:
+            return Listing.DIFFERENT, Fault(
+                "listed-on-wrong-page", name, f"its loc is {listed.loc}"
             )
         if verdict.reason in _PAGE_IS_WRONG:
             why = _PAGE_IS_WRONG[verdict.reason]
@@ -168,18 +207,13 @@ def _supplied(listed: Listed, verdict: Verdict) -> str:
     return " and ".join(lacking) if all(getattr(listed.video, name) for name in lacking) else ""
 
 
-def _absent(name: str, page: Page) -> tuple[Listing, Fault]:
-    if page.doubt or page.outcome in (None, Outcome.MOVED):
-        return _unchecked(name, page)
-    if may_hide_videos(page.facts):
-        return Listing.UNCHECKED, Fault(
-            "listing-not-checked", name, "it may be in a part of the page that was not seen"
-        )
-    why = {
-        Outcome.GONE: f"the page answers {page.status}",
-        Outcome.NOT_A_PAGE: "the URL is not a web page",
-    }.get(page.outcome or Outcome.OK, f"{page.url} loads without it")
-    return Listing.GONE, Fault("listed-but-gone", name, why)
+def _void_rules(listed: Listed, verdict: Verdict) -> tuple[str, ...]:
+    return tuple(
+        rule
+        for field, rule in UNIQUE_FIELDS.items()
+        if verdict.sources.get(field) not in STRUCTURED_DATA
+        and getattr(listed.video, field) not in (None, getattr(verdict.video, field))
+    )
 
 
 def _unchecked(name: str, page: Page) -> tuple[Listing, Fault]:

@@ -31,7 +31,7 @@ def video_json(url: str, verdict: Verdict) -> str:
     if verdict.reason:
         record |= {"reason": verdict.reason, "detail": verdict.detail}
     if record["status"] is not Status.LEFT_OUT:
-        markup = video_object(verdict.video)
+        markup = video_object(verdict)
         record |= {
             "markup": markup,
             "markup_lacks": [p for p in REQUIRED_PROPERTIES if p not in markup],

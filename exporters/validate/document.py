@@ -49,6 +49,7 @@ class Document:
             collect_ids=False,
         )
         self._errors_seen = 0
+        self._has_bad_characters = False
         self._fatal: SitemapError | None = None
         self._feed(next(self._chunks))
         events: Any = self._parser.read_events()
@@ -56,6 +57,10 @@ class Document:
 
     def children(self, parent: Element) -> Iterator[Element]:
         """The finished children of the root, or of its child. Each is freed after its turn."""
+        for child in self._finished(parent):
+            yield _decodable(child) if self._has_bad_characters else child
+
+    def _finished(self, parent: Element) -> Iterator[Element]:
         pending = 0
         for chunk in self._chunks:
             if self._fatal:
@@ -91,10 +96,31 @@ class Document:
             if meaning is None:
                 self._fatal = SitemapError(cause, entry.line)
                 break
+            self._has_bad_characters |= entry.type_name == "ERR_INVALID_CHAR"
             once = entry.type_name.startswith("NS_")
             report = self._where.report_once if once else self._where.report
             report(Fault("malformed-xml", cause, meaning), entry.line)
         self._errors_seen = len(errors)
+
+
+def _decodable(entry: Element) -> Element:
+    """The parser keeps half of a surrogate pair, which Python cannot read."""
+    for element in entry.iter():
+        for part in ("text", "tail"):
+            try:
+                getattr(element, part)
+            except UnicodeDecodeError as error:
+                setattr(element, part, _legible(error.object))
+        for name in element.attrib:
+            try:
+                element.get(name)
+            except UnicodeDecodeError as error:
+                element.set(name, _legible(error.object))
+    return entry
+
+
+def _legible(text: bytes) -> str:
+    return "".join(filter(str.isprintable, text.decode(errors="replace")))
 
 
 def _before(parent: Element, line: int) -> Iterator[Element]:

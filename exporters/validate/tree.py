@@ -76,8 +76,12 @@ def _beside(index: str, url: str) -> str | None:
     """The child of an index on disk, if it lies in the index's folder or below."""
     if absolute(index):
         return None
-    parts = [part for part in unquote(urlsplit(url).path).split("/") if part not in ("", "..")]
-    paths = (Path(index).parent.joinpath(*parts[start:]) for start in range(len(parts)))
+    address = urlsplit(url)
+    name = f"{address.path}?{address.query}".removesuffix("?")
+    parts = [part for part in unquote(name).split("/") if part not in ("", "..")]
+    paths = [Path(index).parent.joinpath(*parts[start:]) for start in range(len(parts))]
+    # A child in another folder may have the index's own name.
+    paths = [path for path in paths if path != Path(index) or len(parts) == 1]
     return next((str(path) for path in paths if os.path.isfile(path)), None)  # noqa: PTH113
 
 

@@ -7,11 +7,14 @@ from pipelines.judge.canonicals import Canonical
 from pipelines.judge.eligibility import Objection, lastmod_of, page_objection
 from pipelines.judge.evidence import Evidence, RecordedEvidence
 from pipelines.judge.fields import Resolution
+from pipelines.judge.locations import unseen_faults
 from pipelines.judge.policy import Policy
 from pipelines.judge.selection import select
-from pipelines.observations import Outcome, Page, PageVideo
+from pipelines.model import Video
+from pipelines.observations import Fault, Outcome, Page, PageVideo
 from pipelines.overrides import Decision
 from pipelines.reasons import Reason
+from pipelines.robots import GOOGLEBOT
 from pipelines.store import Store
 from pipelines.store.census import Census
 from pipelines.tasks import Kind, Want
@@ -89,6 +92,18 @@ class Judge:
                 want = Want(Kind.FRAME, verdict.video.content_loc or "", page.url)
                 if verdict.reason in _LISTED_WITH_A_FRAME and want in evidence.wants:
                     yield want
+
+    def listing_faults(self, page: Page, listed: Video) -> list[Fault]:
+        """What is wrong with the URLs that a sitemap gives for a video and its page does not."""
+        return unseen_faults(page, listed, Evidence(self._store, self.policy))
+
+    def listing_wants(self, page: Page, listed: Video) -> list[Want]:
+        evidence = RecordedEvidence(self._store, self.policy, page.url)
+        unseen_faults(page, listed, evidence)
+        return list(evidence.wants)
+
+    def is_closed_to_google(self, page_url: str) -> bool:
+        return not Evidence(self._store, self.policy).allows(page_url, GOOGLEBOT)
 
     def explain(self, page_url: str, keys: list[str]) -> tuple[bool, str]:
         """Whether a published video was dropped on purpose, and why it was in a few words."""

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pipelines.checks.flaws import Flaw
+from pipelines.identity import is_signed
 from pipelines.judge.evidence import Evidence
 from pipelines.model import Video
-from pipelines.observations import Fault
+from pipelines.observations import Fault, Page
 from pipelines.robots import GOOGLEBOT, GOOGLEBOT_IMAGE, GOOGLEBOT_VIDEO
 from pipelines.tasks import Kind, State
+from pipelines.urls import absolute
 
 
 class Role(NamedTuple):
@@ -56,6 +58,24 @@ def choose(
                 return choice
             usable.append(choice)
     return min(usable, key=lambda choice: choice.poor, default=None)
+
+
+def unseen_faults(page: Page, listed: Video, evidence: Evidence) -> list[Fault]:
+    """Of the URLs of a sitemap's entry that are not among the page's own candidates."""
+    own = {
+        url
+        for seen in page.videos
+        for url in (
+            *(each.url for each in (*seen.files, *seen.players)),
+            *(url for sighting in seen.sightings for url in sighting.thumbnails),
+        )
+    }
+    faults: list[Fault] = []
+    roles = {THUMBNAIL: listed.thumbnail_loc, FILE: listed.content_loc, PLAYER: listed.player_loc}
+    for role, written in roles.items():
+        if written and (url := absolute(written)) and url not in own:
+            _examine(role, Option(url, "sitemap", is_signed(url)), evidence, faults)
+    return faults
 
 
 def _examine(role: Role, option: Option, evidence: Evidence, faults: list[Fault]) -> Choice | None:

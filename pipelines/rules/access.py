@@ -10,7 +10,7 @@ from pipelines.rules.catalogue import RULES
 from pipelines.rules.standing import Status, name_of, status_of
 from pipelines.verdicts import Verdict
 
-_BAD_THUMBNAIL = {Flaw.THUMBNAIL_DEAD, Flaw.THUMBNAIL_NOT_IMAGE, Flaw.THUMBNAIL_BLOCKED}
+BAD_THUMBNAIL = {Flaw.THUMBNAIL_DEAD, Flaw.THUMBNAIL_NOT_IMAGE, Flaw.THUMBNAIL_BLOCKED}
 _BAD_MEDIA = {
     *(Flaw.MEDIA_DEAD, Flaw.MEDIA_IS_HTML, Flaw.MEDIA_NEEDS_LOGIN, Flaw.MEDIA_BLOCKED),
     Flaw.PLAYER_BLOCKED,
@@ -37,7 +37,7 @@ def objection_of(verdict: Verdict, page: Page) -> Fault | None:
 def access_faults(verdict: Verdict) -> Iterator[Fault]:
     video = verdict.video
     for fault in verdict.faults:
-        if fault.rule in _BAD_THUMBNAIL and video.thumbnail_loc:
+        if fault.rule in BAD_THUMBNAIL and video.thumbnail_loc:
             # A thumbnail that vidmap derived from the video's id is not the site's claim.
             if fault.value != verdict.seen.derived_thumbnail:
                 yield _passed_over("thumbnail-passed-over", fault)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 import msgspec
 
@@ -17,7 +18,7 @@ from pipelines.verdicts import JudgedPage, Verdict
 if TYPE_CHECKING:
     from pipelines.store import Store
 
-_UNIQUE_FIELDS = {"title": "duplicate-title", "thumbnail_loc": "duplicate-thumbnail"}
+UNIQUE_FIELDS = {"title": "duplicate-title", "thumbnail_loc": "duplicate-thumbnail"}
 # Closing a second page of a video to Google is good practice, not a fault.
 _CLOSED_PAGE_RULES = ("noindex", "page-blocked")
 _NOT_A_HOME = {Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL, Reason.TEASER}
@@ -33,7 +34,7 @@ class SiteRules:
             CREATE TABLE listed (key TEXT PRIMARY KEY, video TEXT) WITHOUT ROWID;
             CREATE TABLE uses (rule TEXT, value TEXT, video TEXT, url TEXT, key TEXT);
             CREATE TABLE open (key TEXT, described INTEGER, PRIMARY KEY (key, described));
-            CREATE TABLE closed (key TEXT, described INTEGER, finding BLOB);
+            CREATE TABLE closed (key TEXT, described INTEGER, finding BLOB, page TEXT);
             """
         )
 
@@ -51,15 +52,18 @@ class SiteRules:
         for finding in page_findings(judged):
             if finding.rule in _CLOSED_PAGE_RULES:
                 row = finding.video, described[finding.video or ""], msgspec.json.encode(finding)
-                self._db.execute("INSERT INTO closed VALUES (?, ?, ?)", row)
+                as_player = unquote(finding.url.partition("://")[2])
+                self._db.execute("INSERT INTO closed VALUES (?, ?, ?, ?)", (*row, as_player))
             else:
                 yield finding
 
     def conclude(self, store: "Store") -> Iterator[Finding]:
         # A page with a VideoObject is more than a second page, unless an open one has one too.
+        # The page inside another page's player is no home either.
         query = """
             SELECT finding FROM closed WHERE NOT EXISTS (
                 SELECT 1 FROM open WHERE key = closed.key AND described >= closed.described)
+            AND page NOT IN (SELECT key FROM open)
         """
         for (finding,) in self._db.execute(query):
             yield msgspec.json.decode(finding, type=Finding)
@@ -77,7 +81,7 @@ class SiteRules:
         self._db.executemany(
             "INSERT OR IGNORE INTO listed VALUES (?, ?)", ((k, video) for k in keys)
         )
-        for field, rule in _UNIQUE_FIELDS.items():
+        for field, rule in UNIQUE_FIELDS.items():
             if not is_stand_in(verdict, field):
                 row = rule, getattr(verdict.video, field), video, url, keys[0]
                 self._db.execute("INSERT INTO uses VALUES (?, ?, ?, ?, ?)", row)

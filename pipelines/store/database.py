@@ -24,7 +24,7 @@ def connect(path: Path | None) -> sqlite3.Connection:
             PRAGMA journal_mode = WAL;
             PRAGMA synchronous = NORMAL;
             PRAGMA foreign_keys = ON;
-            PRAGMA cache_size = -24000;
+            PRAGMA cache_size = -80000;
             PRAGMA wal_autocheckpoint = 4000;
             """
         )

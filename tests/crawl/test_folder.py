@@ -42,3 +42,18 @@ def test_a_folder_can_be_published_under_a_path(vidmap, tmp_path):
         listed(tmp_path / "dist", PUBLIC)["/docs/w/"][0]["content_loc"] == f"{PUBLIC}/docs/w/a.mp4"
     )
     assert f"Sitemap: {PUBLIC}/docs/video-sitemap.xml" in done.stdout
+
+
+def test_short_runs_cover_a_folder_in_rotation(vidmap, tmp_path):
+    build(tmp_path / "dist", {f"{number}.html": video_page(number) for number in range(8)})
+    for total in (3, 6, 8):
+        vidmap(*FLAGS, "--public-url", PUBLIC, "--no-check", "--max-pages", 3)
+        assert len(listed(tmp_path / "dist")) == total
+
+
+def test_linked_folders_and_odd_names_are_read(vidmap, tmp_path):
+    build(tmp_path, {"dist/caf\udce9.html": video_page("a"), "manual/b.html": video_page("b")})
+    (tmp_path / "dist/docs").symlink_to("../manual")
+    (tmp_path / "manual/back").symlink_to("../dist")
+    vidmap(*FLAGS, "--public-url", PUBLIC, "--no-check", "--json")
+    assert list(listed(tmp_path / "dist", PUBLIC)) == ["/caf%E9.html", "/docs/b.html"]

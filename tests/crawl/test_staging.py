@@ -136,3 +136,36 @@ def test_a_sitemap_that_breaks_off_shows_no_staging_address(vidmap, site, out):
 def test_an_international_staging_name_is_rewritten_in_its_own_letters():
     scope = Scope("https://stage.xn--bcher-kva.example/", f"{PUBLIC}/")
     assert scope.publicise("https://stage.bücher.example/v.mp4", str) == f"{PUBLIC}/v.mp4"
+
+
+def test_overrides_may_name_the_staging_address(vidmap, site, out, tmp_path):
+    add_videos(site, 3)
+    (tmp_path / "rights.csv").write_text(
+        f"page,thumbnail,exclude\n/w/1,{site.url}/t/better.png,\n{site.url}/w/2,,yes\n"
+    )
+    vidmap("crawl", site.url, *OFFLINE, "--public-url", PUBLIC, "--overrides", "rights.csv")
+    vidmap("export", "-o", out)
+    thumbnails = {loc: videos[0]["thumbnail_loc"] for loc, videos in listed(out, PUBLIC).items()}
+    assert thumbnails == {"/w/0": f"{PUBLIC}/t/0.png", "/w/1": f"{PUBLIC}/t/better.png"}
+
+
+@pytest.mark.parametrize("command", ["export", "crawl"])
+def test_a_public_url_is_remembered_once_it_is_given(vidmap, site, out, command):
+    paths = add_videos(site, 2)
+    vidmap("crawl", site.url, *OFFLINE)
+    site["/"] = Answer("", 401)
+    status = 3 if command == "crawl" else 0
+    vidmap(command, site.url, "-o", "other", "--public-url", PUBLIC, status=status)
+    vidmap("export", "-o", out)
+    assert list(listed(out, PUBLIC)) == paths
+
+
+def test_a_closed_staging_site_still_names_its_sitemaps(crawl, site, out):
+    add_videos(site, 1)
+    site["/robots.txt"] = f"User-agent: *\nDisallow: /\nSitemap: {site.url}/maps/all.xml"
+    site["/maps/all.xml"] = urlset(f"{site.url}/unlinked")
+    site["/unlinked"] = video_page("unlinked")
+    assert list(crawl("--staging", "--public-url", PUBLIC)) == [
+        f"{PUBLIC}/unlinked",
+        f"{PUBLIC}/w/0",
+    ]

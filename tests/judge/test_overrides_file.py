@@ -80,6 +80,7 @@ def test_cells_of_every_kind(load):
             "line 3: .*'01/02/2030' could be 2030-02-01 or 2030-01",
         ),
         ("page,expires\n/a,01/02/2030\n/b,13/1/2030\n/c,1/13/2030", "line 2: .*could be"),
+        ("page,expires\n/a,31-Dec-99\n", "line 2: .*could be in 1999 or 2099"),
         ("page,expires\n/a,soon\n", "line 2: expiration_date 'soon' cannot be read"),
         ("page,allow\n/a,US Narnia\n", "line 2: .*Narnia.*ISO codes"),
         ("page,restriction\n/a,US CA\n", "allow or deny"),

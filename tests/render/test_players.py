@@ -45,6 +45,12 @@ def test_players_that_come_late_or_hide(site, crawl):
         "unmounted": """
             show("unmounted"); document.body.style.height = "3000px";
             onscroll = () => app.remove()""",
+        "passing": """
+            app.style.cssText = "margin: 2000px 0 6000px; height: 300px";
+            new IntersectionObserver(([it]) => {
+              app.innerHTML = it.isIntersecting ? player("passing") : "";
+            }).observe(app)""",
+        "renaming": 'show("renaming"); window.Map = window.Set = window.Promise = {}',
         "post": """
             fetch("/graphql", {method: "POST", body: '{"ask": "post"}'})
               .then((reply) => reply.json()).then((data) => show(data.video))""",

@@ -5,6 +5,8 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from exporters.validate import validate
 from exporters.validate.where import MOST_PER_RULE
@@ -191,3 +193,14 @@ def test_fifty_megabytes_fit_in_150_of_memory(tmp_path):
     output = subprocess.check_output([sys.executable, "-c", program, path], text=True)
     assert output.startswith("50000 0 ")
     assert int(re.search(r"VmHWM:\s*(\d+)", output)[1]) < 150 * 1024
+
+
+@given(st.sampled_from([EVERY_TAG_FILE, FEED]), st.data())
+def test_any_character_reference_anywhere_gives_findings_not_a_crash(text, data):
+    places = [found.end() for found in re.finditer('>|="', text)]
+    place = data.draw(st.sampled_from(places))
+    codes = data.draw(
+        st.lists(st.sampled_from([0, 8, 0xD83D, 0xDE00, 0xFFFF, 0x110000]), min_size=1)
+    )
+    references = "".join(f"&#{code};" for code in codes)
+    assert check(text[:place] + references + text[place:]).counts["error"] > 0
