@@ -72,17 +72,17 @@ class Scope:
         known = self._links if origin_of(base) == origin_of(self.base) else {}
         if len(known) > _CACHED_HREFS:
             known.clear()
-        pages = []
-        for href in dict.fromkeys(hrefs):
-            if (url := known.get(href)) is None:
-                url = self.page(href, base) or ""
-                if "?" not in url and _PLAINLY_A_FILE.search(url, url.rfind("/")):
-                    url = ""
-                if href.startswith(("/", "http://", "https://", "mailto:")):
-                    known[href] = url
-            if url:
-                pages.append(url)
-        return list(dict.fromkeys(pages))
+        distinct = dict.fromkeys(hrefs)
+        pages = [known[x] if x in known else self._link(x, base, known) for x in distinct]
+        return list(filter(None, dict.fromkeys(pages)))
+
+    def _link(self, href: str, base: str, known: dict[str, str]) -> str:
+        url = self.page(href, base) or ""
+        if "?" not in url and _PLAINLY_A_FILE.search(url, url.rfind("/")):
+            url = ""
+        if href.startswith(("/", "http://", "https://", "mailto:")):
+            known[href] = url
+        return url
 
 
 def has_session_id(href: str) -> bool:

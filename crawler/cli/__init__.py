@@ -1,5 +1,6 @@
 """The command line. Each command's module is imported only when it runs, so `--help` is quick."""
 
+import atexit
 import gc
 import logging
 import signal
@@ -82,6 +83,8 @@ def completion(shell: str) -> None:
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Collecting every module on the way out takes a tenth of a second.
+    atexit.register(gc.freeze)
     # A background job inherits SIGINT ignored, and should stop as cleanly as any other.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
