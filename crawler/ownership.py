@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from crawler.scope import Scope
 from pipelines.errors import RunError
 from pipelines.store import Store
-from pipelines.urls import host_of, origin_of
+from pipelines.urls import bare_host, host_of, origin_of
 
 # Preview deployments bring a new one each time.
 _MOST_ADDRESSES = 20
@@ -29,7 +29,7 @@ def refuse_other_site(store: Store, *urls: str) -> None:
 def refuse_detour(store: Store, named: str, landed: str) -> None:
     """A temporary redirect to a new host leads to a maintenance or login page, not to the site."""
     known = _addresses_of(store)
-    if known and _host(landed) not in map(_host, (*known, named)):
+    if known and bare_host(landed) not in map(bare_host, (*known, named)):
         raise RunError(
             f"{host_of(named)} redirects temporarily to {host_of(landed)}. Nothing was replaced.\n"
             "Run again when the site is back or, if it has moved, crawl with --force."
@@ -45,16 +45,12 @@ def claim_for(store: Store, scope: Scope, named: str | None) -> None:
 
 
 def staging_addresses(store: Store, site: str) -> list[str]:
-    return [each for each in _addresses_of(store) if _host(each) != _host(site)]
+    return [each for each in _addresses_of(store) if bare_host(each) != bare_host(site)]
 
 
 def _addresses_of(store: Store) -> list[str]:
     """Under which the site was named, fetched or published, the latest first."""
     return store.recall("addresses", list[str]) or []
-
-
-def _host(url: str) -> str:
-    return host_of(url).removeprefix("www.")
 
 
 def _names(urls: Iterable[str]) -> set[str]:

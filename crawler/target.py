@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from pipelines.errors import UsageError
-from pipelines.urls import absolute, host_of
+from pipelines.urls import absolute, bare_host, host_of
 
 _HOST_NAME = re.compile(r"(?:[^./]+(?:\.[^./]+)+\.?|localhost|\[.*\]|.*:\d+)")
 # Up to the last @, because a password may hold any character.
@@ -39,7 +39,7 @@ class Target:
 
     def state_file(self) -> Path:
         if self.url:
-            name = host_of(self.url).removeprefix("www.")
+            name = bare_host(self.url)
         else:
             folder = Path(str(self)).resolve()
             name = f"{folder.name}-{hashlib.sha256(bytes(folder)).hexdigest()[:10]}"

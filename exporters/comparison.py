@@ -15,7 +15,7 @@ import msgspec
 from exporters.plan import Changes
 from pipelines.model import Entry, Video
 from pipelines.scratch import scratch_database
-from pipelines.urls import absolute, host_of
+from pipelines.urls import absolute, bare_host
 
 KeysOf = Callable[[Video], list[str]]
 Explain = Callable[[str, list[str]], tuple[bool, str]]
@@ -160,4 +160,4 @@ class _Matching:
 def host_of_loc(loc: str) -> str:
     """The host and port of a URL as anyone wrote it, without `www.`."""
     url = absolute(loc)
-    return host_of(url).removeprefix("www.") if url else ""
+    return bare_host(url) if url else ""

@@ -120,6 +120,11 @@ class PageVideo(Record):
     # URLs in the wrong property.
     faults: list[Fault] = []
 
+    @property
+    def posters(self) -> set[str]:
+        """Its own thumbnails. A card's is the page's."""
+        return {url for one in self.sightings if one.syntax not in CARDS for url in one.thumbnails}
+
 
 class PageFacts(Record):
     """What a page says about itself. Text, image and dates are read only on pages with videos."""

@@ -24,8 +24,8 @@ SITEMAPS = "/s"
 
 MAX_REDIRECTS = 10
 MAX_INDEX_DEPTH = 5
-# The statuses that prove an absence.
 PERMANENT = (301, 308)
+# The statuses that prove an absence.
 GONE = (404, 410)
 
 

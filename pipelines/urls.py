@@ -56,6 +56,11 @@ def host_of(url: str) -> str:
     return url.split("/", 3)[2]
 
 
+def bare_host(url: str) -> str:
+    """`host_of` without `www.`, which names no other site."""
+    return host_of(url).removeprefix("www.")
+
+
 def origin_of(url: str) -> str:
     """Scheme, host and port of a URL that came from `absolute`."""
     return "/".join(url.split("/", 3)[:3])

@@ -176,11 +176,12 @@ def _opens_player(source: Source, link: Element, href: str) -> bool:
     if CLICK.search(said) or _OPENS.search(said) or attributes.get("data-type") == "video":
         return source.locate(href).kind in PLAYABLE
     parent = link.getparent()
-    around = "" if parent is None else f" {names_of(parent)} {' '.join(attributes_of(parent))}"
-    if parent is not None and any("lightbox" in name for name in attributes_of(parent)):
-        return source.locate(href).kind in PLAYABLE
+    parents_attributes = "" if parent is None else " ".join(attributes_of(parent))
+    around = "" if parent is None else f" {names_of(parent)} {parents_attributes}"
+    is_in_lightbox = "lightbox" in parents_attributes
     has_picture = len(link) > 0 and not (link.text or "").strip()
-    if has_picture and re.search(r"lightbox|popup|fancybox|lightgallery|lazy", around):
+    is_in_gallery = has_picture and re.search(r"lightbox|popup|fancybox|lightgallery|lazy", around)
+    if is_in_lightbox or is_in_gallery:
         return source.locate(href).kind in PLAYABLE
     may_open = has_picture or "autoplay=1" in href or "video" in said
     return may_open and source.locate(href).kind == Kind.PLAYER

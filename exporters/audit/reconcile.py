@@ -124,12 +124,16 @@ class Reconciler:
         if voids := _void_rules(listed, verdict):
             yield match._replace(voids=voids)
 
-    def _absent(self, name: str, page: Page) -> tuple[Listing, Fault]:
+    def _unseen(self, name: str, page: Page) -> tuple[Listing, Fault]:
         if page.doubt and self._judge.is_closed_to_google(page.url):
             why = _PAGE_IS_WRONG[Reason.PAGE_BLOCKED]
             return Listing.DIFFERENT, Fault("listed-on-wrong-page", name, why)
+        why = "gave no clear answer" if page.doubt else "was not visited"
+        return Listing.UNCHECKED, Fault("listing-not-checked", name, f"{page.url} {why}")
+
+    def _absent(self, name: str, page: Page) -> tuple[Listing, Fault]:
         if page.doubt or page.outcome in (None, Outcome.MOVED):
-            return _unchecked(name, page)
+            return self._unseen(name, page)
         if may_hide_videos(page.facts):
             return Listing.UNCHECKED, Fault(
                 "listing-not-checked", name, "it may be in a part of the page that was not seen"
@@ -148,7 +152,7 @@ class Reconciler:
     ) -> tuple[Listing, Fault | None]:
         name = name_of(listed.video)
         if page.doubt:
-            return self._absent(name, page)
+            return self._unseen(name, page)
         if verdict.reason in _VIDEO_IS_GONE:
             return Listing.GONE, Fault("listed-but-gone", name, _VIDEO_IS_GONE[verdict.reason])
         if page.url != url:
@@ -214,8 +218,3 @@ def _void_rules(listed: Listed, verdict: Verdict) -> tuple[str, ...]:
         if verdict.sources.get(field) not in STRUCTURED_DATA
         and getattr(listed.video, field) not in (None, getattr(verdict.video, field))
     )
-
-
-def _unchecked(name: str, page: Page) -> tuple[Listing, Fault]:
-    why = "gave no clear answer" if page.doubt else "was not visited"
-    return Listing.UNCHECKED, Fault("listing-not-checked", name, f"{page.url} {why}")

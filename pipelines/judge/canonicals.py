@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pipelines.checks.flaws import Flaw
 from pipelines.judge.eligibility import Objection
-from pipelines.observations import CARDS, Fault, Outcome, Page, PageVideo
+from pipelines.observations import Fault, Outcome, Page, PageVideo
 from pipelines.reasons import Reason
 from pipelines.urls import host_of
 
@@ -46,7 +46,7 @@ class Canonical:
         here, there = self._page.facts, target.facts
         is_copy = here.heading == there.heading and here.title == there.title
         return any(
-            set(other.keys) & set(seen.keys) or (is_copy and _posters(other) & _posters(seen))
+            set(other.keys) & set(seen.keys) or (is_copy and other.posters & seen.posters)
             for other in target.videos
             if not other.ignored
         )
@@ -90,8 +90,3 @@ class Canonical:
 
 def _declared_by(page: Page) -> str:
     return page.facts.canonical or page.url
-
-
-def _posters(seen: PageVideo) -> set[str]:
-    own = (sighting for sighting in seen.sightings if sighting.syntax not in CARDS)
-    return {url for sighting in own for url in sighting.thumbnails}

@@ -152,8 +152,7 @@ class _About:
         return any(name in self.path for name in _ids(seen))
 
     def _pictures(self, seen: PageVideo) -> bool:
-        own = (sighting for sighting in seen.sightings if sighting.syntax not in CARDS)
-        if any(self._image in sighting.thumbnails for sighting in own):
+        if self._image in seen.posters:
             return True
         return bool(seen.provider) and any(name in self._image for name in _ids(seen))
 
