@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import benchsite
+from benchmarks import benchsite, nginx
 from benchmarks.measure import OFFLINE, Row, crawl, fresh
 
 PAGES = 200
@@ -34,7 +34,7 @@ def _site() -> Path:
 
 def rendering() -> Iterator[Row]:
     runs = {mode: fresh(mode) for mode in ("auto", "always")}
-    with benchsite.serve(_site()) as url:
+    with nginx.serve(_site()) as url:
         auto, always = (crawl(url, run, "--render", mode, *OFFLINE) for mode, run in runs.items())
     [sitemap] = {(run / "crawl/video-sitemap.xml").read_text() for run in runs.values()}
     if sitemap.count("<video:video>") != PAGES // 20:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import benchsite
+from benchmarks import benchsite, nginx
 from benchmarks.measure import OFFLINE, PEERS, WORK, Cost, Row, crawl, fresh, measure, medians
 from exporters.reader import read_sitemap
 from pipelines.model import Entry
@@ -52,7 +52,7 @@ def checked_crawl(folder: Path, target: object, *flags: object) -> Cost:
 def first_crawl() -> Iterator[Row]:
     for seed, kilobytes in VARIANTS:
         folder = site(PAGES, seed, kilobytes)
-        with benchsite.serve(folder) as url:
+        with nginx.serve(folder) as url:
             stock, ours = medians(
                 partial(measure, sys.executable, PEERS / "stock_spider.py", url, "stock.jsonl"),
                 partial(checked_crawl, folder, url, *FAST),
@@ -110,7 +110,7 @@ def node(script: str, *arguments: object) -> Cost:
 
 def recrawl() -> Iterator[Row]:
     folder = site()
-    with benchsite.serve(folder) as url:
+    with nginx.serve(folder) as url:
         checked_crawl(folder, url, *FAST)
         log = folder / "run/access.log"
         log.write_bytes(b"")
@@ -133,7 +133,7 @@ def recrawl() -> Iterator[Row]:
 def audit() -> Iterator[Row]:
     folder = site()
     flags = ("--concurrency", 16, "--no-external")
-    with benchsite.serve(folder) as url:
+    with nginx.serve(folder) as url:
         crawled, audited = medians(
             lambda: checked_crawl(folder, url, *flags),
             lambda: crawl(url, fresh("run"), *flags, command="audit"),
@@ -144,7 +144,7 @@ def audit() -> Iterator[Row]:
 
 def build_folder() -> Iterator[Row]:
     folder = site(1000)
-    with benchsite.serve(folder) as url:
+    with nginx.serve(folder) as url:
         from_disk, served = medians(
             lambda: checked_crawl(folder, folder / "www", "--public-url", url, *FAST),
             lambda: checked_crawl(folder, url, *FAST),
