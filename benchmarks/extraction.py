@@ -13,14 +13,16 @@ from scrapy.linkextractors import LinkExtractor
 
 from benchmarks.measure import HERE, ROUNDS, Row
 from benchmarks.peers.stock_spider import StockSpider
-from crawler.net.answers import Answer
-from crawler.options import Options
-from crawler.pages import read_page
-from crawler.scope import Scope
-from crawler.session import Session
-from crawler.target import Target
-from pipelines.items import merge_sightings, normalise_sightings
-from pipelines.tasks import Kind, Reply, Task
+from crawler.config.options import Options
+from crawler.config.scope import Scope
+from crawler.config.target import Target
+from crawler.fetch.pages import read_page
+from crawler.net.messages import Answer
+from crawler.net.session import Session
+from pipelines.dedupe import merge_sightings
+from pipelines.model.checks import Reply
+from pipelines.model.tasks import Kind, Task
+from pipelines.normalise import normalise_sightings
 from pipelines.urls import absolute
 
 CORPUS = HERE.parents[1] / "shared/corpus"

@@ -7,9 +7,9 @@ from contextlib import closing
 from benchmarks.measure import OFFLINE, PEERS, VIDMAP, WORK, Cost, Row, fresh, measure, medians
 from benchmarks.sites import node, site
 from benchmarks.write_videos import SITE, VIDEOS, entries
-from pipelines.providers import Providers
-from pipelines.stand_ins import adopt
 from pipelines.store import Store
+from pipelines.store.stand_ins import adopt
+from pipelines.urls.providers import Providers
 
 _BARE_PARSE = """
 import sys

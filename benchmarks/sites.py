@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks import benchsite, nginx
 from benchmarks.measure import OFFLINE, PEERS, WORK, Cost, Row, crawl, fresh, measure, medians
-from exporters.reader import read_sitemap
-from pipelines.model import Entry
+from exporters.read.sitemaps import read_sitemap
+from pipelines.model.video import Entry
 
 PAGES = 3000
 FAST = ("--concurrency", 16, *OFFLINE)

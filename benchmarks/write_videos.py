@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Iterator
 
-from exporters.publish import Plan, publish
-from pipelines.model import Entry, Video
+from exporters.publish.publisher import Plan, publish
+from pipelines.model.video import Entry, Video
 
 SITE = "https://example.com/"
 VIDEOS = 200_000

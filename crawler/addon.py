@@ -25,10 +25,10 @@ _SETTINGS = {
     "SPIDER_MIDDLEWARES_BASE": {},
     "EXTENSIONS_BASE": {"scrapy.extensions.corestats.CoreStats": 0},
     "ITEM_PIPELINES": {
-        "pipelines.items.NormalisePipeline": 100,
-        "pipelines.items.MergePipeline": 200,
-        "pipelines.items.StorePipeline": 300,
-        "exporters.closing.ExportPipeline": 400,
+        "pipelines.normalise.NormalisePipeline": 100,
+        "pipelines.dedupe.MergePipeline": 200,
+        "pipelines.persist.StorePipeline": 300,
+        "exporters.pipeline.ExportPipeline": 400,
     },
 }
 

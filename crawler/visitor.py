@@ -3,15 +3,15 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from crawler.checks import Checker, is_allowed
+from crawler.fetch.checks import Checker, is_allowed
+from crawler.fetch.pages import ask_for, read_page, second_ask
+from crawler.fetch.sitemaps import visit_sitemap
 from crawler.media.prober import Prober
-from crawler.net.answers import Answer
 from crawler.net.client import Client
-from crawler.pages import ask_for, read_page, second_ask
-from crawler.session import Session
-from crawler.sitemaps import visit_sitemap
-from pipelines.results import PageResult, Result, Skipped
-from pipelines.tasks import Kind, Task
+from crawler.net.messages import Answer
+from crawler.net.session import Session
+from pipelines.model.items import PageResult, Result, Skipped
+from pipelines.model.tasks import Kind, Task
 
 if TYPE_CHECKING:
     from crawler.render import Renderer

@@ -12,10 +12,10 @@ from itemadapter import ItemAdapter
 from scrapy.exporters import BaseItemExporter
 
 from exporters.formats import FORMATS, Format
-from exporters.items import IncompleteItem, entry_of
-from exporters.plan import MAX_BYTES, MAX_URLS
-from pipelines.model import Entry
-from pipelines.scratch import scratch_database
+from exporters.formats.items import IncompleteItem, entry_of
+from exporters.formats.limits import MAX_BYTES, MAX_URLS
+from pipelines.model.video import Entry
+from pipelines.store.scratch import scratch_database
 from pipelines.urls import origin_of
 
 logger = logging.getLogger(__name__)

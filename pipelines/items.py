@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeVar, cast
 
-from pipelines.merge import merge
-from pipelines.normalise import normalise
-from pipelines.observations import Page
-from pipelines.providers import Providers
-from pipelines.recorder import Recorder
-from pipelines.results import Batch, PageResult, Result
+from pipelines.model.items import PageResult, Result
+from pipelines.model.page import Page
+from pipelines.store.recorder import Recorder
+from pipelines.urls.providers import Providers
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -32,36 +30,7 @@ class Observer(Protocol):
     recorder: Recorder
 
 
-class NormalisePipeline(Pipeline[Observer]):
-    def process_item(self, item: Batch) -> Batch:
-        normalise_sightings(item.results)
-        return item
-
-
-class MergePipeline(Pipeline[Observer]):
-    def process_item(self, item: Batch) -> Batch:
-        merge_sightings(item.results, self.spider.providers)
-        return item
-
-
-class StorePipeline(Pipeline[Observer]):
-    def process_item(self, item: Batch) -> Batch:
-        self.spider.recorder.save(item.results)
-        return item
-
-
-def normalise_sightings(results: Iterable[Result]) -> None:
-    for result, page in _with_sightings(results):
-        for sighting in result.sightings:
-            normalise(sighting, page.url)
-
-
-def merge_sightings(results: Iterable[Result], providers: Providers) -> None:
-    for result, page in _with_sightings(results):
-        page.videos = merge(result.sightings, page.facts, page.url, providers)
-
-
-def _with_sightings(results: Iterable[Result]) -> Iterator[tuple[PageResult, Page]]:
+def with_sightings(results: Iterable[Result]) -> Iterator[tuple[PageResult, Page]]:
     for result in results:
         if isinstance(result, PageResult) and result.page and result.sightings:
             yield result, result.page

@@ -11,7 +11,7 @@ from pipelines.errors import UsageError
 
 if TYPE_CHECKING:
     from crawler.cluster.dispatch import Dispatcher
-    from crawler.session import Session
+    from crawler.net.session import Session
 
 
 def dispatcher_for(session: "Session") -> "Dispatcher | None":

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from crawler.checks import Checker
 from crawler.cluster.link import Link
 from crawler.cluster.messages import Response, RobotsWanted, TurnBegun, TurnEnded, TurnWanted
-from crawler.net.answers import Answer, Ask, Fetch
+from crawler.fetch.checks import Checker
 from crawler.net.client import Client
-from crawler.session import Session
-from pipelines.tasks import Check, Reply
+from crawler.net.messages import Answer, Ask, Fetch
+from crawler.net.session import Session
+from pipelines.model.checks import Check, Reply
 from pipelines.urls import host_of
 
 

@@ -16,11 +16,13 @@ from crawler.cluster.entry import Parcel, visit_batch
 from crawler.cluster.messages import BatchDropped
 from crawler.cluster.roster import Member, Roster
 from crawler.cluster.schedulers import scheduler_for
-from crawler.session import Session
+from crawler.net.session import Session
 from crawler.visitor import Visitor
-from pipelines.observations import Fault, Page
-from pipelines.results import CheckResult, FrameResult, PageResult, Result
-from pipelines.tasks import Check, Kind, State, Task
+from pipelines.model.checks import Check, State
+from pipelines.model.fault import Fault
+from pipelines.model.items import CheckResult, FrameResult, PageResult, Result
+from pipelines.model.page import Page
+from pipelines.model.tasks import Kind, Task
 
 T = TypeVar("T")
 

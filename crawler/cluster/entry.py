@@ -41,11 +41,11 @@ async def enlist(run: str, session: Parcel, dask_worker: Worker) -> str | Vidmap
 
 def visit_batch(run: str, key: str, tasks: Parcel) -> Parcel | None:
     """None if the batch was dropped, or the worker no longer serves this run."""
-    from crawler import runtime
     from crawler.cluster.station import visit_at_station
+    from crawler.run import reactor
 
     try:
-        results = runtime.submit(visit_at_station(run, key, tasks.open())).result()
+        results = reactor.submit(visit_at_station(run, key, tasks.open())).result()
     except CancelledError:
         return None
     return Parcel(results) if results else None

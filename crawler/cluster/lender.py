@@ -15,7 +15,7 @@ from crawler.cluster.messages import (
     TurnEnded,
     TurnWanted,
 )
-from crawler.net.answers import Answer, Ask
+from crawler.net.messages import Answer, Ask
 from crawler.visitor import Visitor
 from pipelines.urls import host_of
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from crawler.net.answers import Answer
-from pipelines.tasks import Check
+from crawler.net.messages import Answer
+from pipelines.model.checks import Check
 
 
 @dataclass

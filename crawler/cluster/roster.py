@@ -15,7 +15,7 @@ from crawler import __version__
 from crawler.cluster.entry import Parcel, enlist, has_module
 from crawler.cluster.lender import Lender
 from crawler.cluster.link import Link
-from crawler.session import Session
+from crawler.net.session import Session
 from crawler.visitor import Visitor
 from pipelines.errors import RunError, VidmapError
 

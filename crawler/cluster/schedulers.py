@@ -14,8 +14,8 @@ import dask.config
 from distributed import Client, LocalCluster, Security
 from distributed.comm import get_address_host
 
-from crawler.options import Options
-from crawler.session import Session
+from crawler.config.options import Options
+from crawler.net.session import Session
 from pipelines.errors import RunError, UsageError
 
 _CONNECT_TIMEOUT = 10

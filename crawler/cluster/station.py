@@ -7,17 +7,17 @@ from threading import Thread
 
 from distributed import Security, Worker
 
-from crawler import runtime
 from crawler.cluster.borrower import Borrower, BorrowingChecker, BorrowingClient
 from crawler.cluster.link import Link
 from crawler.cluster.messages import BatchDropped, Message, Response
 from crawler.cluster.schedulers import new_client
-from crawler.connection import connect
-from crawler.net.answers import Fetch
-from crawler.session import Session
+from crawler.net.messages import Fetch
+from crawler.net.session import Session
+from crawler.run import reactor
+from crawler.run.connection import connect
 from crawler.visitor import Visitor
-from pipelines.results import Result
-from pipelines.tasks import Task
+from pipelines.model.items import Result
+from pipelines.model.tasks import Task
 
 # By the id of each coordinator's Dask client. A station is here only while it serves.
 STATIONS: dict[str, "Station"] = {}
@@ -44,7 +44,7 @@ class Station:
                 # What they would log about a page ends up as a finding instead.
                 for name in ("scrapy", "twisted"):
                     logging.getLogger(name).setLevel(logging.CRITICAL)
-                runtime.submit(self._serve(fetch)).result()
+                reactor.submit(self._serve(fetch)).result()
         except Exception as error:
             if self._opened.done():
                 raise

@@ -7,10 +7,7 @@ from urllib.parse import quote
 
 from w3lib.encoding import html_to_unicode
 
-from crawler.extract import shells
 from crawler.extract.candidates import candidates
-from crawler.extract.facts import describe_page
-from crawler.extract.jsonld import JsonLd
 from crawler.extract.limits import (
     MAX_JSON_DEPTH,
     MAX_LINKS,
@@ -20,12 +17,17 @@ from crawler.extract.limits import (
     past_limit,
 )
 from crawler.extract.markers import markers_for
-from crawler.extract.scan import scan, scan_tree
+from crawler.extract.page import shells
+from crawler.extract.page.links import scan, scan_tree
+from crawler.extract.page.metadata import describe_page
 from crawler.extract.sightings import sightings_in
 from crawler.extract.source import Source
+from crawler.extract.syntaxes.jsonld import JsonLd
 from crawler.extract.tree import parse
-from pipelines.observations import Fault, PageFacts, Sighting
-from pipelines.providers import Providers
+from pipelines.model.fault import Fault
+from pipelines.model.page import PageFacts
+from pipelines.model.sighting import Sighting
+from pipelines.urls.providers import Providers
 
 # Raise it when a change would find something else in a page that has not changed.
 VERSION = 2

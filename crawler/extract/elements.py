@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from crawler.extract import attributes, data, frames, videotag
 from crawler.extract.candidates import HOLD_CONTENT, candidates, is_ordinary, start_tag
-from crawler.extract.captions import describe
-from crawler.extract.jsonld import is_json_ld
 from crawler.extract.limits import MAX_REREADS
+from crawler.extract.page.captions import describe
 from crawler.extract.source import Source
 from crawler.extract.surroundings import CONSENT, hidden_how, not_content, wrapped_in
+from crawler.extract.syntaxes import attributes, iframes, scripts, videotag
+from crawler.extract.syntaxes.jsonld import is_json_ld
 from crawler.extract.tree import Element, attributes_of, names_of, parse
-from pipelines.identity import Kind
-from pipelines.observations import Hidden, Sighting, Syntax
-from pipelines.reasons import Reason
+from pipelines.model.reasons import Reason
+from pipelines.model.sighting import Hidden, Sighting, Syntax
+from pipelines.urls.identity import Kind
 
 _PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio"})
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
@@ -74,8 +74,8 @@ class Walk:
             return encoded
         if videotag.is_video_tag(element):
             return self._video(element)
-        if element.tag in frames.FRAMES:
-            found = frames.frame(self._source, element)
+        if element.tag in iframes.FRAMES:
+            found = iframes.frame(self._source, element)
             return [found] if found else self._in_values(element) or self._by_id(element)
         sightings = [*attributes.stand_ins(self._source, element), *self._in_values(element)]
         return sightings or list(filter(None, [attributes.unnamed_player(element)]))
@@ -197,8 +197,8 @@ class Walk:
             yield Sighting(Syntax.ELEMENT, raw={"embedUrl": [self._source.resolve(text)]})
 
     def _data(self, code: str, holder: str) -> Iterator[Sighting]:
-        if data.may_name_video(self._source, code):
-            yield from data.videos_in_data(self._source, code, holder, self.reread)
+        if scripts.may_name_video(self._source, code):
+            yield from scripts.videos_in_data(self._source, code, holder, self.reread)
 
     def _add_poster(self, element: Element, sighting: Sighting) -> None:
         posters = (element.get(name, "").strip() for name in _POSTERS)

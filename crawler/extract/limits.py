@@ -1,6 +1,6 @@
 """How much of one page is read. Each limit lies well above what real pages bring."""
 
-from pipelines.observations import Fault
+from pipelines.model.fault import Fault
 
 PAST_LIMIT = "page-too-large"
 

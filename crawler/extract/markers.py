@@ -7,8 +7,8 @@ from functools import lru_cache
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from crawler.extract.placeholders import MARKS
-from pipelines.identity import VIDEO_EXTENSIONS
-from pipelines.providers import Providers
+from pipelines.urls.identity import VIDEO_EXTENSIONS
+from pipelines.urls.providers import Providers
 
 _FILES = (*(f".{extension}" for extension in VIDEO_EXTENSIONS), ".ism/", ".isml/", "{variant}")
 _WORDS = ("video", "player", "embed", "iframe", "<object", "<frame")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from pipelines.providers import fill
+from pipelines.urls.providers import fill
 
 # The named groups of a pattern's first match anywhere in the page.
 Search = Callable[[str], dict[str, str]]

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from crawler.extract import microdata
-from crawler.extract.captions import title_from_headings
-from crawler.extract.cards import cards
 from crawler.extract.elements import Walk, is_bulk_data
-from crawler.extract.jsonld import JsonLd
 from crawler.extract.limits import MAX_SIGHTINGS, LimitError
+from crawler.extract.page.captions import title_from_headings
 from crawler.extract.source import Source
 from crawler.extract.surroundings import region_of
+from crawler.extract.syntaxes import microdata
+from crawler.extract.syntaxes.jsonld import JsonLd
+from crawler.extract.syntaxes.opengraph import cards
 from crawler.extract.tree import Element
-from pipelines.identity import PLAYABLE, Kind
-from pipelines.observations import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
+from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
+from pipelines.urls.identity import PLAYABLE, Kind
 from pipelines.values.shapes import scalars
 
 Placed = list[tuple[Element, Sighting]]

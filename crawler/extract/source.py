@@ -6,10 +6,10 @@ from functools import cached_property
 from crawler.extract.limits import MAX_DATA, MAX_EXAMINED, LimitError
 from crawler.extract.markers import markers_for
 from crawler.extract.tree import Element, Tags
-from pipelines.identity import Location, locate
-from pipelines.observations import Fault
-from pipelines.providers import Providers
+from pipelines.model.fault import Fault
 from pipelines.urls import absolute
+from pipelines.urls.identity import Location, locate
+from pipelines.urls.providers import Providers
 
 _AMPERSAND = re.compile(r"&(?:amp;|#0?38;)+")
 _MAX_ADDRESS = 4096

@@ -5,9 +5,9 @@ from itertools import islice
 
 from crawler.extract.source import Source
 from crawler.extract.tree import Element, names_of
-from pipelines.identity import Kind
-from pipelines.observations import Hidden, Region
-from pipelines.reasons import Reason
+from pipelines.model.reasons import Reason
+from pipelines.model.sighting import Hidden, Region
+from pipelines.urls.identity import Kind
 
 CONSENT = re.compile(
     r"consent|cookie(?!\.com)|cmplz|borlabs|optanon|onetrust|usercentrics|\buc-src|gdpr|dsgvo|klaro"

@@ -5,22 +5,23 @@ import os
 from functools import partial
 from importlib.util import find_spec
 
-from crawler.checks import Checker
+from crawler.fetch.checks import Checker
 from crawler.media.files import still_of_file
 from crawler.media.messages import Still
 from crawler.media.outcomes import Corrupt, NoFrame, Unread
 from crawler.media.playlists import is_playlist
 from crawler.media.remote import RemoteFile
 from crawler.media.streams import Stream
-from crawler.net.answers import Ask
 from crawler.net.client import Client
-from crawler.session import Session
-from exporters.assets import thumbnail_name
-from pipelines.checks.flaws import Flaw
+from crawler.net.messages import Ask
+from crawler.net.session import Session
+from exporters.publish.assets import thumbnail_name
 from pipelines.checks.replies import describe, is_html
-from pipelines.model import MAX_DURATION, Video
-from pipelines.results import FrameResult
-from pipelines.tasks import Check, Reply, State, Task, Validators
+from pipelines.model.checks import Check, Reply, State
+from pipelines.model.flaws import Flaw
+from pipelines.model.items import FrameResult
+from pipelines.model.tasks import Task, Validators
+from pipelines.model.video import MAX_DURATION, Video
 
 _MOST_DECODERS = 8
 _CLOSED = {

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Self
 
 from crawler.media.outcomes import Unread
-from pipelines.tasks import Reply
+from pipelines.model.checks import Reply
 
 # A URL, the most bytes to keep, and the offset to ask from, or None to send no Range.
 Get = Callable[[str, int, int | None], Awaitable[Reply]]

@@ -3,12 +3,12 @@
 import asyncio
 from dataclasses import replace
 
-from crawler.net.answers import Answer, Ask, Fetch
+from crawler.net.messages import Answer, Ask, Fetch
 from crawler.net.others import OtherHost
-from crawler.net.pace import Pace
-from crawler.session import Session
-from pipelines.observations import Fault
-from pipelines.tasks import MAX_REDIRECTS
+from crawler.net.session import Session
+from crawler.net.throttle import Pace
+from pipelines.model.fault import Fault
+from pipelines.model.tasks import MAX_REDIRECTS
 from pipelines.urls import host_of
 
 RETRY_DELAYS = (0.5, 1.5)

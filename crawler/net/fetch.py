@@ -7,12 +7,12 @@ from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.net.answers import BAD_CERTIFICATE, CUT_SHORT, ENDLESS, TIMEOUT, Answer, Ask
 from crawler.net.folder import Folder, content_type_of
+from crawler.net.messages import BAD_CERTIFICATE, CUT_SHORT, ENDLESS, TIMEOUT, Answer, Ask
 from crawler.net.middlewares import Refused
-from crawler.session import Session
-from pipelines.observations import Fault
-from pipelines.tasks import Reply
+from crawler.net.session import Session
+from pipelines.model.checks import Reply
+from pipelines.model.fault import Fault
 
 logger = logging.getLogger(__name__)
 

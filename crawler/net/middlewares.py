@@ -9,10 +9,10 @@ from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from crawler.net.addresses import PinnedResolver, addresses_of, is_metadata, is_private
-from crawler.net.answers import CUT_SHORT, MAX_PAGE_BYTES, OTHER_HOST, Ask
-from crawler.session import Session
-from pipelines.observations import Fault
+from crawler.net.dns import PinnedResolver, addresses_of, is_metadata, is_private
+from crawler.net.messages import CUT_SHORT, MAX_PAGE_BYTES, OTHER_HOST, Ask
+from crawler.net.session import Session
+from pipelines.model.fault import Fault
 from pipelines.urls import host_of
 
 # Reading this much costs less than opening a new connection.

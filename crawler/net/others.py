@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from crawler.net.answers import Answer, Ask, Fetch
-from crawler.net.pace import Pace
-from pipelines.observations import Fault
+from crawler.net.messages import Answer, Ask, Fetch
+from crawler.net.throttle import Pace
+from pipelines.model.fault import Fault
 
 _CONCURRENCY = 4
 # All in seconds.

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-from pipelines.observations import PageFacts
+from pipelines.model.page import PageFacts
 
 # After this many pages in a row that gained nothing, a pattern is only sampled, ever more thinly.
 BARREN_PAGES = 12

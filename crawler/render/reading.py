@@ -5,24 +5,17 @@ from html import escape
 
 from msgspec.structs import replace
 
-from crawler.net.answers import Answer
-from crawler.pages import read_page
+from crawler.fetch.pages import read_page
+from crawler.net.messages import Answer
+from crawler.net.session import Session
 from crawler.render.rendering import Gap, Rendering, Snapshot
-from crawler.session import Session
-from pipelines.merge import merge
-from pipelines.normalise import normalise
-from pipelines.observations import (
-    NOT_RENDERED,
-    Fault,
-    Outcome,
-    Page,
-    PageFacts,
-    PageVideo,
-    Sighting,
-    Syntax,
-)
-from pipelines.results import PageResult
-from pipelines.tasks import Reply
+from pipelines.grouping.merge import merge
+from pipelines.model.checks import Reply
+from pipelines.model.fault import NOT_RENDERED, Fault
+from pipelines.model.items import PageResult
+from pipelines.model.page import Outcome, Page, PageFacts
+from pipelines.model.sighting import PageVideo, Sighting, Syntax
+from pipelines.values.fields import normalise
 
 
 class Reading:

@@ -4,10 +4,10 @@ import asyncio
 from collections import OrderedDict
 from dataclasses import replace
 
-from crawler.checks import Checker
-from crawler.net.answers import OTHER_HOST, Answer, Ask
+from crawler.fetch.checks import Checker
 from crawler.net.client import Client
-from crawler.session import NOWHERE, Session
+from crawler.net.messages import OTHER_HOST, Answer, Ask
+from crawler.net.session import NOWHERE, Session
 
 _CACHE_BYTES = 64 * 2**20
 _CACHED_FILES = 2_000

@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from w3lib.encoding import html_to_unicode
 
-from crawler.checks import Checker
-from crawler.net.answers import Answer, Ask
+from crawler.fetch.checks import Checker
+from crawler.fetch.pages import read_page, redirected
 from crawler.net.client import Client
-from crawler.pages import read_page, redirected
+from crawler.net.messages import Answer, Ask
+from crawler.net.session import Session
 from crawler.render.auto import Sign, Yields, sign_of
 from crawler.render.installation import find_chromium
 from crawler.render.reading import Reading
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, RenderFailed, Rendering, is_same_page
-from crawler.session import Session
-from pipelines.observations import Outcome
-from pipelines.results import PageResult
-from pipelines.tasks import GONE, Reply, Task
+from pipelines.model.checks import Reply
+from pipelines.model.items import PageResult
+from pipelines.model.page import Outcome
+from pipelines.model.tasks import GONE, Task
 from pipelines.urls import absolute
 
 if TYPE_CHECKING:

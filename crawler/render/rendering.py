@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from crawler.config.scope import Scope
 from crawler.render.streams import Streams
-from crawler.scope import Scope
 
 
 class Gap(IntEnum):

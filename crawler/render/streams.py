@@ -3,7 +3,8 @@
 import re
 
 from crawler.render.blocking import is_media, path_of
-from pipelines.tasks import GONE, Reply
+from pipelines.model.checks import Reply
+from pipelines.model.tasks import GONE
 from pipelines.urls import absolute
 
 _MANIFEST_PATH = re.compile(r"\.(?:m3u8|mpd)$|\.isml?/manifest", re.IGNORECASE)

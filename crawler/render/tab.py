@@ -13,13 +13,13 @@ from typing import Any
 from msgspec import ValidationError, convert
 from playwright.async_api import Browser, Error, Page
 
+from crawler.net.session import Session
 from crawler.render.browser import Chromium, blank_page, close_if_frozen
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, RenderFailed, Rendering, Snapshot, is_same_page
 from crawler.render.traffic import Traffic
-from crawler.session import Session
 from pipelines.errors import UsageError
-from pipelines.tasks import Reply
+from pipelines.model.checks import Reply
 
 # Seconds on the page's clock. A move to another URL within the first is a redirect.
 _LOADING = 1

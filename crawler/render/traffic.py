@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession, Error
 
-from crawler.net.answers import OTHER_HOST, TIMEOUT, Answer, Ask
+from crawler.net.messages import OTHER_HOST, TIMEOUT, Answer, Ask
+from crawler.net.session import Session
 from crawler.render.blocking import is_needless, is_prefetch
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, Rendering
-from crawler.session import Session
-from pipelines.tasks import Reply
+from pipelines.model.checks import Reply
 from pipelines.urls import absolute, host_of
 
 _MOST_REQUESTS = 500

@@ -10,14 +10,14 @@ from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
 from crawler.net.fetch import Fetcher
-from crawler.session import Session
-from crawler.work import Work
+from crawler.net.session import Session
+from crawler.run.work import Work
 from pipelines.errors import INTERRUPTED, RunError, VidmapError
 
 if TYPE_CHECKING:
-    from exporters.closing import Export
-    from pipelines.providers import Providers
-    from pipelines.recorder import Recorder
+    from exporters.publish.export import Export
+    from pipelines.store.recorder import Recorder
+    from pipelines.urls.providers import Providers
 
 
 class VideosSpider(Spider):
@@ -91,17 +91,17 @@ class VideosSpider(Spider):
         self._saved.put_nowait(failure.value)
 
     def _crawl_from_arguments(self) -> Work:
-        from crawler.config import load_options
-        from crawler.crawl import Crawl
-        from crawler.job import open_walk
+        from crawler.config.load import load_options
+        from crawler.run.crawl import Crawl
+        from crawler.run.job import open_walk
 
         file = self._arguments.pop("config", None)
         options = load_options("crawl", self._arguments, file)
         return Crawl(*self._held.enter_context(open_walk("crawl", options)))
 
     def _log_outcome(self) -> None:
-        from crawler.counts import exit_status
-        from crawler.summary import failure_of, summary_lines
+        from crawler.run.counts import exit_status
+        from crawler.run.summary import failure_of, summary_lines
 
         try:
             with self._held:

@@ -13,14 +13,14 @@ from exporters.audit.report import html_chunks
 from exporters.audit.summary import AuditSummary, Group
 from exporters.audit.tables import csv_chunks, json_chunks
 from exporters.audit.videos import player_doubts
-from exporters.folders import LocalFolder
-from exporters.staging import File
-from pipelines.judge import Judge
-from pipelines.observations import Fault
+from exporters.publish.folders import LocalFolder
+from exporters.publish.staging import File
+from pipelines.model.fault import Fault
 from pipelines.rules import Ignores, Severity, finding_of
 from pipelines.rules.site import SiteRules
-from pipelines.scratch import reporting_scratch_errors, scratch_database
+from pipelines.selection import Judge
 from pipelines.store import Store
+from pipelines.store.scratch import reporting_scratch_errors, scratch_database
 
 __all__ = ["AuditSummary", "Group", "audit"]
 

@@ -6,7 +6,7 @@ import msgspec
 
 from exporters.audit.ledger import Ledger
 from exporters.audit.listings import Listings
-from pipelines.checks.flaws import Flaw
+from pipelines.model.flaws import Flaw
 from pipelines.rules import RULES, Finding, Severity
 from pipelines.rules.standing import Status, may_hide_videos
 from pipelines.store import Store

@@ -7,13 +7,14 @@ from itertools import chain
 from typing import Any
 
 from exporters.validate.values import instant
-from pipelines.identity import locate
-from pipelines.model import Restriction, Video
-from pipelines.observations import STRUCTURED_DATA, Page
-from pipelines.providers import Providers
+from pipelines.model.page import Page
+from pipelines.model.sighting import STRUCTURED_DATA
+from pipelines.model.verdicts import Verdict
+from pipelines.model.video import Restriction, Video
 from pipelines.urls import absolute, plain_escapes
+from pipelines.urls.identity import locate
+from pipelines.urls.providers import Providers
 from pipelines.values.text import plain
-from pipelines.verdicts import Verdict
 
 _WORD = re.compile(r"\w+")
 _TITLE_BREAK = re.compile(r"\s[-|\u2013\u2014·»]\s")

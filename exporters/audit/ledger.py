@@ -11,10 +11,10 @@ import msgspec
 from exporters.audit.reconcile import Match
 from exporters.audit.summary import Group, Listing
 from exporters.audit.videos import is_unverified, video_json
+from pipelines.model.verdicts import Verdict
 from pipelines.rules import RULES, Finding, Ignores, Rule, Severity
 from pipelines.rules.standing import Status, key_of, status_of
 from pipelines.store.checks import Checks
-from pipelines.verdicts import Verdict
 
 E = TypeVar("E", bound=StrEnum)
 # The file of a build folder that a URL stands for.

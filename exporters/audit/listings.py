@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from exporters.reader import SitemapError, is_written_by_vidmap, read_sitemap
+from exporters.read.sitemaps import SitemapError, is_written_by_vidmap, read_sitemap
 from exporters.validate.file import check_file
 from exporters.validate.listing import Listing as Contents
 from exporters.validate.where import MOST_PER_RULE, Validation, Where
-from pipelines.identity import keys_of
-from pipelines.model import Entry, Video
-from pipelines.observations import Fault
-from pipelines.providers import Providers
+from pipelines.model.fault import Fault
+from pipelines.model.tasks import GONE, SitemapFile
+from pipelines.model.video import Entry, Video
 from pipelines.rules import Finding, finding_of
 from pipelines.store import Store
-from pipelines.tasks import GONE, SitemapFile
 from pipelines.urls import absolute, origin_of, plain_escapes
+from pipelines.urls.identity import keys_of
+from pipelines.urls.providers import Providers
 
 # The spelling under which a URL of the site is crawled; None for another site's.
 PageOf = Callable[[str], str | None]

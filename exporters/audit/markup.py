@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from pipelines.model import MAX_DESCRIPTION, MAX_TITLE
+from pipelines.model.verdicts import Verdict
+from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.rules.markup import structured_data
 from pipelines.values.shapes import first
 from pipelines.values.text import cut, plain
-from pipelines.verdicts import Verdict
 
 # Key moments and live broadcasts, which Google reads only from the page.
 _KEPT_AS_DECLARED = ("hasPart", "potentialAction", "publication")

@@ -4,20 +4,22 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from exporters.assets import frame_name
 from exporters.audit.differences import Claims, words_of
 from exporters.audit.listings import Listed, Listings
 from exporters.audit.summary import Listing
-from pipelines.judge import Judge
-from pipelines.observations import STRUCTURED_DATA, Fault, Outcome, Page
-from pipelines.reasons import Reason
+from exporters.publish.assets import frame_name
+from pipelines.model.fault import Fault
+from pipelines.model.page import Outcome, Page
+from pipelines.model.reasons import Reason
+from pipelines.model.sighting import STRUCTURED_DATA
+from pipelines.model.tasks import MAX_REDIRECTS, Kind
+from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules import Finding, finding_of
 from pipelines.rules.access import BAD_THUMBNAIL
 from pipelines.rules.site import UNIQUE_FIELDS
 from pipelines.rules.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
+from pipelines.selection import Judge
 from pipelines.store import Store
-from pipelines.tasks import MAX_REDIRECTS, Kind
-from pipelines.verdicts import JudgedPage, Verdict
 
 _VIDEO_IS_GONE = {
     Reason.DELETED: "its host no longer has it",

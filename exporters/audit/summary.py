@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from pipelines.model import Record
+from pipelines.model.record import Record
 from pipelines.rules import Severity
 from pipelines.rules.standing import Status
 from pipelines.store.runs import Coverage

@@ -9,7 +9,7 @@ import msgspec
 
 from exporters.audit.ledger import Ledger
 from exporters.audit.summary import AuditSummary
-from exporters.tables import csv_cell
+from exporters.formats.tables import csv_cell
 from pipelines.rules import Finding
 
 _COLUMNS = ("severity", "rule", "url", "message", "fix", "search_console", "video", "file", "line")

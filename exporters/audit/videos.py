@@ -6,15 +6,15 @@ from typing import Any
 import msgspec
 
 from exporters.audit.markup import video_object
-from exporters.tables import video_record
-from pipelines.checks.flaws import Flaw
-from pipelines.robots import robots_url
+from exporters.formats.tables import video_record
+from pipelines.checks.robots import robots_url
+from pipelines.model.flaws import Flaw
+from pipelines.model.tasks import Kind
+from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules import Finding, finding_of
 from pipelines.rules.markup import REQUIRED_PROPERTIES
 from pipelines.rules.standing import Status, key_of, status_of
 from pipelines.store.checks import Checks
-from pipelines.tasks import Kind
-from pipelines.verdicts import JudgedPage, Verdict
 
 
 def video_json(url: str, verdict: Verdict) -> str:

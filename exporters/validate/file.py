@@ -5,8 +5,7 @@ import io
 from itertools import chain
 from typing import IO
 
-from exporters import xmlinput
-from exporters.plan import MAX_BYTES
+from exporters.formats.limits import MAX_BYTES
 from exporters.validate import values
 from exporters.validate.document import Document
 from exporters.validate.listing import Listing
@@ -14,15 +13,16 @@ from exporters.validate.mrss import check_feed
 from exporters.validate.sitemap import check_index, check_urlset
 from exporters.validate.tags import split_name
 from exporters.validate.where import Where
-from exporters.xmlinput import BadGzip, NotASitemap, SitemapError, TooLarge
-from pipelines.observations import Fault
+from exporters.xmlio import reading
+from exporters.xmlio.reading import BadGzip, NotASitemap, SitemapError, TooLarge
+from pipelines.model.fault import Fault
 
 
 def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> Listing:
     """`site` is given for a file that the site is known to own, wherever it is kept."""
     listing = Listing(where, site)
     try:
-        _check_content(xmlinput.open_unzipped(stream, MAX_BYTES), where, listing)
+        _check_content(reading.open_unzipped(stream, MAX_BYTES), where, listing)
         listing.whole = True
         if not listing.urls:
             where.report(Fault("empty-sitemap"), 1)
@@ -33,13 +33,13 @@ def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> List
 
 
 def _check_content(content: io.BufferedReader, where: Where, listing: Listing) -> None:
-    head = content.read(xmlinput.CHUNK_BYTES)
+    head = content.read(reading.CHUNK_BYTES)
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if not start:
         return
     if start.lower().startswith((b"http://", b"https://")):
         listing.root = "text"
-        _check_text(xmlinput.stream_of(chain([head], xmlinput.chunks_of(content))), where, listing)
+        _check_text(reading.stream_of(chain([head], reading.chunks_of(content))), where, listing)
         return
     document = Document(head, content, where)
     listing.root = split_name(document.root.tag)[1]

@@ -1,9 +1,9 @@
 """What must hold for the list of URLs in one file: its length, scope and uniqueness."""
 
-from exporters.plan import MAX_URLS
+from exporters.formats.limits import MAX_URLS
 from exporters.validate.where import Where
-from exporters.xmlinput import Element
-from pipelines.observations import Fault
+from exporters.xmlio.reading import Element
+from pipelines.model.fault import Fault
 from pipelines.urls import absolute, origin_of
 
 

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-from exporters.namespaces import DCTERMS, MEDIA
 from exporters.validate import values
 from exporters.validate.document import Document
 from exporters.validate.listing import Listing
@@ -10,9 +9,10 @@ from exporters.validate.tags import split_name
 from exporters.validate.values import Check, decimal, integer, one_of, text_up_to
 from exporters.validate.videos import is_page_itself, media_url, thumbnail_url
 from exporters.validate.where import Where
-from exporters.xmlinput import Element
-from pipelines.model import MAX_DESCRIPTION, MAX_TITLE
-from pipelines.observations import Fault
+from exporters.xmlio.namespaces import DCTERMS, MEDIA
+from exporters.xmlio.reading import Element
+from pipelines.model.fault import Fault
+from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 
 _VALID = f"{{{DCTERMS}}}valid"
 _NOT_VIDEO = ("image", "audio", "document", "executable")

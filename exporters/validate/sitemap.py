@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from functools import partial
 from urllib.parse import urlsplit
 
-from exporters.namespaces import SITEMAP, VIDEO
 from exporters.validate import values
 from exporters.validate.document import Document
 from exporters.validate.listing import Listing
@@ -13,9 +12,10 @@ from exporters.validate.tags import Contents, Tag, check_parent, split_name
 from exporters.validate.values import Check, decimal, integer, matching, moment, one_of, text_up_to
 from exporters.validate.videos import is_page_itself, media_url, thumbnail_url
 from exporters.validate.where import Where, line_of
-from exporters.xmlinput import Element
-from pipelines.model import MAX_DESCRIPTION, MAX_DURATION, MAX_TAGS, MAX_TITLE, MAX_UPLOADER
-from pipelines.observations import Fault
+from exporters.xmlio.namespaces import SITEMAP, VIDEO
+from exporters.xmlio.reading import Element
+from pipelines.model.fault import Fault
+from pipelines.model.video import MAX_DESCRIPTION, MAX_DURATION, MAX_TAGS, MAX_TITLE, MAX_UPLOADER
 from pipelines.urls import absolute
 
 _OWN = frozenset({SITEMAP, VIDEO, ""})

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from exporters.validate.values import SPACE, Check, anything
 from exporters.validate.where import Where
-from exporters.xmlinput import Element
-from pipelines.observations import Fault
+from exporters.xmlio.reading import Element
+from pipelines.model.fault import Fault
 
 
 @dataclass(slots=True)

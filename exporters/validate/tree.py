@@ -9,9 +9,9 @@ from urllib.parse import unquote, urlsplit
 from exporters.validate.file import check_file
 from exporters.validate.where import Validation, Where
 from pipelines.errors import RunError
-from pipelines.observations import Fault
+from pipelines.model.fault import Fault
+from pipelines.model.tasks import MAX_INDEX_DEPTH
 from pipelines.rules import Ignores
-from pipelines.tasks import MAX_INDEX_DEPTH
 from pipelines.urls import absolute
 
 Opener = Callable[[str], BinaryIO]

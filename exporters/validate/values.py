@@ -6,8 +6,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
 
-from pipelines.model import MAX_URL_LENGTH
-from pipelines.observations import Fault
+from pipelines.model.fault import Fault
+from pipelines.model.video import MAX_URL_LENGTH
 from pipelines.urls import absolute
 from pipelines.values import dates
 

@@ -3,10 +3,10 @@
 from functools import cache
 
 from exporters.validate import values
-from pipelines.identity import Kind, locate
-from pipelines.model import UNSUPPORTED_MEDIA
-from pipelines.observations import Fault
-from pipelines.providers import Providers
+from pipelines.model.fault import Fault
+from pipelines.model.video import UNSUPPORTED_MEDIA
+from pipelines.urls.identity import Kind, locate
+from pipelines.urls.providers import Providers
 
 _UNSUPPORTED_IMAGE = (".tif", ".tiff", ".heic", ".ico", ".psd", ".pdf", ".mp4", ".html", ".htm")
 _MEDIA_ENDINGS = (".mp4", ".m3u8", ".webm", ".mov", ".m4v", ".ogv")

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from exporters.xmlinput import Element
-from pipelines.model import Record
-from pipelines.observations import Fault
+from exporters.xmlio.reading import Element
+from pipelines.model.fault import Fault
+from pipelines.model.record import Record
 from pipelines.rules import Finding, Ignores, Severity, finding_of
 
 MOST_PER_RULE = 1000

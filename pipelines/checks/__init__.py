@@ -2,7 +2,8 @@
 
 from pipelines.checks.files import read_media, read_thumbnail
 from pipelines.checks.oembed import read_oembed
-from pipelines.tasks import Check, Kind, Reply
+from pipelines.model.checks import Check, Reply
+from pipelines.model.tasks import Kind
 
 _READERS = {Kind.OEMBED: read_oembed, Kind.THUMBNAIL: read_thumbnail, Kind.MEDIA: read_media}
 

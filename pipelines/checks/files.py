@@ -3,10 +3,11 @@
 import io
 import re
 
-from pipelines.checks.flaws import Flaw
 from pipelines.checks.replies import describe, is_challenge, is_html
-from pipelines.model import Video
-from pipelines.tasks import GONE, Check, Reply, State
+from pipelines.model.checks import Check, Reply, State
+from pipelines.model.flaws import Flaw
+from pipelines.model.tasks import GONE
+from pipelines.model.video import Video
 
 _MIN_WIDTH, _MIN_HEIGHT = 60, 30
 # The bitmap formats that Google takes: JPEG, PNG, GIF, BMP, WebP and AVIF.

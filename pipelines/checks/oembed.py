@@ -6,12 +6,13 @@ from urllib.parse import parse_qs, urlsplit
 
 import msgspec
 
-from pipelines.checks.flaws import Flaw
 from pipelines.checks.replies import describe, is_challenge, is_html
-from pipelines.model import Video
-from pipelines.normalise import normalise
-from pipelines.observations import Sighting, Syntax
-from pipelines.tasks import GONE, Check, Reply, State
+from pipelines.model.checks import Check, Reply, State
+from pipelines.model.flaws import Flaw
+from pipelines.model.sighting import Sighting, Syntax
+from pipelines.model.tasks import GONE
+from pipelines.model.video import Video
+from pipelines.values.fields import normalise
 
 _YOUTUBE = re.compile(r"https?://(?:[\w-]+\.)?(?:youtube(?:-nocookie)?\.com|youtu\.be)/")
 _VIMEO = re.compile(r"https?://(?:[\w-]+\.)?vimeo\.com/")

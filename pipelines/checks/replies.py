@@ -2,7 +2,7 @@
 
 import re
 
-from pipelines.tasks import Reply
+from pipelines.model.checks import Reply
 
 _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from pipelines.checks.flaws import Flaw
 from pipelines.errors import UsageError
-from pipelines.observations import Fault
+from pipelines.model.fault import Fault
+from pipelines.model.flaws import Flaw
 from pipelines.overrides.clocks import refuse_times_of_day
 from pipelines.overrides.columns import column_named, column_resembling
 from pipelines.overrides.index import Decision, Index
 from pipelines.overrides.rows import Override, read_overrides
 from pipelines.overrides.sheet import Row, Sheet, read_sheet
-from pipelines.providers import Providers
-from pipelines.rewrite import Rewriter
+from pipelines.urls.providers import Providers
+from pipelines.urls.rewrite import Rewriter
 
 __all__ = ["Decision", "Index", "Overrides", "load_overrides"]
 

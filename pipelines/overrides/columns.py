@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any, NamedTuple
 
-from pipelines.model import (
+from pipelines.model.video import (
     MAX_DESCRIPTION,
     MAX_DURATION,
     MAX_TAGS,

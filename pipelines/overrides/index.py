@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from pipelines.identity import Kind, Location, locate
 from pipelines.overrides.columns import address
 from pipelines.overrides.rows import Override
-from pipelines.providers import Providers
+from pipelines.urls.identity import Kind, Location, locate
+from pipelines.urls.providers import Providers
 
 _MEDIA_FIELDS = ("content_loc", "player_loc")
 _URL_FIELDS = ("thumbnail_loc", "uploader_info", *_MEDIA_FIELDS)

@@ -7,7 +7,7 @@ from typing import Any
 from pipelines.errors import UsageError
 from pipelines.overrides.columns import COLUMNS, read_date
 from pipelines.overrides.sheet import Row
-from pipelines.rewrite import Rewriter
+from pipelines.urls.rewrite import Rewriter
 from pipelines.values.dates import w3c_date
 from pipelines.values.restrictions import restriction
 

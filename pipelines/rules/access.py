@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from pipelines.checks.flaws import Flaw
-from pipelines.model import UNSUPPORTED_MEDIA
-from pipelines.observations import Fault, Page
-from pipelines.reasons import Reason
+from pipelines.model.fault import Fault
+from pipelines.model.flaws import Flaw
+from pipelines.model.page import Page
+from pipelines.model.reasons import Reason
+from pipelines.model.verdicts import Verdict
+from pipelines.model.video import UNSUPPORTED_MEDIA
 from pipelines.rules.catalogue import RULES
 from pipelines.rules.standing import Status, name_of, status_of
-from pipelines.verdicts import Verdict
 
 BAD_THUMBNAIL = {Flaw.THUMBNAIL_DEAD, Flaw.THUMBNAIL_NOT_IMAGE, Flaw.THUMBNAIL_BLOCKED}
 _BAD_MEDIA = {

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from pipelines.model import Record
-from pipelines.observations import Fault
+from pipelines.model.fault import Fault
+from pipelines.model.record import Record
 
 _LONGEST_QUOTE = 400
 

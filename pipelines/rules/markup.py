@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from pipelines.observations import STRUCTURED_DATA, Fault, Sighting, Syntax
+from pipelines.model.fault import Fault
+from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
+from pipelines.model.verdicts import Verdict
 from pipelines.rules.standing import name_of
 from pipelines.values.shapes import first
-from pipelines.verdicts import Verdict
 
 REQUIRED_PROPERTIES = ("name", "thumbnailUrl", "uploadDate")
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from pipelines.observations import Fault, Page
-from pipelines.reasons import Reason
+from pipelines.model.fault import Fault
+from pipelines.model.page import Page
+from pipelines.model.reasons import Reason
+from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules.access import access_faults, objection_of
 from pipelines.rules.catalogue import Finding, finding_of
 from pipelines.rules.markup import markup_faults, unlocated_faults
 from pipelines.rules.standing import Status, key_of, status_of
 from pipelines.rules.visibility import focus_faults, player_faults, script_faults
 from pipelines.urls import host_of
-from pipelines.verdicts import JudgedPage, Verdict
 
 
 def page_findings(judged: JudgedPage) -> list[Finding]:

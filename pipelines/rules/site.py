@@ -6,14 +6,14 @@ from urllib.parse import unquote
 
 import msgspec
 
-from pipelines.observations import Fault
-from pipelines.reasons import Reason
+from pipelines.model.fault import Fault
+from pipelines.model.reasons import Reason
+from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules.catalogue import Finding, finding_of
 from pipelines.rules.markup import structured_data
 from pipelines.rules.page import page_findings
 from pipelines.rules.standing import is_stand_in, key_of
-from pipelines.scratch import scratch_database
-from pipelines.verdicts import JudgedPage, Verdict
+from pipelines.store.scratch import scratch_database
 
 if TYPE_CHECKING:
     from pipelines.store import Store

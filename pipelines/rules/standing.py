@@ -2,10 +2,10 @@
 
 from enum import StrEnum
 
-from pipelines.model import Video
-from pipelines.observations import PageFacts
-from pipelines.reasons import Reason
-from pipelines.verdicts import Verdict
+from pipelines.model.page import PageFacts
+from pipelines.model.reasons import Reason
+from pipelines.model.verdicts import Verdict
+from pipelines.model.video import Video
 
 
 class Status(StrEnum):

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from pipelines.observations import Fault, Hidden, Page, PageVideo, Syntax
+from pipelines.model.fault import Fault
+from pipelines.model.page import Page
+from pipelines.model.sighting import Hidden, PageVideo, Syntax
+from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules.markup import missing_properties, structured_data
 from pipelines.rules.standing import Status, may_hide_videos, name_of, status_of
-from pipelines.verdicts import JudgedPage, Verdict
 
 _PLAYERS = (Syntax.ELEMENT, Syntax.SCRIPT, Syntax.NETWORK, Syntax.PUBLISHED)
 _GATES = {Hidden.CONSENT: "consent-gate", Hidden.CLICK: "click-to-load"}

@@ -4,7 +4,6 @@ import sqlite3
 from pathlib import Path
 from typing import Self, TypeVar
 
-from pipelines.rewrite import Rewriter
 from pipelines.store.checks import Checks
 from pipelines.store.codec import decode, encode
 from pipelines.store.database import connect
@@ -13,6 +12,7 @@ from pipelines.store.pages import Pages
 from pipelines.store.runs import Runs
 from pipelines.store.sitemaps import Sitemaps
 from pipelines.store.tasks import Tasks
+from pipelines.urls.rewrite import Rewriter
 
 T = TypeVar("T")
 

@@ -3,10 +3,11 @@
 import sqlite3
 import time
 
+from pipelines.model.checks import Check, State, Want
+from pipelines.model.tasks import Kind
 from pipelines.store.codec import decode, encode
 from pipelines.store.runs import Runs
 from pipelines.store.tasks import Tasks, lane_of
-from pipelines.tasks import Check, Kind, State, Want
 
 _IS_CHECK = f"kind >= {Kind.ROBOTS}"
 

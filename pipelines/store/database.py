@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipelines.errors import RunError
-from pipelines.scratch import is_disk_failure, primary_code
 from pipelines.store.schema import APPLICATION_ID, MIGRATIONS
+from pipelines.store.scratch import is_disk_failure, primary_code
 
 _APPLICATION_ID_BYTES = slice(68, 72)
 

@@ -2,13 +2,14 @@
 
 import sqlite3
 
-from pipelines.identity import keys_of
-from pipelines.model import Video
-from pipelines.providers import Providers
+from pipelines.model.checks import Check, State, Want
+from pipelines.model.tasks import Kind, Validators
+from pipelines.model.video import Video
 from pipelines.store.checks import Checks
 from pipelines.store.codec import decode, encode
 from pipelines.store.tasks import Tasks
-from pipelines.tasks import Check, Kind, State, Validators, Want
+from pipelines.urls.identity import keys_of
+from pipelines.urls.providers import Providers
 
 _BUILT_IN = Providers()
 

@@ -9,10 +9,12 @@ from typing import Any
 
 import msgspec
 
-from pipelines.observations import Fault, Outcome, Page, PageFacts, PageVideo
+from pipelines.model.fault import Fault
+from pipelines.model.page import Outcome, Page, PageFacts
+from pipelines.model.sighting import PageVideo
+from pipelines.model.tasks import Kind, Validators
 from pipelines.store.codec import decode, encode
 from pipelines.store.tasks import Tasks
-from pipelines.tasks import Kind, Validators
 
 _MANY_PAGES = 100
 _COLUMNS = "url, outcome, status, redirect, facts, videos, doubt, unknown_since, lastmod"

@@ -4,10 +4,10 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
-from pipelines.model import Record
-from pipelines.observations import Fault
+from pipelines.model.fault import Fault
+from pipelines.model.record import Record
+from pipelines.model.tasks import PAGES
 from pipelines.store.codec import decode, encode
-from pipelines.tasks import PAGES
 from pipelines.values.durations import DAY
 
 RESUMABLE_FOR = 2 * DAY

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from isal import isal_zlib
 
-from pipelines.observations import Fault
+from pipelines.model.fault import Fault
+from pipelines.model.tasks import GONE, Kind, SitemapFile
 from pipelines.store.codec import decode, encode
 from pipelines.store.runs import Runs
-from pipelines.tasks import GONE, Kind, SitemapFile
 
 
 class Sitemaps:

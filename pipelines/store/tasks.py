@@ -3,9 +3,9 @@
 import sqlite3
 from collections.abc import Callable, Iterable
 
+from pipelines.model.tasks import PAGES, SITEMAPS, Kind, Task, Validators
 from pipelines.store.codec import decode
 from pipelines.store.runs import Runs
-from pipelines.tasks import PAGES, SITEMAPS, Kind, Task, Validators
 from pipelines.urls import host_of
 
 _CACHED_IDS = 60_000

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from pipelines.model import Price
+from pipelines.model.video import Price
 from pipelines.values.numbers import decimal
 
 _SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR"}

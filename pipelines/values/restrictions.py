@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from pipelines.model import Restriction
+from pipelines.model.video import Restriction
 
 _PLATFORMS = {"web": "web", "desktop": "web", "mobile": "mobile", "tv": "tv", "television": "tv"}
 _EVERYWHERE = re.compile(r"\*|all(?: countries)?|any|ww|world ?(?:wide)?|global|everywhere", re.I)

@@ -4,9 +4,9 @@ import gzip
 
 from lxml import etree
 
-from exporters.publish import Plan, publish
-from exporters.reader import read_sitemap
-from pipelines.model import Entry, Video
+from exporters.publish.publisher import Plan, publish
+from exporters.read.sitemaps import read_sitemap
+from pipelines.model.video import Entry, Video
 
 SITE = "https://example.com/"
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from exporters.feeds import VideoSitemapExporter
-from exporters.items import entry_of
-from exporters.tables import COLUMNS, video_record
-from pipelines.model import Price, Restriction
+from exporters.formats.items import entry_of
+from exporters.formats.tables import COLUMNS, video_record
+from pipelines.model.video import Price, Restriction
 from tests.exporters.samples import SITE, entry, read, tree
 from tests.support.reference import official_schema
 

@@ -1,7 +1,6 @@
 """A script-built site, crawled on staging and listed under its production address."""
 
 from tests.jobs import software
-from tests.render.conftest import chromium  # noqa: F401
 from tests.support.pages import contents, listed
 
 

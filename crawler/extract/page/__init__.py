@@ -1,0 +1,1 @@
+"""What a page says apart from its videos: links, directives, metadata and text."""

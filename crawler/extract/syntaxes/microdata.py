@@ -1,0 +1,123 @@
+"""Microdata and RDFa. This is the only module that knows extruct."""
+
+import copy
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from crawler.extract.source import Source
+from crawler.extract.surroundings import is_among_teasers
+from crawler.extract.syntaxes.schema import Graph, local
+from crawler.extract.tree import Element, attributes_of
+from pipelines.model.sighting import Sighting, Syntax
+from pipelines.urls.identity import Kind
+
+_VALUE_ATTRIBUTES = ("content", "href", "src", "data-src", "resource", "datetime")
+_URL_PROPERTIES = ("contenturl", "embedurl")
+_MAX_NESTED_ITEMS = 3
+_MAX_PROPERTIES = 500
+
+
+def is_video_item(element: Element) -> bool:
+    declared = element.get("itemtype") or element.get("typeof") or ""
+    return "videoobject" in declared.lower()
+
+
+def items(source: Source, candidates: list[Element]) -> Iterator[tuple[Element, Sighting]]:
+    """The VideoObjects among `candidates`, and players that give the properties but no type."""
+    roots = (_root(source, element) for element in candidates)
+    for root in dict.fromkeys(root for root in roots if root is not None):
+        is_rdfa = root.get("typeof") and not root.get("itemtype")
+        syntax = Syntax.RDFA if is_rdfa else Syntax.MICRODATA
+        node = _extracted(_isolated(source, root, syntax)) | {"@type": "VideoObject"}
+        holders = (root, *islice(root.iterancestors(), 4))
+        listed = any(one.get("itemprop") == "itemListElement" for one in holders)
+        listed = listed or is_among_teasers(root)
+        if sighting := Graph(source, syntax).sighting(node, "", listed):
+            yield root, sighting
+
+
+def _root(source: Source, element: Element) -> Element | None:
+    is_item = is_video_item(element)
+    if not is_item and element.get("itemprop", "").lower() not in _URL_PROPERTIES:
+        return None
+    outer = list(islice(filter(is_video_item, element.iterancestors()), _MAX_NESTED_ITEMS))
+    if is_item:
+        return element if len(outer) < _MAX_NESTED_ITEMS else None
+    kind = source.locate(element.get("content") or element.get("href") or "").kind
+    parent = element.getparent()
+    if outer or kind not in (Kind.FILE, Kind.PLAYER) or parent is None:
+        return None
+    return parent if parent.tag not in ("head", "body") else None
+
+
+def _isolated(source: Source, root: Element, syntax: Syntax) -> Element:
+    """A copy of one item as plain microdata: extruct's cost then follows the item's size."""
+    item = copy.deepcopy(root)
+    for name in item.attrib.pop("itemref", "").split()[:20]:
+        referred: Any = source.root.xpath("(//*[@id=$name])[1]", name=name)
+        item.extend(copy.deepcopy(one) for one in referred)
+    for element in list(item.iter()):
+        if syntax == Syntax.RDFA:
+            _as_microdata(element)
+        element.attrib.pop("itemref", "")
+        if element is not item and is_video_item(element):
+            element.clear()
+        elif element.get("itemprop") and element.get("itemscope") is None:
+            _state_value(element)
+    _bound(item)
+    item.set("itemscope", "")
+    return item
+
+
+def _bound(item: Element) -> None:
+    """extruct's time grows with the cube of nested items, and a video needs few of them."""
+    marked = (one for one in item.iterdescendants() if {"itemprop", "itemscope"} & set(one.keys()))
+    for number, element in enumerate(list(marked)):
+        scopes = (one for one in element.iterancestors() if one.get("itemscope") is not None)
+        if (
+            number >= _MAX_PROPERTIES
+            or next(islice(scopes, _MAX_NESTED_ITEMS, None), None) is not None
+        ):
+            element.attrib.pop("itemprop", "")
+            element.attrib.pop("itemscope", "")
+
+
+def _as_microdata(element: Element) -> None:
+    """RDFa Lite is microdata under other names, and a full RDFa processor is 50 times slower."""
+    attributes = attributes_of(element)
+    names = f"{attributes.get('property', '')} {attributes.get('rel', '')}".split()
+    if names:
+        element.set("itemprop", " ".join(filter(str.isprintable, names)))
+    if "typeof" in attributes:
+        element.set("itemscope", "")
+
+
+def _state_value(element: Element) -> None:
+    """Take a value from whichever attribute has it, as search engines do."""
+    wants_text = local(element.get("itemprop", "")) in ("name", "headline", "description")
+    names = ("content",) if wants_text else _VALUE_ATTRIBUTES
+    values = (element.get(name, "") for name in names)
+    if value := next((one for one in values if one and not one.startswith("data:")), ""):
+        element.tag = "meta"
+        element.set("content", "".join(filter(str.isprintable, " ".join(value.split()))))
+    elif element.tag in ("a", "time"):
+        element.tag = "span"
+
+
+def _extracted(item: Element) -> dict[str, Any]:
+    from extruct.w3cmicrodata import MicrodataExtractor
+
+    found = MicrodataExtractor().extract_items(item, "")
+    return dict(_as_json_ld(found[0])) if found and "properties" in found[0] else {}
+
+
+def _as_json_ld(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_as_json_ld(member) for member in value]
+    if not isinstance(value, dict):
+        return value
+    if "properties" not in value:
+        return value.get("value") or value.get("type")
+    properties = {name: _as_json_ld(member) for name, member in value["properties"].items()}
+    return properties | {"@type": value.get("type")}

@@ -1,0 +1,1 @@
+"""What to request for a page, a sitemap or a check, and what the response means."""

@@ -1,0 +1,107 @@
+"""What a URL looks like. That alone makes it a suspect, never a trap."""
+
+import re
+import zlib
+from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from pipelines.model.tasks import Task
+
+# Shorter chains of numbered pages are not worth comparing.
+CHAIN_WATCHED_FROM = 10
+_MOST_SEGMENTS = 20
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_DATED = re.compile(
+    rf"(?<![^/=_-])\d{{4}}[-/_](?:w?\d\d?|{_MONTH})(?:[-/_]\d\d?)?(?:/[a-z]{{3,5}})?/?(?:[?&]|$)"
+    r"|[?&][\w-]*(?:year|month|week|day|date)=-?\d"
+    r"|(?:[ck]alend[ae]r|agenda|\bcal\b)[^\d]{0,20}\d[\d/-]*(?:[?&]|$)",
+    re.IGNORECASE,
+)
+_TOKEN = r"(?<![\w-])(?=[A-Za-z-]*\d)(?:[A-Za-z0-9]{12,}|[0-9a-f-]{36}|[0-9a-f]{8,})(?![\w-])"
+_TOKEN_IN_URL = re.compile(rf"{_TOKEN}|(?<==)(?<![?&_]id=)(?<![?&][pv]=)\d{{6,}}(?![^&])")
+_TOKEN_IN_BODY = re.compile(_TOKEN.encode())
+_NOT_A_FILTER = re.compile(r"(?:lang\w*|locale|hl|l|paged?|pg|start|offset)=", re.IGNORECASE)
+_NAMES_THE_PAGE = re.compile(r"(?:\w*id|p|v|slug)=", re.IGNORECASE)
+_TWO_LAST_SEGMENTS = re.compile(r"(https?://[^/]+/[^?]+/)([^/?]+)/(?!\d+/?$)([^/?]+)(/?)")
+_NUMBER = re.compile(r"-?\d+")
+
+
+class Trap(Enum):
+    """Each value is how many barren pages in a row close a family of this kind."""
+
+    CALENDAR = 80
+    FACETS = 60
+    SESSION = 5
+
+
+class Family(NamedTuple):
+    trap: Trap
+    pattern: str
+
+
+def address_of(url: str) -> str:
+    """The path and the query."""
+    return url[url.index("/", 8) :]
+
+
+def shape_of(url: str) -> str:
+    return _NUMBER.sub("*", address_of(url))
+
+
+def family_of(url: str, is_known: Callable[[str], bool]) -> Family | None:
+    address = address_of(url)
+    if _DATED.search(address):
+        return Family(Trap.CALENDAR, re.sub(r"[\d?].*", "*", address))
+    if _TOKEN_IN_URL.search(address):
+        return Family(Trap.SESSION, _TOKEN_IN_URL.sub("*", address))
+    subject, filters = split_filters(url)
+    if len(filters) > 1:
+        return Family(Trap.FACETS, f"{subject}*")
+    # `/shop/red/large`, on a site that has `/shop/red` and `/shop/large`.
+    stack = _TWO_LAST_SEGMENTS.fullmatch(url)
+    if stack and all(is_known(stack[1] + stack[n] + stack[4]) for n in (3, 2)):
+        return Family(Trap.FACETS, f"/{subject.split('/')[1]}/*")
+    return None
+
+
+def split_filters(url: str) -> tuple[str, list[str]]:
+    """What names the page, and the parameters that only filter or sort it."""
+    path, mark, query = address_of(url).partition("?")
+    if not mark:
+        return path, []
+    parameters = [each for each in query.split("&") if not _NOT_A_FILTER.match(each)]
+    names = "".join(f"{each}&" for each in parameters if _NAMES_THE_PAGE.match(each))
+    filters = [
+        f"{each.partition('=')[0]}={value}"
+        for each in parameters
+        if not _NAMES_THE_PAGE.match(each)
+        for value in re.split(r",|%2C|%7C", each.partition("=")[2])
+    ]
+    return f"{path}?{names}", filters
+
+
+def echoes(url: str, parent: str) -> bool:
+    """Whether it carries its parent's address, as a link to log in or to share does."""
+    path = unquote(address_of(parent).partition("?")[0])
+    return len(path) > 1 and path in unquote(url.partition("?")[2])
+
+
+def repeating_start(url: str) -> str | None:
+    """The pattern of a path that relative links keep lengthening, or a URL that holds itself."""
+    path, _, query = address_of(url).partition("?")
+    segments = [segment for segment in path.split("/") if segment]
+    words = [segment for segment in segments if not segment.isdigit()]
+    if len(words) - len(set(words)) > 2 or len(segments) > _MOST_SEGMENTS:
+        return f"/{segments[0]}/*"
+    return f"{path}?*" if "%252525" in query or query.count("?") > 2 else None
+
+
+def likeness(task: Task, body: bytes) -> int:
+    """Equal for pages that differ only in ids and numbers; 0 where nobody will ask."""
+    may_be_session = task.depth and _TOKEN_IN_URL.search(address_of(task.url))
+    if task.visited or task.named or not (may_be_session or task.depth >= CHAIN_WATCHED_FROM):
+        return 0
+    return zlib.crc32(_TOKEN_IN_BODY.sub(b"", body).translate(None, b"0123456789"))

@@ -1,0 +1,134 @@
+"""How hard one host may be pressed, and when to stop asking it."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crawler.net.messages import Answer
+
+# This many failures in a row cast doubt on the host rather than on its pages.
+FAILURES_IN_A_ROW = 16
+_SLOW_ANSWER = 0.5
+_SLOWDOWN = 4
+_LONGEST_BACK_OFF = 8
+_TRIAL_PAUSE = 1
+# A host that limits our rate is worth a longer wait than one that says it is down.
+_DOWNTIME = 60
+
+
+class Pace:
+    """Turns for one host: a window of requests in flight, and a least time between two."""
+
+    def __init__(self, most_in_flight: int, interval: float, patience: float) -> None:
+        """`patience` is how long, in seconds, the host may make us wait without an answer."""
+        self.interval = interval
+        self._most = most_in_flight
+        self._patience = patience
+        self._window = float(most_in_flight)
+        self._in_flight = 0
+        self._holds = 0
+        self._not_before = 0.0
+        self._waiters: deque[asyncio.Future[None]] = deque()
+        self._timer: asyncio.TimerHandle | None = None
+        self._narrowed_at = 0.0
+        self._latency = self._best_latency = 0.0
+        self._failures = 0
+        self._waited = 0.0
+        self._is_down = False
+
+    @property
+    def failing(self) -> bool:
+        return self._failures >= FAILURES_IN_A_ROW or self.out_of_patience
+
+    @property
+    def out_of_patience(self) -> bool:
+        return self._waited > self._patience or (self._is_down and self._waited > _DOWNTIME)
+
+    async def __aenter__(self) -> None:
+        turn = asyncio.get_running_loop().create_future()
+        self._waiters.append(turn)
+        self._grant()
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():
+                await self.__aexit__()
+            raise
+
+    async def __aexit__(self, *_: object) -> None:
+        self._in_flight -= 1
+        self._grant()
+
+    def space_by(self, interval: float) -> None:
+        self.interval = max(self.interval, interval)
+        self._not_before = max(self._not_before, time.monotonic() + self.interval)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """No turn is given meanwhile, and the interval counts from the end."""
+        self._holds += 1
+        try:
+            yield
+        finally:
+            self._holds -= 1
+            self.space_by(self.interval)
+            self._grant()
+
+    def note(self, answer: Answer) -> None:
+        if not answer.transient:
+            if not answer.fault:
+                self._failures, self._waited = 0, 0
+                self._follow_latency(answer.seconds)
+            return
+        self._failures += 1
+        self._is_down = answer.reply.status != 429
+        if answer.reply.status in (0, 429, 503):
+            self._narrow(for_at_least=0)
+        if (pause := answer.retry_after) is not None:
+            self._pause(pause)
+        elif answer.reply.status == 429:
+            self._pause(min(_LONGEST_BACK_OFF, self._waited + 0.5))
+
+    def _pause(self, seconds: float) -> None:
+        now = time.monotonic()
+        self._waited += max(0, now + seconds - max(now, self._not_before))
+        # A demand that we cannot meet may concern one URL only; the next answer will tell.
+        seconds = min(seconds, _TRIAL_PAUSE) if self.out_of_patience else seconds
+        self._not_before = max(self._not_before, now + seconds)
+
+    def _follow_latency(self, seconds: float) -> None:
+        self._latency += (seconds - self._latency) * (0.2 if self._latency else 1)
+        # The best drifts upwards, so that a slower section of the site becomes the new normal.
+        self._best_latency = min(self._latency, self._best_latency * 1.01 or self._latency)
+        if min(seconds, self._latency) > max(_SLOW_ANSWER, _SLOWDOWN * self._best_latency):
+            self._narrow(for_at_least=seconds)
+        else:
+            self._window = min(self._most, self._window + 0.5 / self._window)
+
+    def _narrow(self, for_at_least: float) -> None:
+        # Answers to requests that were already in flight say nothing about the narrower window.
+        now = time.monotonic()
+        if now - self._narrowed_at >= for_at_least:
+            self._window = max(1, self._window / 2)
+            self._narrowed_at = now
+
+    def _grant(self) -> None:
+        while (
+            self._waiters
+            and self._in_flight < int(self._window)
+            and not (self._timer or self._holds)
+        ):
+            now = time.monotonic()
+            if now < self._not_before:
+                loop = asyncio.get_running_loop()
+                self._timer = loop.call_later(self._not_before - now, self._wake)
+            elif not (turn := self._waiters.popleft()).cancelled():
+                self._in_flight += 1
+                self._not_before = now + self.interval
+                turn.set_result(None)
+
+    def _wake(self) -> None:
+        self._timer = None
+        self._grant()

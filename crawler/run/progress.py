@@ -1,0 +1,24 @@
+"""How far a crawl has got."""
+
+from dataclasses import dataclass
+
+from pipelines.model.items import PageResult, Result
+from pipelines.model.tasks import Kind
+
+
+@dataclass
+class Progress:
+    stage: str = "Starting"
+    visited: int = 0
+    pending: int = 0
+    video_pages: int = 0
+    checks: int = 0
+
+    def note(self, result: Result) -> None:
+        """The result must have been saved: only then does it know which links were new."""
+        self.pending -= result.task.kind is Kind.PAGE
+        self.checks += result.task.kind > Kind.ROBOTS
+        if isinstance(result, PageResult):
+            self.visited += 1
+            self.pending += len(result.discovered)
+            self.video_pages += bool(result.page.videos if result.page else result.task.has_videos)

@@ -1,0 +1,144 @@
+"""Finding where the site lives: the host on which the start URL's redirects land."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from crawler.config.scope import Scope
+from crawler.fetch.pages import ask_for
+from crawler.net.dns import addresses_of, is_private
+from crawler.net.messages import BAD_CERTIFICATE, NO_HTTPS, OTHER_HOST
+from crawler.net.session import Session
+from crawler.visitor import Visitor
+from pipelines.errors import RunError
+from pipelines.model.checks import State
+from pipelines.model.fault import NOT_RENDERED, Fault
+from pipelines.model.items import PageResult
+from pipelines.model.page import Outcome
+from pipelines.model.tasks import MAX_REDIRECTS, PERMANENT, Kind, Task
+from pipelines.urls import host_of, origin_of
+
+_NEXT_STEPS = {
+    "HTTP 401": "Set VIDMAP_AUTH to the right user:password. It goes only to the host named.",
+    "HTTP 403": "Allow vidmap's user agent on the site, or give credentials.",
+    "HTTP 404": "Check the address.",
+    "a private address": "Name that address yourself, or pass --allow-private.",
+    "too many redirects": "If the site needs a cookie, give it with --cookie.",
+    BAD_CERTIFICATE.value: "Renew it, or name your own authority in SSL_CERT_FILE.",
+}
+
+
+class Unreachable(RunError):
+    def __init__(self, url: str, problem: str) -> None:
+        step = _NEXT_STEPS.get(problem, "Check the address, or try again later.")
+        super().__init__(f"Cannot fetch {url}: met {problem}. {step}")
+        self.problem = problem
+
+
+@dataclass
+class Landing:
+    # As requested, and so on the staging host if there is one.
+    url: str
+    # None if robots.txt closes the start page.
+    result: PageResult | None
+    # A temporary redirect lay on the way.
+    by_detour: bool = False
+
+
+class Lander:
+    """Moves the session's scope along with each redirect."""
+
+    def __init__(
+        self,
+        visitor: Visitor,
+        session: Session,
+        task_for: Callable[[str], Task | None],
+        obeys_robots: bool = True,
+    ) -> None:
+        self._visitor = visitor
+        self._session = session
+        self._task_for = task_for
+        self._obeys_robots = obeys_robots
+        self._aliases: list[str] = []
+
+    async def land(self, url: str) -> Landing:
+        try:
+            return await self._follow(url)
+        except Unreachable as error:
+            no_https = error.problem in NO_HTTPS
+            if not (self._session.target.bare and no_https and not self._aliases):
+                raise
+        return await self._follow(url.replace("https://", "http://", 1))
+
+    async def land_on_canonical_origin(self, url: str) -> Landing:
+        """Some sites answer on http and https, or with and without `www.`, and redirect neither."""
+        session = self._session
+        landing = await self.land(url)
+        canonical = landing.result and landing.result.canonical_as_written
+        if not canonical or session.options.public_url or not session.may_request(canonical):
+            return landing
+        if not _is_twin(origin_of(canonical), origin_of(landing.url)):
+            return landing
+        before = session.scope, session.start_page
+        self._aliases.append(host_of(landing.url))
+        try:
+            return await self._follow(canonical)
+        except RunError:
+            session.scope, session.start_page = before
+            return landing
+
+    async def _follow(self, url: str) -> Landing:
+        session, by_detour = self._session, False
+        for _ in range(MAX_REDIRECTS + 1):
+            session.scope = Scope(url, session.options.public_url, self._aliases)
+            session.start_page = page = session.scope.page(url) or url
+            robots = await self._visitor.checker.robots(url)
+            unread = robots.fault if robots.state is State.UNKNOWN and self._obeys_robots else None
+            # With --no-external, a robots.txt that moved with the whole site cannot be followed.
+            if unread and unread.detail != OTHER_HOST.value:
+                raise _unreadable_robots(url, unread)
+            if self._obeys_robots and not unread and await self._visitor.checker.closed_to_us(url):
+                return Landing(url, None, by_detour)
+            task = self._task_for(page) or Task(0, Kind.PAGE, page)
+            answer = await self._visitor.client.request(replace(ask_for(task, session), url=url))
+            if not answer.location:
+                if unread:
+                    raise _unreadable_robots(url, unread)
+                result = await self._visitor.visit_page(task, answer)
+                return Landing(url, _usable(url, result), by_detour)
+            by_detour |= answer.reply.status not in PERMANENT
+            self._aliases.append(host_of(url))
+            url = answer.location
+        raise Unreachable(url, "too many redirects")
+
+
+async def is_on_private_address(url: str) -> bool:
+    addresses = await addresses_of(urlsplit(url).hostname or "")
+    # One public address among them would let a public site pass for a private one.
+    return bool(addresses) and all(map(is_private, addresses))
+
+
+def _is_twin(canonical: str, origin: str) -> bool:
+    names = {each.partition("://")[2].removeprefix("www.") for each in (canonical, origin)}
+    downgrade = canonical.startswith("http:") and origin.startswith("https:")
+    return len(names) == 1 and canonical != origin and not downgrade
+
+
+def _usable(url: str, result: PageResult) -> PageResult:
+    page = result.page
+    if page and page.doubt and page.doubt.rule != NOT_RENDERED:
+        raise Unreachable(url, page.doubt.value or "a bot challenge")
+    if page and page.outcome is Outcome.GONE:
+        raise Unreachable(url, f"HTTP {page.status}")
+    return result
+
+
+def _unreadable_robots(url: str, fault: Fault) -> RunError:
+    if fault.rule == "private-address":
+        return Unreachable(url, "a private address")
+    if fault.rule == "not-checked" and fault.detail != OTHER_HOST.value:
+        return Unreachable(url, fault.detail)
+    return RunError(
+        f"Cannot read the robots.txt of {host_of(url)} ({fault.detail}), so no page may be "
+        "crawled. Repair it, or try again later."
+    )

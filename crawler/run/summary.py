@@ -1,0 +1,93 @@
+"""A report in words, for the terminal and for Scrapy's log."""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+
+from crawler.run.counts import counted, row, severity_counts
+from exporters.publish.assets import THUMBNAILS
+from exporters.publish.report import Report
+from pipelines.model.fault import NOT_RENDERED
+from pipelines.model.flaws import Flaw
+from pipelines.model.reasons import Reason
+from pipelines.rules.standing import ON_PURPOSE
+from pipelines.store.runs import Coverage
+
+
+def coverage_line(pages: Coverage) -> str:
+    parts = [f"{pages.visited:,} visited"]
+    if pages.unknown:
+        parts.append(f"{pages.unknown:,} without a usable answer")
+    if pages.pending:
+        parts.append(f"{pages.pending:,} left for the next run")
+    return row("Pages", ", ".join(parts))
+
+
+def summary_lines(report: Report) -> Iterator[str]:
+    yield coverage_line(report.pages)
+    yield row(
+        "Listed",
+        f"{counted(report.listed_videos, 'video')} on {counted(report.listed_pages, 'page')}",
+    )
+    yield row(
+        "Changes", f"{report.added:,} added, {report.changed:,} changed, {report.removed:,} removed"
+    )
+    for change in report.changes.get("removed", [])[:3]:
+        yield row("", f"removed from {change.loc}: {change.why}")
+    if frames := report.totals[Flaw.FRAME_USED]:
+        yield row(
+            "Frames", f"{counted(frames, 'thumbnail')} taken from the video, in {THUMBNAILS}/"
+        )
+    yield from (row(label, reasons) for label, reasons in _omissions(report))
+    if report.totals:
+        yield row("Findings", severity_counts(report.counts))
+    for label, files in (
+        ("Written", report.written),
+        ("Unchanged", report.unchanged),
+        ("Deleted", report.deleted),
+    ):
+        if files:
+            more = f" and {len(files) - 4:,} more" if len(files) > 5 else ""
+            yield row(label, ", ".join(files[-4:] if more else files) + more)
+    yield from hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
+    if report.sitemap_url:
+        yield f"robots.txt should have this line:\nSitemap: {report.sitemap_url}"
+
+
+def failure_of(report: Report) -> str:
+    """Why nothing was published."""
+    lines = [str(report.error)]
+    if not report.listed_videos and lines[0].startswith("No videos"):
+        lines[0] += "".join(f" {label}: {reasons}." for label, reasons in _omissions(report))
+        lines += hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
+        if first := next((each for each in report.findings if each.rule == NOT_RENDERED), None):
+            pages = counted(report.totals[NOT_RENDERED], "page")
+            lines.append(f"{pages} could not be rendered. {first.url}: {first.message}")
+    return "\n".join(lines)
+
+
+def hints(pages: Coverage, without_thumbnail: int) -> Iterator[str]:
+    """Which extra would help."""
+    if pages.script_built:
+        advice = (
+            "pass --render auto or, if that was not enough, --render always"
+            if find_spec("playwright")
+            else "install vidmap[render] and pass --render auto"
+        )
+        yield (
+            f"{counted(pages.script_built, 'page')} came as an empty shell that scripts fill. "
+            f"To see what they add, {advice}."
+        )
+    if without_thumbnail and not find_spec("av"):
+        yield "Install vidmap[media], and a video file with no thumbnail gets one of its frames."
+
+
+def _omissions(report: Report) -> Iterator[tuple[str, str]]:
+    """What could be mended, apart from what is as it should be."""
+    for label, on_purpose in (("Held back", False), ("Left out", True)):
+        reasons = [
+            f"{count:,} {reason}"
+            for reason, count in report.held_back.most_common()
+            if (reason in ON_PURPOSE) == on_purpose
+        ]
+        if reasons:
+            yield label, ", ".join(reasons)

@@ -1,0 +1,46 @@
+"""The output formats. To add one, add it to `FORMATS`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+from exporters.formats import mrss, sitemap, tables
+from exporters.read.sitemaps import Child, read_sitemap
+from pipelines.model.video import Entry
+
+
+@dataclass(frozen=True)
+class Format:
+    file_name: str
+    render: Callable[[Entry], str]
+    # The guard reads a published file back with this.
+    read: Callable[[IO[bytes]], Iterator[Entry | Child]]
+    # What comes before the entries, given the site's URL, and what comes after them.
+    head: Callable[[str], str] = lambda site: ""
+    tail: str = ""
+    # Only for files that search engines fetch, which can be split and gzipped:
+    # how many of a file's 50,000 URLs an entry takes.
+    urls_in: Callable[[Entry], int] | None = None
+
+    def entry_name(self, gzip: bool) -> str:
+        return f"{self.file_name}.gz" if gzip and self.urls_in else self.file_name
+
+
+_read_xml = partial(read_sitemap, limit=None)
+
+FORMATS = {
+    "sitemap": Format(
+        "video-sitemap.xml", sitemap.render, _read_xml, sitemap.head, sitemap.TAIL, lambda entry: 1
+    ),
+    "mrss": Format(
+        "video-feed.xml",
+        mrss.render,
+        _read_xml,
+        mrss.head,
+        mrss.TAIL,
+        lambda entry: len(entry.videos),
+    ),
+    "jsonl": Format("videos.jsonl", tables.render_jsonl, tables.read_jsonl),
+    "csv": Format("videos.csv", tables.render_csv, tables.read_csv, tables.csv_head),
+}

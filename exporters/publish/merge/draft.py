@@ -1,0 +1,139 @@
+"""The other tool's files with vidmap's videos in them."""
+
+import logging
+import sqlite3
+from collections.abc import Iterable, Iterator
+from functools import partial
+from urllib.parse import quote
+
+import msgspec
+
+from exporters.formats import FORMATS
+from exporters.publish.comparison import host_of_loc
+from exporters.publish.drafts import Edition, Splitter
+from exporters.publish.merge.document import Document, Edit
+from exporters.publish.merge.target import Members, Target
+from exporters.publish.merge.urlset import UrlsetEditor
+from exporters.publish.plan import Plan
+from exporters.publish.staging import File, Spool
+from exporters.xmlio.writing import index_item
+from pipelines.errors import RefusedError
+from pipelines.model.video import Entry
+from pipelines.urls import absolute
+
+logger = logging.getLogger(__name__)
+
+
+class _Waiting:
+    """The entries that have no place yet, by loc."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.execute("CREATE TABLE waiting (loc TEXT PRIMARY KEY, entry BLOB)")
+
+    def add(self, entry: Entry) -> None:
+        row = entry.loc, msgspec.msgpack.encode(entry)
+        self._database.execute("INSERT OR REPLACE INTO waiting VALUES (?, ?)", row)
+
+    def take(self, loc: str) -> Entry | None:
+        entry = next(self._select("WHERE loc = ?", loc), None)
+        if entry:
+            self._database.execute("DELETE FROM waiting WHERE loc = ?", [loc])
+        return entry
+
+    def __iter__(self) -> Iterator[Entry]:
+        return self._select("ORDER BY loc")
+
+    def _select(self, clause: str, *values: str) -> Iterator[Entry]:
+        rows = self._database.execute(f"SELECT entry FROM waiting {clause}", values)
+        return (msgspec.msgpack.decode(entry, type=Entry) for (entry,) in rows)
+
+
+class MergeDraft:
+    def __init__(self, target: Target, plan: Plan, spool: Spool, database: sqlite3.Connection):
+        self._target = target
+        self._plan = plan
+        self._spool = spool
+        self._waiting = _Waiting(database)
+        self._own_hosts = {host_of_loc(plan.site)}
+        self._their_hosts: set[str] = set()
+        self._videos = 0
+
+    def add(self, entry: Entry) -> None:
+        self._own_hosts.add(host_of_loc(entry.loc))
+        self._waiting.add(entry)
+
+    def finish(self) -> Edition:
+        target = self._target
+        root = target.parse(target.name)
+        if root.is_index:
+            members = target.members(root)
+            folder_url, files = members.folder_url, self._merge_index(root, members)
+        else:
+            folder_url, files = target.presumed_url, [self._merge_urlset(target.name, root)]
+        self._check_site()
+        obsolete = target.folder.own_files(target.parts.pattern, {file.name for file in files})
+        url = folder_url + quote(target.name)
+        return Edition(target.folder, FORMATS["sitemap"], files, self._videos, url, obsolete)
+
+    def _merge_index(self, index: Document, members: Members) -> list[File]:
+        target = self._target
+        files = [self._merge_child(name) for name in members.files.values() if name]
+        for url in (url for url, name in members.files.items() if not name):
+            logger.warning("%s is not beside its index on disk, so it is left as it is", url)
+        splitter = Splitter(FORMATS["sitemap"], self._plan, self._spool)
+        for entry in self._waiting:
+            splitter.add(entry)
+        self._videos += splitter.videos
+        parts = list(map(target.parts.file, splitter.contents()))
+        urls = [*members.files, *(members.folder_url + quote(part.name) for part in parts)]
+        unlisted = dict.fromkeys(urls, True)
+        edits = [Edit(*item.span) for item in index.items if not unlisted.pop(item.loc, False)]
+        items = "".join(f"\n{index_item(url, index.prefix)}" for url in unlisted)
+        edits.append(Edit(index.end, index.end, index.encode(items)))
+        return [*files, *parts, self._file(target.name, index.edited(edits))]
+
+    def _merge_child(self, name: str) -> File:
+        if self._target.is_feed(name):
+            return self._file(name, [self._target.read(name)])
+        return self._merge_urlset(name, self._target.parse(name))
+
+    def _merge_urlset(self, name: str, document: Document) -> File:
+        """Entries that a child of an index has no room for stay waiting, for vidmap's parts."""
+        alone = name == self._target.name
+        editor = UrlsetEditor(document, self._plan)
+        self._their_hosts.update(host_of_loc(item.loc) for item in document.items)
+        placed = [(item, self._waiting.take(absolute(item.loc) or "")) for item in document.items]
+        for item, entry in placed:
+            editor.clear(item, entry)
+        for item, entry in placed:
+            if entry and not editor.fill(item, entry):
+                if alone:
+                    raise self._no_room(name)
+                self._waiting.add(entry)
+        if alone and not editor.append(self._waiting):
+            raise self._no_room(name)
+        self._videos += editor.videos
+        return self._file(name, editor.result())
+
+    def _file(self, name: str, chunks: Iterable[bytes]) -> File:
+        start = self._spool.size
+        for chunk in chunks:
+            self._spool.append(chunk)
+        content = partial(self._spool.read, start, self._spool.size)
+        return File(name, content, self._target.is_gzipped(name))
+
+    def _check_site(self) -> None:
+        theirs = self._their_hosts - {""}
+        if theirs and theirs.isdisjoint(self._own_hosts) and not self._plan.force:
+            raise RefusedError(
+                f"{self._target.folder.address(self._target.name)} lists the pages of another"
+                f" site, {min(theirs)}. It is untouched. Set --public-url, or use --force."
+            )
+
+    def _no_room(self, name: str) -> RefusedError:
+        return RefusedError(
+            f"With the videos, {self._target.folder.address(name)} would pass the limit of"
+            f" {self._plan.max_urls:,} URLs or {self._plan.max_bytes:,} bytes. It is untouched."
+            " Merge into a sitemap index, or leave out --merge-into."
+        )

@@ -1,0 +1,103 @@
+"""The file that --merge-into names and, if it is an index, its children on disk."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from exporters.publish.folders import Folder, LocalFolder
+from exporters.publish.merge.document import Document
+from exporters.publish.plan import Plan
+from exporters.publish.published import name_under, served_at
+from exporters.publish.staging import PartNames
+from exporters.xmlio.reading import GZIP_MAGIC, SitemapError, open_unzipped
+from pipelines.errors import RunError
+
+_FEED_OR_LIST = re.compile(rb"<(?:rss|feed)[\s>]|\A[^<]*?https?://")
+
+
+@dataclass
+class Members:
+    """What an index lists, directly or through nested indexes."""
+
+    folder_url: str
+    # By URL, the name on disk of each file that is not an index. None if it is not on disk.
+    files: dict[str, str | None]
+
+
+class Target:
+    def __init__(self, path: Path, plan: Plan, output: Folder) -> None:
+        self.name = path.name
+        self.folder: Folder = LocalFolder(path.parent)
+        # Where the folder is served, unless an index's children show otherwise.
+        self.presumed_url = plan.output_url
+        if isinstance(output, LocalFolder):
+            here, out = path.parent.resolve(), output.path.resolve()
+            if here == out:
+                self.folder = output
+            # The current folder is only the default output, not known to be a web root.
+            elif here.is_relative_to(out) and out != Path.cwd():
+                self.presumed_url += f"{quote(here.relative_to(out).as_posix())}/"
+        self.parts = PartNames(f"{self.name.partition('.')[0]}-videos", plan.gzip)
+
+    def check(self) -> None:
+        root = self.parse(self.name)
+        if root.is_index:
+            for name in self.members(root).files.values():
+                if name and not self.is_feed(name):
+                    self.parse(name)
+
+    def parse(self, name: str) -> Document:
+        if not self.folder.exists(name):
+            raise RunError(
+                f"Cannot merge into {self.folder.address(name)}: there is no such file."
+                " Generate it first, or leave out --merge-into."
+            )
+        try:
+            return Document(self.read(name))
+        except SitemapError as error:
+            raise self._refusal(name, error) from error
+
+    def read(self, name: str, size: int = -1) -> bytes:
+        with self.folder.open(name) as stream:
+            try:
+                return open_unzipped(stream).read(size)
+            except SitemapError as error:
+                raise self._refusal(name, error) from error
+
+    def is_gzipped(self, name: str) -> bool:
+        with self.folder.open(name) as stream:
+            return stream.read(2) == GZIP_MAGIC
+
+    def is_feed(self, name: str) -> bool:
+        """An index may list feeds and text files. They have no place for video tags."""
+        return bool(_FEED_OR_LIST.search(self.read(name, 1024)))
+
+    def members(self, index: Document) -> Members:
+        """Without vidmap's own parts, which are made afresh."""
+        urls = [item.loc for item in index.items]
+        folder_url = served_at(self.folder, urls, self.name, self.presumed_url)
+        return Members(folder_url, dict(self._leaves(urls, folder_url, {self.name})))
+
+    def _leaves(
+        self, urls: list[str], folder_url: str, seen: set[str]
+    ) -> Iterator[tuple[str, str | None]]:
+        for url in urls:
+            name = name_under(folder_url, url)
+            if name in seen or self.parts.pattern.fullmatch(url.rpartition("/")[2]):
+                continue
+            if not name or not self.folder.exists(name):
+                yield url, None
+                continue
+            seen.add(name)
+            if b"sitemapindex" in self.read(name, 2**16) and (nested := self.parse(name)).is_index:
+                yield from self._leaves([item.loc for item in nested.items], folder_url, seen)
+            else:
+                yield url, name
+
+    def _refusal(self, name: str, error: SitemapError) -> RunError:
+        return RunError(
+            f"Cannot merge into {self.folder.address(name)}: {error}."
+            " It is untouched. Repair it or generate it again."
+        )

@@ -1,0 +1,78 @@
+"""New files, held outside the output folder until the guard has passed them."""
+
+import hashlib
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import IO
+
+from exporters.xmlio.reading import CHUNK_BYTES
+
+Content = Callable[[], Iterable[bytes]]
+
+# A file named after its content never changes under an index that lists it, and its name
+# proves that vidmap wrote it.
+ADDRESS_LENGTH = 16
+ADDRESS = f"([0-9a-f]{{{ADDRESS_LENGTH}}})"
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    # Uncompressed, and as often as it is called.
+    content: Content
+    gzip: bool = False
+    # Whether its name holds its `address_of`, so that no reader knows of it yet.
+    addressed: bool = False
+
+    def write_to(self, target: IO[bytes]) -> None:
+        if not self.gzip:
+            target.writelines(self.content())
+            return
+        # zlib's own gzip header has neither a name nor a time stamp.
+        compressor = zlib.compressobj(wbits=16 + zlib.MAX_WBITS)
+        target.writelines(map(compressor.compress, self.content()))
+        target.write(compressor.flush())
+
+
+@dataclass(frozen=True)
+class PartNames:
+    stem: str
+    gzip: bool = False
+
+    def file(self, content: Content) -> File:
+        name = f"{self.stem}-{address_of(content())}.xml{'.gz' if self.gzip else ''}"
+        return File(name, content, self.gzip, addressed=True)
+
+    @property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(rf"{re.escape(self.stem)}-{ADDRESS}\.xml(?:\.gz)?")
+
+
+def address_of(chunks: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()[:ADDRESS_LENGTH]
+
+
+class Spool:
+    """Bytes in a temporary file that has no name, so that not even a crash leaves it behind."""
+
+    def __init__(self, scratch: IO[bytes]) -> None:
+        self._scratch = scratch
+        self._at_end = True
+        self.size = 0
+
+    def append(self, data: bytes) -> None:
+        if not self._at_end:
+            self._scratch.seek(self.size)
+            self._at_end = True
+        self.size += self._scratch.write(data)
+
+    def read(self, start: int, end: int) -> Iterator[bytes]:
+        for offset in range(start, end, CHUNK_BYTES):
+            self._at_end = False
+            self._scratch.seek(offset)
+            yield self._scratch.read(min(CHUNK_BYTES, end - offset))

@@ -1,0 +1,1 @@
+"""From a page's sightings to its distinct videos."""

@@ -1,0 +1,55 @@
+"""Which sightings of a page are one video."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from pipelines.grouping.comparisons import are_distinct, complement, contradict
+from pipelines.grouping.group import Group
+from pipelines.grouping.pairs import PAIRINGS
+from pipelines.grouping.signs import clues_of, keys_of, renditions_of
+from pipelines.grouping.video_urls import Addresses
+from pipelines.model.sighting import Sighting
+
+
+def grouped(members: list[tuple[Sighting, Addresses]]) -> list[Group]:
+    groups = [Group([member]) for member in members]
+    groups = _joined(groups, keys_of, lambda one, other: not contradict(one, other))
+    groups = _joined(groups, renditions_of, lambda one, other: not are_distinct(one, other))
+    groups = _joined(groups, clues_of, complement, only_pairs=True)
+    for rule in PAIRINGS:
+        if pair := rule(groups):
+            pair[0].members += pair[1].members
+            groups.remove(pair[1])
+    return groups
+
+
+def _joined(
+    groups: list[Group],
+    signs: Callable[[Group], Iterable[str]],
+    may_join: Callable[[Group, Group], bool],
+    only_pairs: bool = False,
+) -> list[Group]:
+    """Join groups that share a sign. With `only_pairs`, one that several videos share is void."""
+    sharing = defaultdict(list)
+    for group in groups:
+        for sign in dict.fromkeys(signs(group)):
+            sharing[sign].append(group)
+    absorbed: dict[Group, Group] = {}
+
+    def survivor(group: Group) -> Group:
+        while group in absorbed:
+            group = absorbed[group]
+        return group
+
+    for holders in sharing.values():
+        head, *rest = current = list(dict.fromkeys(map(survivor, holders)))
+        if only_pairs and (
+            len(current) > 4
+            or not all(may_join(a, b) for n, a in enumerate(current) for b in current[:n])
+        ):
+            continue
+        for group in rest:
+            if len(head.members) > 50 or may_join(head, group):
+                head.members += group.members
+                absorbed[group] = head
+    return [group for group in groups if group not in absorbed]

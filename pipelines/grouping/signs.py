@@ -1,0 +1,70 @@
+"""What sightings of one video may have in common."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from pipelines.grouping.group import Group
+from pipelines.urls.identity import Kind
+
+_QUALITY = (
+    r"\d{3,4}p\d{0,2}|\d{3,4}x\d{3,4}|\d{3,5}k(?:bps)?|240|360|480|540|720|1080|1440|2160|4k|[fu]?hd"
+    r"|\d+(?:\.\d)?mbps"
+    r"|sd|hq|lq|low|high|medium|mobile|desktop|h26[45]|hevc|vp9|av1|mp4|webm|ogv|hls|dash|transcode"
+)
+_RENDITION = re.compile(rf"[-_./](?:{_QUALITY})(?=[-_./]|$)", re.IGNORECASE)
+_EXTENSION = re.compile(r"(?:/(?:master|index|playlist|manifest))?\.\w{3,4}$")
+_TOKEN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d_[a-z0-9]{8}|[A-Za-z0-9]{6,}")
+_YOUTUBE_POSTER = re.compile(r"/vi(?:_webp)?/([\w-]{11})/")
+_VERSION = re.compile(r"(?:v|ver|version|t|ts)=[\d.]+")
+_DATE = re.compile(r"(?:19|20)\d\d[01]\d(?:[0-3]\d)?|\d+x\d+|\d+p")
+
+
+def keys_of(group: Group) -> Iterator[str]:
+    return (place.key for place in group.places)
+
+
+def renditions_of(group: Group) -> Iterator[str]:
+    """A file's address without its format and quality."""
+    for place in group.places:
+        if place.kind == Kind.FILE and not place.provider:
+            path, _, query = place.key.partition("?")
+            host, _, path = path.partition("/")
+            stem = _RENDITION.sub("", _EXTENSION.sub("", f"/{path}"))
+            # On a file with a name of its own, a version only defeats caches.
+            if len(stem.rpartition("/")[2]) >= 8 and _VERSION.fullmatch(query):
+                query = ""
+            # A name that is only a number, such as 360.mp4, is no rendition of its neighbours.
+            if stem.strip("/") and not re.search(r"(?:^|/)\d+\.\w+$", path):
+                yield f"{host}{stem}?{query}"
+
+
+def clues_of(group: Group) -> Iterator[str]:
+    for sighting in group.sightings:
+        yield from sighting.clues
+        yield from (url.partition("://")[2] for url in sighting.thumbnails[:3])
+        for url in sighting.thumbnails[:3]:
+            yield from _ids_in(url.partition("?")[0].rpartition("/")[2])
+            yield from _YOUTUBE_POSTER.findall(url)
+    yield from (f"title:{title}" for title in sorted(group.titles))
+    for place in group.places:
+        yield from [place.id] if place.id else _ids_in(place.key.partition("/")[2])
+        # The same file is often declared on one host and played from another.
+        stem = _RENDITION.sub("", _EXTENSION.sub("", place.key.partition("?")[0]))
+        name = stem.rpartition("/")[2]
+        if place.kind == Kind.FILE and len(name) >= 8:
+            yield f"file:{name}"
+
+
+def _ids_in(text: str) -> Iterator[str]:
+    for token in _TOKEN.findall(unquote(text)):
+        digits = sum(map(str.isdigit, token))
+        is_random = len(token) >= 8 and (digits >= 2 or len(re.findall("[a-z][A-Z]", token)) >= 2)
+        if (digits >= 6 or is_random or len(token) >= 18) and not _DATE.fullmatch(token):
+            yield token
+
+
+def last_ids(group: Group) -> set[str]:
+    """The ids with which its addresses end."""
+    names = (_EXTENSION.sub("", place.key).rpartition("/")[2] for place in group.places)
+    return {name for name in names if name in _ids_in(name)}

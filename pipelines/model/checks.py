@@ -1,0 +1,46 @@
+"""A request to check a URL, and what the check showed."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from pipelines.model.fault import Fault
+from pipelines.model.record import Record
+from pipelines.model.tasks import Kind
+from pipelines.model.video import Video
+
+
+class Want(NamedTuple):
+    """A check that would tell more about a video."""
+
+    kind: Kind
+    url: str
+    # The embedding page: some hosts answer only with it.
+    referer: str | None = None
+
+
+class Reply(Record):
+    """The answer to a check, after redirects. Only an oEmbed body is whole."""
+
+    url: str
+    status: int
+    # Names are lower case.
+    headers: dict[str, str]
+    body: bytes
+
+
+class State(StrEnum):
+    OK = "ok"
+    BROKEN = "broken"
+    UNKNOWN = "unknown"
+
+
+class Check(Record):
+    state: State
+    # What is wrong, or why nothing could be learned.
+    fault: Fault | None = None
+    # What the answer says about the video: oEmbed's fields, a file's type, an image's size.
+    values: Video | None = None
+    # A robots.txt's rules.
+    text: str = ""
+    # The name, in the output folder, of the frame that was taken from a file.
+    frame: str | None = None

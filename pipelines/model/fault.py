@@ -1,0 +1,15 @@
+"""A problem as it is recorded. The rule catalogue words it as a finding."""
+
+from pipelines.model.record import Record
+
+
+class Fault(Record):
+    """Something wrong that was met on the way. `rule` is an id in the rule catalogue."""
+
+    rule: str
+    value: str = ""
+    detail: str = ""
+
+
+# The rule for a page that answered, but that the browser could not show whole.
+NOT_RENDERED = "not-rendered"

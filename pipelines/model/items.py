@@ -1,0 +1,72 @@
+"""What each task ends in, whatever happened to its request."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from pipelines.model.checks import Check
+from pipelines.model.fault import Fault
+from pipelines.model.page import Page
+from pipelines.model.sighting import Sighting
+from pipelines.model.tasks import SitemapFile, Task, Validators
+
+
+@dataclass(slots=True)
+class PageResult:
+    task: Task
+    # None if it is unchanged. With a `doubt`, it replaces nothing that is known.
+    page: Page | None
+    validators: Validators | None = None
+    sightings: list[Sighting] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    canonical_as_written: str | None = None
+    # Equal for copies of a page that differ only in ids; 0 if that was not worked out.
+    likeness: int = 0
+    # Set on saving: the links that were not known before.
+    discovered: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class SitemapResult:
+    task: Task
+    file: SitemapFile
+    # Read lazily: `children` and `file.fault` are complete only once this is exhausted.
+    pages: Iterable[tuple[str, str | None]] = ()
+    children: list[str] = field(default_factory=list)
+    # vidmap wrote it, so it leads to pages but is not the site's word on them.
+    is_echo: bool = False
+
+
+@dataclass(slots=True)
+class CheckResult:
+    task: Task
+    check: Check
+    good_for: float = 0
+
+
+@dataclass(slots=True)
+class FrameResult:
+    task: Task
+    # None if the file is unchanged.
+    check: Check | None
+    good_for: float = 0
+    validators: Validators | None = None
+    jpeg: bytes = b""
+
+
+@dataclass(slots=True)
+class Skipped:
+    """No request was sent."""
+
+    task: Task
+    # For a page that the site, not the user, kept us from.
+    doubt: Fault | None = None
+
+
+Result = PageResult | SitemapResult | CheckResult | FrameResult | Skipped
+
+
+@dataclass
+class Batch:
+    """The Scrapy item: results that are saved in one transaction."""
+
+    results: list[Result]

@@ -1,0 +1,114 @@
+"""What a page was seen to hold, before anything is decided about it."""
+
+from enum import StrEnum
+from typing import Any
+
+import msgspec
+
+from pipelines.model.fault import Fault
+from pipelines.model.reasons import Reason
+from pipelines.model.record import Record
+from pipelines.model.video import Video
+
+
+class Syntax(StrEnum):
+    JSON_LD = "json-ld"
+    MICRODATA = "microdata"
+    RDFA = "rdfa"
+    OPEN_GRAPH = "opengraph"
+    TWITTER = "twitter"
+    ELEMENT = "element"
+    SCRIPT = "script"
+    # A manifest that the page's player requested in a browser.
+    NETWORK = "network"
+    # An entry of the published sitemap, standing in for a page until it is visited.
+    PUBLISHED = "published"
+
+
+STRUCTURED_DATA = frozenset({Syntax.JSON_LD, Syntax.MICRODATA, Syntax.RDFA})
+# A card's title, description and image are the page's own.
+CARDS = frozenset({Syntax.OPEN_GRAPH, Syntax.TWITTER})
+
+
+class Region(StrEnum):
+    HEAD = "head"
+    MAIN = "main"
+    # In the body, with no landmark that says whether it is content or furniture.
+    BODY = "body"
+    # Header, footer, navigation, sidebar or pop-up.
+    FURNITURE = "furniture"
+
+
+class Hidden(StrEnum):
+    """Why the page's HTML holds no ordinary player for a video."""
+
+    LAZY = "lazy"
+    CONSENT = "consent"
+    CLICK = "click"
+    # A placeholder, web component or set-up call that a script turns into a player.
+    SCRIPTED = "scripted"
+    # Named only in a script's data.
+    DATA = "data"
+    NOSCRIPT = "noscript"
+    TEMPLATE = "template"
+
+
+class Rejected(Record):
+    """A value that was omitted. `field` is the `Video` field that it was meant for."""
+
+    field: str
+    value: str
+    why: str
+
+
+class Sighting(Record):
+    """One mention of a video. Extractors fill it as far as `raw`; normalising fills the rest."""
+
+    syntax: Syntax
+    # Where to look in the page, such as `iframe data-src`.
+    via: str = ""
+    region: Region = Region.BODY
+    hidden: Hidden | None = None
+    ignored: Reason | None = None
+    # Values as written, under schema.org's VideoObject property names whatever the syntax.
+    raw: dict[str, Any] = {}
+    # Ids and containers that it may share with other sightings of the same video.
+    clues: list[str] = []
+    # Every field but the three URLs, which have candidates instead.
+    values: Video = msgspec.field(default_factory=Video)
+    thumbnails: list[str] = []
+    rejected: list[Rejected] = []
+    # A broadcast's start and end: whether it is live depends on the day of the export.
+    broadcast: tuple[str | None, str | None] | None = None
+
+
+class Candidate(Record):
+    """A URL that could be a video's `content_loc` or `player_loc`."""
+
+    url: str
+    syntax: Syntax
+    # It carries a signature that will expire.
+    signed: bool = False
+
+
+class PageVideo(Record):
+    """One distinct video of one page: its sightings, merged."""
+
+    # Every identity that it has, the most stable first; empty if it has no URL.
+    keys: list[str]
+    # Best source first.
+    sightings: list[Sighting]
+    files: list[Candidate] = []
+    players: list[Candidate] = []
+    provider: str | None = None
+    derived_thumbnail: str | None = None
+    # The whole request URL of its oEmbed lookup.
+    oembed: str | None = None
+    ignored: Reason | None = None
+    # URLs in the wrong property.
+    faults: list[Fault] = []
+
+    @property
+    def posters(self) -> set[str]:
+        """Its own thumbnails. A card's is the page's."""
+        return {url for one in self.sightings if one.syntax not in CARDS for url in one.thumbnails}

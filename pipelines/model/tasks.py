@@ -1,0 +1,69 @@
+"""Units of fetching, and what checking a URL can show."""
+
+from enum import IntEnum
+
+from pipelines.model.fault import Fault
+from pipelines.model.record import Record
+
+
+class Kind(IntEnum):
+    PAGE = 0
+    SITEMAP = 1
+    ROBOTS = 2
+    OEMBED = 3
+    THUMBNAIL = 4
+    MEDIA = 5
+    # Taking a thumbnail from a video file.
+    FRAME = 6
+
+
+# A check's lane is its host. These two can be no host's name.
+PAGES = "/p"
+SITEMAPS = "/s"
+
+MAX_REDIRECTS = 10
+MAX_INDEX_DEPTH = 5
+PERMANENT = (301, 308)
+# The statuses that prove an absence.
+GONE = (404, 410)
+
+
+class Validators(Record):
+    """How to tell that a page has not changed."""
+
+    digest: str
+    etag: str | None = None
+    last_modified: str | None = None
+    # The headers that bear on indexing, which can change while the body does not.
+    directives: str = ""
+
+    def same_content(self, other: "Validators") -> bool:
+        return (self.digest, self.directives) == (other.digest, other.directives)
+
+
+class Task(Record):
+    id: int
+    kind: Kind
+    url: str
+    referer: str | None = None
+    # How many URLs like it led to it in a row; for a sitemap, the indexes above it.
+    depth: int = 0
+    # Redirects that led to it.
+    hops: int = 0
+    # By a sitemap, robots.txt or the user, not just by a link or a guess.
+    named: bool = False
+    visited: bool = False
+    has_videos: bool = False
+    validators: Validators | None = None
+
+
+class SitemapFile(Record):
+    """One of the site's own sitemaps or feeds, as fetched."""
+
+    url: str
+    # 0 if there was no answer.
+    status: int
+    # Named by robots.txt, an index or the user, rather than tried at a usual address.
+    declared: bool
+    body: bytes = b""
+    fault: Fault | None = None

@@ -1,0 +1,6 @@
+"""From observations to decisions: which videos are listed, on which pages, with which values."""
+
+from pipelines.selection.judge import Judge
+from pipelines.selection.policy import Policy
+
+__all__ = ["Judge", "Policy"]

@@ -1,0 +1,37 @@
+"""Videos that the user puts on pages where vidmap did not find them."""
+
+import heapq
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from pipelines.model.page import Outcome, Page
+from pipelines.model.sighting import Candidate, PageVideo, Region, Sighting, Syntax
+from pipelines.overrides import Index
+from pipelines.store import Store
+from pipelines.urls.identity import Kind, Location
+
+
+def pages_to_judge(store: Store, overrides: Index) -> Iterator[Page]:
+    """Pages that have videos or are given some, sorted by URL."""
+    named = store.pages.at(sorted(overrides.pages_with_additions))
+    bare = [page for page in named if page.outcome is Outcome.OK and not page.videos]
+    return heapq.merge(store.pages.with_videos(), bare, key=lambda page: page.url)
+
+
+def with_additions(page: Page, overrides: Index) -> Page:
+    for place in overrides.pages_with_additions.get(page.url, ()):
+        if not any(place.key in seen.keys for seen in page.videos):
+            page = replace(page, videos=[*page.videos, _video_at(place)])
+    return page
+
+
+def _video_at(place: Location) -> PageVideo:
+    sighting = Sighting(Syntax.ELEMENT, via="override", region=Region.MAIN)
+    seen = PageVideo(
+        [place.key], [sighting], derived_thumbnail=place.thumbnail, oembed=place.oembed
+    )
+    seen.provider = place.provider.name if place.provider else None
+    candidates = seen.files if place.kind is Kind.FILE else seen.players
+    candidates.append(Candidate(place.url, sighting.syntax, place.signed))
+    return seen

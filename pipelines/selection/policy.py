@@ -1,0 +1,23 @@
+"""What the verdicts depend on, apart from the store."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from pipelines.overrides import Overrides
+from pipelines.urls.providers import Providers
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    now: datetime
+    # The site's base URL, ending in "/".
+    site: str
+    providers: Providers = field(default_factory=Providers)
+    overrides: Overrides = field(default_factory=Overrides)
+    # Whether the user has ruled a page's URL out.
+    excluded: Callable[[str], bool] = lambda url: False
+    # False for a staging site, whose own robots.txt and noindex do not hold for the public one.
+    obey_site_blocks: bool = True
+    # Where the output folder is served. None where no frame is published, as in an audit.
+    output_url: str | None = None

@@ -1,0 +1,241 @@
+"""From a VideoObject's properties, as written, to valid sitemap values."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from pipelines.model.sighting import Rejected, Sighting
+from pipelines.model.video import (
+    MAX_DESCRIPTION,
+    MAX_DURATION,
+    MAX_TAGS,
+    MAX_TITLE,
+    MAX_UPLOADER,
+    MAX_URL_LENGTH,
+    Price,
+    Restriction,
+    Video,
+)
+from pipelines.urls import absolute
+from pipelines.values import numbers, restrictions
+from pipelines.values.dates import w3c_date
+from pipelines.values.durations import seconds
+from pipelines.values.prices import price
+from pipelines.values.shapes import Scalar, first, members, objects, scalars
+from pipelines.values.text import plain
+
+T = TypeVar("T")
+
+# What a template leaves behind when it has no value.
+_UNFILLED = re.compile(r"null|undefined|\[object Object\]|\{\{[^{}]*\}\}|\$\{[^{}]*\}|%%\w+%%")
+_MIME_TYPE = re.compile(r"(?:video|application|audio)/[\w.+-]{1,60}", re.A)
+_VIEWS = re.compile(r"(?:Watch|View)Action|UserPlays", re.I)
+_OTHER_INTERACTION = re.compile(r"User(?!Plays|PageVisits)|like|comment|download|share", re.I)
+_MAX_TAG = 256
+_MAX_QUOTED = 200
+# Each may cost a request.
+_MAX_THUMBNAILS = 8
+_NOT_A_DATE = "is not a complete, unambiguous date"
+
+
+def normalise(sighting: Sighting, page_url: str) -> None:
+    """Fill `values`, `thumbnails`, `broadcast` and `rejected` from `raw`."""
+    reader = _Reader(sighting.raw, page_url)
+    sighting.values = video = reader.video()
+    thumbnails = reader.thumbnails()
+    sighting.thumbnails = list(thumbnails)[:_MAX_THUMBNAILS]
+    if thumbnails:
+        video.thumbnail_width, video.thumbnail_height = thumbnails[sighting.thumbnails[0]]
+    sighting.broadcast = reader.broadcast()
+    sighting.rejected = reader.rejected
+
+
+class _Reader:
+    def __init__(self, raw: dict[str, object], page_url: str) -> None:
+        self.raw = raw
+        self.page_url = page_url
+        self.rejected: list[Rejected] = []
+
+    def video(self) -> Video:
+        uploader, uploader_info = self.uploader()
+        return Video(
+            title=self.text(MAX_TITLE, "name", "headline"),
+            description=self.text(MAX_DESCRIPTION, "description", "abstract"),
+            duration=self.duration(),
+            expiration_date=self.date("expiration_date", "expires"),
+            rating=self.rating(),
+            view_count=self.read("view_count", self.views(), numbers.count, "is not a count"),
+            publication_date=self.date("publication_date", "uploadDate", "datePublished"),
+            tag=self.tags(),
+            family_friendly=self.flag("family_friendly", "isFamilyFriendly"),
+            restriction=self.restriction(),
+            requires_subscription=self.subscription(),
+            uploader=uploader,
+            uploader_info=uploader_info,
+            platform=self.platform(),
+            price=tuple(self.prices()),
+            mime_type=next(filter(None, map(_mime_type, self.values("encodingFormat"))), None),
+            file_size=numbers.byte_size(first(self.raw.get("contentSize"))),
+            width=_pixels(self.raw.get("width")),
+            height=_pixels(self.raw.get("height")),
+        )
+
+    def values(self, *names: str, keys: tuple[str, ...] = ()) -> Iterator[Scalar]:
+        for name in names:
+            if name in self.raw:
+                for value in scalars(self.raw[name], *keys):
+                    if not (isinstance(value, str) and _UNFILLED.fullmatch(value.strip())):
+                        yield value
+
+    def reject(self, field: str, value: object, why: str) -> None:
+        quoted = str(value)[:_MAX_QUOTED].encode(errors="replace").decode()
+        if len(self.rejected) < MAX_TAGS:
+            self.rejected.append(Rejected(field, quoted, why))
+
+    def read(
+        self, field: str, values: Iterator[Scalar], reader: Callable[[Scalar], T | None], why: str
+    ) -> T | None:
+        """The first value that can be read. Those before it are recorded."""
+        for value in values:
+            if (result := reader(value)) is not None:
+                return result
+            self.reject(field, value, why)
+        return None
+
+    def text(self, limit: int, *names: str) -> str | None:
+        texts = (plain(value, limit) for value in self.values(*names, keys=("text", "name")))
+        return next(filter(None, texts), None)
+
+    def date(self, field: str, *names: str) -> str | None:
+        return self.read(field, self.values(*names), w3c_date, _NOT_A_DATE)
+
+    def flag(self, field: str, name: str) -> bool | None:
+        return self.read(field, self.values(name, keys=("@id",)), numbers.flag, "is not yes or no")
+
+    def duration(self) -> int | None:
+        for value in self.values("duration", keys=("value", "name")):
+            length = seconds(value)
+            if length is None:
+                self.reject("duration", value, "is not a duration")
+            elif 1 <= length <= MAX_DURATION:
+                return length
+            else:
+                self.reject("duration", value, f"is {length} seconds, outside 1 to {MAX_DURATION}")
+        return None
+
+    def rating(self) -> float | None:
+        stated = next(members(self.raw.get("aggregateRating")), None)
+        details = stated if isinstance(stated, dict) else {}
+        # A rating that nobody gave is a template's zero.
+        if numbers.count(first(details.get("ratingCount", details.get("reviewCount")))) == 0:
+            return None
+        best = first(details.get("bestRating"))
+        why = f"is not a number from 0 to {plain(best, 20) or 5}"
+        scaled = partial(numbers.rating, best=best)
+        return self.read("rating", scalars(stated, "ratingValue"), scaled, why)
+
+    def views(self) -> Iterator[Scalar]:
+        for counter in objects(self.raw.get("interactionStatistic")):
+            kinds = scalars(counter.get("interactionType"), "@type", "@id", "name")
+            if any(_VIEWS.search(str(kind)) for kind in kinds):
+                yield from scalars(counter.get("userInteractionCount"))
+        for value in self.values("interactionCount"):
+            if not _OTHER_INTERACTION.search(str(value)):
+                yield value
+
+    def tags(self) -> tuple[str, ...]:
+        values = list(self.values("keywords", keys=("name",)))
+        # The members of a real list may hold commas of their own.
+        if len(values) == 1:
+            values = [*re.split("[,;、\uff0c]", plain(values[0], MAX_TAGS * _MAX_TAG) or "")]
+        tags = dict.fromkeys(filter(None, (plain(value, _MAX_TAG) for value in values)))
+        return tuple(tags)[:MAX_TAGS]
+
+    def restriction(self) -> Restriction | None:
+        allowed, denied = self.countries("regionsAllowed"), self.countries("ineligibleRegion")
+        result = restrictions.restriction(allowed, denied)
+        if allowed and not result:
+            self.reject("restriction", " ".join(allowed), "is both allowed and ineligible")
+        return result
+
+    def countries(self, name: str) -> list[str]:
+        keys = ("addressCountry", "identifier", "name", "address")
+        listed = restrictions.countries(self.values(name, keys=keys))
+        for unknown in listed.unknown:
+            self.reject("restriction", unknown, "is not a country")
+        return listed.known
+
+    def platform(self) -> Restriction | None:
+        listed = restrictions.platforms(self.values("platform", keys=("name",)))
+        for unknown in listed.unknown:
+            self.reject("platform", unknown, "is not web, mobile or tv")
+        return restrictions.restriction(listed.known, [])
+
+    def subscription(self) -> bool | None:
+        details = objects(self.raw.get("requiresSubscription"))
+        if any("@type" in found and "@value" not in found for found in details):
+            return True
+        required = self.flag("requires_subscription", "requiresSubscription")
+        if required is None and self.flag("requires_subscription", "isAccessibleForFree") is False:
+            return True
+        return required
+
+    def uploader(self) -> tuple[str | None, str | None]:
+        for party in members([self.raw.get(name) for name in ("author", "creator", "publisher")]):
+            name = plain(first(party, "name"), MAX_UPLOADER)
+            if name and not name.startswith(("http://", "https://")):
+                return name, self.url(first(party.get("url")) if isinstance(party, dict) else None)
+        return None, None
+
+    def prices(self) -> Iterator[Price]:
+        for offer in objects(self.raw.get("offers")):
+            stated = next(objects(offer.get("priceSpecification")), {}) | offer
+            amount = first([stated.get("price"), stated.get("lowPrice")])
+            if amount is None or numbers.decimal(amount) == 0 or str(amount).lower() == "free":
+                continue
+            terms = scalars([stated.get("category"), stated.get("businessFunction")], "@id", "name")
+            if found := price(amount, first(stated.get("priceCurrency")), str(list(terms))):
+                yield found
+            else:
+                self.reject("price", amount, "is not an amount with an ISO 4217 currency")
+
+    def broadcast(self) -> tuple[str | None, str | None] | None:
+        for event in objects(self.raw.get("publication")):
+            if numbers.flag(first(event.get("isLiveBroadcast"), "@id")):
+                faults = len(self.rejected)
+                start = self.read("live", scalars(event.get("startDate")), w3c_date, _NOT_A_DATE)
+                end = self.read("live", scalars(event.get("endDate")), w3c_date, _NOT_A_DATE)
+                # An end that cannot be read must not make it live for ever.
+                return (start, end) if len(self.rejected) == faults else None
+        return None
+
+    def thumbnails(self) -> dict[str, tuple[int | None, int | None]]:
+        """Each URL, with the width and height that are declared for it."""
+        found: dict[str, tuple[int | None, int | None]] = {}
+        names = ("thumbnailUrl", "thumbnail", "image")
+        for image in members([self.raw.get(name) for name in names]):
+            details = image if isinstance(image, dict) else {}
+            size = _pixels(details.get("width")), _pixels(details.get("height"))
+            for written in scalars(image, "contentUrl", "url", "@id"):
+                if not (url := self.url(written)):
+                    self.reject("thumbnail_loc", written, "is not the http(s) URL of an image")
+                elif not any(found.get(url, ())):
+                    found[url] = size
+        return found
+
+    def url(self, written: object) -> str | None:
+        if not isinstance(written, str) or _UNFILLED.fullmatch(written) or "{{" in written:
+            return None
+        text = re.sub(r"&(?:amp;|#0?38;)+", "&", written.strip()).encode(errors="ignore").decode()
+        url = absolute(text, self.page_url)
+        return url if url and url != self.page_url and len(url) <= MAX_URL_LENGTH else None
+
+
+def _mime_type(value: Scalar) -> str | None:
+    name = str(value).partition(";")[0].strip()
+    return name if _MIME_TYPE.fullmatch(name) else None
+
+
+def _pixels(value: object) -> int | None:
+    return None if value is None else numbers.pixels(first(value, "value", "name"))

@@ -1,0 +1,27 @@
+from crawler.extract import extract
+from pipelines.grouping.merge import merge
+from pipelines.urls.providers import Providers
+from pipelines.values.fields import normalise
+
+PROVIDERS = Providers()
+URL = "https://example.com/w/a"
+
+
+def read(html, url=URL):
+    return extract(html.encode() if isinstance(html, str) else html, url, "text/html", PROVIDERS)
+
+
+def videos(html, url=URL, also=()):
+    found = read(html, url)
+    sightings = [*found.sightings, *also]
+    for sighting in sightings:
+        normalise(sighting, url)
+    return merge(sightings, found.facts, url, PROVIDERS)
+
+
+def best_urls(found):
+    return [(one.files or one.players)[0].url for one in found if not one.ignored]
+
+
+def listed(html, **options):
+    return best_urls(videos(html, **options))

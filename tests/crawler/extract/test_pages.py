@@ -1,0 +1,99 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.extract.page.directives import apply_directives
+from crawler.extract.page.links import scan, scan_tree
+from crawler.extract.source import Source
+from crawler.extract.syntaxes.literals import scopes_in, unquoted
+from crawler.extract.tree import parse
+from pipelines.model.page import PageFacts
+from tests.crawler.extract.reading import PROVIDERS, URL, listed, read
+
+VIDEO = '<video src="/a.mp4"></video>'
+PIECES = [*"<>\"'={}[]():,\\ \0\ud7ff", "<video ", "<iframe ", "<script>", "src=", "/a.mp4", VIDEO]
+
+
+@pytest.mark.parametrize(
+    ("html", "field", "value"),
+    [
+        ('<link rel="Canonical" href="/c">', "canonical", "https://example.com/c"),
+        ('<body><link rel="canonical" href="/c">', "canonical", None),
+        ('<link rel="canonical" hreflang="de" href="/c">', "canonical", None),
+        ('<meta name="GoogleBot" content="NONE">', "noindex", True),
+        ('<meta name="robots" content="max-image-preview: none">', "noindex", False),
+        ('<meta http-equiv="refresh" content="0;url=/b">', "refresh", "https://example.com/b"),
+        ('<meta http-equiv="refresh" content="30;url=/b">', "refresh", None),
+        ("<title>Just a moment...</title>", "challenge", True),
+        ('<p>Hi<script src="/cdn-cgi/challenge-platform/main.js"></script>', "challenge", False),
+        ('<div id="root"></div><script src="/a.js"></script>', "script_built", True),
+        ('<p>Hi<script src="/jwplayer.js"></script>', "unresolved_player", True),
+        (f"<title>Knots - Example</title>{VIDEO}", "title", "Knots"),
+        (f"<title>Knots - part 2</title>{VIDEO}", "title", "Knots - part 2"),
+        (f'<body class="archive tag">{VIDEO}', "listing", True),
+        (f'<script type="application/ld+json">{{}}</script>{VIDEO}', "scriptless", True),
+        (f'<script src="/a.js"></script>{VIDEO}', "scriptless", False),
+        (f'<body onload="start()">{VIDEO}', "scriptless", False),
+    ],
+)
+def test_facts(html, field, value):
+    assert getattr(read(html).facts, field) == value
+
+
+HEAD = [
+    *('<html lang="de">', "<head>", "</head>", "<body>", "<p>x", '<base href="/b/">', "<base>"),
+    *('<link rel="Canonical" href="c">', '<link rel="alternate" hreflang="fr" href="/fr">'),
+    *('<link rel="next" href="2">', '<link rel="sitemap" href="/s">', '<link rel="canonical">'),
+    *('<meta name="ROBOTS" content="noindex">', '<meta http-equiv="Refresh" content="0;url=r">'),
+    *('<a href="?a&amp;b">', '<a href="">', "<a>", '<area href="m">', '<frame src="f">'),
+]
+
+
+@given(st.lists(st.sampled_from(HEAD), max_size=12).map("".join).map(str.encode))
+def test_tree_and_stream_are_scanned_alike(html):
+    assert scan_tree(Source("", parse(html), URL, PROVIDERS), html) == scan(html, URL)
+
+
+def test_header_directives_for_other_agents_do_not_count():
+    facts = PageFacts()
+    apply_directives("bingbot: noindex, googlebot: unavailable_after: 25 Jun 2030, nofollow", facts)
+    assert (facts.noindex, facts.nofollow, facts.unavailable_after) == (False, True, "2030-06-25")
+
+
+HOSTILE = {
+    "nesting": "<div>" * 200_000,
+    "links": '<a href="/x">x</a>' * 1_000_000,
+    "json-ld": '<script type="application/ld+json">' + "[" * 100_000 + "]" * 100_000 + "</script>",
+    "data": "<script>" + '{"video":' * 100_000 + '"/a.mp4"</script>',
+    "attributes": "<iframe " + " ".join(f"a{n}=1" for n in range(5_000)) + ">",
+    "array": "<script>video = [" + '"/a.mp4",' * 30_000 + "]</script>",
+    "videos": VIDEO * 5_000,
+}
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_hostile_page_costs_one_fault(name):
+    facts = read(HOSTILE[name]).facts
+    assert ([fault.rule for fault in facts.faults], facts.truncated) == (["page-too-large"], True)
+
+
+@pytest.mark.parametrize("start", ["<font>x" * 5_000, "x" * 11_000_000], ids=["deep", "long"])
+def test_extreme_but_real_pages_are_read_whole(start):
+    assert listed(f"{start}</html>{VIDEO}") == ["https://example.com/a.mp4"]
+
+
+def test_deeply_nested_microdata_is_read():
+    item = '<div itemscope itemtype="VideoObject"><meta itemprop="contentUrl" content="/a.mp4">'
+    assert listed(item + "<div itemprop=a itemscope>" * 1500) == ["https://example.com/a.mp4"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_any_markup_gives_only_web_addresses(html):
+    assert all(url.startswith("http") for url in listed(html))
+
+
+@given(st.text())
+def test_json_strings_read_back(text):
+    assert [unquoted(token) for _, token in scopes_in(json.dumps({"a": text}))[1].values] == [text]

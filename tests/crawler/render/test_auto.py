@@ -1,0 +1,85 @@
+import pytest
+
+from crawler.render.auto import BARREN_PAGES, FIRST_SAMPLE, Sign, Yields, pattern_of, sign_of
+from pipelines.model.page import PageFacts
+from tests.crawler.render.apps import HELPERS, shell
+from tests.support.pages import links, page, video_page
+
+URL = "https://knots.example/shop/1"
+
+
+def barren(yields, sign=Sign.SHELL):
+    for _ in range(BARREN_PAGES):
+        assert yields.is_worth_rendering(URL, sign)
+        yields.note(URL, sign, False, set())
+    return yields
+
+
+@pytest.fixture
+def yields():
+    yields = Yields()
+    yields.site_is_an_app = False
+    return yields
+
+
+def test_auto_finds_what_always_finds_and_renders_less(site, crawl):
+    seen = "<script>fetch('/seen?' + location.pathname)</script>"
+    late = f"<script>{HELPERS}setTimeout(() => (slot.innerHTML = player('c')), 2000)</script>"
+    site["/"] = page(links("/a", "/b", "/c") + seen)
+    site["/a"] = video_page("a", seen)
+    site["/b"] = shell("show('b')") + seen
+    site["/c"] = page(f"<p>{'Words. ' * 200}</p><div id=slot></div>{late}{seen}")
+    expected = {f"/{name}": [f"/v/{name}.mp4"] for name in "abc"}
+    assert crawl(render="always") == expected
+    assert sum("/seen" in path for path in site.paths()) == 4
+    crawl()
+    assert crawl() == expected
+    assert {path for path in site.paths() if "/seen" in path} == {"/seen?/b", "/seen?/c"}
+    assert set(site.paths(304)) == {"/", "/a"}
+
+
+def test_a_pattern_that_never_gains_is_only_sampled(yields):
+    barren(yields)
+    assert sum(yields.is_worth_rendering(URL, Sign.SHELL) for _ in range(7 * FIRST_SAMPLE)) == 3
+    assert yields.is_worth_rendering("https://knots.example/watch/1", Sign.SHELL)
+    assert yields.is_worth_rendering(URL, Sign.PLAYER)
+
+
+def test_one_video_keeps_a_pattern_for_good(yields):
+    yields.note(URL, Sign.SHELL, True, set())
+    assert barren(barren(yields)).is_worth_rendering(URL, Sign.SHELL)
+
+
+def test_new_links_are_a_gain_but_a_menu_is_not(yields):
+    for number in range(2 * BARREN_PAGES):
+        yields.note(URL, Sign.SHELL, False, {f"/item/{number}"})
+    assert yields.is_worth_rendering(URL, Sign.SHELL)
+    for _ in range(BARREN_PAGES):
+        yields.note(URL, Sign.SHELL, False, {"/item/0"})
+    assert not yields.is_worth_rendering(URL, Sign.SHELL)
+
+
+def test_an_app_is_rendered_whole():
+    assert barren(Yields()).is_worth_rendering(URL, Sign.SHELL)
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern"),
+    [("/blog/2024/knots?page=2", "/blog/*/*?page"), ("/about/", "/*?"), ("/w/a/", "/w/*?")],
+)
+def test_patterns(path, pattern):
+    assert pattern_of(f"https://knots.example{path}") == pattern
+
+
+@pytest.mark.parametrize(
+    ("body", "sign"),
+    [
+        ('<div class="video-slot"></div>', Sign.HINT),
+        ("<knot-film></knot-film>", Sign.HINT),
+        ("<p>Loading…</p>", Sign.HINT),
+        ("<p>Loading a rope too hard weakens it.</p><div class=clear></div>", None),
+    ],
+)
+def test_hints_of_a_player_to_come(body, sign):
+    assert sign_of(PageFacts(), page(f"{body}<script src=/a.js></script>").encode()) is sign
+    assert sign_of(PageFacts(), page(body).encode()) is None

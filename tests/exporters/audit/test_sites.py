@@ -1,0 +1,174 @@
+"""Whole audits through the command line, and an example of every rule."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from pipelines.model.fault import Fault
+from pipelines.model.page import Outcome, Page, PageFacts
+from pipelines.model.sighting import Syntax
+from pipelines.rules import RULES
+from tests.conftest import Program
+from tests.exporters.audit.pages import MP4, VideoSite, html, png
+from tests.exporters.audit.planted import plant
+from tests.exporters.audit.stored import SITE, StoredSite, faults, video_page
+from tests.exporters.validate.samples import index
+from tests.support.server import Answer, Site
+
+TESTS = Path(__file__).parents[2]
+ELSEWHERE = {"crawl-trap": "/w/calendar/1" + "/next" * 4, "checks-not-sent": "/"}
+# These take several runs, an option or another kind of site, so other tests provoke them.
+PROVOKED_IN = {
+    "no-video-sitemap": "exporters/audit",
+    "private-address": "crawler",
+    "private-url": "crawler",
+    "slow-erosion": "crawler",
+    "override-unmatched": "exporters/audit",
+    "override-column-ignored": "exporters/audit",
+    "robots-unknown": "exporters/audit",
+    "frame-used": "crawler/media",
+    "no-frame": "crawler/media",
+    "media-corrupt": "crawler/media",
+}
+
+
+def long_unreachable():
+    page = video_page("a")
+    page.doubt, page.unknown_since = Fault("page-unreachable", "HTTP 503"), 1
+    return page
+
+
+def markup_without_player():
+    page = video_page("a")
+    sighting = page.videos[0].sightings[0]
+    sighting.syntax, page.facts = Syntax.JSON_LD, PageFacts(scriptless=True)
+    sighting.raw = {"name": "Knot", "thumbnailUrl": "/t/a.png", "uploadDate": "2024-03-05"}
+    return page
+
+
+STORED = {
+    "long-unreachable": long_unreachable(),
+    "markup-without-player": markup_without_player(),
+    "url-too-long": video_page("a", folder="w" * 2048),
+    "not-rendered": Page(f"{SITE}a", facts=PageFacts(faults=[Fault("not-rendered", "a timeout")])),
+    "unreadable-page": Page(f"{SITE}a", Outcome.OK, doubt=Fault("unreadable-page", "ValueError")),
+}
+PLANTED = [
+    rule.id
+    for rule in RULES.values()
+    if rule.topic != "files" and rule.id not in {*PROVOKED_IN, *STORED}
+]
+
+
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    """Each finding of the planted site, as its rule and path."""
+    folder, server = tmp_path_factory.mktemp("planted"), Site()
+    site = VideoSite(server)
+    plant(site)
+    try:
+        done = Program(folder)(*site.publish(folder), status=1)
+    finally:
+        server.close()
+    assert done.stdout == (folder / "vidmap-audit/audit.json").read_text(encoding="utf-8")
+    findings = json.loads(done.stdout)["findings"]
+    return [(finding["rule"], finding["url"].removeprefix(server.url)) for finding in findings]
+
+
+@pytest.mark.parametrize("rule", PLANTED)
+def test_each_planted_fault_is_reported_once_at_its_page(planted, rule):
+    assert planted.count((rule, ELSEWHERE.get(rule, f"/w/{rule}"))) == 1
+
+
+def test_no_planted_fault_raises_another_alarm(planted):
+    others = [
+        (rule, path)
+        for rule, path in planted
+        if RULES[rule].severity != "note" and not path.startswith(f"/w/{rule}")
+    ]
+    # The sitemap lists that file too.
+    assert others == [("listed-media-format", "/w/media-format")]
+
+
+@pytest.mark.parametrize(("rule", "page"), STORED.items())
+def test_faults_planted_in_the_state(tmp_path, rule, page):
+    stored = StoredSite(tmp_path)
+    stored.put(page)
+    assert (rule, page.url) in [(each["rule"], each["url"]) for each in stored.audit()["findings"]]
+
+
+@pytest.mark.parametrize(("rule", "folder"), PROVOKED_IN.items())
+def test_the_other_rules_have_their_examples(rule, folder):
+    spelled = re.compile(f"{rule}|{rule.upper().replace('-', '_')}")
+    sources = [path for path in (TESTS / folder).rglob("*.py") if path != Path(__file__)]
+    assert any(spelled.search(path.read_text(encoding="utf-8")) for path in sources)
+
+
+@pytest.fixture
+def clean(site):
+    """Watch pages, and everything that a sound site does on purpose."""
+    pages = VideoSite(site)
+    site["/v/hero.mp4"], site["/t/hero.png"] = MP4, png()
+    hero = '<video autoplay muted loop playsinline src="/v/hero.mp4"></video>'
+    for name in "abc":
+        pages.video(name, body=hero + '<a href="/gone">An old link</a>')
+    embeds = {name: pages.embed(name) for name in ("post", "aside")}
+    pages.page(
+        "post", html("A post", "".join(f'<iframe src="{u}"></iframe>' for u in embeds.values()))
+    )
+    for name, url in embeds.items():
+        markup = {
+            "embedUrl": url,
+            "name": f"Knot {name}",
+            "thumbnailUrl": f"{site.url}/t/{name}.png",
+        }
+        pages.list("post", markup)
+    # One entry holds both of the post's videos.
+    second = pages.entries.pop().partition("</loc>")[2]
+    pages.entries[-1] = pages.entries[-1].replace("</url>\n", second)
+    players = "".join(f'<video controls src="/v/{name}.mp4"></video>' for name in "abc")
+    pages.page("category/knots/", html("Knots", players))
+    pages.page("tag/rope/", html("Rope", players, '<meta name="robots" content="noindex">'))
+    copy = site.routes["/w/a"].replace("</head>", '<link rel="canonical" href="/w/a"></head>')
+    pages.page("a/amp", copy)
+    pages.page("account", Answer("", 401))
+    return pages
+
+
+def test_a_clean_site_gives_no_error_or_warning(vidmap, clean):
+    done = vidmap(*clean.publish(vidmap.folder), "--fail-on", "warning")
+    report = json.loads(done.stdout)
+    assert faults(report["findings"]) == []
+    assert report["reconciliation"]["right"] == report["video_counts"]["indexable"] == 5
+    assert report["video_counts"]["held-back"] == 0
+    assert not (vidmap.folder / "video-sitemap.xml").exists()
+
+
+def test_the_sitemap_that_vidmap_writes_passes_its_own_audit(vidmap, clean, site):
+    _, *arguments = clean.publish(vidmap.folder)
+    vidmap("crawl", *arguments, "--format", "sitemap", "--format", "mrss")
+    for name in ("video-sitemap.xml", "video-feed.xml"):
+        assert json.loads(vidmap("validate", name, "--json").stdout)["findings"] == []
+        site[f"/{name}"] = (vidmap.folder / name).read_bytes()
+    report = json.loads(vidmap("audit", *arguments, "--fail-on", "warning").stdout)
+    assert (report["reconciliation"]["right"], len(report["video_sitemaps"])) == (5, 2)
+
+
+def test_an_ignored_error_passes_ci_and_its_repair_is_noticed(vidmap, clean, site):
+    arguments = clean.publish(vidmap.folder)
+    del site["/t/b.png"]
+    vidmap(*arguments, "--ignore", "thumbnail-dead:/w/*")
+    site["/t/b.png"] = png()
+    assert faults(json.loads(vidmap(*arguments).stdout)["fixed"]) == [("thumbnail-dead", "/w/b")]
+
+
+def test_an_index_that_lists_itself_is_fetched_once(vidmap, clean, site):
+    arguments = clean.publish(vidmap.folder)
+    site["/video-1.xml"] = site.routes["/video-sitemap.xml"]
+    site["/video-sitemap.xml"] = index(f"{site.url}/video-sitemap.xml", f"{site.url}/video-1.xml")
+    report = json.loads(vidmap(*arguments, status=1).stdout)
+    assert faults(report["findings"]) == [("nested-index", "/video-sitemap.xml")]
+    assert report["reconciliation"]["right"] == 5
+    assert [site.paths().count(path) for path in ("/video-sitemap.xml", "/video-1.xml")] == [1, 1]

@@ -1,0 +1,119 @@
+"""Publishing in a child process that is killed, runs out of room, or meets a lock."""
+
+import errno
+import itertools
+import os
+import resource
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from exporters.publish.assets import thumbnail_name
+from exporters.publish.publisher import claim
+from pipelines.errors import RunError
+from tests.exporters.samples import entries, plan, read_set, run, snapshot
+from tests.support.reference import ROOT
+
+OLD, NEW = entries(9), entries(12, description="New.")
+OPTIONS = {"formats": ["sitemap", "mrss", "csv"], "max_urls": 5}
+# Kills itself just before its n-th step in the output folder.
+DYING_RUN = """
+import itertools, os, signal, sys
+from tests.exporters.test_crashes import NEW, publish_with_thumbnail, run, OLD
+
+def die_at(last, out):
+    steps = itertools.count()
+    def hook(event, arguments):
+        if event in ("os.rename", "os.remove", "os.chmod") and str(arguments[0]).startswith(out):
+            if next(steps) == last:
+                os.kill(os.getpid(), signal.SIGKILL)
+    sys.addaudithook(hook)
+
+for last in itertools.count():
+    out = f"{sys.argv[1]}/{last}"
+    publish_with_thumbnail(OLD, out)
+    if not os.fork():
+        die_at(last, out)
+        publish_with_thumbnail(NEW, out)
+        os._exit(0)
+    if os.wait()[1] != signal.SIGKILL:
+        break
+"""
+HOLDING_RUN = """
+import sys
+from exporters.publish.publisher import claim
+from tests.exporters.samples import plan
+with claim(plan(sys.argv[1]), "vidmap crawl example.com"):
+    print(flush=True)
+    input()
+"""
+
+
+def publish_with_thumbnail(listed, out):
+    jpeg = bytes(len(listed))
+    return run(listed, out, assets=[(thumbnail_name(jpeg), jpeg)], **OPTIONS)
+
+
+def test_a_kill_at_any_step_leaves_a_whole_set_and_the_next_run_tidies_up(tmp_path):
+    publish_with_thumbnail(NEW, tmp_path / "unbroken")
+    subprocess.run([sys.executable, "-c", DYING_RUN, tmp_path / "killed"], cwd=ROOT, check=True)
+    outcomes = []
+    for out in (tmp_path / "killed").iterdir():
+        outcomes.append(read_set(out / "video-sitemap.xml"))
+        assert outcomes[-1] in (OLD, NEW)
+        assert read_set(out / "video-feed.xml") in (OLD, NEW)
+        publish_with_thumbnail(NEW, out)
+        assert snapshot(out) == snapshot(tmp_path / "unbroken")
+    assert outcomes.count(OLD) > 10 and outcomes.count(NEW) > 5
+
+
+def test_a_disk_that_fills_at_any_file_changes_nothing(tmp_path, monkeypatch):
+    publish_with_thumbnail(OLD, tmp_path)
+    before = snapshot(tmp_path)
+    files = len(publish_with_thumbnail(NEW, tmp_path.with_name("elsewhere")).written) + 1
+    for last in range(files):
+
+        def fsync(descriptor, calls=itertools.count(), last=last):  # noqa: B008
+            if next(calls) == last:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+        monkeypatch.setattr(os, "fsync", fsync)
+        with pytest.raises(RunError, match="No space left"):
+            publish_with_thumbnail(NEW, tmp_path)
+        assert snapshot(tmp_path) == before
+
+
+def test_no_room_for_staging_is_a_short_error(tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**22, limits[1]))
+    try:
+        with pytest.raises(RunError, match="Nothing was replaced"):
+            run(entries(3000, description="x" * 2000), tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert snapshot(tmp_path) == {}
+
+
+@pytest.mark.parametrize("same_temporary_folder", [True, False])
+def test_a_second_run_is_kept_out_until_the_first_dies(tmp_path, same_temporary_folder):
+    out = tmp_path / "new/out"
+    env = os.environ | ({} if same_temporary_folder else {"TMPDIR": str(tmp_path)})
+    command = [sys.executable, "-c", HOLDING_RUN, out]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=ROOT, env=env, **pipes) as first:
+        first.stdout.readline()
+        with pytest.raises(RunError, match="Another run") as held, claim(plan(out), "second"):
+            pass
+        first.send_signal(signal.SIGKILL)
+    if same_temporary_folder:
+        assert f"vidmap crawl example.com (pid {first.pid}, started 2" in str(held.value)
+    with claim(plan(out), "third"):
+        assert list(out.iterdir()) == []
+
+
+def test_an_output_that_is_a_file_fails_early(tmp_path):
+    (tmp_path / "out").touch()
+    with pytest.raises(RunError, match="not a folder"), claim(plan(tmp_path / "out"), "run"):
+        pass

@@ -1,0 +1,163 @@
+import pytest
+
+from pipelines.model.checks import Check, State
+from pipelines.model.flaws import Flaw
+from pipelines.model.reasons import Reason
+from pipelines.model.sighting import Region, Syntax
+from pipelines.model.tasks import Kind
+from pipelines.model.video import Video
+from pipelines.rules.catalogue import RULES
+from tests.pipelines.world import SITE, markup, sighting, video
+
+YOUTUBE = "https://www.youtube.com/embed/AAAAAAAAAAA"
+DERIVED = "https://i.ytimg.com/vi/AAAAAAAAAAA/hqdefault.jpg"
+SIGNED = "https://cdn.example.com/a.mp4?Expires=1750000000&Signature=x"
+
+
+def answer(world, kind, url, flaw, state=State.BROKEN):
+    world.store.checks.put(kind, url, Check(state, flaw.of(url, "as tested")))
+
+
+def rules(verdict):
+    return [fault.rule for fault in verdict.faults]
+
+
+def test_each_field_takes_its_best_source(world):
+    card = sighting(Syntax.OPEN_GRAPH, Region.HEAD, description="Card", thumbnailUrl="/card.jpg")
+    seen = video(YOUTUBE, markup(duration=60), sighting(name="Label", duration=5), card)
+    hosts = Video(title="At the host", description="By the host", uploader="Ana")
+    world.store.checks.put(Kind.OEMBED, seen.oembed, Check(State.OK, values=hosts))
+    verdict = world.verdict(seen)
+    assert verdict.video == Video(
+        DERIVED, "Label", "By the host", player_loc=YOUTUBE, duration=60, uploader="Ana"
+    )
+    assert verdict.sources == {
+        "thumbnail_loc": "provider",
+        "title": "element",
+        "description": "oembed",
+        "player_loc": "json-ld",
+        "duration": "json-ld",
+        "uploader": "oembed",
+    }
+
+
+def test_the_page_and_then_the_title_fill_what_is_left(world):
+    assert world.verdict(video("a"), title="Knots").video == Video(
+        f"{SITE}/logo.png", "Knots", "Knots", f"{SITE}/v/a.mp4"
+    )
+    assert world.verdict(video("a"), image=None).reason is Reason.MISSING_THUMBNAIL
+    assert world.verdict(video("a"), title=None).reason is Reason.MISSING_TITLE
+    assert world.verdict(video("/w/a")).reason is Reason.NO_URL
+
+
+def test_thumbnails_give_way_one_by_one_and_each_is_wanted_in_turn(world):
+    page = world.add("/w/a", video("a", markup(thumbnailUrl=["/1.jpg", "/2.jpg"])))
+    judge, tried = world.judge(), []
+    for path in ("/1.jpg", "/2.jpg", "/logo.png"):
+        tried.append(SITE + path)
+        assert [want.url for want in judge.wants(page) if want.kind is Kind.THUMBNAIL] == tried
+        assert judge.page(page).entry().videos[0].thumbnail_loc == SITE + path
+        answer(world, Kind.THUMBNAIL, SITE + path, Flaw.THUMBNAIL_DEAD)
+    [verdict] = judge.page(page).verdicts
+    assert (verdict.reason, rules(verdict)) == (Reason.UNUSABLE_THUMBNAIL, ["thumbnail-dead"] * 3)
+
+
+def test_a_poor_thumbnail_is_listed_only_for_want_of_a_better(world):
+    answer(world, Kind.THUMBNAIL, f"{SITE}/1.jpg", Flaw.THUMBNAIL_TOO_SMALL, State.OK)
+    seen = video("a", sighting(thumbnailUrl="/1.jpg"))
+    assert world.verdict(seen).video.thumbnail_loc == f"{SITE}/logo.png"
+    assert world.verdict(seen, image=None).video.thumbnail_loc == f"{SITE}/1.jpg"
+
+
+def test_unknown_removes_nothing(world):
+    seen = video(f"a {YOUTUBE}")
+    before = world.verdict(seen)
+    answer(world, Kind.OEMBED, seen.oembed, Flaw.OEMBED_UNKNOWN, State.UNKNOWN)
+    answer(world, Kind.MEDIA, f"{SITE}/v/a.mp4", Flaw.MEDIA_UNKNOWN, State.UNKNOWN)
+    answer(world, Kind.THUMBNAIL, DERIVED, Flaw.THUMBNAIL_UNKNOWN, State.UNKNOWN)
+    after = world.verdict(seen)
+    assert (after.video, after.reason, len(after.faults)) == (before.video, None, 3)
+
+
+def test_a_dead_file_gives_way_with_its_size(world):
+    answer(world, Kind.MEDIA, f"{SITE}/v/a.mp4", Flaw.MEDIA_DEAD)
+    listed = world.verdict(video("a b", markup(contentSize="2 MB"))).video
+    assert (listed.content_loc, listed.file_size) == (f"{SITE}/v/b.mp4", None)
+    assert world.verdict(video(f"a {YOUTUBE}")).video.content_loc is None
+    assert world.verdict(video("a")).reason is Reason.UNUSABLE_MEDIA
+
+
+def test_a_signed_file_gives_way_to_the_player(world):
+    with_player, alone = world.verdict(video(f"{SIGNED} /player/1")), world.verdict(video(SIGNED))
+    assert (with_player.video.content_loc, rules(with_player)) == (None, ["signed-url-avoided"])
+    assert (alone.video.content_loc, alone.reason, rules(alone)) == (SIGNED, None, ["signed-url"])
+
+
+@pytest.mark.parametrize(
+    ("flaw", "reason"),
+    [
+        (Flaw.VIDEO_DELETED, Reason.DELETED),
+        (Flaw.VIDEO_PRIVATE, Reason.PRIVATE),
+        (Flaw.EMBEDDING_DISABLED, Reason.UNUSABLE_MEDIA),
+    ],
+)
+def test_a_player_that_its_host_refuses(world, flaw, reason):
+    answer(world, Kind.OEMBED, video(YOUTUBE).oembed, flaw)
+    assert world.verdict(video(YOUTUBE)).reason is reason
+    with_file = world.verdict(video(f"a {YOUTUBE}"))
+    assert (with_file.reason, with_file.video.player_loc) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("agent", "expected"),
+    [
+        ("Googlebot-Image", ["thumbnail-blocked"]),
+        ("Googlebot-Video", ["media-blocked"]),
+        ("Googlebot", ["media-blocked", "player-blocked"]),
+        ("vidmap", []),
+    ],
+)
+def test_each_url_is_held_to_its_own_hosts_robots(world, agent, expected):
+    cdn = "https://cdn.example.com"
+    closed = Check(State.OK, text=f"User-agent: {agent}\nDisallow: /")
+    world.store.checks.put(Kind.ROBOTS, f"{cdn}/robots.txt", closed)
+    seen = video(f"{cdn}/a.mp4 {cdn}/player/1", sighting(thumbnailUrl=f"{cdn}/a.jpg"))
+    assert rules(world.verdict(seen)) == expected
+
+
+def test_what_is_wanted(world):
+    seen = video(f"a {YOUTUBE}")
+    page = world.add("/w/a", seen, video("loop", ignored=Reason.DECORATION))
+    hosts = (SITE, "https://www.youtube.com", "https://i.ytimg.com")
+    assert set(world.judge().wants(page)) == {
+        (Kind.OEMBED, seen.oembed, page.url),
+        (Kind.MEDIA, f"{SITE}/v/a.mp4", page.url),
+        (Kind.THUMBNAIL, DERIVED, page.url),
+        *((Kind.ROBOTS, f"{host}/robots.txt", None) for host in hosts),
+    }
+    assert world.judge(excluded=lambda url: True).wants(page) == []
+
+
+@pytest.mark.parametrize(
+    ("dates", "live"),
+    [
+        ({"startDate": "2025-06-01T11:00:00Z"}, True),
+        ({"startDate": "2025-06-01T11:00:00Z", "endDate": "2025-06-01T13:00:00Z"}, True),
+        ({"startDate": "2025-05-01", "endDate": "2025-05-02"}, None),
+        ({"startDate": "2025-05-01", "endDate": "May"}, None),
+        ({"startDate": "2025-07-01"}, None),
+    ],
+)
+def test_live(world, dates, live):
+    seen = video("a", markup(publication={"isLiveBroadcast": True, **dates}))
+    assert world.verdict(seen).video.live is live
+
+
+@pytest.mark.parametrize(("url", "kept"), [(f"{SITE}/ana", True), ("https://example.org/", False)])
+def test_uploader_info_must_be_on_the_pages_host(world, url, kept):
+    listed = world.verdict(video("a", markup(author={"name": "Ana", "url": url}))).video
+    assert (listed.uploader, listed.uploader_info) == ("Ana", url if kept else None)
+
+
+def test_every_flaw_is_in_the_rule_catalogue():
+    assert [flaw for flaw in Flaw if flaw not in RULES] == []

@@ -1,0 +1,81 @@
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from crawler.config.load import load_options
+from tests.conftest import INSTALLED
+from tests.support.pages import add_videos, listed, video_page
+from tests.support.reference import ROOT
+from tests.vidmap import reference
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_option_reference_matches_help():
+    assert reference.PAGE.read_text() == reference.updated_page()
+
+
+def test_the_readmes_commands_work(vidmap, site, tmp_path):
+    add_videos(site, 2)
+    site["/watch/bowline"] = site["/w/0"] = video_page(0).replace("Knot 0", "The bowline")
+    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
+    commands = [line for line in lines if line.startswith("vidmap ")]
+    shown = [
+        vidmap(*shlex.split(line.replace("example.com", site.host), comments=True)[1:]).stdout
+        for line in commands
+    ]
+    assert len(shown) == 6
+    assert f"{site.url}/w/0: Listed." in shown[3]
+    for name in ("video-sitemap.xml", "video-feed.xml", "vidmap-audit/audit.html"):
+        assert (tmp_path / name).is_file()
+
+
+@pytest.mark.parametrize("language", ["crontab", "ini", "yaml"])
+def test_the_scheduling_recipes_work(vidmap, site, tmp_path, language):
+    add_videos(site, 1)
+    recipe = blocks("docs/scheduling.md", language)[0]
+    command = re.search(r"(?:\* \* \* |ExecStart=|run: )(.*vidmap crawl.*)", recipe)[1]
+    for there, here in (
+        ("/opt/vidmap/bin/", ""),
+        ("example.com", site.host),
+        ("/var/www/html", "public"),
+        ("/var/lib/vidmap", "lib"),
+    ):
+        command = command.replace(there, here)
+    # As little of an environment as cron gives.
+    env = {"HOME": str(tmp_path), "PATH": f"{INSTALLED.parent}:/usr/bin:/bin"}
+    done = subprocess.run(
+        command, shell=True, cwd=tmp_path, env=env, capture_output=True, check=True
+    )
+    assert list(listed(tmp_path / "public", site.url)) == ["/w/0"]
+    assert language != "crontab" or not (done.stdout or done.stderr)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_settings_load_and_links_lead_somewhere(page, tmp_path):
+    for settings in blocks(page, "toml"):
+        (tmp_path / "vidmap.toml").write_text(settings)
+        load_options("crawl", {}, tmp_path / "vidmap.toml")
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_version_completion_and_demo(vidmap, tmp_path):
+    version = vidmap("--version").stdout.split()[1]
+    assert f"## {version}" in (ROOT / "CHANGELOG.md").read_text()
+    assert "_VIDMAP_COMPLETE" in vidmap("completion", "bash").stdout
+    typed = {
+        "_VIDMAP_COMPLETE": "bash_complete",
+        "COMP_WORDS": "vidmap crawl --gz",
+        "COMP_CWORD": "2",
+    }
+    assert "--gzip" in vidmap(env=typed).stdout
+    vidmap("demo")
+    assert "/knots/bowline/" in listed(tmp_path / "vidmap-demo", "https://knots.example")
+    assert (tmp_path / "vidmap-demo/audit/audit.html").is_file()

@@ -1,0 +1,131 @@
+"""The command line. Each command's module is imported only when it runs, so `--help` is quick."""
+
+import atexit
+import gc
+import logging
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from types import SimpleNamespace
+from typing import Any
+
+import click
+
+from crawler import __version__
+from pipelines.errors import INTERRUPTED, VidmapError
+from vidmap.cli.flags import flags_of
+from vidmap.cli.terminal import print_json, say
+
+# The many objects of a request or an entry die young, with no help from the collector.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
+_COMMANDS = {
+    "crawl": ("[TARGET]", "Crawl a URL, a host name or a build folder, and publish its sitemap."),
+    "audit": (
+        "[TARGET]",
+        "Report which of a site's videos Google can index, and how to fix the rest.",
+    ),
+    "export": ("[TARGET]", "Write any format from the saved state, with no crawl."),
+    "validate": ("FILE_OR_URL", "Check a sitemap, an index or an mRSS feed from any tool."),
+    "inspect": (
+        "URL_OR_FILE",
+        "Show one page's videos, their fields' sources, and what is left out.",
+    ),
+    "why": (
+        "VIDEO_OR_PAGE [TARGET]",
+        "Tell from the saved state where a video is listed, or why it is not.",
+    ),
+    "demo": ("", "Crawl and audit a small bundled site on loopback."),
+}
+
+
+def _command(name: str, arguments: str, summary: str) -> click.Command:
+    def run(config: str | None = None, **given: Any) -> None:
+        from crawler.config.load import load_options
+
+        extra = {key: given.pop(key) for key in ("subject", "saved_from") if key in given}
+        options = load_options(name, given, config)
+        click.get_current_context().obj.json = options.json
+        _set_up_logging(options.verbose)
+        sys.exit(import_module(f"vidmap.cli.{name}").run(options, **extra))
+
+    parameters: list[click.Parameter] = list(flags_of(name))
+    for argument in arguments.split():
+        required = argument != "[TARGET]"
+        key = "subject" if required else "target"
+        parameters.append(
+            click.Argument([key], required=required, metavar=argument, type=click.Path())
+        )
+    return click.Command(name, callback=run, params=parameters, help=summary, short_help=summary)
+
+
+@click.group(
+    commands=[_command(name, *about) for name, about in _COMMANDS.items()],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 done, 1 findings, 2 bad usage, 3 could not run or refused to publish, "
+    "130 interrupted.",
+)
+@click.version_option(__version__, prog_name="vidmap", message="%(prog)s %(version)s")
+def vidmap() -> None:
+    """Find a site's videos, and write its video sitemap and mRSS feed."""
+
+
+@vidmap.command(short_help="Print the script that makes a shell complete vidmap's commands.")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the completion script. In ~/.bashrc: eval "$(vidmap completion bash)" """
+    from click.shell_completion import shell_complete
+
+    shell_complete(vidmap, {}, "vidmap", "_VIDMAP_COMPLETE", f"{shell}_source")
+
+
+def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Collecting every module on the way out takes a tenth of a second.
+    atexit.register(gc.freeze)
+    # A background job inherits SIGINT ignored, and should stop as cleanly as any other.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    # Until the settings are read, only the flag can ask for JSON.
+    output = SimpleNamespace(json="--json" in sys.argv)
+    try:
+        sys.exit(vidmap.main(prog_name="vidmap", standalone_mode=False, obj=output))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        say("Interrupted. The same command resumes from here.", error=True)
+        sys.exit(INTERRUPTED)
+    except VidmapError as error:
+        _fail(str(error), output.json, error.exit_status)
+    except OSError as error:
+        subject = f"{error.filename}: " if error.filename else ""
+        _fail(
+            f"{subject}{error.strerror or error}. Check the path, its permissions and the disk.",
+            output.json,
+        )
+    except Exception as error:
+        # Python's own status for a crash, 1, would pass for findings.
+        say(traceback.format_exc(), error=True)
+        _fail(
+            f"vidmap failed with {type(error).__name__}. Please report it, with the lines above.",
+            output.json,
+        )
+
+
+def _fail(message: str, as_json: bool, status: int = VidmapError.exit_status) -> None:
+    say(message, error=True)
+    if as_json:
+        with suppress(VidmapError):
+            print_json({"error": message})
+    sys.exit(status)
+
+
+def _set_up_logging(verbose: bool) -> None:
+    logging.basicConfig(level=logging.DEBUG if verbose else logging.WARNING, format="%(message)s")
+    # What Scrapy and the parsers would log about a page ends up as a finding instead.
+    ours = ("vidmap", "crawler", "pipelines", "exporters")
+    for handler in logging.getLogger().handlers:
+        handler.addFilter(lambda record: record.name.startswith(ours))

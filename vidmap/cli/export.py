@@ -1,0 +1,40 @@
+"""`vidmap export`, and how it and `crawl` tell their result."""
+
+from crawler.config.options import Options
+from crawler.run.counts import exit_status
+from crawler.run.job import open_export, site_of
+from crawler.run.summary import failure_of, summary_lines
+from exporters.publish.export import Export
+from exporters.publish.report import Report
+from pipelines.errors import RefusedError
+from pipelines.rules import RULES, Finding, Severity
+from vidmap.cli.terminal import print_json, say, show_findings
+
+
+def run(options: Options) -> int:
+    with open_export(options) as job:
+        site = site_of(job.store)
+        judge = job.judging.judge(job.store, site)
+        report = Export(job.store, judge, job.plan(site), job.judging.ignores).run()
+    return conclude(report, options)
+
+
+def conclude(report: Report, options: Options) -> int:
+    if options.json:
+        print_json(report)
+    else:
+        grave = (finding for finding in report.findings if _worth_showing(finding, report))
+        show_findings(grave, most_per_rule=3, here=report.site, totals=report.totals)
+    if report.error:
+        say(failure_of(report), error=True)
+        return RefusedError.exit_status
+    for line in summary_lines(report):
+        say(line, error=options.json)
+    return exit_status(report.counts, options.fail_on)
+
+
+def _worth_showing(finding: Finding, report: Report) -> bool:
+    """Advice is for the audit, but what the crawl could not reach matters here."""
+    if not report.published:
+        return finding.severity is Severity.ERROR
+    return finding.severity is not Severity.NOTE or RULES[finding.rule].topic == "coverage"
