@@ -17,7 +17,7 @@ from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target
 from crawler.fetch.pages import read_page
-from crawler.net.messages import Answer
+from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from pipelines.dedupe import merge_sightings
 from pipelines.model.checks import Reply
@@ -43,7 +43,9 @@ def extraction() -> Iterator[Row]:
     def ours(url: str, body: bytes) -> None:
         # A new scope each time, so that no link is remembered from an earlier round.
         session.scope = Scope(url)
-        results = [read_page(Task(0, Kind.PAGE, url), Answer(Reply(url, 200, {}, body)), session)]
+        results = [
+            read_page(Task(0, Kind.PAGE, url), FetchResult(Reply(url, 200, {}, body)), session)
+        ]
         normalise_sightings(results)
         merge_sightings(results, session.providers)
 

@@ -26,7 +26,7 @@ _SETTINGS = {
     "EXTENSIONS_BASE": {"scrapy.extensions.corestats.CoreStats": 0},
     "ITEM_PIPELINES": {
         "pipelines.normalise.NormalisePipeline": 100,
-        "pipelines.dedupe.MergePipeline": 200,
+        "pipelines.dedupe.DedupePipeline": 200,
         "pipelines.persist.StorePipeline": 300,
         "exporters.pipeline.ExportPipeline": 400,
     },

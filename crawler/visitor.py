@@ -4,11 +4,11 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from crawler.fetch.checks import Checker, is_allowed
-from crawler.fetch.pages import ask_for, read_page, second_ask
+from crawler.fetch.pages import read_page, request_for, second_request
 from crawler.fetch.sitemaps import visit_sitemap
 from crawler.media.prober import Prober
 from crawler.net.client import Client
-from crawler.net.messages import Answer
+from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from pipelines.model.items import PageResult, Result, Skipped
 from pipelines.model.tasks import Kind, Task
@@ -53,11 +53,11 @@ class Visitor:
             return await self._prober.probe(task)
         return await self.checker.check(task)
 
-    async def visit_page(self, task: Task, answer: Answer | None = None) -> PageResult:
+    async def visit_page(self, task: Task, answer: FetchResult | None = None) -> PageResult:
         """`answer` is given for the start page, which was fetched to learn where the site is."""
-        answer = answer or await self.client.request(ask_for(task, self._session))
-        if ask := second_ask(task, answer, self._session):
-            answer = await self.client.request(ask)
+        answer = answer or await self.client.request(request_for(task, self._session))
+        if request := second_request(task, answer, self._session):
+            answer = await self.client.request(request)
         # Reading holds up the loop, so the request that took over this one's turn leaves first.
         for _ in range(_LOOP_PASSES_TO_SEND):
             await asyncio.sleep(0)

@@ -8,7 +8,7 @@ from pipelines.model.items import Batch, Result
 from pipelines.urls.providers import Providers
 
 
-class MergePipeline(Pipeline[Observer]):
+class DedupePipeline(Pipeline[Observer]):
     def process_item(self, item: Batch) -> Batch:
         merge_sightings(item.results, self.spider.providers)
         return item

@@ -9,7 +9,7 @@ from crawler.cluster.link import Link
 from crawler.cluster.messages import Response, RobotsWanted, TurnBegun, TurnEnded, TurnWanted
 from crawler.fetch.checks import Checker
 from crawler.net.client import Client
-from crawler.net.messages import Answer, Ask, Fetch
+from crawler.net.messages import Fetch, FetchRequest, FetchResult
 from crawler.net.session import Session
 from pipelines.model.checks import Check, Reply
 from pipelines.urls import host_of
@@ -25,16 +25,16 @@ class Borrower:
         check: Check = await self._ask(RobotsWanted(next(self._numbers), url))
         return check
 
-    async def fetch_in_turn(self, ask: Ask, fetch: Fetch) -> Answer:
+    async def fetch_in_turn(self, request: FetchRequest, fetch: Fetch) -> FetchResult:
         number = next(self._numbers)
         report = None
         try:
-            turn = await self._ask(TurnWanted(number, ask.url, ask.timeout))
-            if isinstance(turn, Answer):
+            turn = await self._ask(TurnWanted(number, request.url, request.timeout))
+            if isinstance(turn, FetchResult):
                 return turn
             if turn.spaced:
                 self._link.send(TurnBegun(number))
-            answer = await fetch(replace(ask, timeout=turn.timeout))
+            answer = await fetch(replace(request, timeout=turn.timeout))
             report = _outline(answer)
         finally:
             self._link.send(TurnEnded(number, report))
@@ -64,13 +64,13 @@ class BorrowingClient(Client):
         super().__init__(fetch, session)
         self._borrower = borrower
 
-    async def once(self, ask: Ask, fetch: Fetch | None = None) -> Answer:
+    async def once(self, request: FetchRequest, fetch: Fetch | None = None) -> FetchResult:
         fetch = fetch or self._fetch
-        if self._session.is_on_disk(ask.url):
-            return await fetch(ask)
-        answer = await self._borrower.fetch_in_turn(ask, fetch)
+        if self._session.is_on_disk(request.url):
+            return await fetch(request)
+        answer = await self._borrower.fetch_in_turn(request, fetch)
         # This pace hands out no turns. It only tells whether a retry is worth asking for.
-        self.pace(host_of(ask.url)).note(answer)
+        self.throttle(host_of(request.url)).note(answer)
         return answer
 
 
@@ -83,7 +83,7 @@ class BorrowingChecker(Checker):
         return await self._borrower.robots(url)
 
 
-def _outline(answer: Answer) -> Answer:
+def _outline(answer: FetchResult) -> FetchResult:
     """As much of an answer as bears on the pace."""
     reply = answer.reply
     headers = {"retry-after": reply.headers.get("retry-after", "")}

@@ -108,7 +108,7 @@ class Dispatcher:
     def _batch_size(self) -> int:
         idle_workers = max(1, len(self._roster.members) - len(self._batches))
         # A batch that is cut short is lost whole, so it holds about a second's turns at most.
-        interval = self._visitor.client.pace(self._session.scope.host).interval
+        interval = self._visitor.client.throttle(self._session.scope.host).interval
         most = min(_BATCH, 1 / interval) if interval else _BATCH
         return ceil(min(most, len(self._orders) / idle_workers))
 
@@ -148,7 +148,7 @@ class Dispatcher:
             for _ in range(_TRIES_ALONE):
                 if results := await self._run([task], [choice(await self._members())]):
                     return results[0]
-        return _in_doubt(task)
+        return _unknown(task)
 
     async def _members(self) -> list[Member]:
         while not self._roster.members:
@@ -178,9 +178,9 @@ class Dispatcher:
             submitted.release()
 
 
-def _in_doubt(task: Task) -> Result:
+def _unknown(task: Task) -> Result:
     if task.kind is Kind.PAGE:
-        return PageResult(task, Page(task.url, doubt=Fault("page-unreachable", _DEADLY)))
+        return PageResult(task, Page(task.url, last_error=Fault("page-unreachable", _DEADLY)))
     check = Check(State.UNKNOWN, Fault("not-checked", task.url, _DEADLY))
     return FrameResult(task, check) if task.kind is Kind.FRAME else CheckResult(task, check)
 

@@ -15,7 +15,7 @@ from crawler.cluster.messages import (
     TurnEnded,
     TurnWanted,
 )
-from crawler.net.messages import Answer, Ask
+from crawler.net.messages import FetchRequest, FetchResult
 from crawler.visitor import Visitor
 from pipelines.urls import host_of
 
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 class _Loan:
     def __init__(self) -> None:
         self.begun = asyncio.Event()
-        self.answer: asyncio.Future[Answer] = asyncio.Future()
+        self.answer: asyncio.Future[FetchResult] = asyncio.Future()
 
 
 class Lender:
@@ -48,10 +48,10 @@ class Lender:
             case RobotsWanted(number, url):
                 self._start(number, self._look_up_robots(number, url))
             case TurnWanted(number, url, timeout):
-                self._start(number, self._lend(number, Ask(url, timeout=timeout)))
+                self._start(number, self._lend(number, FetchRequest(url, timeout=timeout)))
             case TurnBegun(number):
                 self._loans[number].begun.set()
-            case TurnEnded(number, Answer() as answer):
+            case TurnEnded(number, FetchResult() as answer):
                 self._loans[number].answer.set_result(answer)
             case TurnEnded(number, None) if number in self._jobs:
                 self._jobs[number].cancel()
@@ -63,25 +63,27 @@ class Lender:
     async def _look_up_robots(self, number: int, url: str) -> None:
         self._link.send(Response(number, await self._visitor.checker.robots(url)))
 
-    async def _lend(self, number: int, ask: Ask) -> None:
+    async def _lend(self, number: int, request: FetchRequest) -> None:
         try:
-            answer = await self._visitor.client.once(ask, lambda ask: self._fetch(number, ask))
+            answer = await self._visitor.client.once(
+                request, lambda request: self._fetch(number, request)
+            )
             if number not in self._loans:
                 self._link.send(Response(number, answer))
         finally:
             self._loans.pop(number, None)
 
-    async def _fetch(self, number: int, ask: Ask) -> Answer:
+    async def _fetch(self, number: int, request: FetchRequest) -> FetchResult:
         loan = self._loans[number] = _Loan()
-        pace = self._visitor.client.pace(host_of(ask.url))
-        self._link.send(Response(number, Turn(ask.timeout, spaced=pace.interval > 0)))
-        if pace.interval:
+        throttle = self._visitor.client.throttle(host_of(request.url))
+        self._link.send(Response(number, Turn(request.timeout, spaced=throttle.interval > 0)))
+        if throttle.interval:
             # A busy worker begins late, and its request must not land on top of the next.
-            with pace.held():
+            with throttle.held():
                 await loan.begun.wait()
         answer = await loan.answer
         self._slowest_answer = max(self._slowest_answer, answer.seconds)
-        logger.debug("%s %s", answer.reply.status or answer.problem, ask.url)
+        logger.debug("%s %s", answer.reply.status or answer.problem, request.url)
         return answer
 
     def _take_back(self) -> None:

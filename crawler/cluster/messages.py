@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler.net.messages import Answer
+from crawler.net.messages import FetchResult
 from pipelines.model.checks import Check
 
 
@@ -31,7 +31,7 @@ class TurnBegun:
 class TurnEnded:
     number: int
     # Without its body. None if the request was called off.
-    answer: Answer | None
+    answer: FetchResult | None
 
 
 @dataclass
@@ -45,7 +45,7 @@ class RobotsWanted:
 @dataclass
 class Response:
     number: int
-    value: Turn | Answer | Check
+    value: Turn | FetchResult | Check
 
 
 @dataclass

@@ -5,7 +5,7 @@ import logging
 import re
 
 from crawler.net.client import Client
-from crawler.net.messages import Answer, Ask
+from crawler.net.messages import FetchRequest, FetchResult
 from crawler.net.session import AGENT, Session
 from pipelines.checks import read_reply, robots
 from pipelines.model.checks import Check, State
@@ -72,7 +72,7 @@ class Checker:
     async def _check(self, task: Task, url: str) -> Check:
         headers = {"Accept": "*/*"} | ({"Referer": task.referer} if task.referer else {})
         if task.kind is Kind.OEMBED:
-            ask = Ask(url, headers, _MAX_OEMBED_BYTES)
+            request = FetchRequest(url, headers, _MAX_OEMBED_BYTES)
         elif fault := await self.closed_to_us(url):
             if fault.rule == "private-address" and _NO_PUBLIC_NAME.fullmatch(host_of(url)):
                 # A name may resolve otherwise for Google, but these cannot.
@@ -81,8 +81,8 @@ class Checker:
         else:
             limit = _FIRST_BYTES[task.kind]
             headers |= {"Range": f"bytes=0-{limit - 1}", "Accept-Encoding": "identity"}
-            ask = Ask(url, headers, limit, head_only=True)
-        answer = await self._client.follow(ask)
+            request = FetchRequest(url, headers, limit, head_only=True)
+        answer = await self._client.follow(request)
         if answer.fault:
             return _unanswered(url, answer)
         if task.kind in _GOOGLEBOTS and (landed := answer.reply.url) != url:
@@ -92,7 +92,9 @@ class Checker:
         return read_reply(task.kind, url, answer.reply)
 
     async def _fetch_robots(self, url: str) -> Check:
-        answer = await self._client.follow(Ask(url, limit=robots.MAX_BYTES, head_only=True))
+        answer = await self._client.follow(
+            FetchRequest(url, limit=robots.MAX_BYTES, head_only=True)
+        )
         if self._session.options.staging and host_of(url) == self._session.scope.host:
             sitemaps = robots.rules_of(robots.read_robots(answer.reply).text).sitemaps
             return Check(State.OK, text="".join(f"Sitemap: {each}\n" for each in sitemaps))
@@ -112,7 +114,7 @@ class Checker:
         return check
 
 
-def _unanswered(url: str, answer: Answer) -> Check:
+def _unanswered(url: str, answer: FetchResult) -> Check:
     if answer.fault and answer.fault.rule == "private-address":
         return Check(State.UNKNOWN, Fault("private-address", url))
     return Check(State.UNKNOWN, Fault("not-checked", url, answer.problem))

@@ -9,7 +9,7 @@ from crawler.config.scope import has_session_id
 from crawler.extract import extract
 from crawler.extract.page.directives import apply_directives
 from crawler.fetch.url_shapes import likeness
-from crawler.net.messages import Answer, Ask, is_html
+from crawler.net.messages import FetchRequest, FetchResult, is_html
 from crawler.net.session import Session
 from pipelines.model.checks import Reply
 from pipelines.model.fault import Fault
@@ -25,28 +25,28 @@ _IMMEDIATE_REFRESH = re.compile(r"0\s*[;,]\s*url\s*=\s*['\"]?([^'\"\n]+)", re.IG
 _CANONICAL_LINK = re.compile(r"<([^>]+)>[^<]*?;\s*rel\s*=\s*\"?canonical\b", re.IGNORECASE)
 
 
-def ask_for(task: Task, session: Session) -> Ask:
+def request_for(task: Task, session: Session) -> FetchRequest:
     headers = {}
     if known := task.validators:
         if known.etag:
             headers["If-None-Match"] = known.etag
         if known.last_modified:
             headers["If-Modified-Since"] = known.last_modified
-    return Ask(session.scope.request_url(task.url), headers, html_only=True)
+    return FetchRequest(session.scope.request_url(task.url), headers, html_only=True)
 
 
-def second_ask(task: Task, answer: Answer, session: Session) -> Ask | None:
+def second_request(task: Task, answer: FetchResult, session: Session) -> FetchRequest | None:
     """A further request without which the answer does not settle the page."""
     reply = answer.reply
     if reply.status == 304 and task.validators and _directives(reply) != task.validators.directives:
-        return Ask(reply.url, html_only=True)
+        return FetchRequest(reply.url, html_only=True)
     location = answer.location
     if location and location != reply.url and session.scope.page(location) == task.url:
-        return Ask(location, html_only=True)
+        return FetchRequest(location, html_only=True)
     return None
 
 
-def read_page(task: Task, answer: Answer, session: Session) -> PageResult:
+def read_page(task: Task, answer: FetchResult, session: Session) -> PageResult:
     reply = answer.reply
     if answer.location:
         return redirected(task, reply.status, answer.location, session)
@@ -55,13 +55,13 @@ def read_page(task: Task, answer: Answer, session: Session) -> PageResult:
     if reply.status in GONE:
         return PageResult(task, Page(task.url, Outcome.GONE, reply.status))
     if reply.headers.get("cf-mitigated") == "challenge":
-        return _in_doubt(task, Fault("bot-challenge"))
+        return _unknown(task, Fault("bot-challenge"))
     if answer.fault or reply.status != 200:
-        return _in_doubt(task, answer.fault or Fault("page-unreachable", answer.problem))
+        return _unknown(task, answer.fault or Fault("page-unreachable", answer.problem))
     if not is_html(reply.headers.get("content-type", "")):
         return PageResult(task, Page(task.url, Outcome.NOT_A_PAGE, reply.status))
     if not reply.body.strip():
-        return _in_doubt(task, Fault("page-unreachable", "an empty answer"))
+        return _unknown(task, Fault("page-unreachable", "an empty answer"))
     validators = _validators(reply)
     if (known := task.validators) and validators.same_content(known):
         return PageResult(task, None, validators)
@@ -69,7 +69,7 @@ def read_page(task: Task, answer: Answer, session: Session) -> PageResult:
         return _read_html(task, reply, validators, session)
     except Exception as error:
         logger.debug("Could not read %s", task.url, exc_info=True)
-        return _in_doubt(task, Fault("unreadable-page", type(error).__name__))
+        return _unknown(task, Fault("unreadable-page", type(error).__name__))
 
 
 def _read_html(task: Task, reply: Reply, validators: Validators, session: Session) -> PageResult:
@@ -77,9 +77,9 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
     found = extract(reply.body, reply.url, reply.headers.get("content-type", ""), session.providers)
     facts = found.facts
     if facts.challenge:
-        return _in_doubt(task, Fault("bot-challenge"))
+        return _unknown(task, Fault("bot-challenge"))
     if facts.truncated and task.has_videos and not found.sightings:
-        return _in_doubt(task, facts.faults[-1])
+        return _unknown(task, facts.faults[-1])
     _apply_headers(facts, reply)
     if facts.refresh and scope.page(facts.refresh) != task.url:
         return redirected(task, 301, facts.refresh, session)
@@ -114,14 +114,14 @@ def redirected(task: Task, status: int, location: str, session: Session) -> Page
     page = Page(task.url, Outcome.MOVED, status, own or session.scope.publicise(location, str))
     if own == task.url or (status not in PERMANENT and (task.has_videos or task.named)):
         # It may be a login, a maintenance page or a stopgap, and so proves nothing.
-        page.outcome, page.doubt = None, Fault("page-unreachable", f"HTTP {status}")
+        page.outcome, page.last_error = None, Fault("page-unreachable", f"HTTP {status}")
     return PageResult(task, page, links=[own] if own else [])
 
 
-def _in_doubt(task: Task, why: Fault) -> PageResult:
+def _unknown(task: Task, why: Fault) -> PageResult:
     if why.rule == "private-address":
         why = Fault(why.rule, task.url)
-    return PageResult(task, Page(task.url, doubt=why))
+    return PageResult(task, Page(task.url, last_error=why))
 
 
 def _apply_headers(facts: PageFacts, reply: Reply) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crawler.config.scope import Scope
 from crawler.net.client import Client
-from crawler.net.messages import MAX_SITEMAP_BYTES, Answer, Ask
+from crawler.net.messages import MAX_SITEMAP_BYTES, FetchRequest, FetchResult
 from crawler.net.session import Session
 from exporters.read.sitemaps import Child, is_written_by_vidmap, read_sitemap
 from exporters.xmlio.reading import SitemapError, chunks_of, open_unzipped
@@ -34,16 +34,18 @@ _TIMEOUT_FACTOR = 4
 _GZIP_TRAILER_BYTES = 8
 
 
-def ask_for_sitemap(url: str, session: Session) -> Ask:
+def request_for_sitemap(url: str, session: Session) -> FetchRequest:
     timeout = session.options.timeout * _TIMEOUT_FACTOR
-    return Ask(url, limit=MAX_SITEMAP_BYTES, keep_gzip=True, timeout=timeout)
+    return FetchRequest(url, limit=MAX_SITEMAP_BYTES, keep_gzip=True, timeout=timeout)
 
 
-def unmasked(answer: Answer) -> Answer:
+def unmasked(answer: FetchResult) -> FetchResult:
     """A bot challenge is a refusal, whatever status it comes with."""
     if not is_challenge(answer.reply):
         return answer
-    return Answer(Reply(answer.reply.url, 403, {}, b""), Fault("bot-challenge", "a bot challenge"))
+    return FetchResult(
+        Reply(answer.reply.url, 403, {}, b""), Fault("bot-challenge", "a bot challenge")
+    )
 
 
 def locate_sitemap(given: str, scope: Scope) -> str:
@@ -59,9 +61,9 @@ def locate_sitemap(given: str, scope: Scope) -> str:
 async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool) -> SitemapResult:
     scope = session.scope
     if "://" in task.url:
-        answer = await client.follow(ask_for_sitemap(scope.request_url(task.url), session))
+        answer = await client.follow(request_for_sitemap(scope.request_url(task.url), session))
     else:
-        answer = Answer(Reply(scope.site, 200, {}, Path(task.url).read_bytes()))
+        answer = FetchResult(Reply(scope.site, 200, {}, Path(task.url).read_bytes()))
     answer = unmasked(answer)
     reply = answer.reply
     result = SitemapResult(task, SitemapFile(task.url, reply.status, task.named))

@@ -13,7 +13,7 @@ from crawler.media.playlists import is_playlist
 from crawler.media.remote import RemoteFile
 from crawler.media.streams import Stream
 from crawler.net.client import Client
-from crawler.net.messages import Ask
+from crawler.net.messages import FetchRequest
 from crawler.net.session import Session
 from exporters.publish.assets import thumbnail_name
 from pipelines.checks.replies import describe, is_html
@@ -75,8 +75,8 @@ class Prober:
         headers = {"Accept": "*/*", "Accept-Encoding": "identity"}
         headers |= {"Referer": referer} if referer else {}
         headers |= {} if offset is None else {"Range": f"bytes={offset}-{offset + limit - 1}"}
-        ask = Ask(url, headers, limit, head_only=True, timeout=session.options.timeout)
-        answer = await self._client.follow(ask)
+        request = FetchRequest(url, headers, limit, head_only=True, timeout=session.options.timeout)
+        answer = await self._client.follow(request)
         reply = answer.reply
         if answer.fault:
             raise Unread(f"the request met {answer.problem}")

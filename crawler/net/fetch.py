@@ -8,7 +8,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler.net.folder import Folder, content_type_of
-from crawler.net.messages import BAD_CERTIFICATE, CUT_SHORT, ENDLESS, TIMEOUT, Answer, Ask
+from crawler.net.messages import (
+    BAD_CERTIFICATE,
+    CUT_SHORT,
+    ENDLESS,
+    TIMEOUT,
+    FetchRequest,
+    FetchResult,
+)
 from crawler.net.middlewares import Refused
 from crawler.net.session import Session
 from pipelines.model.checks import Reply
@@ -36,31 +43,36 @@ class Fetcher:
             "Accept-Encoding": "gzip",
         }
 
-    async def fetch(self, ask: Ask) -> Answer:
-        if self._folder and self._session.is_on_disk(ask.url):
-            return _read_from_disk(self._folder, ask)
+    async def fetch(self, wanted: FetchRequest) -> FetchResult:
+        if self._folder and self._session.is_on_disk(wanted.url):
+            return _read_from_disk(self._folder, wanted)
         meta = {
-            "ask": ask,
-            "download_timeout": ask.timeout or self._session.options.timeout,
-            "download_maxsize": 0 if ask.head_only else ask.limit,
+            "ask": wanted,
+            "download_timeout": wanted.timeout or self._session.options.timeout,
+            "download_maxsize": 0 if wanted.head_only else wanted.limit,
             "verbatim_url": True,
         }
         try:
             request = Request(
-                ask.url, None, ask.method, self._headers | ask.headers, ask.body, meta=meta
+                wanted.url,
+                None,
+                wanted.method,
+                self._headers | wanted.headers,
+                wanted.body,
+                meta=meta,
             )
         except ValueError:
-            return Answer.failure(ask.url, Fault("page-unreachable", "an invalid URL"))
+            return FetchResult.failure(wanted.url, Fault("page-unreachable", "an invalid URL"))
         try:
             response = await self._engine.download_async(request)
         except Exception as error:
-            logger.debug("%s %s", type(error).__name__, ask.url)
-            return _failure(ask, error, began="download_latency" in request.meta)
-        logger.debug("%s %s", response.status, ask.url)
-        return Answer.of(_reply(ask, response), request.meta.get("download_latency", 0))
+            logger.debug("%s %s", type(error).__name__, wanted.url)
+            return _failure(wanted, error, began="download_latency" in request.meta)
+        logger.debug("%s %s", response.status, wanted.url)
+        return FetchResult.of(_reply(wanted, response), request.meta.get("download_latency", 0))
 
 
-def _reply(ask: Ask, response: Response) -> Reply:
+def _reply(wanted: FetchRequest, response: Response) -> Reply:
     # Lines of a repeated header stay apart, because their values may hold commas.
     headers = {
         name.decode("latin-1").lower(): b"\n".join(values).decode("utf-8", "replace")
@@ -68,42 +80,44 @@ def _reply(ask: Ask, response: Response) -> Reply:
     }
     if length := headers.get("content-length"):
         headers["content-length"] = length.partition("\n")[0]
-    body = response.body[: ask.limit] if ask.head_only else response.body
-    return Reply(ask.url, response.status, headers, body)
+    body = response.body[: wanted.limit] if wanted.head_only else response.body
+    return Reply(wanted.url, response.status, headers, body)
 
 
-def _failure(ask: Ask, error: Exception, began: bool) -> Answer:
+def _failure(wanted: FetchRequest, error: Exception, began: bool) -> FetchResult:
     """The causes never quote the error: it may name a staging host or a proxy."""
     if isinstance(error, Refused):
-        return Answer.failure(ask.url, error.fault)
+        return FetchResult.failure(wanted.url, error.fault)
     if isinstance(error, exceptions.DownloadCancelledError | exceptions.IgnoreRequest):
-        return Answer.failure(ask.url, ask.too_large)
+        return FetchResult.failure(wanted.url, wanted.too_large)
     if isinstance(error, exceptions.DownloadTimeoutError) and began:
-        return Answer.failure(ask.url, ENDLESS)
+        return FetchResult.failure(wanted.url, ENDLESS)
     if re.search(r"certificate|VerificationError", repr(error), re.IGNORECASE):
-        return Answer.failure(ask.url, BAD_CERTIFICATE)
+        return FetchResult.failure(wanted.url, BAD_CERTIFICATE)
     cause = _CAUSES.get(type(error), "a failed connection")
-    return Answer.failure(ask.url, Fault("page-unreachable", cause), transient=True)
+    return FetchResult.failure(wanted.url, Fault("page-unreachable", cause), transient=True)
 
 
-def _read_from_disk(folder: Folder, ask: Ask) -> Answer:
-    if not (file := folder.file_for(ask.url)):
-        return Answer(Reply(ask.url, 404, {}, b""))
+def _read_from_disk(folder: Folder, wanted: FetchRequest) -> FetchResult:
+    if not (file := folder.file_for(wanted.url)):
+        return FetchResult(Reply(wanted.url, 404, {}, b""))
     # The end of a range is always at the limit.
-    ranged = re.match(r"bytes=([0-9]+)-", ask.headers.get("Range", ""))
+    ranged = re.match(r"bytes=([0-9]+)-", wanted.headers.get("Range", ""))
     start = int(ranged[1]) if ranged else 0
     try:
         size = file.stat().st_size
-        if size > ask.limit and not ask.head_only:
-            return Answer.failure(ask.url, ask.too_large)
+        if size > wanted.limit and not wanted.head_only:
+            return FetchResult.failure(wanted.url, wanted.too_large)
         with file.open("rb") as stream:
             stream.seek(start)
-            body = stream.read(min(size, ask.limit))
+            body = stream.read(min(size, wanted.limit))
     except OSError as error:
-        return Answer.failure(ask.url, Fault("page-unreachable", str(error.strerror).lower()))
+        return FetchResult.failure(
+            wanted.url, Fault("page-unreachable", str(error.strerror).lower())
+        )
     headers = {"content-type": content_type_of(file), "content-length": str(size)}
     if not (ranged and body):
-        return Answer(Reply(ask.url, 200, headers, body))
+        return FetchResult(Reply(wanted.url, 200, headers, body))
     headers["content-length"] = str(len(body))
     headers["content-range"] = f"bytes {start}-{start + len(body) - 1}/{size}"
-    return Answer(Reply(ask.url, 206, headers, body))
+    return FetchResult(Reply(wanted.url, 206, headers, body))

@@ -26,7 +26,7 @@ _TRANSIENT = frozenset({408, 429, 500, 502, 503, 504, *range(520, 525)})
 
 
 @dataclass(slots=True)
-class Ask:
+class FetchRequest:
     url: str
     headers: dict[str, str] = field(default_factory=dict)
     limit: int = MAX_PAGE_BYTES
@@ -53,7 +53,7 @@ class Ask:
 
 
 @dataclass(slots=True)
-class Answer:
+class FetchResult:
     """Either `fault` says why nothing came, or `reply` is what did."""
 
     reply: Reply
@@ -63,11 +63,11 @@ class Answer:
     seconds: float = 0
 
     @classmethod
-    def failure(cls, url: str, fault: Fault, transient: bool = False) -> "Answer":
+    def failure(cls, url: str, fault: Fault, transient: bool = False) -> "FetchResult":
         return cls(Reply(url, 0, {}, b""), fault, transient)
 
     @classmethod
-    def of(cls, reply: Reply, seconds: float) -> "Answer":
+    def of(cls, reply: Reply, seconds: float) -> "FetchResult":
         return cls(reply, None, reply.status in _TRANSIENT, seconds)
 
     @property
@@ -98,7 +98,7 @@ class Answer:
             return None
 
 
-Fetch = Callable[[Ask], Awaitable[Answer]]
+Fetch = Callable[[FetchRequest], Awaitable[FetchResult]]
 
 
 def is_html(content_type: str) -> bool:

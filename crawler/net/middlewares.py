@@ -10,7 +10,7 @@ from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from crawler.net.dns import PinnedResolver, addresses_of, is_metadata, is_private
-from crawler.net.messages import CUT_SHORT, MAX_PAGE_BYTES, OTHER_HOST, Ask
+from crawler.net.messages import CUT_SHORT, MAX_PAGE_BYTES, OTHER_HOST, FetchRequest
 from crawler.net.session import Session
 from pipelines.model.fault import Fault
 from pipelines.urls import host_of
@@ -73,37 +73,37 @@ class BodyMiddleware(SessionMiddleware):
         crawler.signals.connect(self._stop_at_limit, signals.bytes_received)
 
     def _drop_other_files(self, headers: Headers, body_length: object, request: Request) -> None:
-        ask: Ask = request.meta["ask"]
+        wanted: FetchRequest = request.meta["ask"]
         small = isinstance(body_length, int) and body_length <= _SMALL_BODY
         content_type = (headers.get(b"Content-Type") or b"").decode("latin-1")
-        if not small and not ask.wants(content_type):
+        if not small and not wanted.wants(content_type):
             raise StopDownload(fail=False)
 
     def _stop_at_limit(self, data: bytes, request: Request) -> None:
-        ask: Ask = request.meta["ask"]
-        if ask.head_only:
+        wanted: FetchRequest = request.meta["ask"]
+        if wanted.head_only:
             request.meta["received"] = received = request.meta.get("received", 0) + len(data)
-            if received > ask.limit:
+            if received > wanted.limit:
                 raise StopDownload(fail=False)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        ask: Ask = request.meta["ask"]
+        wanted: FetchRequest = request.meta["ask"]
         # Scrapy's own middleware takes the other codings, within this limit.
-        request.meta["download_maxsize"] = max(ask.limit, MAX_PAGE_BYTES)
+        request.meta["download_maxsize"] = max(wanted.limit, MAX_PAGE_BYTES)
         if not response.body:
             response.headers.pop(b"Content-Encoding", None)
         if response.headers.get(b"Content-Encoding") != b"gzip":
             return response
         body = response.body
-        if not ask.keep_gzip:
+        if not wanted.keep_gzip:
             unzipper = isal_zlib.decompressobj(31)
             try:
-                body = unzipper.decompress(body, ask.limit + 1)
+                body = unzipper.decompress(body, wanted.limit + 1)
             except isal_zlib.error:  # type: ignore[misc]
                 return response
             if unzipper.unused_data:
                 return response
-            if not (unzipper.eof or ask.head_only):
-                raise Refused(ask.too_large if len(body) > ask.limit else CUT_SHORT)
+            if not (unzipper.eof or wanted.head_only):
+                raise Refused(wanted.too_large if len(body) > wanted.limit else CUT_SHORT)
         del response.headers[b"Content-Encoding"]
         return Response(response.url, response.status, response.headers, body)

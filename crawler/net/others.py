@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from crawler.net.messages import Answer, Ask, Fetch
-from crawler.net.throttle import Pace
+from crawler.net.messages import Fetch, FetchRequest, FetchResult
+from crawler.net.throttle import Throttle
 from pipelines.model.fault import Fault
 
 _CONCURRENCY = 4
@@ -19,22 +19,22 @@ class OtherHost:
     """It is asked until it keeps failing, or has spent its budget on silence, pauses and delay."""
 
     def __init__(self, concurrency: int, interval: float, timeout: float) -> None:
-        self.pace = Pace(min(concurrency, _CONCURRENCY), interval, _PATIENCE)
+        self.throttle = Throttle(min(concurrency, _CONCURRENCY), interval, _PATIENCE)
         self.crawl_delay = 0.0
         self._timeout = min(timeout, _TIMEOUT)
         self._spent = 0.0
 
-    async def once(self, ask: Ask, fetch: Fetch) -> Answer:
+    async def once(self, request: FetchRequest, fetch: Fetch) -> FetchResult:
         # A delay is paid for before the wait, so that no queue builds up behind a long one.
         self._spent += self.crawl_delay
-        if self.pace.failing or self._spent > _BUDGET:
-            return Answer.failure(ask.url, _ABANDONED)
-        async with self.pace:
+        if self.throttle.failing or self._spent > _BUDGET:
+            return FetchResult.failure(request.url, _ABANDONED)
+        async with self.throttle:
             # A turn that was paid for is kept, whatever later ones have spent.
-            if self.pace.failing or (self._spent > _BUDGET and not self.crawl_delay):
-                return Answer.failure(ask.url, _ABANDONED)
-            timeout = ask.timeout or self._timeout
-            answer = await fetch(replace(ask, timeout=timeout))
-            self.pace.note(answer)
+            if self.throttle.failing or (self._spent > _BUDGET and not self.crawl_delay):
+                return FetchResult.failure(request.url, _ABANDONED)
+            timeout = request.timeout or self._timeout
+            answer = await fetch(replace(request, timeout=timeout))
+            self.throttle.note(answer)
         self._spent += timeout * 2 if answer.timed_out else answer.retry_after or 0
         return answer

@@ -56,7 +56,7 @@ class Session:
         return {host_of(url) for url in map(absolute, urls) if url}
 
     @cached_property
-    def recipe(self) -> str:
+    def extraction_key(self) -> str:
         """Changes whenever the same address might be read differently."""
         from crawler.extract import VERSION
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from crawler.net.messages import Answer
+from crawler.net.messages import FetchResult
 
 # This many failures in a row cast doubt on the host rather than on its pages.
 FAILURES_IN_A_ROW = 16
@@ -18,7 +18,7 @@ _TRIAL_PAUSE = 1
 _DOWNTIME = 60
 
 
-class Pace:
+class Throttle:
     """Turns for one host: a window of requests in flight, and a least time between two."""
 
     def __init__(self, most_in_flight: int, interval: float, patience: float) -> None:
@@ -76,7 +76,7 @@ class Pace:
             self.space_by(self.interval)
             self._grant()
 
-    def note(self, answer: Answer) -> None:
+    def note(self, answer: FetchResult) -> None:
         if not answer.transient:
             if not answer.fault:
                 self._failures, self._waited = 0, 0

@@ -6,7 +6,7 @@ from html import escape
 from msgspec.structs import replace
 
 from crawler.fetch.pages import read_page
-from crawler.net.messages import Answer
+from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from crawler.render.rendering import Gap, Rendering, Snapshot
 from pipelines.grouping.merge import merge
@@ -67,7 +67,9 @@ class Reading:
         """What is known about the page stays, and what its HTML shows still counts."""
         task, links = self._plain.task, list(dict.fromkeys(self._plain.links + links))
         if not self.shows_video:
-            return PageResult(task, Page(task.url, doubt=Fault(NOT_RENDERED, why)), links=links)
+            return PageResult(
+                task, Page(task.url, last_error=Fault(NOT_RENDERED, why)), links=links
+            )
         _mark_as_partial(self._facts, why)
         self._facts.script_built = False
         self._plain.links = links
@@ -88,7 +90,7 @@ class Reading:
             sources = []
         headers = self._reply.headers | {"content-type": "text/html; charset=utf-8"}
         reply = Reply(self._reply.url, 200, headers, html.encode())
-        result = read_page(self._plain.task, Answer(reply), self._session)
+        result = read_page(self._plain.task, FetchResult(reply), self._session)
         result.validators = None
         known = self._keys(result)
         for source in sources[: len(snapshot.blobs) or (0 if known else snapshot.bare_players)]:

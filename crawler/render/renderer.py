@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 from crawler.fetch.checks import Checker
 from crawler.fetch.pages import read_page, redirected
 from crawler.net.client import Client
-from crawler.net.messages import Answer, Ask
+from crawler.net.messages import FetchRequest, FetchResult
 from crawler.net.session import Session
 from crawler.render.auto import Sign, Yields, sign_of
 from crawler.render.installation import find_chromium
@@ -47,7 +47,7 @@ class Renderer:
         if self._chromium:
             await self._chromium.close()
 
-    async def read(self, task: Task, answer: Answer) -> PageResult:
+    async def read(self, task: Task, answer: FetchResult) -> PageResult:
         """`answer` is the plain fetch of the page."""
         plain = read_page(task, answer, self._session)
         page = plain.page
@@ -71,7 +71,7 @@ class Renderer:
         return result
 
     def _learn(self, sign: Sign, reading: Reading, plain: PageResult, result: PageResult) -> None:
-        if result.page and not result.page.doubt:
+        if result.page and not result.page.last_error:
             links = set(result.links) - set(plain.links)
             self._yields.note(plain.task.url, sign, reading.gains_video(result), links)
 
@@ -112,7 +112,7 @@ class Renderer:
         if not shown or is_same_page(url, shown, self._session.scope):
             return None
         # A router can show an address that its host does not serve, or redirects back.
-        answer = await self._relay.send(Ask(shown, html_only=True))
+        answer = await self._relay.send(FetchRequest(shown, html_only=True))
         unserved = answer.reply.status in GONE
         back = answer.location and is_same_page(url, answer.location, self._session.scope)
         return None if unserved or back else shown

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession, Error
 
-from crawler.net.messages import OTHER_HOST, TIMEOUT, Answer, Ask
+from crawler.net.messages import OTHER_HOST, TIMEOUT, FetchRequest, FetchResult
 from crawler.net.session import Session
 from crawler.render.blocking import is_needless, is_prefetch
 from crawler.render.relay import Relay
@@ -84,7 +84,7 @@ class Traffic:
             await asyncio.wait(list(self._pending), timeout=seconds)
         for task, (url, kind, _) in self._pending.items():
             if not task.done() and kind in _SENT:
-                self._note(kind, url, Answer.failure(url, TIMEOUT))
+                self._note(kind, url, FetchResult.failure(url, TIMEOUT))
 
     def close(self) -> None:
         self._closed = True
@@ -177,12 +177,12 @@ class Traffic:
         extra = _open_to(event) if answer.reply.url != url else {}
         return Reply(url, answer.reply.status, answer.reply.headers | extra, answer.reply.body)
 
-    def _note(self, kind: str, url: str, answer: Answer) -> None:
+    def _note(self, kind: str, url: str, answer: FetchResult) -> None:
         if kind != "Stylesheet" and (gap := self._gap(kind, answer)):
             named = self._session.scope.publicise(url.partition("?")[0], str)
             self._rendering.note(gap, f"{named} {_trouble(answer)}")
 
-    def _gap(self, kind: str, answer: Answer) -> Gap | None:
+    def _gap(self, kind: str, answer: FetchResult) -> Gap | None:
         reply, fault = answer.reply, answer.fault
         if fault and (
             fault == OTHER_HOST or fault.rule in ("robots-disallowed", "private-address")
@@ -198,14 +198,14 @@ class Traffic:
         return f".{host_of(url)}".endswith(f".{self._session.scope.host.removeprefix('www.')}")
 
 
-def _ask(event: Event, url: str) -> Ask:
+def _ask(event: Event, url: str) -> FetchRequest:
     request = event["request"]
     headers = {
         name.title(): value
         for name, value in request["headers"].items()
         if name.lower() not in _OWN_HEADERS
     }
-    return Ask(url, headers, method=request["method"], body=_body(event), no_media=True)
+    return FetchRequest(url, headers, method=request["method"], body=_body(event), no_media=True)
 
 
 def _body(event: Event) -> bytes:
@@ -239,7 +239,7 @@ def _open_to(event: Event) -> dict[str, str]:
     }
 
 
-def _trouble(answer: Answer) -> str:
+def _trouble(answer: FetchResult) -> str:
     if answer.fault == OTHER_HOST:
         return "is on another host, and was not requested"
     match answer.fault and answer.fault.rule:

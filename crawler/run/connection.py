@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from crawler.config.scope import Scope
-from crawler.fetch.sitemaps import ask_for_sitemap, unmasked
+from crawler.fetch.sitemaps import request_for_sitemap, unmasked
 from crawler.net.client import Client
-from crawler.net.messages import NO_HTTPS, Answer, Fetch
+from crawler.net.messages import NO_HTTPS, Fetch, FetchResult
 from crawler.net.session import Session
 from crawler.run import reactor
 from crawler.run.start_page import is_on_private_address
@@ -62,11 +62,11 @@ class SitemapOpener:
             raise ConnectionError(answer.problem)
         raise FileNotFoundError(answer.problem)
 
-    async def _download(self, url: str) -> Answer:
+    async def _download(self, url: str) -> FetchResult:
         session = self._session
         if url != session.target.url:
             return await self._client.follow(
-                ask_for_sitemap(session.scope.request_url(url), session)
+                request_for_sitemap(session.scope.request_url(url), session)
             )
         session.private |= await is_on_private_address(url)
         answer = await self._land(url)
@@ -74,12 +74,12 @@ class SitemapOpener:
             return await self._land(url.replace("https://", "http://", 1))
         return answer
 
-    async def _land(self, url: str) -> Answer:
+    async def _land(self, url: str) -> FetchResult:
         """The site is wherever the named URL's redirects land."""
         session = self._session
         for _ in range(MAX_REDIRECTS):
             session.scope = Scope(url, session.options.public_url)
-            answer = await self._client.request(ask_for_sitemap(url, session))
+            answer = await self._client.request(request_for_sitemap(url, session))
             if not answer.location:
                 break
             url = answer.location

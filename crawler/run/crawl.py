@@ -15,7 +15,7 @@ from crawler.run.outage import OutageWatch, SiteDown
 from crawler.run.progress import Progress
 from crawler.run.seeds import begin_run
 from crawler.run.stages import Stages
-from crawler.run.start_page import Lander, Landing, is_on_private_address
+from crawler.run.start_page import StartPage, StartPageFinder, is_on_private_address
 from crawler.run.traps import Traps
 from crawler.run.wanted_checks import WantedChecks
 from crawler.run.work import Work
@@ -45,16 +45,16 @@ class Crawl(Work):
         job, session, store = self._job, self.session, self._store
         visitor = Visitor(Client(fetch, session), session, keep_sitemaps=job.command == "audit")
         self.resources.push_async_callback(visitor.close)
-        landing = await self._land(visitor)
+        start_page = await self._land(visitor)
         if self._dispatcher:
             await self.resources.enter_async_context(self._dispatcher.connected(visitor))
-        robots = session.scope.publicise(await visitor.checker.robots(landing.url), Check)
-        start = begin_run(job, session, landing, robots)
+        robots = session.scope.publicise(await visitor.checker.robots(start_page.url), Check)
+        start = begin_run(job, session, start_page, robots)
         judge = job.judging.judge(store, session.scope.site)
         checks = WantedChecks(judge, session)
-        self.recorder = Recorder(store, session.recipe, checks.of, self._traps.depth_of)
+        self.recorder = Recorder(store, session.extraction_key, checks.of, self._traps.depth_of)
         frontier = Frontier(
-            store, session.recipe, self._gate(visitor, landing).perform, self._width
+            store, session.extraction_key, self._gate(visitor, start_page).perform, self._width
         )
         stages = Stages(store, session, frontier, self.recorder, checks, self.progress, self._began)
         if start:
@@ -67,33 +67,35 @@ class Crawl(Work):
         except SiteDown:
             self._give_up()
             raise
-        self._conclude(landing, judge)
+        self._conclude(start_page, judge)
 
-    async def _land(self, visitor: Visitor) -> Landing:
+    async def _land(self, visitor: Visitor) -> StartPage:
         session = self.session
         url = session.target.url or session.scope.site
         if session.target.url or not self._options.no_external:
             session.private |= await is_on_private_address(url)
         if session.folder:
-            return Landing(url, None)
-        lander = Lander(
-            visitor, session, lambda page: self._store.tasks.get(Kind.PAGE, page, session.recipe)
+            return StartPage(url, None)
+        finder = StartPageFinder(
+            visitor,
+            session,
+            lambda page: self._store.tasks.get(Kind.PAGE, page, session.extraction_key),
         )
         try:
             async with asyncio.timeout(self._options.max_time):
-                return await lander.land_on_canonical_origin(url)
+                return await finder.land_on_canonical_origin(url)
         except TimeoutError:
             raise RunError(f"{url} did not answer within --max-time. Allow more time.") from None
 
-    def _gate(self, visitor: Visitor, landing: Landing) -> Gate:
+    def _gate(self, visitor: Visitor, start_page: StartPage) -> Gate:
         return Gate(
             self._job,
             self.session.scope,
             (self._dispatcher or visitor).visit,
             visitor.checker,
             self._traps,
-            OutageWatch(visitor.client, landing, self.progress),
-            pages_asked=1 if landing.result else 0,
+            OutageWatch(visitor.client, start_page, self.progress),
+            pages_asked=1 if start_page.result else 0,
         )
 
     def _width(self) -> int:
@@ -111,10 +113,10 @@ class Crawl(Work):
         self._store.runs.end()
         self._store.commit()
 
-    def _conclude(self, landing: Landing, judge: Judge) -> None:
+    def _conclude(self, start_page: StartPage, judge: Judge) -> None:
         job, store, session = self._job, self._store, self.session
         self.progress.stage = "Writing"
-        if not session.folder and not landing.result and not store.runs.coverage().visited:
+        if not session.folder and not start_page.result and not store.runs.coverage().visited:
             self._give_up()
             raise RunError(
                 f"The robots.txt of {session.scope.host} closes the site to vidmap. Nothing was "

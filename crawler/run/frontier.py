@@ -21,7 +21,7 @@ class Frontier:
     def __init__(
         self,
         store: Store,
-        recipe: str,
+        extraction_key: str,
         perform: Callable[[Task], Awaitable[Result | None]],
         width: Callable[[], int],
     ) -> None:
@@ -30,7 +30,7 @@ class Frontier:
         `width` gives how many tasks of one lane may run at once.
         """
         self._tasks = store.tasks
-        self._recipe = recipe
+        self._extraction_key = extraction_key
         self._perform = perform
         self._width = width
         self._leased: defaultdict[str, deque[Task]] = defaultdict(deque)
@@ -69,7 +69,7 @@ class Frontier:
         width = _SITEMAPS_AT_ONCE if lane == SITEMAPS else self._width()
         while self._load[lane] < width:
             if not leased and lane in self._tasks.waiting:
-                leased.extend(self._tasks.lease(lane, _LEASE, self._recipe))
+                leased.extend(self._tasks.lease(lane, _LEASE, self._extraction_key))
             if not leased:
                 del self._leased[lane]
                 return

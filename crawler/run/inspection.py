@@ -9,7 +9,7 @@ from crawler.config.target import Target, web_address
 from crawler.fetch.checks import is_allowed
 from crawler.fetch.pages import read_page
 from crawler.net.client import Client
-from crawler.net.messages import MAX_PAGE_BYTES, Answer, Fetch
+from crawler.net.messages import MAX_PAGE_BYTES, Fetch, FetchResult
 from crawler.net.session import NOWHERE, Session
 from crawler.run.frontier import Frontier
 from crawler.run.job import Judging
@@ -18,7 +18,7 @@ from crawler.visitor import Visitor
 from pipelines.checks.robots import robots_url
 from pipelines.dedupe import merge_sightings
 from pipelines.errors import RunError, UsageError
-from pipelines.model.checks import Reply, Want
+from pipelines.model.checks import CheckRequest, Reply
 from pipelines.model.items import Batch, PageResult
 from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import Kind, Task
@@ -68,7 +68,7 @@ class _Inspection(Work):
         return self._judge.page(self._page)
 
     async def batches(self, fetch: Fetch) -> AsyncIterator[Batch]:
-        from crawler.run.start_page import Lander, is_on_private_address
+        from crawler.run.start_page import StartPageFinder, is_on_private_address
 
         session = self.session
         visitor = Visitor(Client(fetch, session), session)
@@ -76,14 +76,16 @@ class _Inspection(Work):
         session.private |= await is_on_private_address(self._url)
         if session.target.url:
             # A page that robots.txt closes is fetched all the same: that may be the very answer.
-            landing = await Lander(visitor, session, lambda url: None, obeys_robots=False).land(
-                self._url
-            )
-            result = landing.result
+            start_page = await StartPageFinder(
+                visitor, session, lambda url: None, obeys_robots=False
+            ).land(self._url)
+            result = start_page.result
             if not result or not result.page or result.page.outcome is Outcome.NOT_A_PAGE:
-                raise RunError(f"{landing.url} is not an HTML page. For a sitemap, use `validate`.")
+                raise RunError(
+                    f"{start_page.url} is not an HTML page. For a sitemap, use `validate`."
+                )
             self._keep(result)
-            robots = await visitor.checker.robots(landing.url)
+            robots = await visitor.checker.robots(start_page.url)
             self._store.checks.put(Kind.ROBOTS, robots_url(self._page.url), robots)
         elif session.options.render != "never":
             result = await visitor.visit_page(*self._saved)
@@ -95,7 +97,7 @@ class _Inspection(Work):
 
     def _read(self, body: bytes) -> PageResult:
         task = Task(0, Kind.PAGE, self.session.scope.page(self._url) or self._url)
-        self._saved = task, Answer(Reply(self._url, 200, {}, body))
+        self._saved = task, FetchResult(Reply(self._url, 200, {}, body))
         return read_page(*self._saved, self.session)
 
     def _keep(self, result: PageResult) -> None:
@@ -104,7 +106,7 @@ class _Inspection(Work):
         self._page = result.page or Page(result.task.url)
         self._judge = self._judging.judge(self._store, self.session.scope.site)
 
-    def _wants(self, page: Page) -> list[Want]:
+    def _wants(self, page: Page) -> list[CheckRequest]:
         return [
             want
             for want in self._judge.wants(page)

@@ -91,12 +91,12 @@ class Job:
             former_sites=[self.named_site] if self.named_site else [],
         )
 
-    def remember_settings(self, recipe: str) -> None:
+    def remember_settings(self, extraction_key: str) -> None:
         settings = {name: getattr(self.options, name) for name in (*_REMEMBERED, "sitemap")}
         if self.options.overrides:
             settings["overrides"] = str(Path(self.options.overrides).resolve())
         self.store.remember(f"{self.command}-settings", settings)
-        self.store.remember(f"{self.command}-recipe", recipe)
+        self.store.remember(f"{self.command}-recipe", extraction_key)
 
 
 @contextmanager
@@ -185,7 +185,7 @@ def _open_store(path: Path, holder: str) -> Iterator[Store]:
 
 def _sees_the_same(store: Store, crawled: dict[str, Any], session: Session) -> bool:
     has_more_seeds = not set(session.options.sitemap) <= set(crawled.get("sitemap", ()))
-    return store.recall("crawl-recipe", str) == session.recipe and not has_more_seeds
+    return store.recall("crawl-recipe", str) == session.extraction_key and not has_more_seeds
 
 
 def _keep_public_url(store: Store, public_url: str) -> None:

@@ -3,9 +3,9 @@
 import asyncio
 
 from crawler.net.client import Client
-from crawler.net.messages import Ask
+from crawler.net.messages import FetchRequest
 from crawler.run.progress import Progress
-from crawler.run.start_page import Landing
+from crawler.run.start_page import StartPage
 from pipelines.checks.robots import robots_url
 from pipelines.errors import RunError
 from pipelines.urls import host_of
@@ -18,26 +18,26 @@ class SiteDown(RunError):
 
 
 class OutageWatch:
-    def __init__(self, client: Client, landing: Landing, progress: Progress) -> None:
+    def __init__(self, client: Client, start_page: StartPage, progress: Progress) -> None:
         self._client = client
-        self._url = landing.url if landing.result else robots_url(landing.url)
-        self._pace = client.pace(host_of(landing.url))
+        self._url = start_page.url if start_page.result else robots_url(start_page.url)
+        self._throttle = client.throttle(host_of(start_page.url))
         self._progress = progress
         self._reviving = asyncio.Lock()
 
     async def see_that_site_answers(self) -> None:
-        pace = self._pace
-        if not pace.failing:
+        throttle = self._throttle
+        if not throttle.failing:
             return
         async with self._reviving:
             for delay in _REVIVAL_DELAYS:
-                if not pace.failing:
+                if not throttle.failing:
                     return
                 await asyncio.sleep(delay)
-                answer = await self._client.once(Ask(self._url, html_only=True))
-                if pace.out_of_patience:
+                answer = await self._client.once(FetchRequest(self._url, html_only=True))
+                if throttle.out_of_patience:
                     break
-            if pace.failing:
+            if throttle.failing:
                 raise SiteDown(
                     f"Outage: the site stopped answering ({answer.problem}) after "
                     f"{self._progress.visited:,} pages.\n"

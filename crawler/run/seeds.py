@@ -7,7 +7,7 @@ from crawler.net.folder import Folder
 from crawler.net.session import AGENT, Session
 from crawler.run.job import Job
 from crawler.run.ownership import claim_for, refuse_detour
-from crawler.run.start_page import Landing
+from crawler.run.start_page import StartPage
 from exporters.publish.frames import recover_frames
 from exporters.publish.publisher import published_entries
 from pipelines.checks.robots import robots_url, rules_of
@@ -19,17 +19,26 @@ from pipelines.store.stand_ins import adopt
 from pipelines.urls import absolute
 
 
-def begin_run(job: Job, session: Session, landing: Landing, robots: Check) -> PageResult | None:
+def begin_run(
+    job: Job, session: Session, start_page: StartPage, robots: Check
+) -> PageResult | None:
     """Gives the start page's result, tied to its task."""
     store, site = job.store, session.scope.site
     options = job.options
-    asked = (job.command, site, session.recipe, options.include, options.exclude, options.sitemap)
+    asked = (
+        job.command,
+        site,
+        session.extraction_key,
+        options.include,
+        options.exclude,
+        options.sitemap,
+    )
     name = hashlib.sha256(repr(asked).encode()).hexdigest()[:16]
-    if job.named_site and landing.by_detour and not options.force:
-        refuse_detour(store, job.named_site, landing.url)
+    if job.named_site and start_page.by_detour and not options.force:
+        refuse_detour(store, job.named_site, start_page.url)
     with store.db:
         claim_for(store, session.scope, job.named_site)
-        job.remember_settings(session.recipe)
+        job.remember_settings(session.extraction_key)
         # A folder is read quickly, and may have been rebuilt since.
         if session.folder or not store.runs.resumable(name):
             store.runs.begin(name)
@@ -40,7 +49,7 @@ def begin_run(job: Job, session: Session, landing: Landing, robots: Check) -> Pa
             store.checks.queue_expired()
         store.checks.put(Kind.ROBOTS, robots_url(site), robots)
         store.tasks.reclaim()
-        return landing.result and _tied(landing.result, job, session)
+        return start_page.result and _tied(start_page.result, job, session)
 
 
 def _queue_pages(job: Job, session: Session) -> None:
@@ -76,9 +85,9 @@ def _queue_sitemaps(job: Job, session: Session, robots: Check) -> None:
 def _tied(result: PageResult, job: Job, session: Session) -> PageResult:
     tasks, url = job.store.tasks, result.task.url
     tasks.id_of(Kind.PAGE, url)
-    result.task = tasks.get(Kind.PAGE, url, session.recipe) or result.task
+    result.task = tasks.get(Kind.PAGE, url, session.extraction_key) or result.task
     # A start page that is unchanged or in doubt is not saved, but its feeds may have news.
-    if (not result.page or result.page.doubt) and (known := job.store.pages.get(url)):
+    if (not result.page or result.page.last_error) and (known := job.store.pages.get(url)):
         for feed in known.facts.feeds:
             tasks.add_sitemap(feed, declared=False)
     if result.page and result.page.outcome is Outcome.NOT_A_PAGE:

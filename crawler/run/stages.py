@@ -48,7 +48,7 @@ class Stages:
         store.tasks.hurry_changed()
         if self.session.options.trust_lastmod:
             since = store.runs.first_since(time.time() - TRUSTED_FOR)
-            store.tasks.skip_unchanged(self.session.recipe, since)
+            store.tasks.skip_unchanged(self.session.extraction_key, since)
         self.progress.stage, self.progress.pending = "Crawling", store.tasks.pending(PAGES)
         async for batch in self.frontier.work(self._deadline(0.95)):
             yield batch

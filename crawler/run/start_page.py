@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from crawler.config.scope import Scope
-from crawler.fetch.pages import ask_for
+from crawler.fetch.pages import request_for
 from crawler.net.dns import addresses_of, is_private
 from crawler.net.messages import BAD_CERTIFICATE, NO_HTTPS, OTHER_HOST
 from crawler.net.session import Session
@@ -36,7 +36,7 @@ class Unreachable(RunError):
 
 
 @dataclass
-class Landing:
+class StartPage:
     # As requested, and so on the staging host if there is one.
     url: str
     # None if robots.txt closes the start page.
@@ -45,7 +45,7 @@ class Landing:
     by_detour: bool = False
 
 
-class Lander:
+class StartPageFinder:
     """Moves the session's scope along with each redirect."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Lander:
         self._obeys_robots = obeys_robots
         self._aliases: list[str] = []
 
-    async def land(self, url: str) -> Landing:
+    async def land(self, url: str) -> StartPage:
         try:
             return await self._follow(url)
         except Unreachable as error:
@@ -70,24 +70,24 @@ class Lander:
                 raise
         return await self._follow(url.replace("https://", "http://", 1))
 
-    async def land_on_canonical_origin(self, url: str) -> Landing:
+    async def land_on_canonical_origin(self, url: str) -> StartPage:
         """Some sites answer on http and https, or with and without `www.`, and redirect neither."""
         session = self._session
-        landing = await self.land(url)
-        canonical = landing.result and landing.result.canonical_as_written
+        start_page = await self.land(url)
+        canonical = start_page.result and start_page.result.canonical_as_written
         if not canonical or session.options.public_url or not session.may_request(canonical):
-            return landing
-        if not _is_twin(origin_of(canonical), origin_of(landing.url)):
-            return landing
+            return start_page
+        if not _is_twin(origin_of(canonical), origin_of(start_page.url)):
+            return start_page
         before = session.scope, session.start_page
-        self._aliases.append(host_of(landing.url))
+        self._aliases.append(host_of(start_page.url))
         try:
             return await self._follow(canonical)
         except RunError:
             session.scope, session.start_page = before
-            return landing
+            return start_page
 
-    async def _follow(self, url: str) -> Landing:
+    async def _follow(self, url: str) -> StartPage:
         session, by_detour = self._session, False
         for _ in range(MAX_REDIRECTS + 1):
             session.scope = Scope(url, session.options.public_url, self._aliases)
@@ -98,14 +98,16 @@ class Lander:
             if unread and unread.detail != OTHER_HOST.value:
                 raise _unreadable_robots(url, unread)
             if self._obeys_robots and not unread and await self._visitor.checker.closed_to_us(url):
-                return Landing(url, None, by_detour)
+                return StartPage(url, None, by_detour)
             task = self._task_for(page) or Task(0, Kind.PAGE, page)
-            answer = await self._visitor.client.request(replace(ask_for(task, session), url=url))
+            answer = await self._visitor.client.request(
+                replace(request_for(task, session), url=url)
+            )
             if not answer.location:
                 if unread:
                     raise _unreadable_robots(url, unread)
                 result = await self._visitor.visit_page(task, answer)
-                return Landing(url, _usable(url, result), by_detour)
+                return StartPage(url, _usable(url, result), by_detour)
             by_detour |= answer.reply.status not in PERMANENT
             self._aliases.append(host_of(url))
             url = answer.location
@@ -126,8 +128,8 @@ def _is_twin(canonical: str, origin: str) -> bool:
 
 def _usable(url: str, result: PageResult) -> PageResult:
     page = result.page
-    if page and page.doubt and page.doubt.rule != NOT_RENDERED:
-        raise Unreachable(url, page.doubt.value or "a bot challenge")
+    if page and page.last_error and page.last_error.rule != NOT_RENDERED:
+        raise Unreachable(url, page.last_error.value or "a bot challenge")
     if page and page.outcome is Outcome.GONE:
         raise Unreachable(url, f"HTTP {page.status}")
     return result

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from crawler.fetch.checks import is_allowed
 from crawler.net.session import Session
-from pipelines.model.checks import Want
+from pipelines.model.checks import CheckRequest
 from pipelines.model.page import Page
 from pipelines.model.tasks import Kind
 from pipelines.selection import Judge
@@ -18,7 +18,7 @@ class WantedChecks:
         self._frameless: set[str] = set()
         self.are_off = session.options.no_check and session.options.no_external
 
-    def of(self, page: Page) -> Iterator[Want]:
+    def of(self, page: Page) -> Iterator[CheckRequest]:
         """Frames cost the most, so they wait until it is known which videos are listed."""
         for want in () if self.are_off else self._judge.wants(page):
             if not is_allowed(want.kind, want.url, self._session):

@@ -106,7 +106,7 @@ class Changes:
         if page is None:
             return not self._partial
         hides_videos = not page.videos and may_hide_videos(page.facts)
-        return not (page.doubt or hides_videos or self._is_unchecked_video(finding))
+        return not (page.last_error or hides_videos or self._is_unchecked_video(finding))
 
     def _is_unchecked_video(self, finding: Finding) -> bool:
         query = (

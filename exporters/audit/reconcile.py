@@ -127,14 +127,14 @@ class Reconciler:
             yield match._replace(voids=voids)
 
     def _unseen(self, name: str, page: Page) -> tuple[Listing, Fault]:
-        if page.doubt and self._judge.is_closed_to_google(page.url):
+        if page.last_error and self._judge.is_closed_to_google(page.url):
             why = _PAGE_IS_WRONG[Reason.PAGE_BLOCKED]
             return Listing.DIFFERENT, Fault("listed-on-wrong-page", name, why)
-        why = "gave no clear answer" if page.doubt else "was not visited"
+        why = "gave no clear answer" if page.last_error else "was not visited"
         return Listing.UNCHECKED, Fault("listing-not-checked", name, f"{page.url} {why}")
 
     def _absent(self, name: str, page: Page) -> tuple[Listing, Fault]:
-        if page.doubt or page.outcome in (None, Outcome.MOVED):
+        if page.last_error or page.outcome in (None, Outcome.MOVED):
             return self._unseen(name, page)
         if may_hide_videos(page.facts):
             return Listing.UNCHECKED, Fault(
@@ -153,7 +153,7 @@ class Reconciler:
         self, url: str, listed: Listed, verdict: Verdict, page: Page
     ) -> tuple[Listing, Fault | None]:
         name = name_of(listed.video)
-        if page.doubt:
+        if page.last_error:
             return self._unseen(name, page)
         if verdict.reason in _VIDEO_IS_GONE:
             return Listing.GONE, Fault("listed-but-gone", name, _VIDEO_IS_GONE[verdict.reason])

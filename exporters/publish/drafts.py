@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Edition:
+class FileSet:
     """One format's new files, the entry file last."""
 
     folder: Folder
@@ -36,7 +36,7 @@ class Edition:
 class Draft(Protocol):
     def add(self, entry: Entry) -> None: ...
 
-    def finish(self) -> Edition: ...
+    def finish(self) -> FileSet: ...
 
 
 class Splitter:
@@ -108,7 +108,7 @@ class FileDraft:
     def add(self, entry: Entry) -> None:
         self._splitter.add(entry)
 
-    def finish(self) -> Edition:
+    def finish(self) -> FileSet:
         name = self._format.entry_name(self._plan.gzip)
         zipped = name != self._format.file_name
         contents = self._splitter.contents()
@@ -120,7 +120,7 @@ class FileDraft:
             files = [File(name, content, zipped) for content in contents]
         url = self._plan.output_url + name
         obsolete = self._obsolete({file.name for file in files}) if self._format.urls_in else []
-        return Edition(self._folder, self._format, files, self._splitter.videos, url, obsolete)
+        return FileSet(self._folder, self._format, files, self._splitter.videos, url, obsolete)
 
     def _obsolete(self, keep: set[str]) -> list[str]:
         twin = self._format.entry_name(not self._plan.gzip)

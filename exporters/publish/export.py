@@ -134,12 +134,14 @@ class CrawlExport(Export):
 
     def _refuse_outage(self) -> None:
         runs = self._store.runs
-        doubts = runs.known_unknown(time.time() - UNKNOWN_FOR)
+        errors = runs.known_unknown(time.time() - UNKNOWN_FOR)
         tried, _ = runs.known_tried()
-        if len(doubts) > tried * MAX_UNKNOWN_SHARE:
-            causes = Counter(doubt.value or doubt.rule.replace("-", " ") for doubt in doubts)
+        if len(errors) > tried * MAX_UNKNOWN_SHARE:
+            causes = Counter(
+                last_error.value or last_error.rule.replace("-", " ") for last_error in errors
+            )
             raise RefusedError(
-                f"Outage: {len(doubts):,} of the {tried:,} video pages tried gave no "
+                f"Outage: {len(errors):,} of the {tried:,} video pages tried gave no "
                 f"usable answer (mostly {causes.most_common(1)[0][0]}).\n"
                 "Nothing was replaced. Run again when the site answers."
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from exporters.publish.comparison import Comparison, Explain, KeysOf, compare, host_of_loc
-from exporters.publish.drafts import Edition
+from exporters.publish.drafts import FileSet
 from exporters.publish.published import Published
 from exporters.xmlio.reading import stream_of
 from pipelines.errors import RefusedError
@@ -19,25 +19,25 @@ class GuardError(RefusedError):
 
 
 def compare_with(
-    published: Published, edition: Edition, unchanged: set[str], keys_of: KeysOf, explain: Explain
+    published: Published, file_set: FileSet, unchanged: set[str], keys_of: KeysOf, explain: Explain
 ) -> Comparison:
     """Files that are in both sets, and `unchanged`, need no reading."""
     members = published.members()
     shared = unchanged.intersection(members)
     old = published.entries(name for name in members if name not in shared)
-    new = _entries_of(edition, shared)
-    if published.format is not edition.format:
+    new = _entries_of(file_set, shared)
+    if published.format is not file_set.format:
         old, new = _essentials(old), _essentials(new)
     comparison = compare(old, new, keys_of, explain)
-    comparison.before = edition.videos - comparison.added.count + comparison.removed.count
+    comparison.before = file_set.videos - comparison.added.count + comparison.removed.count
     published.warn_of_damage()
     return comparison
 
 
-def _entries_of(edition: Edition, skipped: set[str]) -> Iterator[Entry]:
-    for file in edition.files:
+def _entries_of(file_set: FileSet, skipped: set[str]) -> Iterator[Entry]:
+    for file in file_set.files:
         if file.name not in skipped:
-            records = edition.format.read(stream_of(file.content()))
+            records = file_set.format.read(stream_of(file.content()))
             yield from (record for record in records if isinstance(record, Entry))
 
 

@@ -11,7 +11,7 @@ from exporters.formats import FORMATS, Format
 from exporters.publish import guard
 from exporters.publish.assets import THUMBNAILS, obsolete_assets, prepare_assets
 from exporters.publish.comparison import Comparison, Explain, KeysOf
-from exporters.publish.drafts import Draft, Edition, FileDraft
+from exporters.publish.drafts import Draft, FileDraft, FileSet
 from exporters.publish.folders import Folder, LocalFolder
 from exporters.publish.guard import GuardError
 from exporters.publish.merge.draft import MergeDraft
@@ -75,23 +75,23 @@ def publish(entries: Iterable[Entry], plan: Plan, keys_of: KeysOf, explain: Expl
     ):
         drafts = _drafts(plan, folder, scratch)
         pages, listed = _fill(drafts, entries)
-        editions = [draft.finish() for draft in drafts]
+        file_sets = [draft.finish() for draft in drafts]
         unchanged = [
-            {file.name for file in edition.files if edition.folder.holds(file)}
-            for edition in editions
+            {file.name for file in file_set.files if file_set.folder.holds(file)}
+            for file_set in file_sets
         ]
-        comparison = _compare(plan, folder, editions, unchanged, keys_of, explain)
+        comparison = _compare(plan, folder, file_sets, unchanged, keys_of, explain)
         comparison = comparison or Comparison(added=listed)
         if not pages:
             raise guard.refuse_empty(comparison)
         if not plan.force:
             own_urls = [plan.site, *plan.former_sites, listed.samples[0].loc]
             guard.check(comparison, own_urls, plan.max_lost_share)
-        _swap_in(plan, folder, editions, unchanged)
+        _swap_in(plan, folder, file_sets, unchanged)
     files = [
-        (edition.folder.address(file.name), file.name in same)
-        for edition, same in zip(editions, unchanged, strict=True)
-        for file in edition.files
+        (file_set.folder.address(file.name), file.name in same)
+        for file_set, same in zip(file_sets, unchanged, strict=True)
+        for file in file_set.files
     ]
     return Publication(
         pages=pages,
@@ -100,10 +100,10 @@ def publish(entries: Iterable[Entry], plan: Plan, keys_of: KeysOf, explain: Expl
         changed=comparison.changed,
         removed=comparison.removed,
         lost=comparison.lost,
-        sitemap_url=next((edition.url for edition in editions if edition.format.urls_in), None),
+        sitemap_url=next((file_set.url for file_set in file_sets if file_set.format.urls_in), None),
         written=[address for address, same in files if not same],
         unchanged=[address for address, same in files if same],
-        deleted=[each.folder.address(name) for each in editions for name in each.obsolete],
+        deleted=[each.folder.address(name) for each in file_sets for name in each.obsolete],
     )
 
 
@@ -168,17 +168,17 @@ def _published(plan: Plan, folder: Folder) -> Iterator[Published]:
 def _compare(
     plan: Plan,
     folder: Folder,
-    editions: list[Edition],
+    file_sets: list[FileSet],
     unchanged: list[set[str]],
     keys_of: KeysOf,
     explain: Explain,
 ) -> Comparison | None:
     """Compare with the first published format that is whole, or else with the fullest."""
-    formats = [edition.format for edition in editions]
+    formats = [file_set.format for file_set in file_sets]
     comparisons = []
     for published in _published(plan, folder):
         at = formats.index(published.format) if published.format in formats else 0
-        comparison = guard.compare_with(published, editions[at], unchanged[at], keys_of, explain)
+        comparison = guard.compare_with(published, file_sets[at], unchanged[at], keys_of, explain)
         comparisons.append(comparison)
         if comparison.before and not published.damage:
             break
@@ -186,32 +186,32 @@ def _compare(
 
 
 def _swap_in(
-    plan: Plan, folder: Folder, editions: list[Edition], unchanged: list[set[str]]
+    plan: Plan, folder: Folder, file_sets: list[FileSet], unchanged: list[set[str]]
 ) -> None:
     """Every byte is on disk before the first file is replaced, so a full disk changes nothing."""
-    folders = list(dict.fromkeys([folder, *(edition.folder for edition in editions)]))
-    _sweep(folder, editions)
+    folders = list(dict.fromkeys([folder, *(file_set.folder for file_set in file_sets)]))
+    _sweep(folder, file_sets)
     try:
         assets = prepare_assets(plan.assets, folder)
-        for edition, same in zip(editions, unchanged, strict=True):
-            for file in edition.files:
+        for file_set, same in zip(file_sets, unchanged, strict=True):
+            for file in file_set.files:
                 if file.name not in same:
-                    edition.folder.prepare(file)
+                    file_set.folder.prepare(file)
         for each in folders:
             each.commit()
     finally:
         for each in folders:
             each.discard()
-    for edition in editions:
-        for name in edition.obsolete:
-            edition.folder.remove(name)
+    for file_set in file_sets:
+        for name in file_set.obsolete:
+            file_set.folder.remove(name)
     if not _older_sitemap_remains(plan, folder):
         for name in obsolete_assets(assets, folder):
             folder.remove(name)
 
 
-def _sweep(folder: Folder, editions: list[Edition]) -> None:
-    places = {(each.folder, dirname(file.name)) for each in editions for file in each.files}
+def _sweep(folder: Folder, file_sets: list[FileSet]) -> None:
+    places = {(each.folder, dirname(file.name)) for each in file_sets for file in each.files}
     for place, subfolder in places | {(folder, THUMBNAILS)}:
         place.sweep(subfolder)
 

@@ -9,7 +9,7 @@ from pipelines.model.tasks import Kind
 from pipelines.model.video import Video
 
 
-class Want(NamedTuple):
+class CheckRequest(NamedTuple):
     """A check that would tell more about a video."""
 
     kind: Kind

@@ -59,7 +59,7 @@ class Skipped:
 
     task: Task
     # For a page that the site, not the user, kept us from.
-    doubt: Fault | None = None
+    last_error: Fault | None = None
 
 
 Result = PageResult | SitemapResult | CheckResult | FrameResult | Skipped

@@ -62,7 +62,7 @@ class Page(Record):
     facts: PageFacts = msgspec.field(default_factory=PageFacts)
     videos: list[PageVideo] = []
     # Why the latest try ended unknown, and since when tries have (Unix time).
-    doubt: Fault | None = None
+    last_error: Fault | None = None
     unknown_since: int | None = None
     # The `lastmod` that the site's own sitemap gives it.
     sitemap_lastmod: str | None = None

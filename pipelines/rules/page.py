@@ -26,8 +26,8 @@ def page_findings(judged: JudgedPage) -> list[Finding]:
 
 def _page_faults(judged: JudgedPage) -> Iterator[Fault]:
     page, reasons = judged.page, {verdict.reason for verdict in judged.verdicts}
-    if page.doubt:
-        yield page.doubt
+    if page.last_error:
+        yield page.last_error
     if reasons == {Reason.EXCLUDED}:
         return
     yield from page.facts.faults

@@ -24,8 +24,8 @@ class Canonical:
         self._targets: list[Page] = []
         self._elsewhere: str | None = None
         self._flaw: tuple[Flaw, str] | None = None
-        if page.doubt and page.redirect and (landing := self._landing(page.redirect)[1]):
-            self._targets.append(landing)
+        if page.last_error and page.redirect and (start_page := self._landing(page.redirect)[1]):
+            self._targets.append(start_page)
         if self._declared != page.url:
             self._follow()
 
@@ -84,7 +84,7 @@ class Canonical:
         """Where `url` ends after the redirects that are stored."""
         for _ in range(_MAX_HOPS):
             page = self._get_page(url)
-            if not (page and page.redirect and (page.outcome is Outcome.MOVED or page.doubt)):
+            if not (page and page.redirect and (page.outcome is Outcome.MOVED or page.last_error)):
                 return url, page
             url = page.redirect
         return url, None

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from pipelines.checks.robots import Rules, robots_url, rules_of
-from pipelines.model.checks import Check, State, Want
+from pipelines.model.checks import Check, CheckRequest, State
 from pipelines.model.tasks import Kind
 from pipelines.selection.policy import Policy
 from pipelines.store import Store
@@ -42,8 +42,8 @@ class RecordedEvidence(Evidence):
     def __init__(self, store: Store, policy: Policy, page_url: str) -> None:
         super().__init__(store, policy)
         self._page_url = page_url
-        self.wants: dict[Want, None] = {}
+        self.wants: dict[CheckRequest, None] = {}
 
     def check(self, kind: Kind, url: str) -> Check:
-        self.wants[Want(kind, url, None if kind is Kind.ROBOTS else self._page_url)] = None
+        self.wants[CheckRequest(kind, url, None if kind is Kind.ROBOTS else self._page_url)] = None
         return super().check(kind, url)

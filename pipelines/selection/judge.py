@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from pipelines.checks.robots import GOOGLEBOT
-from pipelines.model.checks import Want
+from pipelines.model.checks import CheckRequest
 from pipelines.model.fault import Fault
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
@@ -21,7 +21,7 @@ from pipelines.selection.locations import unseen_faults
 from pipelines.selection.policy import Policy
 from pipelines.selection.site_wide import select
 from pipelines.store import Store
-from pipelines.store.video_index import Census
+from pipelines.store.video_index import VideoIndex
 
 _EXCLUDED: Objection = Reason.EXCLUDED, "The page is excluded in the settings."
 _DELIBERATE = (Reason.EXCLUDED, Reason.EXPIRED)
@@ -53,15 +53,15 @@ class Judge:
         self._store = store
         self.policy = policy
         self._overrides = policy.overrides.index(policy.site, policy.providers)
-        self._census = Census(store.db)
+        self._video_index = VideoIndex(store.db)
 
     def pages(self) -> Iterator[JudgedPage]:
         """Every page with videos, sorted by URL, after site-wide selection."""
         evidence = Evidence(self._store, self.policy)
-        if not self._census.is_current:
-            self._take_census(evidence)
+        if not self._video_index.is_current:
+            self._build_video_index(evidence)
         for page in pages_to_judge(self._store, self._overrides):
-            yield self._judge(page, evidence, self._census.losses(page.url))
+            yield self._judge(page, evidence, self._video_index.losses(page.url))
 
     def page(self, page: Page) -> JudgedPage:
         """One page by itself."""
@@ -70,11 +70,11 @@ class Judge:
     def selected(self, page: Page) -> JudgedPage:
         """One stored page, as `pages` last gave it or would give it."""
         evidence = Evidence(self._store, self.policy)
-        if not self._census.is_taken:
-            self._take_census(evidence)
-        return self._judge(page, evidence, self._census.losses(page.url))
+        if not self._video_index.is_taken:
+            self._build_video_index(evidence)
+        return self._judge(page, evidence, self._video_index.losses(page.url))
 
-    def wants(self, page: Page) -> list[Want]:
+    def wants(self, page: Page) -> list[CheckRequest]:
         """The checks that the page's videos rest on, given the answers so far."""
         if self.policy.excluded(page.url):
             return []
@@ -86,13 +86,13 @@ class Judge:
                 Resolution(page, seen, decision.values, evidence, self.policy).verdict()
         return list(evidence.wants)
 
-    def frame_wants(self, pages: Iterable[Page]) -> Iterator[Want]:
+    def frame_wants(self, pages: Iterable[Page]) -> Iterator[CheckRequest]:
         """Of the frames that the pages want, those that site-wide selection leaves a use for."""
-        self._take_census(Evidence(self._store, self.policy))
+        self._build_video_index(Evidence(self._store, self.policy))
         for page in pages:
             evidence = RecordedEvidence(self._store, self.policy, page.url)
-            for verdict in self._judge(page, evidence, self._census.losses(page.url)).verdicts:
-                want = Want(Kind.FRAME, verdict.video.content_loc or "", page.url)
+            for verdict in self._judge(page, evidence, self._video_index.losses(page.url)).verdicts:
+                want = CheckRequest(Kind.FRAME, verdict.video.content_loc or "", page.url)
                 if verdict.reason in _LISTED_WITH_A_FRAME and want in evidence.wants:
                     yield want
 
@@ -100,7 +100,7 @@ class Judge:
         """What is wrong with the URLs that a sitemap gives for a video and its page does not."""
         return unseen_faults(page, listed, Evidence(self._store, self.policy))
 
-    def listing_wants(self, page: Page, listed: Video) -> list[Want]:
+    def listing_wants(self, page: Page, listed: Video) -> list[CheckRequest]:
         evidence = RecordedEvidence(self._store, self.policy, page.url)
         unseen_faults(page, listed, evidence)
         return list(evidence.wants)
@@ -120,10 +120,10 @@ class Judge:
                 return reason in _DELIBERATE, _IN_A_FEW_WORDS.get(reason, reason.replace("-", " "))
         return False, _fate(page)
 
-    def _take_census(self, evidence: Evidence) -> None:
-        with self._census.taking():
-            self._census.count_in(self._appearances(evidence))
-            select(self._census, self._store.pages.get, evidence)
+    def _build_video_index(self, evidence: Evidence) -> None:
+        with self._video_index.taking():
+            self._video_index.count_in(self._appearances(evidence))
+            select(self._video_index, self._store.pages.get, evidence)
 
     def _appearances(self, evidence: Evidence) -> Iterator[tuple[str, int, list[str]]]:
         for page in self._store.pages.with_videos():

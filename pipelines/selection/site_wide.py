@@ -10,7 +10,7 @@ from pipelines.model.reasons import Reason
 from pipelines.selection import likeness
 from pipelines.selection.evidence import Evidence
 from pipelines.selection.signs import heading_of, in_content, ties_of
-from pipelines.store.video_index import Census, Presence, Ruling, Sign, Tally
+from pipelines.store.video_index import Presence, Ruling, Sign, Tally, VideoIndex
 
 # So many articles can each have embedded a video on purpose; this many cannot.
 FEW = 3
@@ -19,21 +19,23 @@ MANY = 10
 GATHERED = 3
 
 
-def select(census: Census, get_page: Callable[[str], Page | None], evidence: Evidence) -> None:
+def select(
+    video_index: VideoIndex, get_page: Callable[[str], Page | None], evidence: Evidence
+) -> None:
     """Decide for every video that was counted in on more than one page."""
-    census.describe(
+    video_index.describe(
         presence
-        for url, rows in groupby(census.shared(), itemgetter(0))
+        for url, rows in groupby(video_index.shared(), itemgetter(0))
         if (page := get_page(url))
         for presence in _presences(page, rows, evidence)
     )
-    census.drop_copies()
-    census.match_headings()
-    census.mark_listings(GATHERED, MANY)
-    census.enforce(
+    video_index.drop_copies()
+    video_index.match_headings()
+    video_index.mark_listings(GATHERED, MANY)
+    video_index.enforce(
         ruling
-        for _, tallies in groupby(census.tallies(), attrgetter("video"))
-        for ruling in _rulings(list(tallies), census)
+        for _, tallies in groupby(video_index.tallies(), attrgetter("video"))
+        for ruling in _rulings(list(tallies), video_index)
     )
 
 
@@ -54,8 +56,8 @@ def _presences(
         yield Presence(video, url, position, signs, label, *of_page)
 
 
-def _rulings(tallies: list[Tally], census: Census) -> Iterator[Ruling]:
-    if furniture := _is_furniture(tallies, census):
+def _rulings(tallies: list[Tally], video_index: VideoIndex) -> Iterator[Ruling]:
+    if furniture := _is_furniture(tallies, video_index):
         keepers = _subjects(tallies)
         better = f"its subject is {keepers[0].url}" if keepers else "no page has it as its subject"
         detail = f"It is repeated on {_works(tallies):,} pages, and {better}."
@@ -77,19 +79,21 @@ def _reason(tally: Tally) -> Reason:
     return Reason.LISTING_PAGE if tally.signs & Sign.LISTING else Reason.TEASER
 
 
-def _is_furniture(tallies: list[Tally], census: Census) -> bool:
+def _is_furniture(tallies: list[Tally], video_index: VideoIndex) -> bool:
     if not _with(Sign.CONTENT, tallies):
         return _works(tallies) > 1
     posts = _without(Sign.LISTING, tallies)
     for language, works in _works_by_language(posts or tallies).items():
         if works >= MANY:
             return True
-        if works > FEW and _fills_a_folder(census.urls(tallies[0].video, language), census):
+        if works > FEW and _fills_a_folder(
+            video_index.urls(tallies[0].video, language), video_index
+        ):
             return True
     return False
 
 
-def _fills_a_folder(urls: list[str], census: Census) -> bool:
+def _fills_a_folder(urls: list[str], video_index: VideoIndex) -> bool:
     """Whether these are at least half of the pages of the site, or of a section of it."""
     folders = Counter(
         "/".join(parts[:depth]) + "/"
@@ -97,7 +101,7 @@ def _fills_a_folder(urls: list[str], census: Census) -> bool:
         for depth in range(3, len(parts))
     )
     return any(
-        count > FEW and census.pages_under(folder, 2 * count + 1) <= 2 * count
+        count > FEW and video_index.pages_under(folder, 2 * count + 1) <= 2 * count
         for folder, count in folders.items()
     )
 

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 
-from pipelines.model.checks import Check, State, Want
+from pipelines.model.checks import Check, CheckRequest, State
 from pipelines.model.tasks import Kind
 from pipelines.store.codec import decode, encode
 from pipelines.store.runs import Runs
@@ -36,7 +36,7 @@ class Checks:
             (self._tasks.id_of(kind, url), encode(check), int(time.time() + good_for)),
         )
 
-    def want(self, want: Want) -> bool:
+    def want(self, want: CheckRequest) -> bool:
         """Queue a check unless it is done or still good. Tells whether it awaits an answer."""
         lane = lane_of(want.kind, want.url)
         (due,) = self._db.execute(

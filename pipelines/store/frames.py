@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from pipelines.model.checks import Check, State, Want
+from pipelines.model.checks import Check, CheckRequest, State
 from pipelines.model.tasks import Kind, Validators
 from pipelines.model.video import Video
 from pipelines.store.checks import Checks
@@ -20,7 +20,7 @@ class Frames:
         self._tasks = tasks
         self._checks = checks
 
-    def want(self, want: Want) -> None:
+    def want(self, want: CheckRequest) -> None:
         """A file that is signed anew starts with what is known under its earlier address."""
         if not self._checks.get(Kind.FRAME, want.url):
             query = "SELECT result, jpeg, file FROM frames JOIN checks USING (id) WHERE video = ?"

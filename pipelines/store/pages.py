@@ -72,7 +72,7 @@ class Pages:
         page: Page,
         links: Iterable[int] = (),
         validators: Validators | None = None,
-        recipe: str | None = None,
+        extraction_key: str | None = None,
     ) -> None:
         self._db.execute(
             "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -82,9 +82,9 @@ class Pages:
                 page.status,
                 page.redirect,
                 encode(page.facts),
-                page.doubt and encode(page.doubt),
+                page.last_error and encode(page.last_error),
                 page.unknown_since,
-                recipe,
+                extraction_key,
                 validators and encode(validators),
                 _pack(links),
             ),
@@ -104,7 +104,7 @@ class Pages:
             (id_, encode(validators)),
         )
 
-    def doubt(
+    def note_error(
         self, id_: int, why: Fault, redirect: str | None = None, links: Iterable[int] = ()
     ) -> None:
         """Nothing was learned, so all that was known stays."""
@@ -161,7 +161,7 @@ def _unpack(links: bytes | None) -> Iterator[int]:
 
 
 def _page(row: tuple[Any, ...]) -> Page:
-    url, outcome, status, redirect, facts, videos, doubt, unknown_since, lastmod = row
+    url, outcome, status, redirect, facts, videos, last_error, unknown_since, lastmod = row
     return Page(
         url,
         outcome and Outcome(outcome),
@@ -169,7 +169,7 @@ def _page(row: tuple[Any, ...]) -> Page:
         redirect,
         decode(facts or "{}", PageFacts),
         decode(videos, list[PageVideo]) if videos else [],
-        doubt and decode(doubt, Fault),
+        last_error and decode(last_error, Fault),
         unknown_since,
         lastmod,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from pipelines.model.checks import Want
+from pipelines.model.checks import CheckRequest
 from pipelines.model.fault import Fault
 from pipelines.model.items import (
     CheckResult,
@@ -16,14 +16,16 @@ from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import MAX_INDEX_DEPTH, MAX_REDIRECTS
 from pipelines.store import Store
 
-Wants = Callable[[Page], Iterable[Want]]
+Wants = Callable[[Page], Iterable[CheckRequest]]
 DepthOfLink = Callable[[PageResult, str], int]
 
 
 class Recorder:
-    def __init__(self, store: Store, recipe: str, wants: Wants, depth_of: DepthOfLink) -> None:
+    def __init__(
+        self, store: Store, extraction_key: str, wants: Wants, depth_of: DepthOfLink
+    ) -> None:
         self._store = store
-        self._recipe = recipe
+        self._extraction_key = extraction_key
         self._wants = wants
         self._depth_of = depth_of
 
@@ -39,8 +41,8 @@ class Recorder:
                         self._store.checks.put(task.kind, task.url, check, good_for)
                     case FrameResult(task, found, good_for, validators, jpeg):
                         self._store.frames.put(task.url, found, jpeg, validators, good_for)
-                    case Skipped(task, Fault() as doubt) if task.has_videos or task.named:
-                        self._store.pages.doubt(task.id, doubt)
+                    case Skipped(task, Fault() as last_error) if task.has_videos or task.named:
+                        self._store.pages.note_error(task.id, last_error)
                 self._store.tasks.complete(result.task, tried=not isinstance(result, Skipped))
 
     def queue_checks(self, page: Page) -> bool:
@@ -64,11 +66,11 @@ class Recorder:
             links, lambda url: self._depth_of(result, url), hops
         )
         if page.facts.truncated and task.has_videos and self._loses_video(page):
-            page.doubt = page.facts.faults[-1]
-        if page.doubt:
-            store.pages.doubt(task.id, page.doubt, page.redirect, ids)
+            page.last_error = page.facts.faults[-1]
+        if page.last_error:
+            store.pages.note_error(task.id, page.last_error, page.redirect, ids)
             return
-        store.pages.save(task.id, page, ids, result.validators, self._recipe)
+        store.pages.save(task.id, page, ids, result.validators, self._extraction_key)
         for feed in page.facts.feeds:
             store.tasks.add_sitemap(feed, declared=False)
         if page.videos:
@@ -84,7 +86,7 @@ class Recorder:
         """The same URL for every member of a loop, so that it is reported once."""
         chain = [page.url]
         step: Page | None = page
-        while step and step.redirect and (step.outcome is Outcome.MOVED or step.doubt):
+        while step and step.redirect and (step.outcome is Outcome.MOVED or step.last_error):
             if step.redirect in chain:
                 return min(chain[chain.index(step.redirect) :])
             chain.append(step.redirect)

@@ -76,7 +76,7 @@ class Runs:
             """,
             (self.current, doubted_since),
         )
-        return [decode(doubt, Fault) for (doubt,) in rows]
+        return [decode(last_error, Fault) for (last_error,) in rows]
 
     def note_publication(self, videos: int, lost: int, forced: bool) -> None:
         if forced:

@@ -92,7 +92,7 @@ class Tasks:
             (PAGES, _LATER),
         )
 
-    def skip_unchanged(self, recipe: str, visited_since_run: int) -> None:
+    def skip_unchanged(self, extraction_key: str, visited_since_run: int) -> None:
         """Believe the sitemaps: leave out the pages whose `lastmod` they have not moved."""
         self._db.execute(
             """
@@ -100,7 +100,7 @@ class Tasks:
             WHERE lane = ? AND due >= ? AND named = ? AND lastmod NOT NULL
               AND (SELECT recipe = ? AND doubt IS NULL FROM pages WHERE id = tasks.id)
             """,
-            (PAGES, _LATER + visited_since_run, self._runs.current, recipe),
+            (PAGES, _LATER + visited_since_run, self._runs.current, extraction_key),
         )
 
     def hurry(self, urls: Iterable[str]) -> None:
@@ -114,10 +114,10 @@ class Tasks:
         lanes = self._db.execute("SELECT DISTINCT lane FROM tasks WHERE due NOT NULL")
         self.waiting = {lane for (lane,) in lanes}
 
-    def lease(self, lane: str, count: int, recipe: str) -> list[Task]:
+    def lease(self, lane: str, count: int, extraction_key: str) -> list[Task]:
         rows = self._db.execute(
             f"{_SELECT} WHERE lane = :lane AND due >= 0 ORDER BY due, tasks.id LIMIT :count",
-            {"lane": lane, "count": count, "recipe": recipe},
+            {"lane": lane, "count": count, "recipe": extraction_key},
         )
         tasks = [_task(*row) for row in rows]
         self._db.executemany("UPDATE tasks SET due = -1 WHERE id = ?", [(t.id,) for t in tasks])
@@ -125,10 +125,10 @@ class Tasks:
             self.waiting.discard(lane)
         return tasks
 
-    def get(self, kind: Kind, url: str, recipe: str) -> Task | None:
+    def get(self, kind: Kind, url: str, extraction_key: str) -> Task | None:
         row = self._db.execute(
             f"{_SELECT} WHERE url = :url AND kind = :kind",
-            {"url": url, "kind": kind, "recipe": recipe},
+            {"url": url, "kind": kind, "recipe": extraction_key},
         ).fetchone()
         return _task(*row) if row else None
 

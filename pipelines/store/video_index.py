@@ -90,7 +90,7 @@ _TABLES = {
 }
 
 
-class Census:
+class VideoIndex:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._taken_at: int | None = None

@@ -95,8 +95,8 @@ def _why_none(job: Job, page_url: str, page: Page | None) -> str:
         )
     elif page.redirect:
         fate = f"redirects to {page.redirect}"
-    elif page.doubt:
-        fate = f"gave no usable answer ({page.doubt.value or page.doubt.rule})"
+    elif page.last_error:
+        fate = f"gave no usable answer ({page.last_error.value or page.last_error.rule})"
     elif page.outcome is Outcome.GONE:
         fate = f"answers {page.status}"
     elif page.facts.script_built:

@@ -10,7 +10,7 @@ import msgspec
 
 from exporters.formats import FORMATS
 from exporters.publish.comparison import host_of_loc
-from exporters.publish.drafts import Edition, Splitter
+from exporters.publish.drafts import FileSet, Splitter
 from exporters.publish.merge.document import Document, Edit
 from exporters.publish.merge.target import Members, Target
 from exporters.publish.merge.urlset import UrlsetEditor
@@ -63,7 +63,7 @@ class MergeDraft:
         self._own_hosts.add(host_of_loc(entry.loc))
         self._waiting.add(entry)
 
-    def finish(self) -> Edition:
+    def finish(self) -> FileSet:
         target = self._target
         root = target.parse(target.name)
         if root.is_index:
@@ -74,7 +74,7 @@ class MergeDraft:
         self._check_site()
         obsolete = target.folder.own_files(target.parts.pattern, {file.name for file in files})
         url = folder_url + quote(target.name)
-        return Edition(target.folder, FORMATS["sitemap"], files, self._videos, url, obsolete)
+        return FileSet(target.folder, FORMATS["sitemap"], files, self._videos, url, obsolete)
 
     def _merge_index(self, index: Document, members: Members) -> list[File]:
         target = self._target

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from crawler.net.messages import Answer as Outcome
-from crawler.net.throttle import Pace
+from crawler.net.messages import FetchResult
+from crawler.net.throttle import Throttle
 from pipelines.model.checks import Reply
 from tests.support.pages import add_videos, video_page
 from tests.support.server import Answer, redirect
@@ -83,11 +83,11 @@ def test_retry_after_holds_back_the_whole_host(crawl, site):
 @pytest.mark.parametrize("trouble", [{"status": 503}, {"seconds": 3.0}])
 def test_a_site_in_trouble_gets_fewer_requests_at_once(trouble):
     async def turns_granted():
-        pace = Pace(8, 0, 60)
-        pace.note(Outcome.of(Reply("", 200, {}, b""), 0.1))
+        throttle = Throttle(8, 0, 60)
+        throttle.note(FetchResult.of(Reply("", 200, {}, b""), 0.1))
         reply = Reply("", trouble.get("status", 200), {}, b"")
-        pace.note(Outcome.of(reply, trouble.get("seconds", 0.1)))
-        turns = [asyncio.create_task(pace.__aenter__()) for _ in range(8)]
+        throttle.note(FetchResult.of(reply, trouble.get("seconds", 0.1)))
+        turns = [asyncio.create_task(throttle.__aenter__()) for _ in range(8)]
         return len((await asyncio.wait(turns, timeout=0.05))[0])
 
     assert asyncio.run(turns_granted()) == 4

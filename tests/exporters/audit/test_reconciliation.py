@@ -107,8 +107,8 @@ def test_a_watch_url_and_an_embed_are_one_video(stored):
     "page",
     [
         Page(f"{SITE}elsewhere", Outcome.OK, 200),
-        Page(f"{SITE}w/a", doubt=OUTAGE),
-        Page(f"{SITE}w/a", Outcome.OK, 200, doubt=OUTAGE),
+        Page(f"{SITE}w/a", last_error=OUTAGE),
+        Page(f"{SITE}w/a", Outcome.OK, 200, last_error=OUTAGE),
         Page(f"{SITE}w/a", Outcome.OK, 200, facts=PageFacts(script_built=True)),
         Page(f"{SITE}w/a", Outcome.MOVED, 301, f"{SITE}unvisited"),
     ],
@@ -257,5 +257,5 @@ def test_the_csv_holds_no_formula(stored):
 )
 def test_url_patterns_can_be_ignored(stored, path, pattern):
     assert pattern_of(SITE + path) == pattern
-    stored.put(Page(SITE + path, doubt=OUTAGE))
+    stored.put(Page(SITE + path, last_error=OUTAGE))
     assert stored.audit(f"page-unreachable:{pattern}")["ignored"] == 1

@@ -36,7 +36,7 @@ PROVOKED_IN = {
 
 def long_unreachable():
     page = video_page("a")
-    page.doubt, page.unknown_since = Fault("page-unreachable", "HTTP 503"), 1
+    page.last_error, page.unknown_since = Fault("page-unreachable", "HTTP 503"), 1
     return page
 
 
@@ -53,7 +53,9 @@ STORED = {
     "markup-without-player": markup_without_player(),
     "url-too-long": video_page("a", folder="w" * 2048),
     "not-rendered": Page(f"{SITE}a", facts=PageFacts(faults=[Fault("not-rendered", "a timeout")])),
-    "unreadable-page": Page(f"{SITE}a", Outcome.OK, doubt=Fault("unreadable-page", "ValueError")),
+    "unreadable-page": Page(
+        f"{SITE}a", Outcome.OK, last_error=Fault("unreadable-page", "ValueError")
+    ),
 }
 PLANTED = [
     rule.id

@@ -52,7 +52,7 @@ def test_two_pages_that_point_at_each_other_do_not_both_vanish(world):
 
 
 def test_a_temporary_redirect_yields_only_to_a_page_with_the_video(world):
-    world.add("/old", video("knot"), video("kept"), doubt=DOUBT, redirect=f"{SITE}/new")
+    world.add("/old", video("knot"), video("kept"), last_error=DOUBT, redirect=f"{SITE}/new")
     world.add("/new", video("knot"), canonical=f"{SITE}/old")
     assert (world.listed("knot"), world.listed("kept")) == (["/new"], ["/old"])
 
