@@ -8,12 +8,12 @@ from crawler.cluster import dispatcher_for
 from crawler.net.client import Client
 from crawler.net.messages import Fetch
 from crawler.net.session import Session
+from crawler.run.begin import begin_run
 from crawler.run.frontier import Frontier
 from crawler.run.gate import Gate
 from crawler.run.job import Job
 from crawler.run.outage import OutageWatch, SiteDown
 from crawler.run.progress import Progress
-from crawler.run.seeds import begin_run
 from crawler.run.stages import Stages
 from crawler.run.start_page import StartPage, StartPageFinder, is_on_private_address
 from crawler.run.traps import Traps

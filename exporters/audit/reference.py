@@ -5,7 +5,7 @@ from pipelines.rules import RULES, Rule
 _HEAD = """\
 # Rules
 
-<!-- Made from pipelines/rules/catalogue.toml by: python -m exporters.audit.reference -->
+<!-- Made from pipelines/rules/declared/ by: python -m exporters.audit.reference -->
 
 `audit`, `validate`, `inspect` and `crawl` share these rules. [Auditing a site](audit.md) says how
 to ignore one.

@@ -1,4 +1,8 @@
-"""Rules, as catalogue.toml declares them, and the findings made from them."""
+"""Rules, and the findings made from them.
+
+Each rule is a `[topic.id]` table in one of the files under `declared/`. After a change, run
+`python -m exporters.audit.reference > docs/rules.md`.
+"""
 
 import tomllib
 from enum import StrEnum
@@ -50,10 +54,11 @@ class Finding(Record):
 
 
 def _load() -> dict[str, Rule]:
-    topics = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    files = sorted(Path(__file__).with_name("declared").glob("*.toml"))
     return {
         id_: msgspec.convert({"id": id_, "topic": topic, **fields}, Rule)
-        for topic, rules in topics.items()
+        for file in files
+        for topic, rules in tomllib.loads(file.read_text(encoding="utf-8")).items()
         for id_, fields in rules.items()
     }
 

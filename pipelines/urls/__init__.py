@@ -64,3 +64,26 @@ def bare_host(url: str) -> str:
 def origin_of(url: str) -> str:
     """Scheme, host and port of a URL that came from `absolute`."""
     return "/".join(url.split("/", 3)[:3])
+
+
+def path_and_query(url: str) -> str:
+    """All that follows the host in a URL that came from `absolute`, from the slash on."""
+    return url[url.index("/", len("https://")) :]
+
+
+def path_of(url: str) -> str:
+    """The path of a URL that came from `absolute`."""
+    return without_query(path_and_query(url))
+
+
+def query_of(url: str) -> str:
+    """The query, without its question mark."""
+    return url.partition("?")[2]
+
+
+def without_query(url: str) -> str:
+    return url.partition("?")[0]
+
+
+def without_scheme(url: str) -> str:
+    return url.partition("://")[2]
