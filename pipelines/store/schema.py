@@ -1,4 +1,7 @@
-"""The state file's tables. Migration N turns version N - 1 into version N; none is ever edited."""
+"""The state file's tables. Migration N turns version N - 1 into version N.
+
+A migration that has been released is never edited.
+"""
 
 APPLICATION_ID = int.from_bytes(b"VMAP")
 
@@ -85,5 +88,16 @@ MIGRATIONS = (
     );
 
     CREATE TABLE audit_findings (finding TEXT NOT NULL);  -- of the last audit
+    """,
+    """
+    -- The queue
+
+    -- Pages and their videos
+
+    -- Checks and frames
+
+    -- Audits
+
+    -- Destinations
     """,
 )

@@ -22,8 +22,8 @@ def released(request, tmp_path):
     return request.param
 
 
-def test_every_format_version_has_a_file():
-    assert [int(folder.name[8:]) for folder in VERSIONS] == list(range(1, len(MIGRATIONS) + 1))
+def test_every_earlier_format_version_has_a_file():
+    assert [int(folder.name[8:]) for folder in VERSIONS] == list(range(1, len(MIGRATIONS)))
 
 
 def test_it_opens_whole(released, tmp_path):
