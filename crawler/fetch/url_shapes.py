@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from pipelines.model.tasks import Task
+from pipelines.urls import path_and_query, path_of, query_of
 
 # Shorter chains of numbered pages are not worth comparing.
 CHAIN_WATCHED_FROM = 10
@@ -26,7 +27,6 @@ _TOKEN_IN_BODY = re.compile(_TOKEN.encode())
 _NOT_A_FILTER = re.compile(r"(?:lang\w*|locale|hl|l|paged?|pg|start|offset)=", re.IGNORECASE)
 _NAMES_THE_PAGE = re.compile(r"(?:\w*id|p|v|slug)=", re.IGNORECASE)
 _TWO_LAST_SEGMENTS = re.compile(r"(https?://[^/]+/[^?]+/)([^/?]+)/(?!\d+/?$)([^/?]+)(/?)")
-_NUMBER = re.compile(r"-?\d+")
 
 
 class Trap(Enum):
@@ -42,21 +42,12 @@ class Family(NamedTuple):
     pattern: str
 
 
-def address_of(url: str) -> str:
-    """The path and the query."""
-    return url[url.index("/", 8) :]
-
-
-def shape_of(url: str) -> str:
-    return _NUMBER.sub("*", address_of(url))
-
-
 def family_of(url: str, is_known: Callable[[str], bool]) -> Family | None:
-    address = address_of(url)
-    if _DATED.search(address):
-        return Family(Trap.CALENDAR, re.sub(r"[\d?].*", "*", address))
-    if _TOKEN_IN_URL.search(address):
-        return Family(Trap.SESSION, _TOKEN_IN_URL.sub("*", address))
+    target = path_and_query(url)
+    if _DATED.search(target):
+        return Family(Trap.CALENDAR, re.sub(r"[\d?].*", "*", target))
+    if _TOKEN_IN_URL.search(target):
+        return Family(Trap.SESSION, _TOKEN_IN_URL.sub("*", target))
     subject, filters = split_filters(url)
     if len(filters) > 1:
         return Family(Trap.FACETS, f"{subject}*")
@@ -69,8 +60,8 @@ def family_of(url: str, is_known: Callable[[str], bool]) -> Family | None:
 
 def split_filters(url: str) -> tuple[str, list[str]]:
     """What names the page, and the parameters that only filter or sort it."""
-    path, mark, query = address_of(url).partition("?")
-    if not mark:
+    path, query = path_of(url), query_of(url)
+    if not query:
         return path, []
     parameters = [each for each in query.split("&") if not _NOT_A_FILTER.match(each)]
     names = "".join(f"{each}&" for each in parameters if _NAMES_THE_PAGE.match(each))
@@ -85,13 +76,13 @@ def split_filters(url: str) -> tuple[str, list[str]]:
 
 def echoes(url: str, parent: str) -> bool:
     """Whether it carries its parent's address, as a link to log in or to share does."""
-    path = unquote(address_of(parent).partition("?")[0])
-    return len(path) > 1 and path in unquote(url.partition("?")[2])
+    path = unquote(path_of(parent))
+    return len(path) > 1 and path in unquote(query_of(url))
 
 
 def repeating_start(url: str) -> str | None:
     """The pattern of a path that relative links keep lengthening, or a URL that holds itself."""
-    path, _, query = address_of(url).partition("?")
+    path, query = path_of(url), query_of(url)
     segments = [segment for segment in path.split("/") if segment]
     words = [segment for segment in segments if not segment.isdigit()]
     if len(words) - len(set(words)) > 2 or len(segments) > _MOST_SEGMENTS:
@@ -101,7 +92,7 @@ def repeating_start(url: str) -> str | None:
 
 def likeness(task: Task, body: bytes) -> int:
     """Equal for pages that differ only in ids and numbers; 0 where nobody will ask."""
-    may_be_session = task.depth and _TOKEN_IN_URL.search(address_of(task.url))
+    may_be_session = task.depth and _TOKEN_IN_URL.search(path_and_query(task.url))
     if task.visited or task.named or not (may_be_session or task.depth >= CHAIN_WATCHED_FROM):
         return 0
     return zlib.crc32(_TOKEN_IN_BODY.sub(b"", body).translate(None, b"0123456789"))

@@ -15,12 +15,13 @@ from crawler.fetch.url_shapes import (
     echoes,
     family_of,
     repeating_start,
-    shape_of,
     split_filters,
 )
 from pipelines.model.items import PageResult
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import Task
+from pipelines.urls import without_query
+from pipelines.urls.patterns import series_of
 
 LONGEST_BARREN_CHAIN = 500
 # A page that only repeats the one before it counts as this many in its chain.
@@ -49,7 +50,7 @@ class Traps:
         if repeated := repeating_start(task.url):
             return repeated
         if task.depth > LONGEST_BARREN_CHAIN:
-            return shape_of(task.url)
+            return series_of(task.url)
         family = self._family(task.url) if task.depth and self.closed else None
         return family.pattern if family and family.pattern in self.closed else None
 
@@ -70,9 +71,9 @@ class Traps:
             for memory in memories:
                 memory.clear()
         if page.outcome in (Outcome.NOT_A_PAGE, Outcome.GONE):
-            self._dead_ends[shape_of(task.url)] += 1
+            self._dead_ends[series_of(task.url)] += 1
         elif self._dead_ends:
-            del self._dead_ends[shape_of(task.url)]
+            del self._dead_ends[series_of(task.url)]
         subject, filters = split_filters(task.url)
         new_filter = self._news(subject, filters)
         if not (family := self._family(task.url)):
@@ -101,7 +102,7 @@ class Traps:
         return any(self._leads_out(result.task.url, family, url) for url in result.discovered)
 
     def _leads_out(self, parent: str, family: Family, url: str) -> bool:
-        if echoes(url, parent) or self._dead_ends[shape_of(url)] >= _DEAD_ENDS:
+        if echoes(url, parent) or self._dead_ends[series_of(url)] >= _DEAD_ENDS:
             return False
         other = self._family(url)
         if other and (other == family or other.trap is Trap.CALENDAR):
@@ -116,7 +117,7 @@ class Traps:
         return len(self._seen) > before
 
     def _akin(self, parent: str, url: str) -> bool:
-        if shape_of(parent) == shape_of(url) or parent.partition("?")[0] == url.partition("?")[0]:
+        if series_of(parent) == series_of(url) or without_query(parent) == without_query(url):
             return True
         if not (family := self._family(url)):
             return False
@@ -128,9 +129,9 @@ class Traps:
         task = result.task
         if task.depth < CHAIN_WATCHED_FROM:
             return task.depth + 1
-        shape = shape_of(task.url)
+        shape = series_of(task.url)
         shown = {
-            url for url in result.links if shape_of(url) != shape and not echoes(url, task.url)
+            url for url in result.links if series_of(url) != shape and not echoes(url, task.url)
         }
         shown.update(_video_keys(result))
         shown_before, likeness_before = self._chains.get(shape, (shown, None))
