@@ -7,6 +7,7 @@ from urllib.parse import unquote
 import msgspec
 
 from pipelines.model.fault import Fault
+from pipelines.model.measurements import Measurements
 from pipelines.model.reasons import Reason
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules.catalogue import Finding, finding_of
@@ -27,7 +28,8 @@ _NOT_A_HOME = {Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL, Reason
 class SiteRules:
     """Is shown every page with videos, and then concludes. Its notes are kept on disk."""
 
-    def __init__(self) -> None:
+    def __init__(self, measurements: Measurements | None = None) -> None:
+        self._measurements = measurements
         self._db = scratch_database()
         self._db.executescript(
             """
