@@ -10,7 +10,7 @@ from crawler.media.prober import Prober
 from crawler.net.client import Client
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
-from pipelines.model.items import PageResult, Result, Skipped
+from pipelines.model.items import CrawlItem, PageItem, SkippedItem
 from pipelines.model.tasks import Kind, Task
 
 if TYPE_CHECKING:
@@ -42,18 +42,18 @@ class Visitor:
         if self._renderer:
             await self._renderer.close()
 
-    async def visit(self, task: Task) -> Result:
+    async def visit(self, task: Task) -> CrawlItem:
         if task.kind is Kind.PAGE:
             return await self.visit_page(task)
         if task.kind is Kind.SITEMAP:
             return await visit_sitemap(task, self.client, self._session, self._keep_sitemaps)
         if not is_allowed(task.kind, task.url, self._session):
-            return Skipped(task)
+            return SkippedItem(task)
         if task.kind is Kind.FRAME:
             return await self._prober.probe(task)
         return await self.checker.check(task)
 
-    async def visit_page(self, task: Task, answer: FetchResult | None = None) -> PageResult:
+    async def visit_page(self, task: Task, answer: FetchResult | None = None) -> PageItem:
         """`answer` is given for the start page, which was fetched to learn where the site is."""
         answer = answer or await self.client.request(request_for(task, self._session))
         if request := second_request(task, answer, self._session):

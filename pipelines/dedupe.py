@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pipelines.grouping.merge import merge
 from pipelines.items import Observer, Pipeline, with_sightings
-from pipelines.model.items import Batch, Result
+from pipelines.model.items import Batch, CrawlItem
 from pipelines.urls.providers import Providers
 
 
@@ -14,6 +14,6 @@ class DedupePipeline(Pipeline[Observer]):
         return item
 
 
-def merge_sightings(results: Iterable[Result], providers: Providers) -> None:
+def merge_sightings(results: Iterable[CrawlItem], providers: Providers) -> None:
     for result, page in with_sightings(results):
         page.videos = merge(result.sightings, page.facts, page.url, providers)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeVar, cast
 
-from pipelines.model.items import PageResult, Result
+from pipelines.model.items import CrawlItem, PageItem
 from pipelines.model.page import Page
 from pipelines.store.recorder import Recorder
 from pipelines.urls.providers import Providers
@@ -30,7 +30,7 @@ class Observer(Protocol):
     recorder: Recorder
 
 
-def with_sightings(results: Iterable[Result]) -> Iterator[tuple[PageResult, Page]]:
+def with_sightings(results: Iterable[CrawlItem]) -> Iterator[tuple[PageItem, Page]]:
     for result in results:
-        if isinstance(result, PageResult) and result.page and result.sightings:
+        if isinstance(result, PageItem) and result.page and result.sightings:
             yield result, result.page

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pipelines.items import Observer, Pipeline, with_sightings
-from pipelines.model.items import Batch, Result
+from pipelines.model.items import Batch, CrawlItem
 from pipelines.values.fields import normalise
 
 
@@ -13,7 +13,7 @@ class NormalisePipeline(Pipeline[Observer]):
         return item
 
 
-def normalise_sightings(results: Iterable[Result]) -> None:
+def normalise_sightings(results: Iterable[CrawlItem]) -> None:
     for result, page in with_sightings(results):
         for sighting in result.sightings:
             normalise(sighting, page.url)

@@ -20,7 +20,7 @@ from crawler.net.session import Session
 from crawler.visitor import Visitor
 from pipelines.model.checks import Check, State
 from pipelines.model.fault import Fault
-from pipelines.model.items import CheckResult, FrameResult, PageResult, Result
+from pipelines.model.items import CheckItem, CrawlItem, FrameItem, PageItem
 from pipelines.model.page import Page
 from pipelines.model.tasks import Kind, Task
 
@@ -35,7 +35,7 @@ _DEADLY = "it crashed each worker that tried it"
 
 class _Order(NamedTuple):
     task: Task
-    result: asyncio.Future[Result]
+    result: asyncio.Future[CrawlItem]
 
 
 class Dispatcher:
@@ -68,7 +68,7 @@ class Dispatcher:
         """How many tasks of a lane keep the pace's window full, and every worker busy."""
         return 4 * self._session.options.concurrency + _BATCH * len(self._roster.members)
 
-    async def visit(self, task: Task) -> Result:
+    async def visit(self, task: Task) -> CrawlItem:
         if task.kind in _KEPT:
             return await self._visitor.visit(task)
         order = _Order(task, asyncio.Future())
@@ -142,7 +142,7 @@ class Dispatcher:
             if not order.result.done():
                 order.result.set_result(result)
 
-    async def _run_alone(self, task: Task) -> Result:
+    async def _run_alone(self, task: Task) -> CrawlItem:
         """For a task of a batch that no worker survived. One at a time shows which is to blame."""
         async with self._quarantine:
             for _ in range(_TRIES_ALONE):
@@ -155,7 +155,7 @@ class Dispatcher:
             await self._staffed.wait()
         return list(self._roster.members.values())
 
-    async def _run(self, tasks: list[Task], members: list[Member]) -> list[Result] | None:
+    async def _run(self, tasks: list[Task], members: list[Member]) -> list[CrawlItem] | None:
         """Dask picks one of `members`, and another if that one dies. None if it runs out."""
         key = f"vidmap-{uuid4().hex}"
         addresses = [member.address for member in members]
@@ -178,14 +178,14 @@ class Dispatcher:
             submitted.release()
 
 
-def _unknown(task: Task) -> Result:
+def _unknown(task: Task) -> CrawlItem:
     if task.kind is Kind.PAGE:
-        return PageResult(task, Page(task.url, last_error=Fault("page-unreachable", _DEADLY)))
+        return PageItem(task, Page(task.url, last_error=Fault("page-unreachable", _DEADLY)))
     check = Check(State.UNKNOWN, Fault("not-checked", task.url, _DEADLY))
-    return FrameResult(task, check) if task.kind is Kind.FRAME else CheckResult(task, check)
+    return FrameItem(task, check) if task.kind is Kind.FRAME else CheckItem(task, check)
 
 
-async def _results_of(submitted: Future) -> list[Result] | None:
+async def _results_of(submitted: Future) -> list[CrawlItem] | None:
     try:
         parcel = await submitted
     except (KilledWorker, CancelledError):

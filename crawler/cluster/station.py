@@ -16,7 +16,7 @@ from crawler.net.session import Session
 from crawler.run import reactor
 from crawler.run.connection import connect
 from crawler.visitor import Visitor
-from pipelines.model.items import Result
+from pipelines.model.items import CrawlItem
 from pipelines.model.tasks import Task
 
 # By the id of each coordinator's Dask client. A station is here only while it serves.
@@ -31,7 +31,7 @@ class Station:
         self._session = session
         self._worker = worker
         self._opened: Future[str] = Future()
-        self._batches: dict[str, asyncio.Future[list[Result]]] = {}
+        self._batches: dict[str, asyncio.Future[list[CrawlItem]]] = {}
 
     def open(self) -> str:
         """Gives the id of the station's Dask client."""
@@ -80,7 +80,7 @@ class Station:
             case BatchDropped(key) if key in self._batches:
                 self._batches[key].cancel()
 
-    async def visit(self, key: str, tasks: list[Task]) -> list[Result]:
+    async def visit(self, key: str, tasks: list[Task]) -> list[CrawlItem]:
         self._batches[key] = asyncio.gather(*map(self._visitor.visit, tasks))
         try:
             return await self._batches[key]
@@ -98,5 +98,5 @@ def _as_client(security: Security) -> Security:
     )
 
 
-async def visit_at_station(run: str, key: str, tasks: list[Task]) -> list[Result] | None:
+async def visit_at_station(run: str, key: str, tasks: list[Task]) -> list[CrawlItem] | None:
     return await STATIONS[run].visit(key, tasks) if run in STATIONS else None

@@ -1,13 +1,18 @@
 """Every option, declared once. Its flag, variable and key in the settings file follow from it."""
 
+import math
 import re
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import Any
 
 import click
 
 from crawler.config.target import web_address
 from pipelines.values.durations import DAY
+
+# One request in 500 seconds. A slower crawl would hold its locks for weeks.
+MIN_RATE = 0.002
 
 
 class Seconds(click.ParamType[float]):
@@ -25,7 +30,23 @@ class Seconds(click.ParamType[float]):
         return sum(float(count) * self._UNITS["".join(unit)] for count, *unit in parts)
 
 
-class Address(click.ParamType[str]):
+class Rate(click.ParamType[float]):
+    """Requests a second."""
+
+    name = "rate"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        rate: float = click.FLOAT.convert(value, param, ctx)
+        if not MIN_RATE <= rate < math.inf:
+            self.fail(
+                f"{value} is not a number of requests a second, from {MIN_RATE} up.", param, ctx
+            )
+        return rate
+
+
+class FolderUrl(click.ParamType[str]):
     """The URL of a folder."""
 
     name = "url"
@@ -48,6 +69,10 @@ class FormatName(click.ParamType[str]):
 
 @dataclass(frozen=True)
 class Spec:
+    """How an option is given and shown."""
+
+    # Its heading in `--help`.
+    group: str
     help: str
     commands: frozenset[str]
     type: click.ParamType[Any]
@@ -59,6 +84,7 @@ class Spec:
 
 
 def option(
+    group: str,
     default: Any,
     help: str,
     commands: str,
@@ -69,9 +95,21 @@ def option(
     secret: bool = False,
 ) -> Any:
     type = click.BOOL if isinstance(default, bool) else type
-    spec = Spec(help, frozenset(commands.split()), type, metavar, flags, separator)
+    spec = Spec(group, help, frozenset(commands.split()), type, metavar, flags, separator)
     return field(default=default, repr=not secret, metadata={"spec": spec})
 
+
+_output = partial(option, "Output")
+_content = partial(option, "What is listed")
+_crawling = partial(option, "How far to crawl")
+_requests = partial(option, "Requests")
+_checks = partial(option, "Checks")
+_staging = partial(option, "Staging sites and build folders")
+_rendering = partial(option, "Rendering")
+_workers = partial(option, "Workers")
+_engines = partial(option, "Search engines")
+_reporting = partial(option, "Findings and messages")
+_running = partial(option, "State and settings")
 
 PATH = click.Path()
 LINES = r"\n"
@@ -80,102 +118,108 @@ WORDS = r"[\s,;]+"
 WALKS = "crawl audit"
 WRITES = "crawl export"
 READS_PAGES = "crawl audit inspect"
-FETCHES = "crawl audit inspect validate"
+FETCHES = "crawl audit inspect validate submit"
 DECIDES = "crawl audit export inspect why"
 
 
 @dataclass(frozen=True)
 class Options:
-    target: str | None = option(None, "The site or build folder, if the command names none.", "")
+    target: str | None = _running(None, "The site or build folder, if the command names none.", "")
 
-    out: str | None = option(
+    out: str | None = _output(
         None,
         "Output folder or fsspec URL. Default: here, vidmap-audit/ or vidmap-demo/.",
-        "crawl export audit demo",
+        "crawl export audit submit demo",
         PATH,
         "DIR",
         ("-o", "--output"),
     )
-    output_url: str | None = option(
-        None, "Where the output folder is served. Default: the site's root.", WRITES, Address()
+    output_url: str | None = _output(
+        None, "Where the output folder is served. Default: the site's root.", WRITES, FolderUrl()
     )
-    format: tuple[str, ...] = option(
+    format: tuple[str, ...] = _output(
         ("sitemap",),
-        "sitemap, mrss, jsonl or csv. Repeatable.",
+        "sitemap, mrss, jsonld, jsonl or csv. Repeatable.",
         WRITES,
         FormatName(),
         separator=WORDS,
     )
-    gzip: bool = option(False, "Compress the sitemap and the feed.", WRITES)
-    merge_into: str | None = option(
+    gzip: bool = _output(False, "Compress the sitemap and the feed.", WRITES)
+    merge_into: str | None = _output(
         None, "Add the videos to another tool's sitemap or index, in place.", WRITES, PATH, "FILE"
     )
-    force: bool = option(False, "Publish although the guard objects.", WRITES)
-    overrides: str | None = option(
-        None, "A CSV file of corrections, rights and exclusions.", DECIDES, PATH, "FILE"
+    feed_title: str | None = _output(None, "The title of the mRSS feed's channel.", WRITES)
+    inject: bool = _output(
+        False, "Write each video's VideoObject into the pages of a build folder.", "crawl"
     )
-    state: str | None = option(
-        None, "State file. Default: one per site in your state folder.", DECIDES, PATH, "FILE"
+    force: bool = _output(False, "Publish although the guard objects.", WRITES)
+    overrides: str | None = _content(
+        None, "A CSV or Excel file of corrections, rights and exclusions.", DECIDES, PATH, "FILE"
+    )
+    state: str | None = _running(
+        None,
+        "State file. Default: one per site in your state folder.",
+        f"{DECIDES} submit",
+        PATH,
+        "FILE",
     )
 
-    include: tuple[str, ...] = option(
+    include: tuple[str, ...] = _content(
         (),
         "Visit and list only these pages. Repeatable.",
         DECIDES,
         metavar="PATTERN",
         separator=LINES,
     )
-    exclude: tuple[str, ...] = option(
+    exclude: tuple[str, ...] = _content(
         (), "Neither visit nor list these. Repeatable.", DECIDES, metavar="PATTERN", separator=LINES
     )
-    sitemap: tuple[str, ...] = option(
+    sitemap: tuple[str, ...] = _crawling(
         (),
         "A sitemap or feed of the site that robots.txt does not name. Repeatable.",
         WALKS,
         metavar="URL_OR_FILE",
         separator=LINES,
     )
-    max_pages: int | None = option(
+    max_pages: int | None = _crawling(
         None, "Stop after this many pages; the next run goes on.", WALKS, click.IntRange(1), "N"
     )
-    max_time: float | None = option(
+    max_time: float | None = _crawling(
         None, "Stop fetching after, say, 90, 20m or 2h; the next run goes on.", WALKS, Seconds()
     )
-    trust_lastmod: bool = option(
+    trust_lastmod: bool = _crawling(
         False, "Skip pages whose lastmod in the site's sitemap has not moved.", "crawl"
     )
 
-    concurrency: int = option(
+    concurrency: int = _requests(
         8, "Most requests in flight to the site.", WALKS, click.IntRange(1, 256), "N"
     )
-    rate: float | None = option(
-        None, "Most requests a second to one host.", WALKS, click.FloatRange(0, min_open=True), "N"
-    )
-    timeout: float = option(30, "Longest wait for one page.", FETCHES, Seconds())
-    user_agent: str | None = option(None, "Replaces vidmap's own User-Agent.", FETCHES)
-    no_check: bool = option(False, "Do not request thumbnails and media.", READS_PAGES)
-    recheck_after: float = option(
+    rate: float | None = _requests(None, "Most requests a second to one host.", WALKS, Rate(), "N")
+    timeout: float = _requests(30, "Longest wait for one page.", FETCHES, Seconds())
+    user_agent: str | None = _requests(None, "Replaces vidmap's own User-Agent.", FETCHES)
+    no_check: bool = _checks(False, "Do not request thumbnails and media.", READS_PAGES)
+    recheck_after: float = _checks(
         7 * DAY, "How long a passed check stands. Default: 7d.", "crawl", Seconds()
     )
-    no_external: bool = option(False, "Send no request to any host but the site's.", FETCHES)
-    allow_private: bool = option(
+    no_external: bool = _requests(False, "Send no request to any host but the site's.", FETCHES)
+    allow_private: bool = _requests(
         False, "Let a public site or a file lead to private addresses.", FETCHES
     )
 
-    public_url: str | None = option(
-        None, "The address under which a staging site or folder is published.", DECIDES, Address()
+    public_url: str | None = _staging(
+        None, "The address under which a staging site or folder is published.", DECIDES, FolderUrl()
     )
-    staging: bool = option(
+    staging: bool = _staging(
         False, "Ignore the site's own robots.txt and noindex. Needs --public-url.", READS_PAGES
     )
-    auth: str | None = option(
+    auth: str | None = _staging(
         None,
         "Basic authentication; safer in VIDMAP_AUTH.",
         FETCHES,
         metavar="USER:PASSWORD",
         secret=True,
     )
-    header: tuple[str, ...] = option(
+    header: tuple[str, ...] = _staging(
         (),
         "Sent to the site only. Repeatable.",
         FETCHES,
@@ -183,7 +227,7 @@ class Options:
         separator=LINES,
         secret=True,
     )
-    cookie: tuple[str, ...] = option(
+    cookie: tuple[str, ...] = _staging(
         (),
         "Sent to the site only. Repeatable.",
         FETCHES,
@@ -192,51 +236,78 @@ class Options:
         secret=True,
     )
 
-    render: str = option(
+    render: str = _rendering(
         "never",
         "Use a browser; auto only where a page seems to need it.",
         READS_PAGES,
         click.Choice(["auto", "always", "never"], case_sensitive=False),
     )
-    wait_for: str | None = option(
+    wait_for: str | None = _rendering(
         None,
         "A CSS selector that a rendered page is given time to show.",
         READS_PAGES,
         metavar="SELECTOR",
     )
-    browser: str | None = option(
+    browser: str | None = _rendering(
         None, "Chromium's executable. Default: the one on PATH.", READS_PAGES, PATH, "FILE"
     )
 
-    workers: int | None = option(
-        None, "Fetch in this many local processes.", WALKS, click.IntRange(1, 256), "N"
-    )
-    cluster: str | None = option(
-        None, "Fetch on the workers of this Dask scheduler.", WALKS, metavar="ADDRESS"
-    )
-    cluster_ca: str | None = option(None, "The cluster's TLS authority.", WALKS, PATH, "FILE")
-    cluster_cert: str | None = option(None, "Our TLS certificate for it.", WALKS, PATH, "FILE")
-    cluster_key: str | None = option(None, "That certificate's key.", WALKS, PATH, "FILE")
-
-    fail_on: str | None = option(
+    workers: int | None = _workers(
         None,
-        "Exit 1 on findings this grave. Default: error; for crawl, never.",
-        "crawl audit validate",
-        click.Choice(["error", "warning", "never"], case_sensitive=False),
+        "Read pages in this many processes. Default: as many as pay.",
+        WALKS,
+        click.IntRange(1, 256),
+        "N",
     )
-    ignore: tuple[str, ...] = option(
+    cluster: str | None = _workers(
+        None, "Read pages on the workers of this Dask scheduler.", WALKS, metavar="ADDRESS"
+    )
+    cluster_ca: str | None = _workers(None, "The cluster's TLS authority.", WALKS, PATH, "FILE")
+    cluster_cert: str | None = _workers(None, "Our TLS certificate for it.", WALKS, PATH, "FILE")
+    cluster_key: str | None = _workers(None, "That certificate's key.", WALKS, PATH, "FILE")
+
+    indexnow_key: str | None = _engines(
+        None,
+        "The site's IndexNow key. crawl writes its key file, and submit sends it.",
+        "crawl export submit",
+        metavar="KEY",
+        secret=True,
+    )
+    indexnow_endpoint: str | None = _engines(
+        None, "Send to this IndexNow service instead of the shared one.", "submit", metavar="URL"
+    )
+    search_console: bool = _engines(
+        False, "Use Google Search Console, with Application Default Credentials.", "audit submit"
+    )
+    google_endpoint: str | None = _engines(
+        None,
+        "Send Search Console's requests to this address instead of Google's.",
+        "audit submit",
+        metavar="URL",
+    )
+    search_console_export: str | None = _engines(
+        None, "A download of Search Console's Video indexing report.", "audit", PATH, "FILE"
+    )
+    fail_on: str | None = _reporting(
+        None,
+        "Exit 1 on findings this grave, or on new ones only. Default: error; for crawl, never.",
+        "crawl audit validate",
+        click.Choice(["error", "warning", "new", "never"], case_sensitive=False),
+    )
+    ignore: tuple[str, ...] = _reporting(
         (),
         "Leave out a rule's findings. Repeatable.",
-        FETCHES,
+        "crawl audit inspect validate",
         metavar="RULE[:URL_GLOB]",
         separator=LINES,
     )
-    json: bool = option(False, "Print one JSON document.", f"{DECIDES} validate")
-    verbose: bool = option(False, "Log every request.", FETCHES, flags=("-v",))
+    json: bool = _reporting(False, "Print one JSON document.", f"{DECIDES} validate submit")
+    verbose: bool = _reporting(False, "Log every request.", FETCHES, flags=("-v",))
 
-    # `[providers.NAME]` and `[[override]]` tables, which only a file can hold.
+    # `[providers.NAME]`, `[[override]]` and `[[selector]]` tables, which no flag can give.
     providers: dict[str, dict[str, Any]] = field(default_factory=dict)
     override: list[dict[str, Any]] = field(default_factory=list)
+    selector: list[dict[str, Any]] = field(default_factory=list)
 
 
 SPECS: dict[str, Spec] = {

@@ -11,7 +11,7 @@ from pipelines.checks import read_reply, robots
 from pipelines.model.checks import Check, State
 from pipelines.model.fault import Fault
 from pipelines.model.flaws import Flaw
-from pipelines.model.items import CheckResult
+from pipelines.model.items import CheckItem
 from pipelines.model.tasks import Kind, Task
 from pipelines.urls import host_of
 
@@ -47,15 +47,15 @@ class Checker:
             self._robots[url] = asyncio.ensure_future(self._fetch_robots(url))
         return await asyncio.shield(self._robots[url])
 
-    async def check(self, task: Task) -> CheckResult:
+    async def check(self, task: Task) -> CheckItem:
         session = self._session
         url = session.scope.request_url(task.url)
         if task.kind is Kind.ROBOTS:
-            return CheckResult(task, session.scope.publicise(await self.robots(url), Check))
+            return CheckItem(task, session.scope.publicise(await self.robots(url), Check))
         check = session.scope.publicise(await self._check(task, url), Check)
         # A fault is looked at again in every run, so that a repair shows at once.
         lasting = check.state is State.OK and not check.fault and not session.is_on_disk(url)
-        return CheckResult(task, check, session.options.recheck_after if lasting else 0)
+        return CheckItem(task, check, session.options.recheck_after if lasting else 0)
 
     async def closed_to_us(self, url: str) -> Fault | None:
         """Why robots.txt keeps vidmap from a request, if it does."""

@@ -13,7 +13,7 @@ from crawler.net.messages import FetchRequest, FetchResult, is_html
 from crawler.net.session import Session
 from pipelines.model.checks import Reply
 from pipelines.model.fault import Fault
-from pipelines.model.items import PageResult
+from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import Sighting
 from pipelines.model.tasks import GONE, PERMANENT, Task, Validators
@@ -46,25 +46,25 @@ def second_request(task: Task, answer: FetchResult, session: Session) -> FetchRe
     return None
 
 
-def read_page(task: Task, answer: FetchResult, session: Session) -> PageResult:
+def read_page(task: Task, answer: FetchResult, session: Session) -> PageItem:
     reply = answer.reply
     if answer.location:
         return redirected(task, reply.status, answer.location, session)
     if reply.status == 304 and task.validators:
-        return PageResult(task, None, task.validators)
+        return PageItem(task, None, task.validators)
     if reply.status in GONE:
-        return PageResult(task, Page(task.url, Outcome.GONE, reply.status))
+        return PageItem(task, Page(task.url, Outcome.GONE, reply.status))
     if reply.headers.get("cf-mitigated") == "challenge":
         return _unknown(task, Fault("bot-challenge"))
     if answer.fault or reply.status != 200:
         return _unknown(task, answer.fault or Fault("page-unreachable", answer.problem))
     if not is_html(reply.headers.get("content-type", "")):
-        return PageResult(task, Page(task.url, Outcome.NOT_A_PAGE, reply.status))
+        return PageItem(task, Page(task.url, Outcome.NOT_A_PAGE, reply.status))
     if not reply.body.strip():
         return _unknown(task, Fault("page-unreachable", "an empty answer"))
     validators = _validators(reply)
     if (known := task.validators) and validators.same_content(known):
-        return PageResult(task, None, validators)
+        return PageItem(task, None, validators)
     try:
         return _read_html(task, reply, validators, session)
     except Exception as error:
@@ -72,7 +72,7 @@ def read_page(task: Task, answer: FetchResult, session: Session) -> PageResult:
         return _unknown(task, Fault("unreadable-page", type(error).__name__))
 
 
-def _read_html(task: Task, reply: Reply, validators: Validators, session: Session) -> PageResult:
+def _read_html(task: Task, reply: Reply, validators: Validators, session: Session) -> PageItem:
     scope = session.scope
     found = extract(reply.body, reply.url, reply.headers.get("content-type", ""), session.providers)
     facts = found.facts
@@ -98,7 +98,7 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
         facts.feeds = list(filter(None, (scope.page(feed, found.base) for feed in found.feeds)))
         if any(has_session_id(href) for href in found.links if scope.page(href, found.base)):
             facts.faults.append(Fault("crawl-trap", "those with a session id", "ids are dropped"))
-    return PageResult(
+    return PageItem(
         task,
         Page(task.url, Outcome.OK, reply.status, facts=scope.publicise(facts, PageFacts)),
         validators,
@@ -109,19 +109,19 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
     )
 
 
-def redirected(task: Task, status: int, location: str, session: Session) -> PageResult:
+def redirected(task: Task, status: int, location: str, session: Session) -> PageItem:
     own = session.scope.page(location)
     page = Page(task.url, Outcome.MOVED, status, own or session.scope.publicise(location, str))
     if own == task.url or (status not in PERMANENT and (task.has_videos or task.named)):
         # It may be a login, a maintenance page or a stopgap, and so proves nothing.
         page.outcome, page.last_error = None, Fault("page-unreachable", f"HTTP {status}")
-    return PageResult(task, page, links=[own] if own else [])
+    return PageItem(task, page, links=[own] if own else [])
 
 
-def _unknown(task: Task, why: Fault) -> PageResult:
+def _unknown(task: Task, why: Fault) -> PageItem:
     if why.rule == "private-address":
         why = Fault(why.rule, task.url)
-    return PageResult(task, Page(task.url, last_error=why))
+    return PageItem(task, Page(task.url, last_error=why))
 
 
 def _apply_headers(facts: PageFacts, reply: Reply) -> None:

@@ -15,7 +15,7 @@ from pipelines.checks.replies import is_challenge
 from pipelines.errors import UsageError
 from pipelines.model.checks import Reply
 from pipelines.model.fault import Fault
-from pipelines.model.items import SitemapResult
+from pipelines.model.items import SitemapItem
 from pipelines.model.tasks import SitemapFile, Task
 from pipelines.urls import absolute
 from pipelines.values.dates import w3c_date
@@ -58,7 +58,7 @@ def locate_sitemap(given: str, scope: Scope) -> str:
     return scope.own(url) or url
 
 
-async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool) -> SitemapResult:
+async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool) -> SitemapItem:
     scope = session.scope
     if "://" in task.url:
         answer = await client.follow(request_for_sitemap(scope.request_url(task.url), session))
@@ -66,7 +66,7 @@ async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool
         answer = FetchResult(Reply(scope.site, 200, {}, Path(task.url).read_bytes()))
     answer = unmasked(answer)
     reply = answer.reply
-    result = SitemapResult(task, SitemapFile(task.url, reply.status, task.named))
+    result = SitemapItem(task, SitemapFile(task.url, reply.status, task.named))
     if reply.status != 200:
         result.file.fault = Fault("sitemap-unreadable", answer.problem)
     else:
@@ -76,7 +76,7 @@ async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool
     return result
 
 
-def _pages(reply: Reply, result: SitemapResult, scope: Scope) -> Iterator[tuple[str, str | None]]:
+def _pages(reply: Reply, result: SitemapItem, scope: Scope) -> Iterator[tuple[str, str | None]]:
     try:
         for record in read_sitemap(io.BytesIO(reply.body), with_videos=False):
             if isinstance(record, Child):

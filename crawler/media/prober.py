@@ -19,7 +19,7 @@ from exporters.publish.assets import thumbnail_name
 from pipelines.checks.replies import describe, is_html
 from pipelines.model.checks import Check, Reply, State
 from pipelines.model.flaws import Flaw
-from pipelines.model.items import FrameResult
+from pipelines.model.items import FrameItem
 from pipelines.model.tasks import Task, Validators
 from pipelines.model.video import MAX_DURATION, Video
 
@@ -39,31 +39,29 @@ class Prober:
         # A decoder spends about half of its life waiting for bytes.
         self._turns = asyncio.Semaphore(min(_MOST_DECODERS, 2 * (os.cpu_count() or 1)))
 
-    async def probe(self, task: Task) -> FrameResult:
+    async def probe(self, task: Task) -> FrameItem:
         if not self._installed:
-            return FrameResult(task, Check(State.UNKNOWN))
+            return FrameItem(task, Check(State.UNKNOWN))
         try:
             async with self._turns:
                 return await self._read(task)
         except Unread as why:
-            return FrameResult(task, Check(State.UNKNOWN, Flaw.NO_FRAME.of(task.url, str(why))))
+            return FrameItem(task, Check(State.UNKNOWN, Flaw.NO_FRAME.of(task.url, str(why))))
 
-    async def _read(self, task: Task) -> FrameResult:
+    async def _read(self, task: Task) -> FrameItem:
         get = partial(self._get, task.referer)
         file = await RemoteFile.open(task.url, get)
         stream = Stream(file, get) if is_playlist(file.first.body) else None
         validators = Validators(await stream.digest() if stream else file.digest)
         good_for = 0 if self._session.is_on_disk(task.url) else self._session.options.recheck_after
         if validators == task.validators:
-            return FrameResult(task, None, good_for)
+            return FrameItem(task, None, good_for)
         try:
             still = await (stream.still() if stream else still_of_file(file))
         except NoFrame as why:
             flaw = Flaw.MEDIA_CORRUPT if isinstance(why, Corrupt) else Flaw.NO_FRAME
-            return FrameResult(
-                task, Check(State.BROKEN, flaw.of(task.url, str(why))), 0, validators
-            )
-        return FrameResult(task, _check_of(still), good_for, validators, still.jpeg)
+            return FrameItem(task, Check(State.BROKEN, flaw.of(task.url, str(why))), 0, validators)
+        return FrameItem(task, _check_of(still), good_for, validators, still.jpeg)
 
     async def _get(self, referer: str | None, url: str, limit: int, offset: int | None) -> Reply:
         session = self._session

@@ -12,7 +12,7 @@ from crawler.render.rendering import Gap, Rendering, Snapshot
 from pipelines.grouping.merge import merge
 from pipelines.model.checks import Reply
 from pipelines.model.fault import NOT_RENDERED, Fault
-from pipelines.model.items import PageResult
+from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import PageVideo, Sighting, Syntax
 from pipelines.values.fields import normalise
@@ -21,7 +21,7 @@ from pipelines.values.fields import normalise
 class Reading:
     """One page, as its HTML shows it and as the browser does."""
 
-    def __init__(self, plain: PageResult, page: Page, reply: Reply, session: Session) -> None:
+    def __init__(self, plain: PageItem, page: Page, reply: Reply, session: Session) -> None:
         self._plain = plain
         self._facts = page.facts
         self._reply = reply
@@ -35,10 +35,10 @@ class Reading:
     def has_enough(self, rendering: Rendering) -> bool:
         return self.gains_video(self._read(rendering.snapshot, rendering.streams.sources()))
 
-    def gains_video(self, result: PageResult) -> bool:
+    def gains_video(self, result: PageItem) -> bool:
         return bool(self._keys(result) - self._keys(self._plain))
 
-    def result(self, rendering: Rendering) -> PageResult:
+    def result(self, rendering: Rendering) -> PageItem:
         snapshot = rendering.snapshot
         result = self._read(snapshot, rendering.streams.sources())
         if not result.page or result.page.outcome is not Outcome.OK:
@@ -63,25 +63,23 @@ class Reading:
             result.links += self._session.scope.links([rendering.sequel], self._reply.url)
         return result
 
-    def failed(self, why: str, links: list[str]) -> PageResult:
+    def failed(self, why: str, links: list[str]) -> PageItem:
         """What is known about the page stays, and what its HTML shows still counts."""
         task, links = self._plain.task, list(dict.fromkeys(self._plain.links + links))
         if not self.shows_video:
-            return PageResult(
-                task, Page(task.url, last_error=Fault(NOT_RENDERED, why)), links=links
-            )
+            return PageItem(task, Page(task.url, last_error=Fault(NOT_RENDERED, why)), links=links)
         _mark_as_partial(self._facts, why)
         self._facts.script_built = False
         self._plain.links = links
         return self._plain
 
-    def _proves_nothing(self, result: PageResult, facts: PageFacts, gap: Gap | None) -> bool:
+    def _proves_nothing(self, result: PageItem, facts: PageFacts, gap: Gap | None) -> bool:
         """Whether what the page did not get could be why it shows no video."""
         stayed_empty = facts.script_built and result.links == self._plain.links
         lost = result.task.has_videos and gap is Gap.FAILED
         return gap is not None and (gap is Gap.BROKEN or stayed_empty or lost)
 
-    def _read(self, snapshot: Snapshot, sources: list[str]) -> PageResult:
+    def _read(self, snapshot: Snapshot, sources: list[str]) -> PageItem:
         html = snapshot.html
         # In its element, a stream gets the poster, caption and place that belong to it.
         if len(sources) >= len(snapshot.blobs) > 0:
@@ -98,7 +96,7 @@ class Reading:
             result.sightings.append(Sighting(Syntax.NETWORK, "manifest", raw={"contentUrl": url}))
         return result
 
-    def _restore(self, result: PageResult, earlier: PageResult) -> None:
+    def _restore(self, result: PageItem, earlier: PageItem) -> None:
         """Puts back the videos that have gone from the page since."""
         present = {key for video, _ in self._videos(result) for key in video.keys}
         for video, sightings in self._videos(earlier):
@@ -112,10 +110,10 @@ class Reading:
                 )
             result.sightings += sightings
 
-    def _keys(self, result: PageResult) -> set[str]:
+    def _keys(self, result: PageItem) -> set[str]:
         return {key for video, _ in self._videos(result) if not video.ignored for key in video.keys}
 
-    def _videos(self, result: PageResult) -> list[tuple[PageVideo, list[Sighting]]]:
+    def _videos(self, result: PageItem) -> list[tuple[PageVideo, list[Sighting]]]:
         """What the pipelines will make of a result, each video with its sightings as they are."""
         if not (result.page and result.sightings):
             return []

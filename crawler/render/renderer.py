@@ -19,7 +19,7 @@ from crawler.render.reading import Reading
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, RenderFailed, Rendering, is_same_page
 from pipelines.model.checks import Reply
-from pipelines.model.items import PageResult
+from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import GONE, Task
 from pipelines.urls import absolute
@@ -47,7 +47,7 @@ class Renderer:
         if self._chromium:
             await self._chromium.close()
 
-    async def read(self, task: Task, answer: FetchResult) -> PageResult:
+    async def read(self, task: Task, answer: FetchResult) -> PageItem:
         """`answer` is the plain fetch of the page."""
         plain = read_page(task, answer, self._session)
         page = plain.page
@@ -70,12 +70,12 @@ class Renderer:
             self._learn(sign, reading, plain, result)
         return result
 
-    def _learn(self, sign: Sign, reading: Reading, plain: PageResult, result: PageResult) -> None:
+    def _learn(self, sign: Sign, reading: Reading, plain: PageItem, result: PageItem) -> None:
         if result.page and not result.page.last_error:
             links = set(result.links) - set(plain.links)
             self._yields.note(plain.task.url, sign, reading.gains_video(result), links)
 
-    async def _render(self, task: Task, reply: Reply, reading: Reading) -> PageResult:
+    async def _render(self, task: Task, reply: Reply, reading: Reading) -> PageItem:
         try:
             try:
                 rendering = await self._open(reply, reading)

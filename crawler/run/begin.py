@@ -11,15 +11,13 @@ from exporters.publish.frames import recover_frames
 from exporters.publish.publisher import published_entries
 from pipelines.checks.robots import robots_url
 from pipelines.model.checks import Check
-from pipelines.model.items import PageResult
+from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import Kind
 from pipelines.store.stand_ins import adopt
 
 
-def begin_run(
-    job: Job, session: Session, start_page: StartPage, robots: Check
-) -> PageResult | None:
+def begin_run(job: Job, session: Session, start_page: StartPage, robots: Check) -> PageItem | None:
     """Gives the start page's result, tied to its task."""
     store, site = job.store, session.scope.site
     options = job.options
@@ -62,7 +60,7 @@ def _adopt_published(job: Job, session: Session) -> None:
         adopt(own, store, session.providers, asks_hosts=not job.options.no_external)
 
 
-def _tied(result: PageResult, job: Job, session: Session) -> PageResult:
+def _tied(result: PageItem, job: Job, session: Session) -> PageItem:
     tasks, url = job.store.tasks, result.task.url
     tasks.id_of(Kind.PAGE, url)
     result.task = tasks.get(Kind.PAGE, url, session.extraction_key) or result.task

@@ -24,7 +24,7 @@ from exporters.publish.export import CrawlExport
 from exporters.publish.plan import MAX_LOST_SHARE
 from pipelines.errors import RunError
 from pipelines.model.checks import Check
-from pipelines.model.items import Batch, PageResult, Result
+from pipelines.model.items import Batch, CrawlItem, PageItem
 from pipelines.model.tasks import Kind
 from pipelines.selection import Judge
 from pipelines.store.recorder import Recorder
@@ -102,10 +102,10 @@ class Crawl(Work):
         # Twice the pace's window, so that the next request is ready when one ends.
         return self._dispatcher.width() if self._dispatcher else 2 * self._options.concurrency
 
-    def _learn(self, results: list[Result]) -> None:
+    def _learn(self, results: list[CrawlItem]) -> None:
         for result in results:
             self.progress.note(result)
-            if isinstance(result, PageResult):
+            if isinstance(result, PageItem):
                 self._traps.observe(result)
 
     def _give_up(self) -> None:

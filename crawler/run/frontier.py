@@ -6,7 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 
-from pipelines.model.items import Batch, Result
+from pipelines.model.items import Batch, CrawlItem
 from pipelines.model.tasks import PAGES, SITEMAPS, Task
 from pipelines.store import Store
 
@@ -22,7 +22,7 @@ class Frontier:
         self,
         store: Store,
         extraction_key: str,
-        perform: Callable[[Task], Awaitable[Result | None]],
+        perform: Callable[[Task], Awaitable[CrawlItem | None]],
         width: Callable[[], int],
     ) -> None:
         """`perform` gives None for a task that it leaves to a later run, with the rest of its lane.
@@ -34,10 +34,10 @@ class Frontier:
         self._perform = perform
         self._width = width
         self._leased: defaultdict[str, deque[Task]] = defaultdict(deque)
-        self._running: dict[asyncio.Future[Result | None], str] = {}
+        self._running: dict[asyncio.Future[CrawlItem | None], str] = {}
         self._load: Counter[str] = Counter()
         self._done: Counter[str] = Counter()
-        self._finished: list[asyncio.Future[Result | None]] = []
+        self._finished: list[asyncio.Future[CrawlItem | None]] = []
         self._changed = asyncio.Event()
         # Lanes from which no more tasks are started.
         self.paused: set[str] = set()
@@ -78,7 +78,7 @@ class Frontier:
             self._running[running] = lane
             self._load[lane] += 1
 
-    def _finish(self, running: asyncio.Future[Result | None]) -> None:
+    def _finish(self, running: asyncio.Future[CrawlItem | None]) -> None:
         if (lane := self._running.get(running)) is None:
             return
         self._finished.append(running)

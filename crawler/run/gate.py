@@ -9,7 +9,7 @@ from crawler.run.job import Job
 from crawler.run.outage import OutageWatch
 from crawler.run.traps import Traps
 from pipelines.model.fault import Fault
-from pipelines.model.items import Result, Skipped
+from pipelines.model.items import CrawlItem, SkippedItem
 from pipelines.model.tasks import Kind, Task
 
 
@@ -17,29 +17,29 @@ from pipelines.model.tasks import Kind, Task
 class Gate:
     job: Job
     scope: Scope
-    visit: Callable[[Task], Awaitable[Result]]
+    visit: Callable[[Task], Awaitable[CrawlItem]]
     checker: Checker
     traps: Traps
     watch: OutageWatch
     pages_asked: int
     _reported_traps: set[str] = field(default_factory=set)
 
-    async def perform(self, task: Task) -> Result | None:
+    async def perform(self, task: Task) -> CrawlItem | None:
         """None for a page that `--max-pages` leaves to a later run."""
         job = self.job
         if task.kind is Kind.FRAME and job.command != "crawl":
-            return Skipped(task)
+            return SkippedItem(task)
         if task.kind is not Kind.PAGE:
             return await self.visit(task)
         if job.judging.excluded(task.url):
-            return Skipped(task)
+            return SkippedItem(task)
         if trap := self.traps.refuses(task):
             if trap not in self._reported_traps:
                 self._reported_traps.add(trap)
                 job.store.runs.report(task.url, Fault("crawl-trap", trap))
-            return Skipped(task)
+            return SkippedItem(task)
         if await self.checker.closed_to_us(self.scope.request_url(task.url)):
-            return Skipped(task, Fault("robots-disallowed", task.url))
+            return SkippedItem(task, Fault("robots-disallowed", task.url))
         if self.pages_asked == job.options.max_pages:
             return None
         self.pages_asked += 1

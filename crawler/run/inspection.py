@@ -19,7 +19,7 @@ from pipelines.checks.robots import robots_url
 from pipelines.dedupe import merge_sightings
 from pipelines.errors import RunError, UsageError
 from pipelines.model.checks import CheckRequest, Reply
-from pipelines.model.items import Batch, PageResult
+from pipelines.model.items import Batch, PageItem
 from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import Kind, Task
 from pipelines.model.verdicts import JudgedPage
@@ -95,12 +95,12 @@ class _Inspection(Work):
             async for batch in frontier.work(None):
                 yield batch
 
-    def _read(self, body: bytes) -> PageResult:
+    def _read(self, body: bytes) -> PageItem:
         task = Task(0, Kind.PAGE, self.session.scope.page(self._url) or self._url)
         self._saved = task, FetchResult(Reply(self._url, 200, {}, body))
         return read_page(*self._saved, self.session)
 
-    def _keep(self, result: PageResult) -> None:
+    def _keep(self, result: PageItem) -> None:
         normalise_sightings([result])
         merge_sightings([result], self.session.providers)
         self._page = result.page or Page(result.task.url)

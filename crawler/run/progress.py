@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pipelines.model.items import PageResult, Result
+from pipelines.model.items import CrawlItem, PageItem
 from pipelines.model.tasks import Kind
 
 
@@ -14,11 +14,11 @@ class Progress:
     video_pages: int = 0
     checks: int = 0
 
-    def note(self, result: Result) -> None:
+    def note(self, result: CrawlItem) -> None:
         """The result must have been saved: only then does it know which links were new."""
         self.pending -= result.task.kind is Kind.PAGE
         self.checks += result.task.kind > Kind.ROBOTS
-        if isinstance(result, PageResult):
+        if isinstance(result, PageItem):
             self.visited += 1
             self.pending += len(result.discovered)
             self.video_pages += bool(result.page.videos if result.page else result.task.has_videos)

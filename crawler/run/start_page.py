@@ -13,7 +13,7 @@ from crawler.visitor import Visitor
 from pipelines.errors import RunError
 from pipelines.model.checks import State
 from pipelines.model.fault import NOT_RENDERED, Fault
-from pipelines.model.items import PageResult
+from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import MAX_REDIRECTS, PERMANENT, Kind, Task
 from pipelines.urls import host_of, origin_of
@@ -40,7 +40,7 @@ class StartPage:
     # As requested, and so on the staging host if there is one.
     url: str
     # None if robots.txt closes the start page.
-    result: PageResult | None
+    result: PageItem | None
     # A temporary redirect lay on the way.
     by_detour: bool = False
 
@@ -126,7 +126,7 @@ def _is_twin(canonical: str, origin: str) -> bool:
     return len(names) == 1 and canonical != origin and not downgrade
 
 
-def _usable(url: str, result: PageResult) -> PageResult:
+def _usable(url: str, result: PageItem) -> PageItem:
     page = result.page
     if page and page.last_error and page.last_error.rule != NOT_RENDERED:
         raise Unreachable(url, page.last_error.value or "a bot challenge")

@@ -17,7 +17,7 @@ from crawler.fetch.url_shapes import (
     repeating_start,
     split_filters,
 )
-from pipelines.model.items import PageResult
+from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import Task
 from pipelines.urls import without_query
@@ -54,7 +54,7 @@ class Traps:
         family = self._family(task.url) if task.depth and self.closed else None
         return family.pattern if family and family.pattern in self.closed else None
 
-    def depth_of(self, found_on: PageResult, url: str) -> int:
+    def depth_of(self, found_on: PageItem, url: str) -> int:
         """How many pages of its own kind led to `url`."""
         if not self._akin(found_on.task.url, url):
             return 0
@@ -62,7 +62,7 @@ class Traps:
             self._last_depth = found_on.task.id, self._next_depth(found_on)
         return self._last_depth[1]
 
-    def observe(self, result: PageResult) -> None:
+    def observe(self, result: PageItem) -> None:
         task, page = result.task, result.page
         if not page:
             return
@@ -91,7 +91,7 @@ class Traps:
         if self._strikes[family.pattern] >= family.trap.value:
             self.closed.add(family.pattern)
 
-    def _is_fruitful(self, result: PageResult, family: Family) -> bool:
+    def _is_fruitful(self, result: PageItem, family: Family) -> bool:
         new_video = self._news(family.pattern, _video_keys(result))
         # What earlier runs saw is forgotten, so a known page can only show new links.
         if new_video and not result.task.visited:
@@ -124,7 +124,7 @@ class Traps:
         parents = self._family(parent)
         return family.trap is Trap.FACETS or (parents is not None and parents.trap is family.trap)
 
-    def _next_depth(self, result: PageResult) -> int:
+    def _next_depth(self, result: PageItem) -> int:
         """A chain starts anew where a page shows anything that the one before it did not."""
         task = result.task
         if task.depth < CHAIN_WATCHED_FROM:
@@ -142,5 +142,5 @@ class Traps:
         return task.depth + (_REPETITION if repeats else 1)
 
 
-def _video_keys(result: PageResult) -> list[str]:
+def _video_keys(result: PageItem) -> list[str]:
     return [key for video in result.page.videos for key in video.keys] if result.page else []

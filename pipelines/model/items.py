@@ -11,7 +11,7 @@ from pipelines.model.tasks import SitemapFile, Task, Validators
 
 
 @dataclass(slots=True)
-class PageResult:
+class PageItem:
     task: Task
     # None if it is unchanged. With a `doubt`, it replaces nothing that is known.
     page: Page | None
@@ -26,7 +26,7 @@ class PageResult:
 
 
 @dataclass(slots=True)
-class SitemapResult:
+class SitemapItem:
     task: Task
     file: SitemapFile
     # Read lazily: `children` and `file.fault` are complete only once this is exhausted.
@@ -37,14 +37,14 @@ class SitemapResult:
 
 
 @dataclass(slots=True)
-class CheckResult:
+class CheckItem:
     task: Task
     check: Check
     good_for: float = 0
 
 
 @dataclass(slots=True)
-class FrameResult:
+class FrameItem:
     task: Task
     # None if the file is unchanged.
     check: Check | None
@@ -54,7 +54,7 @@ class FrameResult:
 
 
 @dataclass(slots=True)
-class Skipped:
+class SkippedItem:
     """No request was sent."""
 
     task: Task
@@ -62,11 +62,11 @@ class Skipped:
     last_error: Fault | None = None
 
 
-Result = PageResult | SitemapResult | CheckResult | FrameResult | Skipped
+CrawlItem = PageItem | SitemapItem | CheckItem | FrameItem | SkippedItem
 
 
 @dataclass
 class Batch:
     """The Scrapy item: results that are saved in one transaction."""
 
-    results: list[Result]
+    results: list[CrawlItem]

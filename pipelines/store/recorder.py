@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterable
 from pipelines.model.checks import CheckRequest
 from pipelines.model.fault import Fault
 from pipelines.model.items import (
-    CheckResult,
-    FrameResult,
-    PageResult,
-    Result,
-    SitemapResult,
-    Skipped,
+    CheckItem,
+    CrawlItem,
+    FrameItem,
+    PageItem,
+    SitemapItem,
+    SkippedItem,
 )
 from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import MAX_INDEX_DEPTH, MAX_REDIRECTS
 from pipelines.store import Store
 
 Wants = Callable[[Page], Iterable[CheckRequest]]
-DepthOfLink = Callable[[PageResult, str], int]
+DepthOfLink = Callable[[PageItem, str], int]
 
 
 class Recorder:
@@ -29,27 +29,27 @@ class Recorder:
         self._wants = wants
         self._depth_of = depth_of
 
-    def save(self, results: Iterable[Result]) -> None:
+    def save(self, results: Iterable[CrawlItem]) -> None:
         with self._store.db:
             for result in results:
                 match result:
-                    case PageResult():
+                    case PageItem():
                         self._save_page(result)
-                    case SitemapResult():
+                    case SitemapItem():
                         self._save_sitemap(result)
-                    case CheckResult(task, check, good_for):
+                    case CheckItem(task, check, good_for):
                         self._store.checks.put(task.kind, task.url, check, good_for)
-                    case FrameResult(task, found, good_for, validators, jpeg):
+                    case FrameItem(task, found, good_for, validators, jpeg):
                         self._store.frames.put(task.url, found, jpeg, validators, good_for)
-                    case Skipped(task, Fault() as last_error) if task.has_videos or task.named:
+                    case SkippedItem(task, Fault() as last_error) if task.has_videos or task.named:
                         self._store.pages.note_error(task.id, last_error)
-                self._store.tasks.complete(result.task, tried=not isinstance(result, Skipped))
+                self._store.tasks.complete(result.task, tried=not isinstance(result, SkippedItem))
 
     def queue_checks(self, page: Page) -> bool:
         """Tells whether any of the page's checks awaits an answer."""
         return sum(map(self._store.checks.want, self._wants(page))) > 0
 
-    def _save_page(self, result: PageResult) -> None:
+    def _save_page(self, result: PageItem) -> None:
         store, task, page = self._store, result.task, result.page
         if task.has_videos:
             loaded = page if page and page.outcome is Outcome.OK else None
@@ -93,7 +93,7 @@ class Recorder:
             step = self._store.pages.get(step.redirect)
         return page.url if hops >= MAX_REDIRECTS else None
 
-    def _save_sitemap(self, result: SitemapResult) -> None:
+    def _save_sitemap(self, result: SitemapItem) -> None:
         store, task = self._store, result.task
         if result.is_echo:
             store.tasks.link(url for url, _ in result.pages)
