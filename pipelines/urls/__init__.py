@@ -1,10 +1,12 @@
 """URLs as browsers read them, spelled as sitemaps need them."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from ada_url import join_url, normalize_url
+from w3lib.url import url_query_cleaner
 
 # Browsers leave these bare, but XML Schema's anyURI or RFC 3986 forbids them.
 _UNFIT = re.compile(r"%(?![0-9A-Fa-f]{2})|[\[\]|^`{}\\\"<> ]")
@@ -87,3 +89,20 @@ def without_query(url: str) -> str:
 
 def without_scheme(url: str) -> str:
     return url.partition("://")[2]
+
+
+def parameters(url: str) -> dict[str, str]:
+    """The query's values as written, by their names in lower case. Repeated ones are joined."""
+    found: dict[str, list[str]] = {}
+    for part in filter(None, query_of(url).replace("&amp;", "&").split("&")):
+        name, _, value = part.partition("=")
+        found.setdefault(unquote(name).lower(), []).append(value)
+    return {name: ",".join(values) for name, values in found.items()}
+
+
+def with_parameters(url: str, names: Container[str]) -> str:
+    """The URL with only these query parameters, which are named in lower case."""
+    url = url.replace("&amp;", "&")
+    written = (part.partition("=")[0] for part in query_of(url).split("&"))
+    kept = [name for name in written if unquote(name).lower() in names]
+    return url_query_cleaner(url, kept, unique=False)

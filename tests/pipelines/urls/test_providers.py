@@ -36,10 +36,10 @@ def test_listed_url(written, listed):
 
 
 def test_identity_ignores_scheme_and_signature_but_not_the_rest_of_the_query():
-    signed = locate("http://example.org/a.mp4?v=1&Expires=1700000000&Signature=x", PROVIDERS)
+    signed = locate("http://example.org/a.mp4?id=1&Expires=1700000000&Signature=x", PROVIDERS)
     assert signed.signed
-    assert keys_of(Video(content_loc="https://example.org/a.mp4?v=1"), PROVIDERS) == [signed.key]
-    assert locate("https://example.org/a.mp4?v=2", PROVIDERS).key != signed.key
+    assert keys_of(Video(content_loc="https://example.org/a.mp4?id=1"), PROVIDERS) == [signed.key]
+    assert locate("https://example.org/a.mp4?id=2", PROVIDERS).key != signed.key
 
 
 def test_user_adds_a_provider_and_changes_an_endpoint():
