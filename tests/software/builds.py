@@ -1,0 +1,64 @@
+"""Real builds of a Hugo blog and a MkDocs Material manual, and what should be listed from each."""
+
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from tests.software.expected import Expected, write_media
+from tests.software.programs import program, run
+
+HERE = Path(__file__).parent
+HUGO_URL = "https://spokes.example"
+MKDOCS_URL = "https://tallybook.example"
+
+HUGO_VIDEOS = [
+    Expected(
+        "truing.mp4", "/posts/truing/", "Truing a buckled wheel", "quarter turn", "2024-02-03"
+    ),
+    Expected(
+        "puncture.mp4", "/posts/puncture/", "Mending a puncture", "bowl of water", "2024-03-09"
+    ),
+    Expected(
+        "GearIndex01", "/posts/gears/", "Indexing the rear gears", "barrel adjuster", "2024-04-13"
+    ),
+    Expected(
+        "700000002", "/posts/coast-ride/", "Coast to coast in a day", "before dawn", "2024-05-18"
+    ),
+    Expected("rim-brakes.mp4", "/posts/brakes/", "Setting rim brakes", "toe in", "2024-06-22"),
+    Expected("disc-brakes.mp4", "/posts/brakes/", "Bleeding disc brakes", "syringe", "2024-06-22"),
+    Expected(
+        "chain.mp4", "/posts/chain/", "Chains: <1% wear & when to change", "gauge", "2024-07-27"
+    ),
+]
+MKDOCS_VIDEOS = [
+    Expected("editor.mp4", "/editor/", "The editor", "one line for each payment"),
+    Expected("TallySetup1", "/install/", "Installing Tallybook", "takes about a minute"),
+    Expected("import.mp4", "/banks/", "Importing a statement", "Drag the file"),
+    Expected("matching.mp4", "/banks/", "Matching payments", "same amount"),
+    Expected("700000003", "/reports/", "Yearly reports", "twelve months"),
+]
+
+
+def hugo(folder):
+    """Build the blog from `folder/source` into `folder/public`."""
+    command = program("hugo", "hugo")
+    source = shutil.copytree(HERE / "hugo_site", folder / "source")
+    _write_media(source / "static/media", HUGO_VIDEOS, "site.png", "gears.png", "coast-ride.png")
+    run(command, "--source", source, "--destination", folder / "public", "--baseURL", HUGO_URL)
+
+
+def mkdocs(folder):
+    """Build the manual from `folder/source` into `folder/public`."""
+    if not find_spec("material"):
+        pytest.skip("needs mkdocs-material, from the dev extra")
+    source = shutil.copytree(HERE / "mkdocs_site", folder / "source")
+    _write_media(source / "docs/media", MKDOCS_VIDEOS)
+    run(sys.executable, "-m", "mkdocs", "build", "--site-dir", folder / "public", cwd=source)
+
+
+def _write_media(folder, videos, *pictures):
+    files = [video.match for video in videos if video.match.endswith(".mp4")]
+    write_media(folder, [*files, *(name.replace(".mp4", ".png") for name in files), *pictures])
