@@ -11,6 +11,7 @@ from crawler.extract.page.directives import apply_directives
 from crawler.fetch.url_shapes import likeness
 from crawler.net.messages import FetchRequest, FetchResult, is_html
 from crawler.net.session import Session
+from pipelines.checks.challenges import has_challenge_header
 from pipelines.model.checks import Reply
 from pipelines.model.fault import Fault
 from pipelines.model.items import PageItem
@@ -54,7 +55,7 @@ def read_page(task: Task, answer: FetchResult, session: Session) -> PageItem:
         return PageItem(task, None, task.validators)
     if reply.status in GONE:
         return PageItem(task, Page(task.url, Outcome.GONE, reply.status))
-    if reply.headers.get("cf-mitigated") == "challenge":
+    if has_challenge_header(reply.headers):
         return _unknown(task, Fault("bot-challenge"))
     if answer.fault or reply.status != 200:
         return _unknown(task, answer.fault or Fault("page-unreachable", answer.problem))

@@ -11,7 +11,7 @@ from crawler.net.messages import MAX_SITEMAP_BYTES, FetchRequest, FetchResult
 from crawler.net.session import Session
 from exporters.read.sitemaps import Child, is_written_by_vidmap, read_sitemap
 from exporters.xmlio.reading import SitemapError, chunks_of, open_unzipped
-from pipelines.checks.replies import is_challenge
+from pipelines.checks.responses import is_challenge
 from pipelines.errors import UsageError
 from pipelines.model.checks import Reply
 from pipelines.model.fault import Fault

@@ -1,15 +1,19 @@
-"""HLS playlists (RFC 8216), as far as finding a frame needs them."""
+"""Read HLS playlists (RFC 8216) into the few facts that vidmap needs."""
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipelines.urls import absolute
 
-_ATTRIBUTE = re.compile(r'(?:^|,)\s*([A-Z0-9-]+)=(?:"([^"]*)"|([^,]*))')
 _BYTE_RANGE = re.compile(r"([0-9]{1,18})(?:@([0-9]{1,18}))?")
 _RESOLUTION = re.compile(r"([0-9]{1,5})x([0-9]{1,5})", re.I)
-_NUMBER = re.compile(r"\s*([0-9]{1,12}(?:\.[0-9]*)?)")
+# The parser gives up at a malformed value in any tag, so it is shown only those that matter.
+_NEEDED_TAGS = (
+    *("#EXTINF:", "#EXT-X-BYTERANGE:", "#EXT-X-MAP:", "#EXT-X-KEY:", "#EXT-X-GAP"),
+    *("#EXT-X-STREAM-INF:", "#EXT-X-I-FRAME-STREAM-INF:", "#EXT-X-MEDIA:"),
+    *("#EXT-X-ENDLIST", "#EXT-X-PLAYLIST-TYPE:"),
+)
 
 
 class Part(NamedTuple):
@@ -42,6 +46,14 @@ class Playlist:
     renditions: list[Rendition] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
     live: bool = True
+    # Every playlist that it names, including those for sound, subtitles and seeking.
+    playlist_urls: set[str] = field(default_factory=set)
+    # Every segment, header and key that it names.
+    media_urls: set[str] = field(default_factory=set)
+
+    @property
+    def seconds(self) -> float | None:
+        return None if self.live else sum(each.seconds for each in self.segments)
 
 
 def is_playlist(start: bytes) -> bool:
@@ -49,55 +61,54 @@ def is_playlist(start: bytes) -> bool:
 
 
 def parse_playlist(body: bytes, url: str) -> Playlist:
-    """Entries that are not http(s) URLs are left out."""
-    playlist = Playlist()
-    # The first hold until they are given again, the second for the next entry alone.
-    lasting: dict[str, str] = {}
-    tags: dict[str, str] = {}
-    for line in map(str.strip, body.decode("utf-8-sig", "replace").splitlines()):
-        name, _, value = line.partition(":")
-        if line in ("#EXT-X-ENDLIST", "#EXT-X-PLAYLIST-TYPE:VOD"):
-            playlist.live = False
-        elif line.startswith("#"):
-            (lasting if name in ("#EXT-X-KEY", "#EXT-X-MAP") else tags)[name] = value
-        elif line:
-            if address := absolute(line, url):
-                _add(playlist, address, lasting | tags, url)
-            tags = {}
-    return playlist
+    """Leave out entries that are not http(s) URLs. A malformed playlist comes back empty."""
+    import m3u8  # type: ignore[import-untyped]
+
+    try:
+        parsed = m3u8.parse(body.decode("utf-8-sig", "replace"), custom_tags_parser=_is_needless)
+    except (ValueError, KeyError, OverflowError):
+        return Playlist()
+    playlists = parsed["playlists"] + parsed["iframe_playlists"] + parsed["media"]
+    media = parsed["segments"] + parsed["segment_map"] + parsed["keys"]
+    return Playlist(
+        list(filter(None, (_rendition(each, url) for each in parsed["playlists"]))),
+        _segments(parsed["segments"], url),
+        not parsed["is_endlist"] and parsed["playlist_type"] != "vod",
+        {found for each in playlists if (found := _url_of(each, url))},
+        {found for each in media if (found := _url_of(each, url))},
+    )
 
 
-def _add(playlist: Playlist, url: str, tags: dict[str, str], base: str) -> None:
-    if "#EXT-X-STREAM-INF" in tags:
-        playlist.renditions.append(_rendition(url, _attributes(tags["#EXT-X-STREAM-INF"])))
-    elif "#EXTINF" in tags and "#EXT-X-GAP" not in tags:
-        previous = playlist.segments[-1].part if playlist.segments else Part(url)
-        part = _part(url, tags.get("#EXT-X-BYTERANGE"), previous.offset + (previous.length or 0))
-        header = _header(_attributes(tags.get("#EXT-X-MAP", "")), base)
-        encrypted = _attributes(tags.get("#EXT-X-KEY", "")).get("METHOD", "NONE") != "NONE"
-        playlist.segments.append(Segment(part, _number(tags["#EXTINF"]), header, encrypted))
+def _is_needless(line: str, *_: object) -> bool:
+    return not line.startswith(_NEEDED_TAGS)
 
 
-def _rendition(url: str, attributes: dict[str, str]) -> Rendition:
-    stated = _RESOLUTION.fullmatch(attributes.get("RESOLUTION", ""))
+def _url_of(entry: dict[str, Any] | None, base: str) -> str | None:
+    return absolute(entry["uri"], base) if entry and entry.get("uri") else None
+
+
+def _rendition(entry: dict[str, Any], base: str) -> Rendition | None:
+    if not (url := _url_of(entry, base)):
+        return None
+    stated = _RESOLUTION.search(entry["stream_info"].get("resolution", ""))
     size = (int(stated[1]), int(stated[2])) if stated else (0, 0)
-    return Rendition(size, _number(attributes.get("BANDWIDTH", "")), url)
+    return Rendition(size, entry["stream_info"].get("bandwidth", 0), url)
 
 
-def _header(attributes: dict[str, str], base: str) -> Part | None:
-    url = "URI" in attributes and absolute(attributes["URI"], base)
-    return _part(url, attributes.get("BYTERANGE"), 0) if url else None
+def _segments(entries: list[dict[str, Any]], base: str) -> list[Segment]:
+    segments = []
+    offset = 0
+    for entry in entries:
+        if (part := _part(entry, base, offset)) and not entry["gap_tag"]:
+            header = _part(entry.get("init_section", {}), base, 0)
+            encrypted = entry.get("key", {}).get("method", "NONE") != "NONE"
+            segments.append(Segment(part, max(0, entry.get("duration", 0)), header, encrypted))
+            offset = part.offset + (part.length or 0)
+    return segments
 
 
-def _part(url: str, byte_range: str | None, usual_offset: int) -> Part:
-    found = _BYTE_RANGE.fullmatch(byte_range or "")
+def _part(entry: dict[str, Any], base: str, usual_offset: int) -> Part | None:
+    if not (url := _url_of(entry, base)):
+        return None
+    found = _BYTE_RANGE.fullmatch(entry.get("byterange", ""))
     return Part(url, int(found[2] or usual_offset), int(found[1])) if found else Part(url)
-
-
-def _attributes(text: str) -> dict[str, str]:
-    return {name: quoted or bare for name, quoted, bare in _ATTRIBUTE.findall(text)}
-
-
-def _number(text: str) -> float:
-    found = _NUMBER.match(text)
-    return float(found[1]) if found else 0

@@ -16,7 +16,7 @@ from crawler.net.client import Client
 from crawler.net.messages import FetchRequest
 from crawler.net.session import Session
 from exporters.publish.assets import thumbnail_name
-from pipelines.checks.replies import describe, is_html
+from pipelines.checks.responses import describe, is_html
 from pipelines.model.checks import Check, Reply, State
 from pipelines.model.flaws import Flaw
 from pipelines.model.items import FrameItem

@@ -36,7 +36,7 @@ class Stream:
         # Playlists may be signed anew for each request, so it is a segment that counts.
         samples = self._samples()
         sample = (await self._open(samples[0].part.url)).digest if samples else ""
-        return f"{self._seconds} {sample}"
+        return f"{self._playlist.seconds} {sample}"
 
     async def still(self) -> Still:
         if not self._playlist.segments:
@@ -50,12 +50,7 @@ class Stream:
                 break
         still = still_of(max(results, key=_merit))
         size = self._size if all(self._size) else still.video_size
-        return replace(still, seconds=self._seconds, video_size=size)
-
-    @property
-    def _seconds(self) -> float | None:
-        playlist = self._playlist
-        return None if playlist.live else sum(each.seconds for each in playlist.segments)
+        return replace(still, seconds=self._playlist.seconds, video_size=size)
 
     def _samples(self) -> list[Segment]:
         clear = [each for each in self._playlist.segments if not each.encrypted]

@@ -3,7 +3,7 @@
 import io
 import re
 
-from pipelines.checks.replies import describe, is_challenge, is_html
+from pipelines.checks.responses import describe, is_challenge, is_html
 from pipelines.model.checks import Check, Reply, State
 from pipelines.model.flaws import Flaw
 from pipelines.model.tasks import GONE

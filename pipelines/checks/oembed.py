@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import msgspec
 
-from pipelines.checks.replies import describe, is_challenge, is_html
+from pipelines.checks.responses import describe, is_challenge, is_html
 from pipelines.model.checks import Check, Reply, State
 from pipelines.model.flaws import Flaw
 from pipelines.model.sighting import Sighting, Syntax

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pipelines.model.fault import Fault
+from pipelines.model.flaws import Flaw
 from pipelines.model.record import Record
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video
@@ -44,3 +45,11 @@ class Check(Record):
     text: str = ""
     # The name, in the output folder, of the frame that was taken from a file.
     frame: str | None = None
+
+    @property
+    def is_poor(self) -> bool:
+        """Whether the URL should be listed only if there is no better one."""
+        if self.state is not State.OK or not self.fault:
+            return False
+        # Google does not say that it refuses such a thumbnail, so it keeps its place.
+        return self.fault.rule != Flaw.THUMBNAIL_NOINDEX

@@ -6,7 +6,7 @@ from pipelines.model.fault import Fault
 
 
 class Flaw(StrEnum):
-    # Nothing could be learned. The value is the URL that was asked.
+    # Nothing could be learned. The value is the URL that was requested.
     ROBOTS_UNKNOWN = "robots-unknown"
     OEMBED_UNKNOWN = "oembed-unknown"
     THUMBNAIL_UNKNOWN = "thumbnail-unknown"
@@ -30,8 +30,14 @@ class Flaw(StrEnum):
     # The URL is listed only if there is no better one.
     THUMBNAIL_FORMAT = "thumbnail-format"
     THUMBNAIL_TOO_SMALL = "thumbnail-too-small"
+    THUMBNAIL_TRANSPARENT = "thumbnail-transparent"
+    THUMBNAIL_DENIED = "thumbnail-denied"
     MEDIA_NOT_VIDEO = "media-not-video"
-    # Of a file with no thumbnail. The value is its URL.
+    MEDIA_DENIED = "media-denied"
+    MEDIA_NOINDEX = "media-noindex"
+    # The URL is listed as usual.
+    THUMBNAIL_NOINDEX = "thumbnail-noindex"
+    # About a file with no thumbnail. The value is its URL.
     FRAME_USED = "frame-used"
     NO_FRAME = "no-frame"
     MEDIA_CORRUPT = "media-corrupt"

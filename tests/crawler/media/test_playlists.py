@@ -55,3 +55,16 @@ def test_any_text_gives_web_addresses_and_sound_numbers(lines):
     assert all(each.url.startswith("https://") for each in [*parts, *playlist.renditions])
     assert all(part.offset >= 0 for part in parts)
     assert all(each.seconds >= 0 for each in playlist.segments)
+
+
+def test_every_url_is_known_and_a_malformed_tag_that_does_not_matter_is_passed_over():
+    master = parse(
+        '#EXT-X-MEDIA:TYPE=AUDIO,URI="en.m3u8"', "#EXT-X-STREAM-INF:BANDWIDTH=1", "low.m3u8"
+    )
+    assert master.playlist_urls == {"https://a.test/v/en.m3u8", "https://a.test/v/low.m3u8"}
+    media = parse(
+        *("#EXT-X-TARGETDURATION:6.5", "#EXT-X-PROGRAM-DATE-TIME:today", '#EXT-X-MAP:URI="0.mp4"'),
+        *("#EXTINF:6.5,", "1.m4s", "#EXT-X-PLAYLIST-TYPE:VOD"),
+    )
+    assert media.media_urls == {"https://a.test/v/0.mp4", "https://a.test/v/1.m4s"}
+    assert media.seconds == 6.5
