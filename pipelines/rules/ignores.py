@@ -1,39 +1,37 @@
 """Findings that the user has chosen not to see."""
 
-import re
+from collections import defaultdict
 from difflib import get_close_matches
-from urllib.parse import unquote
 
 from pipelines.errors import UsageError
+from pipelines.patterns import PatternMap, UrlPattern
 from pipelines.rules.catalogue import RULES, Finding
 
 _EVERY_RULE = "*"
-_ORIGIN = re.compile(r"^https?://[^/]*")
 
 
 class Ignores:
-    """Patterns are `RULE` or `RULE:URL_GLOB`. A glob matches the path or the whole URL."""
+    """The values of `--ignore`, each of them `RULE` or `RULE:PATTERN`."""
 
-    def __init__(self, patterns: list[str]) -> None:
-        self._patterns = [_parse(pattern) for pattern in patterns if pattern.strip()]
+    def __init__(self, values: list[str]) -> None:
+        patterns = defaultdict(list)
+        for value in filter(str.strip, values):
+            name, _, pattern = map(str.strip, value.partition(":"))
+            patterns[_rule_named(name)].append((UrlPattern(pattern or "*"), True))
+        self._by_rule = {rule: PatternMap(items) for rule, items in patterns.items()}
 
     def covers(self, finding: Finding) -> bool:
         return any(
-            rule in (finding.rule, _EVERY_RULE) and _matches(glob, unquote(finding.url))
-            for rule, glob in self._patterns
+            any(self._by_rule[rule].matching(finding.url))
+            for rule in (finding.rule, _EVERY_RULE)
+            if rule in self._by_rule
         )
 
 
-def _matches(glob: re.Pattern[str], url: str) -> bool:
-    return bool(glob.fullmatch(url) or glob.fullmatch(_ORIGIN.sub("", url)))
-
-
-def _parse(pattern: str) -> tuple[str, re.Pattern[str]]:
-    name, _, glob = (part.strip() for part in pattern.partition(":"))
+def _rule_named(name: str) -> str:
     rule = name.lower().replace("_", "-")
     if rule != _EVERY_RULE and rule not in RULES:
         close = get_close_matches(rule, RULES, n=1)
-        advice = f"Did you mean {close[0]}?" if close else "Write RULE or RULE:URL_GLOB."
+        advice = f"Did you mean {close[0]}?" if close else "Write RULE or RULE:PATTERN."
         raise UsageError(f"There is no rule {name!r} to ignore. {advice}")
-    # Only `*` is special: `?` and brackets are ordinary in URLs.
-    return rule, re.compile(".*".join(map(re.escape, unquote(glob or "*").split("*"))))
+    return rule

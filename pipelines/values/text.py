@@ -1,4 +1,4 @@
-"""Plain text from whatever a page put in a text property."""
+"""Text that is fit for a sitemap, from text or from a value that may hold HTML."""
 
 import html
 import re
@@ -17,6 +17,8 @@ _TAG = re.compile(
     r"""<(/?)([a-z][a-z0-9:-]*+)((?:\s(?:=\s*+"[^"<]*+"|=\s*+'[^'<]*+'|[^<>])*+)?/?)>""", re.I
 )
 _CLOSING_TAG = re.compile(r"</([a-z][a-z0-9:-]*+)\s*>", re.I)
+# A bare tag that stands as a word of a sentence: "When to use <div>?"
+_MENTIONED_TAG = re.compile(r"""(?<![^\s("'])(?!<br>|^<p>)<\w+>(?![^\s.,:;?!)"'])""", re.I)
 _CUT_TAG = re.compile(r"""<[a-z]+\s+[a-z-]+=["'][^<>]*$""", re.I)
 _BREAKING = re.compile(r"p|br|hr|div|li|[uod]l|d[dt]|h[1-6]|t[rdh]|blockquote|figcaption|section")
 _STYLING = frozenset({"b", "i", "u", "em", "strong", "span"})
@@ -25,8 +27,14 @@ _MAX_ENCODINGS = 4
 _MAX_MARKUP = 50_000
 
 
+def tidy(text: str | None, limit: int) -> str | None:
+    """Make one line of text that is already text, such as an element's, and cut it at a word."""
+    text = _UNFIT.sub("", (text or "").lstrip()[: limit + _MAX_MARKUP])
+    return cut(" ".join(text.split()), limit) or None
+
+
 def plain(value: object, limit: int) -> str | None:
-    """One line without tags, entities or characters that XML forbids, cut at a word."""
+    """`tidy` for a value that may hold HTML, such as a JSON string: tags and entities go too."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return None
     text = _UNFIT.sub("", str(value).lstrip()[: limit + _MAX_MARKUP])
@@ -36,7 +44,7 @@ def plain(value: object, limit: int) -> str | None:
         if "&" not in text or (decoded := _ENTITY.sub(_character, text)) == text:
             break
         text = _UNFIT.sub("", decoded)
-    return cut(" ".join(text.split()), limit) or None
+    return tidy(text, limit)
 
 
 def cut(text: str, limit: int) -> str:
@@ -59,6 +67,8 @@ def _without_tags(text: str) -> str:
 
     def replacement(tag: re.Match[str]) -> str:
         name, rest = tag[2].lower(), tag[3]
+        if not closed and _MENTIONED_TAG.match(text, tag.start()):
+            return tag[0]
         if _BREAKING.fullmatch(name):
             return " "
         # `List<T>`, `the <video> element` and `a<b and c>d` are text.
