@@ -15,6 +15,8 @@ class Kind(IntEnum):
     MEDIA = 5
     # Taking a thumbnail from a video file.
     FRAME = 6
+    # Reading a video file's duration from its header.
+    DURATION = 7
 
 
 # A check's lane is its host. These two can be no host's name.

@@ -41,6 +41,11 @@ class Pages:
         """
         return map(_page, self._db.execute(query))
 
+    def links_of(self, id_: int) -> list[int]:
+        """Return the ids of the pages that a page links to."""
+        row = self._db.execute("SELECT links FROM pages WHERE id = ?", (id_,)).fetchone()
+        return list(unpack_links(row and row[0]))
+
     def troubled(self) -> Iterator[Page]:
         """Pages without videos that have faults, are in doubt or may hide a video from us."""
         query = f"""
@@ -146,7 +151,7 @@ class Pages:
             row = self._db.execute(
                 "SELECT links FROM pages WHERE id = ?", (stack.pop(),)
             ).fetchone()
-            for id_ in [id_ for id_ in _unpack(row and row[0]) if not reached[id_]]:
+            for id_ in [id_ for id_ in unpack_links(row and row[0]) if not reached[id_]]:
                 reached[id_] = True
                 stack.append(id_)
 
@@ -156,7 +161,7 @@ def _pack(ids: Iterable[int]) -> bytes:
     return msgspec.msgpack.encode(list(map(sub, ordered, [0, *ordered])))
 
 
-def _unpack(links: bytes | None) -> Iterator[int]:
+def unpack_links(links: bytes | None) -> Iterator[int]:
     return accumulate(msgspec.msgpack.decode(links) if links else ())
 
 

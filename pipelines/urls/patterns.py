@@ -11,7 +11,7 @@ import re
 
 from pipelines.urls import path_and_query, path_of, query_of
 
-_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2})?", re.IGNORECASE)
+_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?")
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"-?\d+")
 # Folders below these tend to be named after single pages.
