@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pipelines.items import Observer, Pipeline, with_sightings
 from pipelines.model.items import Batch, CrawlItem
-from pipelines.values.fields import normalise
+from pipelines.values.fields import fields_of
 
 
 class NormalisePipeline(Pipeline[Observer]):
@@ -16,4 +16,4 @@ class NormalisePipeline(Pipeline[Observer]):
 def normalise_sightings(results: Iterable[CrawlItem]) -> None:
     for result, page in with_sightings(results):
         for sighting in result.sightings:
-            normalise(sighting, page.url)
+            sighting.fields = fields_of(sighting.raw, page.url)

@@ -16,7 +16,7 @@ from crawler.extract.syntaxes.jsonld import is_json_ld
 from crawler.extract.tree import Element, attributes_of, names_of, parse
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.urls.identity import Kind
+from pipelines.model.video_url import UrlKind
 
 _PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio"})
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
@@ -136,7 +136,7 @@ class Walk:
     def _loader(self, script: Element, address: str) -> Iterator[Sighting]:
         if address and (video := script.get("data-video")):
             address = f"{address.partition('?')[0]}?video={video}"
-        if self._source.locate(address).kind in (Kind.LOADER, Kind.PLAYER, Kind.PLAYLIST):
+        if self._source.locate(address).kind in (UrlKind.LOADER, UrlKind.PLAYER, UrlKind.PLAYLIST):
             raw = {"embedUrl": [self._source.resolve(address)]}
             yield Sighting(Syntax.ELEMENT, "script src", hidden=Hidden.SCRIPTED, raw=raw)
         elif any(name.startswith("data-") for name in attributes_of(script)):
@@ -193,7 +193,7 @@ class Walk:
             for link in root.iter("a") if follow_links else ():
                 link.set("class", "facade")
             yield from (one for _, one in inner.sightings(candidates(markers, root, lines)))
-        elif text != value.strip() and self._source.locate(text).kind == Kind.PLAYER:
+        elif text != value.strip() and self._source.locate(text).kind == UrlKind.PLAYER:
             yield Sighting(Syntax.ELEMENT, raw={"embedUrl": [self._source.resolve(text)]})
 
     def _data(self, code: str, holder: str) -> Iterator[Sighting]:

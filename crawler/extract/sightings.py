@@ -13,7 +13,7 @@ from crawler.extract.syntaxes.jsonld import JsonLd
 from crawler.extract.syntaxes.opengraph import cards
 from crawler.extract.tree import Element
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
-from pipelines.urls.identity import PLAYABLE, Kind
+from pipelines.model.video_url import PLAYABLE, UrlKind
 from pipelines.values.shapes import scalars
 
 Placed = list[tuple[Element, Sighting]]
@@ -70,7 +70,7 @@ def _is_own_video(source: Source, sighting: Sighting) -> bool:
 def _is_plain_link(source: Source, sighting: Sighting, linked: set[str]) -> bool:
     """The data only repeats a watch page that the text links to."""
     urls = sighting.raw.get("embedUrl", ())
-    return any(url in linked and source.locate(url).kind == Kind.WATCH_PAGE for url in urls)
+    return any(url in linked and source.locate(url).kind == UrlKind.WATCH_PAGE for url in urls)
 
 
 def _tie_by_container(placed: Placed) -> None:

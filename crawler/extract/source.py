@@ -7,8 +7,9 @@ from crawler.extract.limits import MAX_DATA, MAX_EXAMINED, LimitError
 from crawler.extract.markers import markers_for
 from crawler.extract.tree import Element, Tags
 from pipelines.model.fault import Fault
+from pipelines.model.video_url import VideoUrl
 from pipelines.urls import absolute
-from pipelines.urls.identity import Location, locate
+from pipelines.urls.identity import locate
 from pipelines.urls.providers import Providers
 
 _AMPERSAND = re.compile(r"&(?:amp;|#0?38;)+")
@@ -28,7 +29,7 @@ class Source:
         self.faults: list[Fault] = []
         # The players that the page's structured data and cards name, by key.
         self.declared_players: set[str] = set()
-        self._located: dict[str, Location] = {}
+        self._located: dict[str, VideoUrl] = {}
         self._searched: dict[str, dict[str, str]] = {}
         self._data_read = 0
         self._examined = 0
@@ -40,7 +41,7 @@ class Source:
             written = f"https://{written}"
         return (written and absolute(written, self.base)) or written
 
-    def locate(self, written: str) -> Location:
+    def locate(self, written: str) -> VideoUrl:
         if written not in self._located:
             self._located[written] = locate(self.resolve(written), self.providers)
         return self._located[written]

@@ -7,7 +7,7 @@ from crawler.extract.source import Source
 from crawler.extract.tree import Element, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Region
-from pipelines.urls.identity import Kind
+from pipelines.model.video_url import UrlKind
 
 CONSENT = re.compile(
     r"consent|cookie(?!\.com)|cmplz|borlabs|optanon|onetrust|usercentrics|\buc-src|gdpr|dsgvo|klaro"
@@ -125,5 +125,7 @@ def _leads_elsewhere(source: Source, link: Element) -> bool:
     place = source.locate(link.get("href", ""))
     opens_here = CLICK.search(f"{link.get('class', '')} {' '.join(map(str, link.keys()))}".lower())
     return (
-        place.kind == Kind.UNKNOWN and place.url not in (source.url, source.base) and not opens_here
+        place.kind == UrlKind.UNKNOWN
+        and place.url not in (source.url, source.base)
+        and not opens_here
     )

@@ -15,7 +15,7 @@ from pipelines.model.fault import NOT_RENDERED, Fault
 from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import PageVideo, Sighting, Syntax
-from pipelines.values.fields import normalise
+from pipelines.values.fields import fields_of
 
 
 class Reading:
@@ -120,7 +120,7 @@ class Reading:
         page, copies = result.page, deepcopy(result.sightings)
         originals = dict(zip(map(id, copies), result.sightings, strict=True))
         for sighting in copies:
-            normalise(sighting, page.url)
+            sighting.fields = fields_of(sighting.raw, page.url)
         videos = merge(copies, page.facts, page.url, self._session.providers)
         return [(video, [originals[id(copy)] for copy in video.sightings]) for video in videos]
 

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from datetime import date, timedelta
 
-from pipelines.model.sighting import Rejected, Sighting, Syntax
+from pipelines.model.sighting import Rejected
 from pipelines.model.video import MAX_URL_LENGTH, Entry, Restriction, Video
 from pipelines.urls import absolute
 from pipelines.values import numbers, restrictions
 from pipelines.values.dates import w3c_date
-from pipelines.values.fields import normalise
+from pipelines.values.fields import fields_of
 from pipelines.values.shapes import first, members, scalars
 
 # The VideoObject property under which `normalise` reads each tag.
@@ -41,10 +41,9 @@ def entry_of(item: Mapping[str, object]) -> tuple[Entry, list[Rejected]]:
     loc = _url(fields.get("loc"))
     if not loc:
         raise IncompleteItem("its loc is not an absolute http(s) URL")
-    sighting = Sighting(Syntax.JSON_LD, raw=_as_video_object(fields))
-    normalise(sighting, loc)
-    video = sighting.values
-    video.thumbnail_loc = next(iter(sighting.thumbnails), None)
+    valid = fields_of(_as_video_object(fields), loc)
+    video = valid.values
+    video.thumbnail_loc = next(iter(valid.thumbnails), None)
     video.content_loc = _url(fields.get("content_loc"), loc)
     video.player_loc = _url(fields.get("player_loc"), loc)
     video.description = video.description or video.title
@@ -53,7 +52,7 @@ def entry_of(item: Mapping[str, object]) -> tuple[Entry, list[Rejected]]:
     if platforms := restrictions.platforms(names).known:
         video.platform = Restriction("deny" if relationship == "deny" else "allow", platforms)
     _require_fields(video)
-    return Entry(loc, [video], w3c_date(first(fields.get("lastmod")))), sighting.rejected
+    return Entry(loc, [video], w3c_date(first(fields.get("lastmod")))), valid.rejected
 
 
 def _require_fields(video: Video) -> None:

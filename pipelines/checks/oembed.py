@@ -9,10 +9,9 @@ import msgspec
 from pipelines.checks.responses import describe, is_challenge, is_html
 from pipelines.model.checks import Check, Reply, State
 from pipelines.model.flaws import Flaw
-from pipelines.model.sighting import Sighting, Syntax
 from pipelines.model.tasks import GONE
 from pipelines.model.video import Video
-from pipelines.values.fields import normalise
+from pipelines.values.fields import fields_of
 
 _YOUTUBE = re.compile(r"https?://(?:[\w-]+\.)?(?:youtube(?:-nocookie)?\.com|youtu\.be)/")
 _VIMEO = re.compile(r"https?://(?:[\w-]+\.)?vimeo\.com/")
@@ -66,8 +65,7 @@ def _json_object(body: bytes) -> dict[str, Any]:
 
 
 def _values(answer: dict[str, Any], base: str) -> Video:
-    sighting = Sighting(Syntax.SCRIPT)
-    sighting.raw = {
+    raw = {
         "name": answer.get("title"),
         "description": answer.get("description"),
         "duration": answer.get("duration"),
@@ -79,6 +77,6 @@ def _values(answer: dict[str, Any], base: str) -> Video:
             "height": answer.get("thumbnail_height"),
         },
     }
-    normalise(sighting, base)
-    sighting.values.thumbnail_loc = next(iter(sighting.thumbnails), None)
-    return sighting.values
+    fields = fields_of(raw, base)
+    fields.values.thumbnail_loc = next(iter(fields.thumbnails), None)
+    return fields.values

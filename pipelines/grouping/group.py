@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from pipelines.grouping.video_urls import Addresses
-from pipelines.model.sighting import CARDS, STRUCTURED_DATA, Hidden, Sighting, Syntax
-from pipelines.urls.identity import Kind, Location
+from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Hidden, Sighting, Syntax
+from pipelines.model.video_url import UrlKind, VideoUrl
 
-DECLARING = STRUCTURED_DATA | CARDS
+DECLARING = STRUCTURED_DATA | SOCIAL_TAGS
 
 
 @dataclass(eq=False)
@@ -18,7 +18,7 @@ class Group:
         return [sighting for sighting, _ in self.members]
 
     @property
-    def places(self) -> list[Location]:
+    def places(self) -> list[VideoUrl]:
         return [place for _, addresses in self.members for place in addresses.places]
 
     @property
@@ -36,13 +36,15 @@ class Group:
 
     @property
     def titles(self) -> set[str]:
-        return {one.values.title.casefold() for one in self.sightings if one.values.title}
+        return {
+            one.fields.values.title.casefold() for one in self.sightings if one.fields.values.title
+        }
 
     @property
     def thumbnails(self) -> set[str]:
-        return {url for sighting in self.sightings for url in sighting.thumbnails}
+        return {url for sighting in self.sightings for url in sighting.fields.thumbnails}
 
-    def has(self, kind: Kind) -> bool:
+    def has(self, kind: UrlKind) -> bool:
         return any(place.kind == kind for place in self.places)
 
 

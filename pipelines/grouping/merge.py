@@ -7,8 +7,9 @@ from pipelines.grouping.matching import grouped
 from pipelines.grouping.video_urls import addresses_of
 from pipelines.model.page import PageFacts
 from pipelines.model.reasons import Reason
-from pipelines.model.sighting import Candidate, Hidden, PageVideo, Region, Sighting, Syntax
-from pipelines.urls.identity import Kind, Location, locate, ordered_keys
+from pipelines.model.sighting import Hidden, PageVideo, Region, Sighting, Syntax
+from pipelines.model.video_url import UrlKind, VideoUrl
+from pipelines.urls.identity import locate, ordered_keys
 from pipelines.urls.providers import Providers
 
 _BEST_FIRST = {syntax: rank for rank, syntax in enumerate(Syntax)}
@@ -36,10 +37,10 @@ def merge(
 
 def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
     group.members.sort(key=lambda member: _rank(member[0]))
-    places = [place for place in group.places if place.kind != Kind.PLAYLIST]
+    places = [place for place in group.places if place.kind != UrlKind.PLAYLIST]
     located = [(one.syntax, place) for one, seen in group.members for place in seen.places]
-    players = [pair for pair in located if pair[1].kind not in (Kind.FILE, Kind.PLAYLIST)]
-    files = [pair for pair in located if pair[1].kind == Kind.FILE]
+    players = [pair for pair in located if pair[1].kind not in (UrlKind.FILE, UrlKind.PLAYLIST)]
+    files = [pair for pair in located if pair[1].kind == UrlKind.FILE]
     # A URL that a `<video>` plays is a file, however much it looks like a player's.
     played = {place.key for _, place in files}
     mistaken = {place.url for _, place in players if place.key in played and not place.provider}
@@ -50,7 +51,7 @@ def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
     supported = [pair for pair in files if not _UNSUPPORTED.search(_path(pair[1]))]
     files = supported if supported or players else files
     # A player that the page really uses beats one that is derived from a watch page or an id.
-    players.sort(key=lambda pair: (pair[1].signed, pair[1].kind != Kind.PLAYER))
+    players.sort(key=lambda pair: (pair[1].signed, pair[1].kind != UrlKind.PLAYER))
     files.sort(key=lambda pair: (pair[1].signed, _format_rank(pair[1])))
     hosted = [place for _, place in (*players, *files) if place.provider]
     video = PageVideo(
@@ -58,7 +59,7 @@ def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
         sightings=group.sightings[:_MAX_KEPT],
         files=_candidates(files),
         players=_candidates(players),
-        provider=next((place.provider.name for place in hosted if place.provider), None),
+        provider=next((place.provider for place in hosted if place.provider), None),
         derived_thumbnail=next(filter(None, (place.thumbnail for place in hosted)), None),
         oembed=next(filter(None, (place.oembed for place in hosted)), None),
     )
@@ -66,7 +67,7 @@ def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
     video.faults = [x for x in faults.values() if x.value not in mistaken][:_MAX_KEPT]
     video.ignored = _reason(group)
     if not video.ignored and not video.files and not video.players:
-        video.ignored = Reason.PLAYLIST if group.has(Kind.PLAYLIST) else Reason.NO_URL
+        video.ignored = Reason.PLAYLIST if group.has(UrlKind.PLAYLIST) else Reason.NO_URL
     return video
 
 
@@ -75,27 +76,29 @@ def _rank(sighting: Sighting) -> tuple[int, bool, bool]:
     return _BEST_FIRST[sighting.syntax], is_furniture, sighting.hidden is not None
 
 
-def _by_poster(group: Group, page_url: str, providers: Providers) -> list[Location]:
+def _by_poster(group: Group, page_url: str, providers: Providers) -> list[VideoUrl]:
     """A declaration with no URL still names its video if its thumbnail is the host's."""
     declared = (one for one in group.sightings if one.syntax in DECLARING)
-    places = (locate(url, providers, page_url) for one in declared for url in one.thumbnails[:1])
-    return [place for place in places if place.kind == Kind.POSTER and place.url][:1]
+    places = (
+        locate(url, providers, page_url) for one in declared for url in one.fields.thumbnails[:1]
+    )
+    return [place for place in places if place.kind == UrlKind.POSTER and place.url][:1]
 
 
-def _path(place: Location) -> str:
+def _path(place: VideoUrl) -> str:
     return place.url.partition("?")[0].lower()
 
 
-def _format_rank(place: Location) -> int:
+def _format_rank(place: VideoUrl) -> int:
     ranks = (rank for rank, ending in enumerate(_FORMATS) if _path(place).endswith(ending))
     return next(ranks, len(_FORMATS) + _path(place).endswith(".m3u8"))
 
 
-def _candidates(located: list[tuple[Syntax, Location]]) -> list[Candidate]:
-    found: dict[str, Candidate] = {}
+def _candidates(located: list[tuple[Syntax, VideoUrl]]) -> list[VideoUrl]:
+    found: dict[str, VideoUrl] = {}
     for syntax, place in located:
         if place.url:
-            found.setdefault(place.url, Candidate(place.url, syntax, place.signed))
+            found.setdefault(place.url, VideoUrl(place.url, syntax.value, place.signed))
     return list(found.values())[:_MAX_KEPT]
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from pipelines.grouping.comparisons import complement, could_play, hosts_of
 from pipelines.grouping.group import Group
-from pipelines.model.sighting import CARDS, STRUCTURED_DATA, Region, Syntax
-from pipelines.urls.identity import Kind
+from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Region, Syntax
+from pipelines.model.video_url import UrlKind
 
 _MAX_CARDS = 3
 
@@ -19,7 +19,7 @@ def _wanted(groups: list[Group]) -> list[Group]:
     return [
         group
         for group in groups
-        if not group.has(Kind.PLAYLIST)
+        if not group.has(UrlKind.PLAYLIST)
         and any(not one.ignored and not seen.is_backdrop for one, seen in group.members)
     ]
 
@@ -35,17 +35,17 @@ def _two_syntaxes(groups: list[Group]) -> tuple[Group, Group] | None:
 
 def _two_cards(groups: list[Group]) -> tuple[Group, Group] | None:
     """Cards offer one video in several forms, unless two are of the same form."""
-    cards = [group for group in groups if group.syntaxes <= CARDS]
+    cards = [group for group in groups if group.syntaxes <= SOCIAL_TAGS]
     if not 1 < len(cards) <= _MAX_CARDS + 1 or sum(bool(hosts_of(card)) for card in cards) > 1:
         return None
     forms = [form for card in cards for form in _forms(card)]
-    is_one = len(forms) == len(set(forms)) and not any(one.has(Kind.PLAYLIST) for one in cards)
+    is_one = len(forms) == len(set(forms)) and not any(one.has(UrlKind.PLAYLIST) for one in cards)
     return (cards[0], cards[1]) if is_one else None
 
 
 def _forms(card: Group) -> set[tuple[Syntax, str]]:
     return {
-        (sighting.syntax, x.url.partition("?")[0][-4:] if x.kind == Kind.FILE else "player")
+        (sighting.syntax, x.url.partition("?")[0][-4:] if x.kind == UrlKind.FILE else "player")
         for sighting, seen in card.members
         for x in seen.places
     }
@@ -54,9 +54,9 @@ def _forms(card: Group) -> set[tuple[Syntax, str]]:
 def _card_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
     """A page's cards describe its one declared video."""
     declared = [group for group in _wanted(groups) if group.is_declared]
-    card = next((group for group in reversed(declared) if group.syntaxes <= CARDS), None)
+    card = next((group for group in reversed(declared) if group.syntaxes <= SOCIAL_TAGS), None)
     others = [group for group in declared if group is not card]
-    main = _only(group for group in others if not group.syntaxes <= CARDS) or _only(others)
+    main = _only(group for group in others if not group.syntaxes <= SOCIAL_TAGS) or _only(others)
     if card and main and not (hosts_of(card) and hosts_of(main)) and complement(main, card):
         return main, card
     return None

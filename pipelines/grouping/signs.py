@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from pipelines.grouping.group import Group
-from pipelines.urls.identity import Kind
+from pipelines.model.video_url import UrlKind
 
 _QUALITY = (
     r"\d{3,4}p\d{0,2}|\d{3,4}x\d{3,4}|\d{3,5}k(?:bps)?|240|360|480|540|720|1080|1440|2160|4k|[fu]?hd"
@@ -27,7 +27,7 @@ def keys_of(group: Group) -> Iterator[str]:
 def renditions_of(group: Group) -> Iterator[str]:
     """A file's address without its format and quality."""
     for place in group.places:
-        if place.kind == Kind.FILE and not place.provider:
+        if place.kind == UrlKind.FILE and not place.provider:
             path, _, query = place.key.partition("?")
             host, _, path = path.partition("/")
             stem = _RENDITION.sub("", _EXTENSION.sub("", f"/{path}"))
@@ -42,8 +42,8 @@ def renditions_of(group: Group) -> Iterator[str]:
 def clues_of(group: Group) -> Iterator[str]:
     for sighting in group.sightings:
         yield from sighting.clues
-        yield from (url.partition("://")[2] for url in sighting.thumbnails[:3])
-        for url in sighting.thumbnails[:3]:
+        yield from (url.partition("://")[2] for url in sighting.fields.thumbnails[:3])
+        for url in sighting.fields.thumbnails[:3]:
             yield from _ids_in(url.partition("?")[0].rpartition("/")[2])
             yield from _YOUTUBE_POSTER.findall(url)
     yield from (f"title:{title}" for title in sorted(group.titles))
@@ -52,7 +52,7 @@ def clues_of(group: Group) -> Iterator[str]:
         # The same file is often declared on one host and played from another.
         stem = _RENDITION.sub("", _EXTENSION.sub("", place.key.partition("?")[0]))
         name = stem.rpartition("/")[2]
-        if place.kind == Kind.FILE and len(name) >= 8:
+        if place.kind == UrlKind.FILE and len(name) >= 8:
             yield f"file:{name}"
 
 

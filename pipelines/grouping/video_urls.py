@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from pipelines.model.fault import Fault
 from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
 from pipelines.model.video import MAX_URL_LENGTH
+from pipelines.model.video_url import UrlKind, VideoUrl
 from pipelines.urls import host_of
-from pipelines.urls.identity import Kind, Location, locate, plain_player
+from pipelines.urls.identity import locate, plain_player
 from pipelines.urls.providers import Providers
 from pipelines.values.shapes import scalars
 
@@ -31,7 +34,7 @@ _MAX_URLS = 20
 
 class Addresses(NamedTuple):
     # Files, players, playlists, and videos that are known by a key alone.
-    places: list[Location]
+    places: list[VideoUrl]
     faults: list[Fault]
     is_backdrop: bool
 
@@ -47,13 +50,13 @@ def addresses_of(sighting: Sighting, own: Sequence[str], providers: Providers) -
     for name, urls in written.items():
         for url in urls[:_MAX_URLS]:
             place = locate(url, providers, page_url)
-            if place.kind == Kind.UNKNOWN and _names_no_video(place.url, providers):
-                place = Location(Kind.NOTHING)
-            if place.kind == Kind.UNKNOWN and (name != "url" or _is_only_player(url, written)):
+            if place.kind == UrlKind.UNKNOWN and _names_no_video(place.url, providers):
+                place = VideoUrl(kind=UrlKind.NOTHING)
+            if place.kind == UrlKind.UNKNOWN and (name != "url" or _is_only_player(url, written)):
                 place = _settled(place, name, url in written["embedUrl"], sighting, own)
             if sighting.syntax in STRUCTURED_DATA and (why := _misplaced(name, place)):
                 faults.append(Fault("url-in-wrong-property", url[:MAX_URL_LENGTH], f"{name} {why}"))
-            if place.kind not in (Kind.UNKNOWN, Kind.NOTHING, Kind.POSTER):
+            if place.kind not in (UrlKind.UNKNOWN, UrlKind.NOTHING, UrlKind.POSTER):
                 places.append(_listable(place, own))
     return Addresses(places, faults, any(map(_is_backdrop, written["embedUrl"])))
 
@@ -69,14 +72,14 @@ def _is_only_player(url: str, written: dict[str, list[str]]) -> bool:
 
 
 def _settled(
-    place: Location, name: str, is_embed: bool, sighting: Sighting, own: Sequence[str]
-) -> Location:
+    place: VideoUrl, name: str, is_embed: bool, sighting: Sighting, own: Sequence[str]
+) -> VideoUrl:
     """Decide what a URL on no list is. It stays unknown if it is only a page of the site."""
     path = "/" + place.url.partition("?")[0].split("/", 3)[3]
     if _is_own(place.url, own) or (path == "/" and "?" not in place.url):
         return place
-    player = place._replace(kind=Kind.PLAYER, url=plain_player(place.url))
-    file = place._replace(kind=Kind.FILE)
+    player = replace(place, kind=UrlKind.PLAYER, url=plain_player(place.url))
+    file = replace(place, kind=UrlKind.FILE)
     if name == "embedUrl" or is_embed:
         return player
     if sighting.syntax in (Syntax.ELEMENT, Syntax.NETWORK, Syntax.PUBLISHED):
@@ -103,22 +106,22 @@ def _bare(url: str) -> str:
     return plain_player(url).partition("://")[2].removeprefix("www.").rstrip("/")
 
 
-def _listable(place: Location, own: Sequence[str]) -> Location:
+def _listable(place: VideoUrl, own: Sequence[str]) -> VideoUrl:
     is_fit = len(place.url) <= MAX_URL_LENGTH and place.url not in own
-    return place if is_fit else place._replace(url="")
+    return place if is_fit else replace(place, url="")
 
 
-def _misplaced(name: str, place: Location) -> str | None:
-    if name == "url" or place.kind == Kind.PLAYLIST:
+def _misplaced(name: str, place: VideoUrl) -> str | None:
+    if name == "url" or place.kind == UrlKind.PLAYLIST:
         return None
     wanted, what = (
-        (Kind.FILE, "a media file") if name == "contentUrl" else (Kind.PLAYER, "a player")
+        (UrlKind.FILE, "a media file") if name == "contentUrl" else (UrlKind.PLAYER, "a player")
     )
     found = {
-        Kind.FILE: "a media file",
-        Kind.PLAYER: "a player",
-        Kind.WATCH_PAGE: "a watch page",
-        Kind.UNKNOWN: "a web page",
+        UrlKind.FILE: "a media file",
+        UrlKind.PLAYER: "a player",
+        UrlKind.WATCH_PAGE: "a watch page",
+        UrlKind.UNKNOWN: "a web page",
     }.get(place.kind)
     if place.kind == wanted:
         return None

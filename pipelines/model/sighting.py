@@ -1,4 +1,4 @@
-"""What a page was seen to hold, before anything is decided about it."""
+"""The mentions of videos in a page, and the videos that they add up to."""
 
 from enum import StrEnum
 from typing import Any
@@ -9,6 +9,7 @@ from pipelines.model.fault import Fault
 from pipelines.model.reasons import Reason
 from pipelines.model.record import Record
 from pipelines.model.video import Video
+from pipelines.model.video_url import VideoUrl
 
 
 class Syntax(StrEnum):
@@ -26,8 +27,8 @@ class Syntax(StrEnum):
 
 
 STRUCTURED_DATA = frozenset({Syntax.JSON_LD, Syntax.MICRODATA, Syntax.RDFA})
-# A card's title, description and image are the page's own.
-CARDS = frozenset({Syntax.OPEN_GRAPH, Syntax.TWITTER})
+# Their title, description and image are the page's, not the video's.
+SOCIAL_TAGS = frozenset({Syntax.OPEN_GRAPH, Syntax.TWITTER})
 
 
 class Region(StrEnum):
@@ -61,8 +62,19 @@ class Rejected(Record):
     why: str
 
 
+class Fields(Record):
+    """The valid values that one source gives for a video."""
+
+    # The thumbnail, file and player are left empty here, because each has several candidates.
+    values: Video = msgspec.field(default_factory=Video)
+    thumbnails: list[str] = []
+    rejected: list[Rejected] = []
+    # A broadcast's start and end. Whether it is live depends on the day of the export.
+    broadcast: tuple[str | None, str | None] | None = None
+
+
 class Sighting(Record):
-    """One mention of a video. Extractors fill it as far as `raw`; normalising fills the rest."""
+    """One mention of a video, as the page wrote it."""
 
     syntax: Syntax
     # Where to look in the page, such as `iframe data-src`.
@@ -74,21 +86,30 @@ class Sighting(Record):
     raw: dict[str, Any] = {}
     # Ids and containers that it may share with other sightings of the same video.
     clues: list[str] = []
-    # Every field but the three URLs, which have candidates instead.
-    values: Video = msgspec.field(default_factory=Video)
-    thumbnails: list[str] = []
-    rejected: list[Rejected] = []
-    # A broadcast's start and end: whether it is live depends on the day of the export.
-    broadcast: tuple[str | None, str | None] | None = None
+    # The other properties of a VideoObject, and those that `raw` holds only in part.
+    unread: dict[str, Any] = {}
+    # What is valid in `raw`. The normalise pipeline fills this in.
+    fields: Fields = msgspec.field(default_factory=Fields)
+
+    @property
+    def values(self) -> Video:
+        return self.fields.values
+
+    @property
+    def thumbnails(self) -> list[str]:
+        return self.fields.thumbnails
+
+    @property
+    def rejected(self) -> list[Rejected]:
+        return self.fields.rejected
+
+    @property
+    def broadcast(self) -> tuple[str | None, str | None] | None:
+        return self.fields.broadcast
 
 
-class Candidate(Record):
-    """A URL that could be a video's `content_loc` or `player_loc`."""
-
-    url: str
-    syntax: Syntax
-    # It carries a signature that will expire.
-    signed: bool = False
+Candidate = VideoUrl
+CARDS = SOCIAL_TAGS
 
 
 class PageVideo(Record):
@@ -98,8 +119,8 @@ class PageVideo(Record):
     keys: list[str]
     # Best source first.
     sightings: list[Sighting]
-    files: list[Candidate] = []
-    players: list[Candidate] = []
+    files: list[VideoUrl] = []
+    players: list[VideoUrl] = []
     provider: str | None = None
     derived_thumbnail: str | None = None
     # The whole request URL of its oEmbed lookup.
@@ -110,5 +131,10 @@ class PageVideo(Record):
 
     @property
     def posters(self) -> set[str]:
-        """Its own thumbnails. A card's is the page's."""
-        return {url for one in self.sightings if one.syntax not in CARDS for url in one.thumbnails}
+        """The video's own thumbnails. The image of a social tag is left out."""
+        return {
+            url
+            for one in self.sightings
+            if one.syntax not in SOCIAL_TAGS
+            for url in one.fields.thumbnails
+        }

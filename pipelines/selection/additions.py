@@ -31,7 +31,7 @@ def _video_at(place: Location) -> PageVideo:
     seen = PageVideo(
         [place.key], [sighting], derived_thumbnail=place.thumbnail, oembed=place.oembed
     )
-    seen.provider = place.provider.name if place.provider else None
+    seen.provider = place.provider
     candidates = seen.files if place.kind is Kind.FILE else seen.players
     candidates.append(Candidate(place.url, sighting.syntax, place.signed))
     return seen

@@ -153,7 +153,7 @@ class Resolution:
         return Reason.NO_URL, "It has no file or player of its own."
 
     def _media_options(self, name: str, candidates: list[Candidate]) -> list[Option]:
-        options = [Option(found.url, found.syntax.value, found.signed) for found in candidates]
+        options = [Option(found.url, found.source, found.signed) for found in candidates]
         if name in self._overrides:
             options = [Option(self._overrides[name], _OVERRIDE)] if self._overrides[name] else []
         return [option for option in options if option.url != self._page.url]

@@ -93,6 +93,17 @@ MIGRATIONS = (
     -- The queue
 
     -- Pages and their videos
+    -- A sighting's valid values move into an object of their own.
+    UPDATE sightings SET videos = (
+        SELECT json_group_array(json_set(video.value, '$.sightings', json((
+            SELECT json_group_array(json_set(
+                json_remove(value, '$.values', '$.thumbnails', '$.rejected', '$.broadcast'),
+                '$.fields',
+                json_remove(value, '$.syntax', '$.via', '$.region', '$.hidden', '$.ignored',
+                            '$.raw', '$.clues')
+            )) FROM json_each(video.value, '$.sightings')
+        )))) FROM json_each(videos) AS video
+    );
 
     -- Checks and frames
 

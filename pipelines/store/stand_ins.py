@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from pipelines.model.checks import Check, State
 from pipelines.model.page import Page, PageFacts
-from pipelines.model.sighting import Candidate, PageVideo, Region, Sighting, Syntax
+from pipelines.model.sighting import Fields, PageVideo, Region, Sighting, Syntax
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Entry, Video
+from pipelines.model.video_url import VideoUrl
 from pipelines.store import Store
 from pipelines.urls.identity import keys_of, locate
 from pipelines.urls.providers import Providers
@@ -37,14 +38,13 @@ def _keep_thumbnail(video: Video, store: Store, providers: Providers) -> None:
 
 
 def _as_seen(video: Video, providers: Providers) -> PageVideo:
-    sighting = Sighting(
-        Syntax.PUBLISHED,
-        region=Region.MAIN,
+    fields = Fields(
         values=replace(video, thumbnail_loc=None, content_loc=None, player_loc=None),
         thumbnails=[video.thumbnail_loc] if video.thumbnail_loc else [],
     )
+    sighting = Sighting(Syntax.PUBLISHED, region=Region.MAIN, fields=fields)
     files, players = (
-        [Candidate(url, Syntax.PUBLISHED)] if url else []
+        [VideoUrl(url, Syntax.PUBLISHED)] if url else []
         for url in (video.content_loc, video.player_loc)
     )
     return PageVideo(keys_of(video, providers), [sighting], files, players)

@@ -1,11 +1,10 @@
 """What a URL is, and which video it belongs to."""
 
 import re
-from enum import StrEnum
-from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from pipelines.model.video import MAX_URL_LENGTH, Video
+from pipelines.model.video_url import UrlKind, VideoUrl
 from pipelines.urls import absolute, host_of, parameters, path_of, with_parameters, without_scheme
 from pipelines.urls.extensions import (
     AUDIO_EXTENSIONS,
@@ -42,54 +41,27 @@ _PASTED = re.compile(r"[^?]+?/(https?:/.+)")
 _BUILT_IN_HOSTS = {provider.name: provider.hosts for provider in BUILT_IN}
 
 
-class Kind(StrEnum):
-    FILE = "file"
-    PLAYER = "player"
-    # A host's watch page, or its loader script or Flash movie: `url` is the player instead.
-    WATCH_PAGE = "watch-page"
-    LOADER = "loader"
-    # An image that tells which video it shows.
-    POSTER = "poster"
-    PLAYLIST = "playlist"
-    # A page or stream on no list. Only the markup around it can tell.
-    UNKNOWN = "unknown"
-    NOTHING = "nothing"
+Kind = UrlKind
+Location = VideoUrl
 
 
-PLAYABLE = frozenset({Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE, Kind.LOADER})
-
-
-class Location(NamedTuple):
-    kind: Kind
-    # As it would be listed; empty if no address can be derived.
-    url: str = ""
-    key: str = ""
-    # It carries a signature that will expire.
-    signed: bool = False
-    provider: Provider | None = None
-    # The provider's id for the video.
-    id: str = ""
-    thumbnail: str | None = None
-    oembed: str | None = None
-
-
-def locate(url: str, providers: Providers, page_url: str | None = None) -> Location:
+def locate(url: str, providers: Providers, page_url: str | None = None) -> VideoUrl:
     """Say what a URL is. `page_url` resolves a relative one, and some players must name it."""
-    address = absolute(url, page_url) if len(url) <= 2 * MAX_URL_LENGTH else None
-    if not address:
-        return Location(Kind.NOTHING)
-    address = _unwrapped(address, providers) or address
-    if found := providers.match(address):
-        return _hosted(address, found, page_url)
-    path = path_of(address)
+    whole = absolute(url, page_url) if len(url) <= 2 * MAX_URL_LENGTH else None
+    if not whole:
+        return VideoUrl(kind=UrlKind.NOTHING)
+    whole = _unwrapped(whole, providers) or whole
+    if found := providers.match(whole):
+        return _hosted(whole, found, page_url)
+    path = path_of(whole)
     extension = extension_of(path)
     is_other_file = extension in _NOT_VIDEO and not path.endswith("/")
     if is_other_file or _UNFILLED.search(path) or _STAND_IN.search(path):
-        return Location(Kind.NOTHING)
+        return VideoUrl(kind=UrlKind.NOTHING)
     if extension in VIDEO_EXTENSIONS or SMOOTH_STREAMING.search(path):
-        return Location(Kind.FILE, address, _url_key(address), is_signed(address))
-    key = _url_key(plain_player(address))
-    return Location(Kind.UNKNOWN, address, key, is_signed(address))
+        return VideoUrl(whole, signed=is_signed(whole), kind=UrlKind.FILE, key=_url_key(whole))
+    key = _url_key(plain_player(whole))
+    return VideoUrl(whole, signed=is_signed(whole), key=key)
 
 
 def keys_of(video: Video, providers: Providers) -> list[str]:
@@ -99,8 +71,8 @@ def keys_of(video: Video, providers: Providers) -> list[str]:
     )
 
 
-def ordered_keys(locations: list[Location]) -> list[str]:
-    ranked = sorted(locations, key=lambda place: (not place.provider, place.kind != Kind.FILE))
+def ordered_keys(locations: list[VideoUrl]) -> list[str]:
+    ranked = sorted(locations, key=lambda place: (not place.provider, place.kind != UrlKind.FILE))
     return list(dict.fromkeys(place.key for place in ranked if place.key))
 
 
@@ -111,35 +83,37 @@ def plain_player(url: str) -> str:
     return with_parameters(url, {name for name in parameters(url) if not _PRESENTATION.match(name)})
 
 
-def _hosted(url: str, found: Match, page_url: str | None) -> Location:
+def _hosted(url: str, found: Match, page_url: str | None) -> VideoUrl:
     provider = found.provider
     if found.shape == "playlists":
-        return Location(Kind.PLAYLIST, url, f"playlist:{_url_key(plain_player(url))}")
+        return VideoUrl(url, kind=UrlKind.PLAYLIST, key=f"playlist:{_url_key(plain_player(url))}")
     site = host_of(page_url or url).partition(":")[0]
     fields = found.fields | {"site": site, "url": quote(url, safe="")}
     derived = fill(provider.player, fields) if provider.player else ""
     match found.shape:
         case "files":
-            kind, listed = Kind.FILE, url
+            kind, listed = UrlKind.FILE, url
         case "embeds":
-            kind, listed = Kind.PLAYER, _essential(url, provider)
+            kind, listed = UrlKind.PLAYER, _essential(url, provider)
         case "pages":
-            kind, listed = Kind.WATCH_PAGE, derived
+            kind, listed = UrlKind.WATCH_PAGE, derived
         case "loaders":
-            kind, listed = Kind.LOADER, derived
+            kind, listed = UrlKind.LOADER, derived
         case _:
-            kind, listed = Kind.POSTER, derived
+            kind, listed = UrlKind.POSTER, derived
     # Blogger's `token` is the video's id, and TwentyThree's a lasting key.
     signed = is_signed(listed) and "token" not in (provider.keep or ())
-    return Location(
-        kind,
+    return VideoUrl(
         listed,
-        f"{provider.name}:{unquote(fill(provider.identity, fields))}",
-        signed,
-        provider,
-        fields["id"],
-        fill(provider.thumbnail, fields) if provider.thumbnail and not signed else None,
-        _oembed(provider, fields, derived if kind == Kind.FILE else listed),
+        signed=signed,
+        kind=kind,
+        key=f"{provider.name}:{unquote(fill(provider.identity, fields))}",
+        provider=provider.name,
+        id=fields["id"],
+        thumbnail=fill(provider.thumbnail, fields) if provider.thumbnail and not signed else None,
+        oembed=_oembed(provider, fields, derived if kind == UrlKind.FILE else listed),
+        mixed=provider.mixed,
+        white_label=provider.white_label,
     )
 
 
@@ -170,8 +144,8 @@ def _unwrapped(url: str, providers: Providers) -> str | None:
         return next(known, None) or next(filter(None, inner), None)
     # An archive's copy, or an address that was pasted where an id belongs.
     if "/http" in url and (pasted := _PASTED.match(url)):
-        address = absolute(pasted[1])
-        return address if address and providers.match(address) else None
+        whole = absolute(pasted[1])
+        return whole if whole and providers.match(whole) else None
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from pipelines.model.sighting import Rejected, Sighting
+from pipelines.model.sighting import Fields, Rejected
 from pipelines.model.video import (
     MAX_DESCRIPTION,
     MAX_DURATION,
@@ -39,16 +39,14 @@ _MAX_THUMBNAILS = 8
 _NOT_A_DATE = "is not a complete, unambiguous date"
 
 
-def normalise(sighting: Sighting, page_url: str) -> None:
-    """Fill `values`, `thumbnails`, `broadcast` and `rejected` from `raw`."""
-    reader = _Reader(sighting.raw, page_url)
-    sighting.values = video = reader.video()
+def fields_of(raw: dict[str, object], page_url: str) -> Fields:
+    """The valid values among a VideoObject's properties, and a record of the others."""
+    reader = _Reader(raw, page_url)
+    video = reader.video()
     thumbnails = reader.thumbnails()
-    sighting.thumbnails = list(thumbnails)[:_MAX_THUMBNAILS]
     if thumbnails:
-        video.thumbnail_width, video.thumbnail_height = thumbnails[sighting.thumbnails[0]]
-    sighting.broadcast = reader.broadcast()
-    sighting.rejected = reader.rejected
+        video.thumbnail_width, video.thumbnail_height = next(iter(thumbnails.values()))
+    return Fields(video, list(thumbnails)[:_MAX_THUMBNAILS], reader.rejected, reader.broadcast())
 
 
 class _Reader:

@@ -9,7 +9,7 @@ from pipelines.store import Store
 from pipelines.urls.identity import Kind as UrlKind
 from pipelines.urls.identity import locate, ordered_keys
 from pipelines.urls.providers import Providers
-from pipelines.values.fields import normalise
+from pipelines.values.fields import fields_of
 
 SITE = "https://example.com"
 NOW = datetime(2025, 6, 1, 12, tzinfo=UTC)
@@ -18,7 +18,7 @@ PROVIDERS = Providers()
 
 def sighting(syntax=Syntax.ELEMENT, region=Region.MAIN, **raw):
     found = Sighting(syntax, region=region, raw=raw)
-    normalise(found, f"{SITE}/")
+    found.fields = fields_of(raw, f"{SITE}/")
     return found
 
 
@@ -36,7 +36,7 @@ def video(urls, *sightings, region=Region.MAIN, **fields):
         candidates = seen.files if place.kind is UrlKind.FILE else seen.players
         candidates.append(Candidate(place.url, sightings[0].syntax, place.signed))
         if place.provider:
-            seen.provider = place.provider.name
+            seen.provider = place.provider
             seen.derived_thumbnail, seen.oembed = place.thumbnail, place.oembed
     return seen
 

@@ -12,7 +12,7 @@ from crawler.extract.syntaxes.literals import scopes_in
 from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.urls.identity import PLAYABLE, Kind
+from pipelines.model.video_url import PLAYABLE, UrlKind
 
 _ADDRESS = re.compile(r"\s*(?:https?:|/|\.\./|www\.|youtu|vimeo\.|[\w./-]+\.\w{3,4}(?:\?|$))", re.I)
 _NOT_PLAYED = re.compile(
@@ -52,7 +52,7 @@ def stand_ins(source: Source, element: Element) -> Iterator[Sighting]:
         pair for pair in found if not _BACKDROP.search(pair[0]) and not _PREVIEW.search(pair[0])
     ]
     for _, url in played or found:
-        key = "contentUrl" if source.locate(url).kind == Kind.FILE else "embedUrl"
+        key = "contentUrl" if source.locate(url).kind == UrlKind.FILE else "embedUrl"
         sighting.raw.setdefault(key, []).append(source.resolve(url))
     if not played:
         sighting.ignored = Reason.DECORATION if _BACKDROP.search(found[0][0]) else Reason.TEASER
@@ -67,7 +67,9 @@ def handed_over(source: Source, field: Element) -> Iterator[Sighting]:
     said, value = f"{names_of(field)} {field.get('name', '')}".lower(), field.get("value", "")
     is_for_player = re.search("video|player|stream", said) and not _NOT_PLAYED.search(said)
     if field.get("type") == "hidden" and is_for_player and _ADDRESS.match(value):
-        key = {Kind.FILE: "contentUrl", Kind.PLAYER: "embedUrl"}.get(source.locate(value).kind)
+        key = {UrlKind.FILE: "contentUrl", UrlKind.PLAYER: "embedUrl"}.get(
+            source.locate(value).kind
+        )
         if key:
             raw = {key: [source.resolve(value)]}
             yield Sighting(Syntax.ELEMENT, "input value", hidden=Hidden.DATA, raw=raw)
@@ -147,20 +149,20 @@ def _by_url(
 def _is_played(source: Source, element: Element, name: str, url: str) -> bool:
     place = source.locate(url)
     said = f"{names_of(element)} {name}"
-    if place.kind == Kind.UNKNOWN:
+    if place.kind == UrlKind.UNKNOWN:
         is_for_frame = re.search(r"(?:embed|iframe|player|video)[-_]?(?:src|url)$", name) or (
             re.search("src$", name) and re.search("iframe|video|player", said)
         )
         is_embed = re.search(r"embed|player|iframe", url) and element.tag not in ("img", "script")
         return bool(is_for_frame and is_embed) and is_unlisted_player(source, element, url)
-    if place.provider and place.provider.mixed:
-        return place.kind == Kind.PLAYER and "video" in said
-    if place.kind == Kind.WATCH_PAGE:
+    if place.mixed:
+        return place.kind == UrlKind.PLAYER and "video" in said
+    if place.kind == UrlKind.WATCH_PAGE:
         is_quoted = name == "cite" and "embed" not in said
         return not is_quoted and any(_is_for_playing(one) for one in nearby(element, 1))
-    if place.kind == Kind.FILE:
+    if place.kind == UrlKind.FILE:
         return element.tag != "img" or name != "src"
-    return place.kind in (Kind.PLAYER, Kind.LOADER, Kind.PLAYLIST)
+    return place.kind in (UrlKind.PLAYER, UrlKind.LOADER, UrlKind.PLAYLIST)
 
 
 def _is_for_playing(element: Element) -> bool:
@@ -184,7 +186,7 @@ def _opens_player(source: Source, link: Element, href: str) -> bool:
     if is_in_lightbox or is_in_gallery:
         return source.locate(href).kind in PLAYABLE
     may_open = has_picture or "autoplay=1" in href or "video" in said
-    return may_open and source.locate(href).kind == Kind.PLAYER
+    return may_open and source.locate(href).kind == UrlKind.PLAYER
 
 
 def _by_poster(source: Source, element: Element) -> str | None:
@@ -192,12 +194,12 @@ def _by_poster(source: Source, element: Element) -> str | None:
     for name, value in attributes_of(element).items():
         found = _POSTER.search(value) if _HOLDS_POSTER.search(name) else None
         is_hosted = found and source.markers.hosts.within(folded(found[0]))
-        if found and is_hosted and (place := source.locate(found[0])).kind == Kind.POSTER:
+        if found and is_hosted and (place := source.locate(found[0])).kind == UrlKind.POSTER:
             for wrapper in nearby(element):
                 others = (one for key, one in attributes_of(wrapper).items() if key != "href")
                 if any(place.id in one and "/" not in one for one in others):
                     return place.url
-                is_embed = place.provider and place.provider.name in names_of(wrapper)
+                is_embed = place.provider and place.provider in names_of(wrapper)
                 if is_embed and re.search("embed|player", names_of(wrapper)):
                     return place.url
     return None

@@ -9,7 +9,7 @@ from crawler.extract.surroundings import hidden_how
 from crawler.extract.syntaxes.unknown_players import has_no_picture, is_own_player
 from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.urls.identity import PLAYABLE, Kind
+from pipelines.model.video_url import PLAYABLE, UrlKind
 
 FRAMES = frozenset({"iframe", "frame", "embed", "object", "amp-iframe", "amp-video-iframe"})
 
@@ -27,8 +27,8 @@ def frame(source: Source, element: Element) -> Sighting | None:
     addresses += [(name, url[1]) for name, value in values if (url := _IN_DATA_URL.match(value))]
     for name, value in (*addresses, *_parameters(values)):
         place = source.locate(value)
-        if place.kind in PLAYABLE or place.kind == Kind.PLAYLIST:
-            if place.provider and place.provider.mixed and has_no_picture(element):
+        if place.kind in PLAYABLE or place.kind == UrlKind.PLAYLIST:
+            if place.mixed and has_no_picture(element):
                 return None
             return _sighting(source, element, name, value)
     for name, value in addresses:
@@ -39,7 +39,7 @@ def frame(source: Source, element: Element) -> Sighting | None:
 
 def is_unlisted_player(source: Source, element: Element, written: str) -> bool:
     place = source.locate(written)
-    if place.kind != Kind.UNKNOWN or place.url == source.url:
+    if place.kind != UrlKind.UNKNOWN or place.url == source.url:
         return False
     if place.key in source.declared_players:
         return True
@@ -78,7 +78,7 @@ def _is_withheld(element: Element, name: str) -> bool:
 
 
 def _sighting(source: Source, element: Element, name: str, value: str) -> Sighting:
-    key = "contentUrl" if source.locate(value).kind == Kind.FILE else "embedUrl"
+    key = "contentUrl" if source.locate(value).kind == UrlKind.FILE else "embedUrl"
     sighting = Sighting(Syntax.ELEMENT, f"{element.tag} {name}", raw={key: [source.resolve(value)]})
     if name not in _LOADED_AT_ONCE:
         sighting.hidden = (

@@ -10,7 +10,7 @@ from crawler.extract.surroundings import is_among_teasers
 from crawler.extract.syntaxes.schema import Graph, local
 from crawler.extract.tree import Element, attributes_of
 from pipelines.model.sighting import Sighting, Syntax
-from pipelines.urls.identity import Kind
+from pipelines.model.video_url import UrlKind
 
 _VALUE_ATTRIBUTES = ("content", "href", "src", "data-src", "resource", "datetime")
 _URL_PROPERTIES = ("contenturl", "embedurl")
@@ -46,7 +46,7 @@ def _root(source: Source, element: Element) -> Element | None:
         return element if len(outer) < _MAX_NESTED_ITEMS else None
     kind = source.locate(element.get("content") or element.get("href") or "").kind
     parent = element.getparent()
-    if outer or kind not in (Kind.FILE, Kind.PLAYER) or parent is None:
+    if outer or kind not in (UrlKind.FILE, UrlKind.PLAYER) or parent is None:
         return None
     return parent if parent.tag not in ("head", "body") else None
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.unknown_players import is_player_card
 from pipelines.model.sighting import Region, Sighting, Syntax
-from pipelines.urls.identity import PLAYABLE, Kind
+from pipelines.model.video_url import PLAYABLE, UrlKind
 
 Raw = dict[str, Any]
 
@@ -91,7 +91,7 @@ def _address(source: Source, content: str) -> str:
     """Unfilled cards hold words, which are not relative URLs."""
     if flash_file := _FLASH_FILE.search(content[:2048]):
         content = unquote(flash_file[1])
-    is_address = "/" in content or source.locate(content).kind == Kind.FILE
+    is_address = "/" in content or source.locate(content).kind == UrlKind.FILE
     return source.resolve(content) if is_address else ""
 
 
@@ -99,6 +99,6 @@ def _is_video(source: Source, url: str, raw: Raw) -> bool:
     place = source.locate(url)
     if raw.get("encodingFormat", "").startswith("audio/"):
         return False
-    if place.kind == Kind.UNKNOWN or (place.provider and place.provider.mixed):
+    if place.kind == UrlKind.UNKNOWN or (place.mixed):
         return is_player_card(source, url, raw.get("height", ""))
-    return place.kind not in (Kind.NOTHING, Kind.POSTER)
+    return place.kind not in (UrlKind.NOTHING, UrlKind.POSTER)

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+
+import msgspec
 
 from crawler.extract.limits import MAX_JSON_DEPTH, LimitError
 from crawler.extract.source import Source
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Sighting, Syntax
-from pipelines.urls.identity import PLAYABLE, Kind
+from pipelines.model.video_url import PLAYABLE, UrlKind
 from pipelines.values.shapes import Scalar, first, scalars
 
 Node = dict[str, Any]
@@ -34,6 +37,7 @@ _SPELLING = {name.lower(): name for name in _PROPERTIES}
 _INNER_SPELLING = {name.lower(): name for name in _INNER_PROPERTIES}
 _ABOUT_OTHER_PAGES = re.compile(r"itemlistelement|related|recommend|similar|citation|mentions")
 _MAX_TEXT = 10_000
+_MAX_UNREAD = 100_000
 _MAX_MEMBERS = 300
 _MAX_VALUES = 2_000
 
@@ -70,6 +74,18 @@ def nodes_in(data: object) -> Iterator[tuple[Node, str, bool]]:
             )
 
 
+def _unread(node: Node, raw: Node) -> Node:
+    """The properties that `raw` lacks or shortens, so that suggested markup can keep them."""
+    unread = {}
+    for name, value in node.items():
+        known = _SPELLING.get(local(name), name)
+        if known not in (*_URLS, "@context", "@type") and value and raw.get(known) != value:
+            with suppress(UnicodeError, OverflowError):
+                if len(msgspec.json.encode({name: value})) <= _MAX_UNREAD:
+                    unread[known] = value
+    return unread
+
+
 class Graph:
     """The objects of a page's structured data, with `@id` references resolved across blocks."""
 
@@ -99,7 +115,7 @@ class Graph:
                 raw[name] = self._resolved(raw[name])
         if not raw:
             return None
-        sighting = Sighting(self._syntax, "VideoObject", raw=raw)
+        sighting = Sighting(self._syntax, "VideoObject", raw=raw, unread=_unread(node, raw))
         ids = scalars(self._small(node.get("identifier"), 0), "value")
         sighting.clues = [str(one)[:200] for one in ids][:3]
         if listed and self._is_elsewhere(
@@ -123,17 +139,17 @@ class Graph:
         named = (first(value) for name, value in node.items() if local(name).endswith("url"))
         kinds = {self._source.locate(url).kind for url in named if isinstance(url, str)}
         is_own = key in ("video", "trailer") or (types and key not in ("encoding", "haspart"))
-        return bool(is_own and kinds & {Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE})
+        return bool(is_own and kinds & {UrlKind.FILE, UrlKind.PLAYER, UrlKind.WATCH_PAGE})
 
     def _encodings(self, node: Node) -> list[Scalar]:
         media = [node.get("encoding"), node.get("associatedMedia")]
         urls = scalars(media, "contentUrl")
-        return [url for url in urls if self._source.locate(str(url)).kind == Kind.FILE][:20]
+        return [url for url in urls if self._source.locate(str(url)).kind == UrlKind.FILE][:20]
 
     def _is_elsewhere(self, address: object) -> bool:
         if not isinstance(address, str) or address.rstrip("/") == self._source.url.rstrip("/"):
             return False
-        return self._source.locate(address).kind == Kind.UNKNOWN
+        return self._source.locate(address).kind == UrlKind.UNKNOWN
 
     def _completed(self, node: Node) -> Node:
         name = node.get("@id")

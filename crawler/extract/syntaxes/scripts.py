@@ -12,7 +12,7 @@ from crawler.extract.source import Source
 from crawler.extract.syntaxes.literals import Scope, follow_variables, scopes_in, unquoted
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.urls.identity import PLAYABLE, Kind, Location
+from pipelines.model.video_url import PLAYABLE, UrlKind, VideoUrl
 
 Reread = Callable[[str], Iterator[Sighting]]
 
@@ -152,27 +152,27 @@ def _is_address(text: str) -> bool:
     return "/" in text or bool(re.fullmatch(r"[\w-]{2,}\.\w{3,4}", text))
 
 
-def _is_meant(place: Location, path: str, holder: str) -> bool:
+def _is_meant(place: VideoUrl, path: str, holder: str) -> bool:
     """Whether a URL in data stands for a video that is played, and not for a link."""
     near = " ".join(path.split()[-3:])
-    if place.kind == Kind.WATCH_PAGE and _NOT_SHOWN.search(near):
+    if place.kind == UrlKind.WATCH_PAGE and _NOT_SHOWN.search(near):
         return False
-    if place.kind == Kind.FILE and _is_audio(place.url, near):
+    if place.kind == UrlKind.FILE and _is_audio(place.url, near):
         return False
-    if place.provider and place.provider.mixed:
-        return place.kind == Kind.PLAYER and "video" in near
-    if place.kind == Kind.FILE:
+    if place.mixed:
+        return place.kind == UrlKind.PLAYER and "video" in near
+    if place.kind == UrlKind.FILE:
         return bool(_VIDEO_KEY.search(f"{holder} {path}") or _SET_UP.search(path) or "{" in holder)
-    if place.kind == Kind.WATCH_PAGE:
+    if place.kind == UrlKind.WATCH_PAGE:
         return "video" in near or not _LINK_KEY.search(near)
-    return place.kind in (Kind.PLAYER, Kind.LOADER)
+    return place.kind in (UrlKind.PLAYER, UrlKind.LOADER)
 
 
-def _is_text_link(place: Location, scope: Scope) -> bool:
+def _is_text_link(place: VideoUrl, scope: Scope) -> bool:
     """Rich text in data marks its links with a type."""
     types = (one.settings.get("type", "") for one in islice(scope.ancestry(), 2))
     is_link = "href" in scope.settings or any(one.lower() in ("link", "hyperlink") for one in types)
-    return place.kind == Kind.WATCH_PAGE and is_link and "video" not in scope.path.lower()
+    return place.kind == UrlKind.WATCH_PAGE and is_link and "video" not in scope.path.lower()
 
 
 def _is_audio(url: str, keys: str) -> bool:
@@ -195,7 +195,7 @@ def _add(
     source: Source, videos: dict[tuple[Scope, str], Sighting], scope: Scope, path: str, url: str
 ) -> None:
     place = source.locate(url)
-    is_file = place.kind == Kind.FILE
+    is_file = place.kind == UrlKind.FILE
     owner = _owner(scope) if is_file else scope
     # An object's files are one video's renditions. Anything else stands for itself.
     is_rendition = is_file and owner.bracket == "{" and not _reason(path)

@@ -8,7 +8,7 @@ from crawler.extract.surroundings import hidden_how, nearby
 from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.urls.identity import Kind
+from pipelines.model.video_url import UrlKind
 
 _HAS_OWN_CONTROLS = re.compile(r"video-js|vjs|plyr|jw-|mejs|player|wp-video|deferred-media")
 _SCENERY = re.compile(r"hero|banner|backdrop|background|(?<![a-z])bg(?![a-z])|masthead|animat")
@@ -35,7 +35,7 @@ def video_tag(source: Source, element: Element) -> Sighting:
         if _is_source(source, holder, name, value)
     ]
     for holder, _, value in found:
-        is_hosted = source.locate(value).kind not in (Kind.FILE, Kind.UNKNOWN)
+        is_hosted = source.locate(value).kind not in (UrlKind.FILE, UrlKind.UNKNOWN)
         urls = sighting.raw.setdefault("embedUrl" if is_hosted else "contentUrl", [])
         urls.append(source.resolve(value))
         if len(found) == 1 and (mime_type := holder.get("type")) and not is_hosted:
@@ -83,6 +83,6 @@ def _is_source(source: Source, holder: Element, name: str, value: str) -> bool:
     if holder.get("type", "").startswith(("audio/", "image/")) or "poster" in name:
         return False
     kind = source.locate(value).kind
-    if kind == Kind.UNKNOWN:
+    if kind == UrlKind.UNKNOWN:
         return name.endswith("src") and holder.tag in ("video", "amp-video", "source", "hls-video")
-    return kind in (Kind.FILE, Kind.PLAYER, Kind.WATCH_PAGE)
+    return kind in (UrlKind.FILE, UrlKind.PLAYER, UrlKind.WATCH_PAGE)

@@ -1,7 +1,7 @@
 from crawler.extract import extract
 from pipelines.grouping.merge import merge
 from pipelines.urls.providers import Providers
-from pipelines.values.fields import normalise
+from pipelines.values.fields import fields_of
 
 PROVIDERS = Providers()
 URL = "https://example.com/w/a"
@@ -15,7 +15,7 @@ def videos(html, url=URL, also=()):
     found = read(html, url)
     sightings = [*found.sightings, *also]
     for sighting in sightings:
-        normalise(sighting, url)
+        sighting.fields = fields_of(sighting.raw, url)
     return merge(sightings, found.facts, url, PROVIDERS)
 
 

@@ -84,7 +84,7 @@ def test_frame_at_a_declared_address_is_the_videos_element(declaration):
 
 def test_relative_urls_follow_the_base():
     (video,) = videos('<base href="/b/c/"><video poster="../a.jpg"><source src="//cdn.org/a.mp4">')
-    assert video.sightings[0].thumbnails == ["https://example.com/b/a.jpg"]
+    assert video.sightings[0].fields.thumbnails == ["https://example.com/b/a.jpg"]
     assert video.files[0].url == "https://cdn.org/a.mp4"
 
 
@@ -128,7 +128,7 @@ def test_several_videos_take_their_own_titles():
     html = f"""<h1>All</h1><h2>One</h2><iframe src="{YT}" title="YouTube video player"></iframe>
         <figure><video src="/b.mp4"></video><figcaption>Two</figcaption></figure>
         <div><video src="/c.mp4"></video><h3>Three</h3></div>"""
-    assert [one.sightings[0].values.title for one in videos(html)] == ["One", "Two", "Three"]
+    assert [one.sightings[0].fields.values.title for one in videos(html)] == ["One", "Two", "Three"]
 
 
 def test_corpus_scores_and_the_shortcut_loses_nothing(monkeypatch):

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from exporters.audit import audit
 from pipelines.model.page import Outcome, Page, PageFacts
-from pipelines.model.sighting import Candidate, PageVideo, Region, Sighting, Syntax
+from pipelines.model.sighting import Candidate, Fields, PageVideo, Region, Sighting, Syntax
 from pipelines.model.tasks import Kind, SitemapFile
 from pipelines.model.video import Video
 from pipelines.rules import Ignores
@@ -23,8 +23,10 @@ def video_page(name, *, title=None, thumbnail=True, hidden=None, folder="w", sit
         "video src",
         Region.MAIN,
         hidden,
-        values=Video(title=title or f"Knot {name}", **values),
-        thumbnails=[f"{site}t/{name}.png"] if thumbnail else [],
+        fields=Fields(
+            Video(title=title or f"Knot {name}", **values),
+            [f"{site}t/{name}.png"] if thumbnail else [],
+        ),
     )
     seen = PageVideo([file.partition("://")[2]], [sighting], [Candidate(file, Syntax.ELEMENT)])
     return Page(f"{site}{folder}/{name}", Outcome.OK, 200, facts=PageFacts(), videos=[seen])

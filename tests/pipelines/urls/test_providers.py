@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from pipelines.errors import UsageError
 from pipelines.model.video import Video
-from pipelines.urls.identity import Kind, keys_of, locate
+from pipelines.model.video_url import UrlKind
+from pipelines.urls.identity import keys_of, locate
 from pipelines.urls.providers import BUILT_IN, Providers
 from tests.pipelines.urls.examples import EXAMPLES, YT
 
@@ -17,7 +18,7 @@ def test_each_row_matches_its_examples_and_no_others(provider):
     assert good and bad
     for url in good:
         place = locate(f"https://{url}", PROVIDERS)
-        assert (place.provider, place.id) == (provider, video_id), url
+        assert (place.provider, place.id) == (provider.name, video_id), url
         assert not place.url or locate(place.url, PROVIDERS).key == place.key, url
     assert [url for url in bad if locate(f"https://{url}", PROVIDERS).provider] == []
 
@@ -68,4 +69,4 @@ def test_bad_settings_name_the_cause(tables, hint):
 
 @given(st.sampled_from(PROVIDERS.hosts), st.text())
 def test_any_path_is_located(host, path):
-    assert locate(f"https://{host}/{path}", PROVIDERS).kind in Kind
+    assert locate(f"https://{host}/{path}", PROVIDERS).kind in UrlKind

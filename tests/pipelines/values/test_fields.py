@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.model.sighting import Sighting, Syntax
+from pipelines.model.sighting import Fields
 from pipelines.model.video import Price, Restriction, Video
-from pipelines.values.fields import normalise
+from pipelines.values.fields import fields_of
 
 PAGE = "https://example.com/w/a"
 EVERYTHING = {
@@ -40,9 +40,7 @@ EVERYTHING = {
 
 
 def normalised(**raw):
-    sighting = Sighting(Syntax.JSON_LD, raw=raw)
-    normalise(sighting, PAGE)
-    return sighting
+    return fields_of(raw, PAGE)
 
 
 def test_every_property_is_mapped():
@@ -120,5 +118,4 @@ ANY_JSON = st.recursive(
 @given(ANY_JSON)
 def test_any_shape_gives_values_that_can_be_stored(value):
     sighting = normalised(**dict.fromkeys(EVERYTHING, value))
-    sighting.raw = {}
-    assert msgspec.json.decode(msgspec.json.encode(sighting), type=Sighting) == sighting
+    assert msgspec.json.decode(msgspec.json.encode(sighting), type=Fields) == sighting
