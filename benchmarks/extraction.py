@@ -19,10 +19,10 @@ from crawler.config.target import Target
 from crawler.fetch.pages import read_page
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
-from pipelines.dedupe import merge_sightings
+from pipelines.dedupe import dedupe_page
 from pipelines.model.checks import Reply
 from pipelines.model.tasks import Kind, Task
-from pipelines.normalise import normalise_sightings
+from pipelines.normalise import normalise_page
 from pipelines.urls import absolute
 
 CORPUS = HERE.parents[1] / "shared/corpus"
@@ -46,8 +46,8 @@ def extraction() -> Iterator[Row]:
         results = [
             read_page(Task(0, Kind.PAGE, url), FetchResult(Reply(url, 200, {}, body)), session)
         ]
-        normalise_sightings(results)
-        merge_sightings(results, session.providers)
+        normalise_page(results[0])
+        dedupe_page(results[0], session.providers)
 
     def stock(url: str, body: bytes) -> None:
         response = HtmlResponse(url, body=body)

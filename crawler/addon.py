@@ -1,43 +1,67 @@
-"""The add-on that sets Scrapy up for vidmap."""
+"""The add-on that sets Scrapy up for vidmap. Every spider installs it."""
 
 from scrapy.settings import Settings
 
-_SETTINGS = {
+# Scrapy's components for work that vidmap does itself. Robots rules, redirects and retries are
+# recorded in the state file, and credentials go to the site's own origin only.
+REPLACED = {
+    "DOWNLOADER_MIDDLEWARES": (
+        "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware",
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware",
+        "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware",
+        "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware",
+        "scrapy.downloadermiddlewares.retry.RetryMiddleware",
+        "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware",
+        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware",
+        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware",
+        "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware",
+    ),
+    "EXTENSIONS": (
+        "scrapy.extensions.closespider.CloseSpider",
+        # Publishing holds up the event loop, on purpose.
+        "scrapy.extensions.event_loop_lag.EventLoopLagMonitor",
+    ),
+}
+
+# The user's pipelines stand between the first three and the last, and so see only videos.
+COMPONENTS = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "crawler.net.middlewares.AccessMiddleware": 100,
+        "crawler.net.middlewares.BodyMiddleware": 600,
+    },
+    "EXTENSIONS": {"crawler.extensions.CloseSpiderLimits": 0},
+    "ITEM_PIPELINES": {
+        "pipelines.normalise.NormalisePipeline": -30,
+        "pipelines.dedupe.DedupePipeline": -20,
+        "pipelines.persist.StorePipeline": -10,
+        "exporters.pipeline.ExportPipeline": 10_000,
+    },
+}
+
+_DEFAULTS = {
     # No listener opens, and nothing but verified http(s) is fetched.
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "s3", "ftp")),
-    # `crawler.net` sets the pace and the limits, so Scrapy's must lie above them.
+    # vidmap has its own throttle and size limits, so Scrapy's must lie above them.
     "CONCURRENT_REQUESTS": 1024,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 512,
     "RESPONSE_MAX_ACTIVE_SIZE": 0,
     "DOWNLOAD_WARNSIZE": 0,
-    # Robots, redirects and retries are tasks' outcomes here, not things that happen unseen.
-    "DOWNLOADER_MIDDLEWARES_BASE": {},
-    "DOWNLOADER_MIDDLEWARES": {
-        "crawler.net.middlewares.AccessMiddleware": 100,
-        "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
-        "crawler.net.middlewares.BodyMiddleware": 600,
-        "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
-    },
     "DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS": True,
-    "SPIDER_MIDDLEWARES_BASE": {},
-    "EXTENSIONS_BASE": {"scrapy.extensions.corestats.CoreStats": 0},
-    "ITEM_PIPELINES": {
-        "pipelines.normalise.NormalisePipeline": 100,
-        "pipelines.dedupe.DedupePipeline": 200,
-        "pipelines.persist.StorePipeline": 300,
-        "exporters.pipeline.ExportPipeline": 400,
-    },
+    # Googlebot asks for no language.
+    "DEFAULT_REQUEST_HEADERS": {"Accept-Language": None},
 }
 
 
 class VidmapAddon:
     def update_settings(self, settings: Settings) -> None:
-        for name, value in _SETTINGS.items():
-            if name.endswith("_BASE"):
-                settings[name].clear()
+        # Removed rather than set to None, which would still import each of them.
+        for name, paths in REPLACED.items():
+            for path in paths:
+                settings[f"{name}_BASE"].pop(path, None)
+        for name, value in (COMPONENTS | _DEFAULTS).items():
             if isinstance(value, dict):
                 settings[name].update(value, priority="addon")
             else:

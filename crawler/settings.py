@@ -1,4 +1,8 @@
-"""Project settings for `scrapy crawl videos`. The spider's add-on supplies the rest."""
+"""Scrapy settings, which both `vidmap` and `scrapy crawl videos` read.
+
+Add your own pipelines, middlewares, extensions and feeds here; docs/scrapy.md says how.
+vidmap's own components come from the add-on in addon.py.
+"""
 
 BOT_NAME = "vidmap"
 SPIDER_MODULES = ["crawler.spiders"]

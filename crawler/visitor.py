@@ -4,12 +4,13 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from crawler.fetch.checks import Checker, is_allowed
-from crawler.fetch.pages import read_page, request_for, second_request
+from crawler.fetch.pages import request_for, second_request
 from crawler.fetch.sitemaps import visit_sitemap
 from crawler.media.prober import Prober
 from crawler.net.client import Client
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
+from crawler.workers.reader import PageReader
 from pipelines.model.items import CrawlItem, PageItem, SkippedItem
 from pipelines.model.tasks import Kind, Task
 
@@ -20,15 +21,12 @@ _LOOP_PASSES_TO_SEND = 7
 
 
 class Visitor:
-    def __init__(
-        self,
-        client: Client,
-        session: Session,
-        keep_sitemaps: bool = False,
-        checker: Checker | None = None,
-    ) -> None:
+    """Turns a task into its item: fetches the URL, and reads the response."""
+
+    def __init__(self, client: Client, session: Session, keep_sitemaps: bool = False) -> None:
         self.client = client
-        self.checker = checker or Checker(client, session)
+        self.checker = Checker(client, session)
+        self.reader = PageReader(session)
         self._prober = Prober(client, self.checker, session)
         self._session = session
         self._keep_sitemaps = keep_sitemaps
@@ -38,7 +36,12 @@ class Visitor:
 
             self._renderer = render.Renderer(client, self.checker, session)
 
+    def width(self) -> int:
+        """How many tasks of one lane to run at once, so that a request is always ready to go."""
+        return 2 * self._session.options.concurrency + self.reader.capacity
+
     async def close(self) -> None:
+        await self.reader.close()
         if self._renderer:
             await self._renderer.close()
 
@@ -63,4 +66,4 @@ class Visitor:
             await asyncio.sleep(0)
         if self._renderer:
             return await self._renderer.read(task, answer)
-        return read_page(task, answer, self._session)
+        return await self.reader.read(task, answer)

@@ -1,19 +1,34 @@
-"""The item pipeline that merges the sightings of each video on a page."""
+"""The second item pipeline: merge a page's sightings into its distinct videos."""
 
-from collections.abc import Iterable
+from typing import TYPE_CHECKING, Protocol, Self, cast
 
 from pipelines.grouping.merge import merge
-from pipelines.items import Observer, Pipeline, with_sightings
-from pipelines.model.items import Batch, CrawlItem
+from pipelines.model.items import PageItem
 from pipelines.urls.providers import Providers
 
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
 
-class DedupePipeline(Pipeline[Observer]):
-    def process_item(self, item: Batch) -> Batch:
-        merge_sightings(item.results, self.spider.providers)
+
+class SpiderWithProviders(Protocol):
+    providers: Providers
+
+
+class DedupePipeline:
+    def __init__(self, spider: SpiderWithProviders) -> None:
+        self._spider = spider
+
+    @classmethod
+    def from_crawler(cls, crawler: "Crawler") -> Self:
+        return cls(cast(SpiderWithProviders, crawler.spider))
+
+    def process_item(self, item: object) -> object:
+        if isinstance(item, PageItem):
+            dedupe_page(item, self._spider.providers)
         return item
 
 
-def merge_sightings(results: Iterable[CrawlItem], providers: Providers) -> None:
-    for result, page in with_sightings(results):
-        page.videos = merge(result.sightings, page.facts, page.url, providers)
+def dedupe_page(item: PageItem, providers: Providers) -> None:
+    """Set the page's videos from its sightings, which must be normalised."""
+    if (page := item.page) and item.sightings:
+        page.videos = merge(item.sightings, page.facts, page.url, providers)

@@ -1,19 +1,18 @@
-"""The item pipeline that turns values as written into valid ones."""
+"""The first item pipeline: turn the values that a page wrote into valid ones."""
 
-from collections.abc import Iterable
-
-from pipelines.items import Observer, Pipeline, with_sightings
-from pipelines.model.items import Batch, CrawlItem
+from pipelines.model.items import PageItem
 from pipelines.values.fields import fields_of
 
 
-class NormalisePipeline(Pipeline[Observer]):
-    def process_item(self, item: Batch) -> Batch:
-        normalise_sightings(item.results)
+class NormalisePipeline:
+    def process_item(self, item: object) -> object:
+        if isinstance(item, PageItem):
+            normalise_page(item)
         return item
 
 
-def normalise_sightings(results: Iterable[CrawlItem]) -> None:
-    for result, page in with_sightings(results):
-        for sighting in result.sightings:
-            sighting.fields = fields_of(sighting.raw, page.url)
+def normalise_page(item: PageItem) -> None:
+    """Fill in each sighting's fields from its raw values."""
+    if item.page:
+        for sighting in item.sightings:
+            sighting.fields = fields_of(sighting.raw, item.page.url)

@@ -1,10 +1,32 @@
-"""The item pipeline that saves items in the state file."""
+"""The third item pipeline: save what was fetched in the state file."""
 
-from pipelines.items import Observer, Pipeline
-from pipelines.model.items import Batch
+from typing import Protocol, Self, cast
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+
+from pipelines.model.items import CrawlItem
+from pipelines.store.recorder import Recorder
 
 
-class StorePipeline(Pipeline[Observer]):
-    def process_item(self, item: Batch) -> Batch:
-        self.spider.recorder.save(item.results)
-        return item
+class Stored(DropItem):
+    """Ends a saved item's way, so that later pipelines and feeds see only videos."""
+
+
+class SpiderWithRecorder(Protocol):
+    recorder: Recorder
+
+
+class StorePipeline:
+    def __init__(self, spider: SpiderWithRecorder) -> None:
+        self._spider = spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(cast(SpiderWithRecorder, crawler.spider))
+
+    def process_item(self, item: object) -> object:
+        if not isinstance(item, CrawlItem):
+            return item
+        self._spider.recorder.save(item)
+        raise Stored("saved in the state file")

@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from datetime import timedelta
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,13 @@ from pipelines.errors import UsageError
 
 DEFAULT_FILE = Path("vidmap.toml")
 _PREFIX = "VIDMAP_"
+# Settings that are tables, each with its shape and the advice for another shape.
+_TABLES: dict[str, tuple[type, str]] = {
+    "providers": (dict, "write each provider as a table: [providers.NAME]"),
+    "override": (list, "write each rule as [[override]], or a file as overrides"),
+    "selector": (list, "write each rule as [[selector]]"),
+}
+_SELECTOR_HEADER = re.compile(r"^[ \t]*\[\[ *selector *\]\]", re.IGNORECASE | re.MULTILINE)
 _OTHER_NAMES = {
     "url": "target",
     "output": "out",
@@ -25,7 +33,7 @@ _OTHER_NAMES = {
 }
 
 
-def load_options(command: str, given: Mapping[str, Any], file: str | None = None) -> Options:
+def load_options(command: str, given: Mapping[str, Any], file: str | Path | None = None) -> Options:
     """`given` holds flags or spider arguments. Options of other commands keep their defaults."""
     named = file or os.environ.get(f"{_PREFIX}CONFIG")
     path = Path(named).expanduser() if named else DEFAULT_FILE
@@ -34,18 +42,28 @@ def load_options(command: str, given: Mapping[str, Any], file: str | None = None
     if command in ("audit", "demo"):
         # A report must never land in the web root that is configured for the sitemap.
         settings.pop("out", None)
-    settings = {
-        name: value
-        for name, value in settings.items()
-        if name not in SPECS or command in (SPECS[name].commands or {command})
-    }
+    settings = {name: value for name, value in settings.items() if _applies(name, command)}
     present = {name: value for name, value in given.items() if value not in (None, ())}
-    return Options(**settings | _converted(present, "the arguments"))
+    tables = {name: present.pop(name) for name in _TABLES if name in present}
+    arguments = _converted(present, "the arguments")
+    if foreign := [name for name in arguments if not _applies(name, command)]:
+        raise UsageError(f"{foreign[0]} is not an option of {command}.")
+    return Options(**settings | arguments | _checked_tables(tables, "the arguments"))
+
+
+def convert_option(name: str, value: object, source: str) -> Any:
+    """An option's value, from the text or number that `source` gives."""
+    return _converted({name: value}, source)[name]
+
+
+def _applies(name: str, command: str) -> bool:
+    return name not in SPECS or command in (SPECS[name].commands or {command})
 
 
 def _from_file(path: Path) -> dict[str, Any]:
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
+        text = path.read_text("utf-8-sig")
+        table = tomllib.loads(text)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -56,17 +74,27 @@ def _from_file(path: Path) -> dict[str, Any]:
             "Put text in quotes, and a path with backslashes in single quotes."
         ) from error
     table = {key.lower(): value for key, value in table.items()}
-    providers = table.pop("providers", {})
-    if not isinstance(providers, dict) or not all(isinstance(p, dict) for p in providers.values()):
-        raise UsageError(f"In {path}, write each provider as a table: [providers.NAME].")
-    rules = table.pop("override", [])
-    if not isinstance(rules, list) or not all(isinstance(rule, dict) for rule in rules):
-        raise UsageError(f"In {path}, write each rule as [[override]], or a file as overrides.")
+    tables = _checked_tables(
+        {name: table.pop(name) for name in _TABLES if name in table}, str(path)
+    )
+    headers = (text.count("\n", 0, found.end()) + 1 for found in _SELECTOR_HEADER.finditer(text))
+    for rule in tables.get("selector", ()):
+        # tomllib keeps no positions, and a message about a selector should give its line.
+        rule["line"] = next(headers, None)
     settings = _converted(table, str(path))
     for name, value in settings.items():
         if SPECS[name].type is PATH and "://" not in value:
             settings[name] = str(path.parent / value)
-    return settings | {"providers": providers, "override": rules}
+    return settings | tables
+
+
+def _checked_tables(tables: dict[str, Any], source: str) -> dict[str, Any]:
+    for name, value in tables.items():
+        shape, advice = _TABLES[name]
+        members = value.values() if isinstance(value, dict) else value
+        if not isinstance(value, shape) or not all(isinstance(each, dict) for each in members):
+            raise UsageError(f"In {source}, {advice}.")
+    return tables
 
 
 def _from_environment() -> dict[str, Any]:
@@ -99,7 +127,7 @@ def _name_of(key: str, source: str) -> str:
     name = key.lower().replace("-", "_")
     name = _OTHER_NAMES.get(name, name)
     if name not in SPECS:
-        close = get_close_matches(name, [*SPECS, "providers"], n=1)
+        close = get_close_matches(name, [*SPECS, *_TABLES], n=1)
         advice = f"Did you mean {close[0]}?" if close else "The names are those of the flags."
         raise UsageError(f"Unknown option {key} in {source}. {advice}")
     return name
@@ -116,5 +144,7 @@ def _convert(name: str, value: Any) -> Any:
         texts = value if isinstance(value, list | tuple) else [value]
         parts = (part.strip() for text in texts for part in re.split(spec.separator, str(text)))
         return tuple(spec.type(part) for part in dict.fromkeys(parts) if part)
+    if isinstance(value, timedelta):
+        value = f"{value.total_seconds():f}"
     converted = spec.type(str(value))
     return os.path.expanduser(converted) if spec.type is PATH else converted  # noqa: PTH111

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
@@ -313,3 +313,8 @@ class Options:
 SPECS: dict[str, Spec] = {
     declared.name: declared.metadata["spec"] for declared in fields(Options) if declared.metadata
 }
+
+
+def without_secrets(options: Options) -> Options:
+    secrets: dict[str, Any] = {each.name: each.default for each in fields(Options) if not each.repr}
+    return replace(options, **secrets)

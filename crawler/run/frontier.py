@@ -6,7 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 
-from pipelines.model.items import Batch, CrawlItem
+from pipelines.model.items import CrawlItem
 from pipelines.model.tasks import PAGES, SITEMAPS, Task
 from pipelines.store import Store
 
@@ -42,7 +42,9 @@ class Frontier:
         # Lanes from which no more tasks are started.
         self.paused: set[str] = set()
 
-    async def work(self, deadline: float | None, only: str | None = None) -> AsyncIterator[Batch]:
+    async def work(
+        self, deadline: float | None, only: str | None = None
+    ) -> AsyncIterator[list[CrawlItem]]:
         """Until nothing is left or time is up. Each batch is saved before the next is asked for."""
         try:
             while deadline is None or time.monotonic() < deadline:
@@ -89,7 +91,7 @@ class Frontier:
         elif len(self._finished) == 1:
             asyncio.get_running_loop().call_later(_GATHERING, self._changed.set)
 
-    def _collect(self) -> Batch:
+    def _collect(self) -> list[CrawlItem]:
         finished, self._finished = self._finished, []
         lanes = list(map(self._running.pop, finished))
         self._load -= self._done
@@ -103,7 +105,7 @@ class Frontier:
                 results.append(result)
             else:
                 self.paused.add(lane)
-        return Batch(results)
+        return results
 
     def _abandon(self) -> None:
         for running in self._running:

@@ -8,77 +8,71 @@ from crawler.config.scope import Scope
 from crawler.config.target import Target, web_address
 from crawler.fetch.checks import is_allowed
 from crawler.fetch.pages import read_page
-from crawler.net.client import Client
-from crawler.net.messages import MAX_PAGE_BYTES, Fetch, FetchResult
+from crawler.net.messages import FetchResult
 from crawler.net.session import NOWHERE, Session
 from crawler.run.frontier import Frontier
 from crawler.run.job import Judging
-from crawler.run.work import Work
+from crawler.run.saved_page import read_saved_page
 from crawler.visitor import Visitor
 from pipelines.checks.robots import robots_url
-from pipelines.dedupe import merge_sightings
+from pipelines.dedupe import dedupe_page
 from pipelines.errors import RunError, UsageError
 from pipelines.model.checks import CheckRequest, Reply
-from pipelines.model.items import Batch, PageItem
+from pipelines.model.items import CrawlItem, PageItem
 from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import Kind, Task
 from pipelines.model.verdicts import JudgedPage
-from pipelines.normalise import normalise_sightings
+from pipelines.normalise import normalise_page
 from pipelines.store import Store
 from pipelines.store.recorder import Recorder
 
 
-def inspect_page(target: Target, saved_from: str | None, options: Options) -> JudgedPage:
-    url = target.url or _address_of(saved_from)
-    inspection = _Inspection(Session(options, target, Scope(url, options.public_url)), url)
-    if target.path:
-        inspection.read_file(target.path, url_is_known=bool(saved_from))
-    if target.url or options.render != "never" or inspection.queue_checks():
-        from crawler.run import reactor
+class Inspection:
+    """Read a page with `read_file` or `read_html`, or let `PageSpider` fetch and check it."""
 
-        reactor.run(inspection)
-    return inspection.judged()
-
-
-class _Inspection(Work):
-    def __init__(self, session: Session, url: str) -> None:
-        super().__init__(session)
-        self._url = url
-        self._judging = Judging(session.options)
+    def __init__(self, target: Target, saved_from: str | None, options: Options) -> None:
+        self._url = target.url or _url_of(saved_from)
+        self._url_is_known = bool(target.url or saved_from)
+        self.session = Session(options, target, Scope(self._url, options.public_url))
+        self._judging = Judging(options)
         self._store = Store.open(None)
         self._store.runs.begin("inspect")
         self.recorder = Recorder(self._store, "", self._wants, lambda result, url: 0)
 
-    def read_file(self, path: Path, url_is_known: bool) -> None:
-        if not path.is_file():
-            raise UsageError(f"{path} is a folder. Name one of its pages, or use `vidmap audit`.")
-        if path.stat().st_size > MAX_PAGE_BYTES:
-            raise RunError(f"{path} is over the limit of {MAX_PAGE_BYTES // 2**20} MB for a page.")
-        result = self._read(path.read_bytes())
-        if not url_is_known and result.canonical_as_written:
-            self._url = result.canonical_as_written
-            self.session.scope = Scope(self._url, self.session.options.public_url)
-            result = self._read(path.read_bytes())
+    def close(self) -> None:
+        self._store.close()
+
+    def read_file(self, path: Path) -> None:
+        saved = read_saved_page(path)
+        if saved.url and not self._url_is_known:
+            self._move_to(saved.url)
+        self.read_html(saved.html, saved.content_type)
+
+    def read_html(self, html: bytes, content_type: str) -> None:
+        result = self._read(html, content_type)
+        if result.canonical_as_written and not self._url_is_known:
+            self._move_to(result.canonical_as_written)
+            result = self._read(html, content_type)
         self._keep(result)
 
-    def queue_checks(self) -> bool:
-        return self.recorder.queue_checks(self._page)
+    def needs_requests(self) -> bool:
+        session = self.session
+        return bool(session.target.url) or session.options.render != "never" or self._queue_checks()
 
     def judged(self) -> JudgedPage:
         return self._judge.page(self._page)
 
-    async def batches(self, fetch: Fetch) -> AsyncIterator[Batch]:
+    async def visit_page(self, visitor: Visitor) -> None:
+        """Fetch the page or, if it was read from a file, render it when that is asked for."""
+        # Imported late, because it loads Twisted.
         from crawler.run.start_page import StartPageFinder, is_on_private_address
 
         session = self.session
-        visitor = Visitor(Client(fetch, session), session)
-        self.resources.push_async_callback(visitor.close)
         session.private |= await is_on_private_address(self._url)
         if session.target.url:
-            # A page that robots.txt closes is fetched all the same: that may be the very answer.
-            start_page = await StartPageFinder(
-                visitor, session, lambda url: None, obeys_robots=False
-            ).land(self._url)
+            # A page that robots.txt closes is fetched all the same, so that this can be reported.
+            finder = StartPageFinder(visitor, session, lambda url: None, obeys_robots=False)
+            start_page = await finder.land(self._url)
             result = start_page.result
             if not result or not result.page or result.page.outcome is Outcome.NOT_A_PAGE:
                 raise RunError(
@@ -88,21 +82,30 @@ class _Inspection(Work):
             robots = await visitor.checker.robots(start_page.url)
             self._store.checks.put(Kind.ROBOTS, robots_url(self._page.url), robots)
         elif session.options.render != "never":
-            result = await visitor.visit_page(*self._saved)
-            self._keep(result)
-        frontier = Frontier(self._store, "", visitor.visit, lambda: session.options.concurrency)
-        while self.queue_checks():
-            async for batch in frontier.work(None):
-                yield batch
+            self._keep(await visitor.visit_page(*self._saved))
 
-    def _read(self, body: bytes) -> PageItem:
+    async def check(self, visitor: Visitor) -> AsyncIterator[list[CrawlItem]]:
+        """Check the page's thumbnails, files and hosts. The caller saves each batch."""
+        frontier = Frontier(self._store, "", visitor.visit, visitor.width)
+        while self._queue_checks():
+            async for items in frontier.work(None):
+                yield items
+
+    def _queue_checks(self) -> bool:
+        return self.recorder.queue_checks(self._page)
+
+    def _move_to(self, url: str) -> None:
+        self._url, self._url_is_known = url, True
+        self.session.scope = Scope(url, self.session.options.public_url)
+
+    def _read(self, body: bytes, content_type: str) -> PageItem:
         task = Task(0, Kind.PAGE, self.session.scope.page(self._url) or self._url)
-        self._saved = task, FetchResult(Reply(self._url, 200, {}, body))
+        self._saved = task, FetchResult(Reply(self._url, 200, {"content-type": content_type}, body))
         return read_page(*self._saved, self.session)
 
     def _keep(self, result: PageItem) -> None:
-        normalise_sightings([result])
-        merge_sightings([result], self.session.providers)
+        normalise_page(result)
+        dedupe_page(result, self.session.providers)
         self._page = result.page or Page(result.task.url)
         self._judge = self._judging.judge(self._store, self.session.scope.site)
 
@@ -114,7 +117,7 @@ class _Inspection(Work):
         ]
 
 
-def _address_of(saved_from: str | None) -> str:
+def _url_of(saved_from: str | None) -> str:
     if not (url := web_address(saved_from or NOWHERE)):
         raise UsageError(f"--url {saved_from!r} is not an http(s) address.")
     return url

@@ -8,7 +8,7 @@ from crawler.net.session import Session
 from crawler.run.frontier import Frontier
 from crawler.run.progress import Progress
 from crawler.run.wanted_checks import WantedChecks
-from pipelines.model.items import Batch
+from pipelines.model.items import CrawlItem
 from pipelines.model.page import Page
 from pipelines.model.tasks import PAGES, SITEMAPS
 from pipelines.store import Store
@@ -30,12 +30,7 @@ class Stages:
     # By the monotonic clock.
     began: float
 
-    async def batches(self) -> AsyncIterator[Batch]:
-        for stage in (self._read_sitemaps, self._visit_pages, self._check, self._take_frames):
-            async for batch in stage():
-                yield batch
-
-    async def _read_sitemaps(self) -> AsyncIterator[Batch]:
+    async def read_sitemaps(self) -> AsyncIterator[list[CrawlItem]]:
         """They say which pages changed, so they are read before any page is chosen."""
         self.progress.stage = "Reading sitemaps"
         async for batch in self.frontier.work(self._deadline(0.5), only=SITEMAPS):
@@ -43,7 +38,7 @@ class Stages:
         if self.store.tasks.pending(SITEMAPS):
             self.frontier.paused.add(SITEMAPS)
 
-    async def _visit_pages(self) -> AsyncIterator[Batch]:
+    async def visit_pages(self) -> AsyncIterator[list[CrawlItem]]:
         store = self.store
         store.tasks.hurry_changed()
         if self.session.options.trust_lastmod:
@@ -54,7 +49,7 @@ class Stages:
             yield batch
         self.frontier.paused.add(PAGES)
 
-    async def _check(self) -> AsyncIterator[Batch]:
+    async def check(self) -> AsyncIterator[list[CrawlItem]]:
         self.progress.stage = "Checking"
         self.store.tasks.reclaim()
         self.checks.queue_listed(self.store)
@@ -62,14 +57,14 @@ class Stages:
         async for batch in self._settle(self._queue_checks(pages)):
             yield batch
 
-    async def _take_frames(self) -> AsyncIterator[Batch]:
+    async def take_frames(self) -> AsyncIterator[list[CrawlItem]]:
         if frameless := self.checks.frameless:
             self.progress.stage = "Taking frames"
             self.checks.queue_frames(self.store)
             async for batch in self._settle(frameless):
                 yield batch
 
-    async def _settle(self, unsettled: list[str]) -> AsyncIterator[Batch]:
+    async def _settle(self, unsettled: list[str]) -> AsyncIterator[list[CrawlItem]]:
         """An answer can call for another check, as when a dead thumbnail gives way to the next."""
         while True:
             async for batch in self.frontier.work(deadline := self._deadline(1)):

@@ -1,118 +1,108 @@
-"""The spider. It joins a piece of work to Scrapy's downloader and item pipelines."""
+"""The spider that crawls a site, for `vidmap crawl`, `vidmap audit` and `scrapy crawl videos`."""
 
-import asyncio
-from collections.abc import AsyncIterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
 
-from scrapy import Spider, signals
-from scrapy.crawler import Crawler
-from twisted.python.failure import Failure
+from scrapy import signals
+from scrapy.exceptions import CloseSpider
 
-from crawler.net.fetch import Fetcher
-from crawler.net.session import Session
-from crawler.run.work import Work
-from pipelines.errors import INTERRUPTED, RunError, VidmapError
+from crawler.compatibility import with_scrapy_settings
+from crawler.config.load import load_options
+from crawler.extensions import page_saved
+from crawler.run.crawl import Crawl
+from crawler.run.job import open_walk
+from crawler.run.outage import SiteDown
+from crawler.run.outcome import log_outcome
+from crawler.spiders.base import BaseSpider
+from crawler.visitor import Visitor
+from exporters.publish.export import Export
+from pipelines.model.items import CrawlItem, PageItem
 
-if TYPE_CHECKING:
-    from exporters.publish.export import Export
-    from pipelines.store.recorder import Recorder
-    from pipelines.urls.providers import Providers
 
+class VideosSpider(BaseSpider):
+    """Its arguments are `url`, `config` and the options of `vidmap crawl`.
 
-class VideosSpider(Spider):
-    """Its arguments are `url`, `config` and the options of `vidmap crawl`."""
+    The queue is in the state file, not in Scrapy's scheduler, so that a killed run resumes
+    exactly. Each stage leases tasks from it, and the visitor turns each task into an item: it
+    fetches the URL through Scrapy's downloader and, for a page, extracts links and videos.
+    Saving an item queues the links and checks that follow from it.
+    """
 
     name = "videos"
-    custom_settings = {"ADDONS": {"crawler.addon.VidmapAddon": 0}}
 
-    def __init__(self, work: Work | None = None, **arguments: str) -> None:
+    def __init__(self, crawl: Crawl | None = None, **arguments: Any) -> None:
+        """vidmap's own commands pass a prepared `crawl`, and report its outcome themselves."""
         super().__init__()
-        self.error: BaseException | None = None
-        self.exit_status = INTERRUPTED
+        self.exit_status = 0
+        self._crawl = crawl
+        self._is_prepared = crawl is not None
         # Scrapyd adds arguments of its own, such as `_job`.
         self._arguments = {name: value for name, value in arguments.items() if name[0] != "_"}
-        self._given = work
-        self._work = work
-        self._held = ExitStack()
-        self._saved: asyncio.Queue[BaseException | None] = asyncio.Queue()
+        self._state_and_locks = ExitStack()
+        self._limit_reached: str | None = None
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        crawler.signals.connect(spider._on_saved, signals.item_scraped)
-        crawler.signals.connect(spider._on_not_saved, signals.item_error)
-        return spider
+    async def run(self) -> Export | None:
+        self._crawl = crawl = self._crawl or self._crawl_from_arguments()
+        self.session = crawl.session
+        visitor = Visitor(self.new_client(), self.session, keep_sitemaps=crawl.is_audit)
+        self.resources.push_async_callback(visitor.close)
 
-    async def start(self) -> AsyncIterator[Any]:
+        start_page = await crawl.find_start_page(visitor)
+        first_items = await crawl.begin(visitor, start_page)
+        self.recorder = crawl.recorder
+        await self._save(crawl, first_items)
+
+        stages = crawl.stages
         try:
-            self._work = work = self._given or self._crawl_from_arguments()
-            async for batch in work.batches(Fetcher(self.crawler, work.session).fetch):
-                yield batch
-                if error := await self._saved.get():
-                    raise error
-        except Exception as error:
-            self.fail(error)
+            for stage in (
+                stages.read_sitemaps,
+                stages.visit_pages,
+                stages.check,
+                stages.take_frames,
+            ):
+                async for items in stage():
+                    await self._save(crawl, items)
+        except SiteDown:
+            crawl.give_up()
+            raise
+
+        # Site-wide selection can now choose each video's page. `start` yields the listed videos.
+        self.crawler.signals.connect(self._close_at_limit, signals.spider_idle)
+        return crawl.conclude(start_page)
+
+    def stop_fetching_pages(self, reason: str) -> None:
+        """Leave the remaining pages to the next run, and go on to list the videos."""
+        self._limit_reached = self._limit_reached or reason
+        if self._crawl:
+            self._crawl.stop_fetching_pages()
+
+    def interrupt(self) -> None:
+        """Called from another thread, to stop a publication that has not replaced anything yet."""
+        if self._crawl:
+            self._crawl.interrupted.set()
 
     async def closed(self, reason: str) -> None:
-        if self._work:
-            await self._work.close()
-        if not self._given:
-            self._log_outcome()
+        await super().closed(reason)
+        if not self._is_prepared:
+            self.exit_status = log_outcome(self._state_and_locks, self._crawl, self.error, reason)
 
-    def fail(self, error: Exception) -> None:
-        self.error = self.error or error
+    async def _save(self, crawl: Crawl, items: list[CrawlItem]) -> None:
+        await self.send_to_pipelines(items)
+        crawl.learn_from(items)
+        for item in items:
+            if isinstance(item, PageItem):
+                self.crawler.signals.send_catch_log(page_saved, item=item, spider=self)
 
-    @property
-    def work(self) -> Work:
-        assert self._work
-        return self._work
-
-    @property
-    def session(self) -> Session:
-        return self.work.session
-
-    @property
-    def providers(self) -> "Providers":
-        return self.work.session.providers
-
-    @property
-    def recorder(self) -> "Recorder":
-        return self.work.recorder
-
-    @property
-    def export(self) -> "Export | None":
-        return self._work.export if self._work else None
-
-    def _on_saved(self) -> None:
-        self._saved.put_nowait(None)
-
-    def _on_not_saved(self, failure: Failure) -> None:
-        self._saved.put_nowait(failure.value)
-
-    def _crawl_from_arguments(self) -> Work:
-        from crawler.config.load import load_options
-        from crawler.run.crawl import Crawl
-        from crawler.run.job import open_walk
-
+    def _crawl_from_arguments(self) -> Crawl:
         file = self._arguments.pop("config", None)
-        options = load_options("crawl", self._arguments, file)
-        return Crawl(*self._held.enter_context(open_walk("crawl", options)))
+        options = with_scrapy_settings(load_options("crawl", self._arguments, file), self.settings)
+        return Crawl(*self._state_and_locks.enter_context(open_walk("crawl", options)))
 
-    def _log_outcome(self) -> None:
-        from crawler.run.counts import exit_status
-        from crawler.run.summary import failure_of, summary_lines
-
-        try:
-            with self._held:
-                if self.error:
-                    raise self.error
-            if export := self.export:
-                if export.report.error:
-                    raise RunError(failure_of(export.report))
-                self.logger.info("\n".join(summary_lines(export.report)))
-                self.exit_status = exit_status(export.report.counts, self.session.options.fail_on)
-        except Exception as error:
-            expected = isinstance(error, VidmapError)
-            self.logger.error("%s", error, exc_info=not expected)
-            self.exit_status = error.exit_status if isinstance(error, VidmapError) else 3
+    def _close_at_limit(self) -> None:
+        """Give Scrapy's usual `finish_reason` for a crawl that a limit cut short."""
+        if self._limit_reached:
+            raise CloseSpider(self._limit_reached)
+        if self._crawl and (progress := self._crawl.progress).pending > 0:
+            most_pages = self.session.options.max_pages
+            is_full = most_pages and progress.visited >= most_pages
+            raise CloseSpider("closespider_pagecount" if is_full else "closespider_timeout")

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -43,9 +43,10 @@ class Export:
         self._plan = plan
         self._ignores = ignores
 
-    def run(self) -> Report:
+    def run(self, entries: Iterable[Entry] | None = None) -> Report:
+        """Publish the listed videos, or `entries`: what the user's item pipelines made of them."""
         try:
-            self._publish()
+            self._publish(entries)
         except RefusedError as refusal:
             self._refused(refusal)
         unmatched = self._judge.policy.overrides.unmatched() if self.report.published else []
@@ -53,18 +54,28 @@ class Export:
             self._note(fault)
         return self.report
 
-    def _publish(self) -> Publication:
+    def _publish(self, entries: Iterable[Entry] | None) -> Publication:
         identify = partial(keys_of, providers=self._judge.policy.providers)
         frames = ListedFrames(self._store)
-        entries, plan = frames.noted_in(self._entries()), replace(self._plan, assets=frames)
-        done = publish(entries, plan, identify, self._judge.explain)
+        explain = self._judge.explain if entries is None else self._explain_after_pipelines
+        listed = frames.noted_in(self.entries() if entries is None else entries)
+        done = publish(listed, replace(self._plan, assets=frames), identify, explain)
         self.report.note_publication(done)
         return done
 
     def _refused(self, refusal: RefusedError) -> None:
         self.report.error = str(refusal)
 
-    def _entries(self) -> Iterator[Entry]:
+    def _explain_after_pipelines(self, page_url: str, keys: list[str]) -> tuple[bool, str]:
+        """A video that is listed but did not arrive was dropped by the user's own code."""
+        page = self._store.pages.get(page_url)
+        for verdict in self._judge.selected(page).verdicts if page and page.videos else ():
+            if not verdict.reason and not set(verdict.seen.keys).isdisjoint(keys):
+                return True, "dropped by an item pipeline"
+        return self._judge.explain(page_url, keys)
+
+    def entries(self) -> Iterator[Entry]:
+        """Judge every page, and give those that list a video, sorted by URL."""
         for judged in self._judge.pages():
             self.report.note_page(judged)
             if entry := judged.entry():
@@ -83,20 +94,20 @@ class CrawlExport(Export):
         super().__init__(store, judge, plan, ignores)
         self._interrupted = interrupted
 
-    def run(self) -> Report:
-        super().run()
+    def run(self, entries: Iterable[Entry] | None = None) -> Report:
+        super().run(entries)
         self._store.runs.end()
         self._store.commit()
         return self.report
 
-    def _publish(self) -> Publication:
+    def _publish(self, entries: Iterable[Entry] | None) -> Publication:
         if not self._plan.force:
             self._refuse_outage()
         tried, emptied = self._store.runs.known_tried()
         if self.report.pages.pending and emptied > tried * MAX_EMPTIED_SHARE:
             # The pages that this run did not reach will have fared no better.
             self._plan = replace(self._plan, max_lost_share=0)
-        done = super()._publish()
+        done = super()._publish(entries)
         self._store.runs.note_publication(done.videos, done.lost, self._plan.force)
         if erosion := _erosion(self._store.runs.publications()):
             self._note(erosion)
@@ -109,7 +120,7 @@ class CrawlExport(Export):
                 loc for loc in refusal.lost_locs if loc.startswith(self._plan.site)
             )
 
-    def _entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[Entry]:
         with closing(SiteRules()) as rules:
             for judged in self._judge.pages():
                 if self._interrupted.is_set():

@@ -1,4 +1,4 @@
-"""What each task ends in, whatever happened to its request."""
+"""The items that a spider makes: one for each task, however its request ended."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -63,10 +63,3 @@ class SkippedItem:
 
 
 CrawlItem = PageItem | SitemapItem | CheckItem | FrameItem | SkippedItem
-
-
-@dataclass
-class Batch:
-    """The Scrapy item: results that are saved in one transaction."""
-
-    results: list[CrawlItem]

@@ -1,6 +1,7 @@
 """Saving a result, its new tasks and its own completion, all in one transaction."""
 
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 
 from pipelines.model.checks import CheckRequest
 from pipelines.model.fault import Fault
@@ -29,21 +30,24 @@ class Recorder:
         self._wants = wants
         self._depth_of = depth_of
 
-    def save(self, results: Iterable[CrawlItem]) -> None:
-        with self._store.db:
-            for result in results:
-                match result:
-                    case PageItem():
-                        self._save_page(result)
-                    case SitemapItem():
-                        self._save_sitemap(result)
-                    case CheckItem(task, check, good_for):
-                        self._store.checks.put(task.kind, task.url, check, good_for)
-                    case FrameItem(task, found, good_for, validators, jpeg):
-                        self._store.frames.put(task.url, found, jpeg, validators, good_for)
-                    case SkippedItem(task, Fault() as last_error) if task.has_videos or task.named:
-                        self._store.pages.note_error(task.id, last_error)
-                self._store.tasks.complete(result.task, tried=not isinstance(result, SkippedItem))
+    def transaction(self) -> AbstractContextManager[object]:
+        """The items that are saved inside it are committed together, or not at all."""
+        return self._store.db
+
+    def save(self, item: CrawlItem) -> None:
+        """Save the item, queue the tasks that follow from it, and complete its own task."""
+        match item:
+            case PageItem():
+                self._save_page(item)
+            case SitemapItem():
+                self._save_sitemap(item)
+            case CheckItem(task, check, good_for):
+                self._store.checks.put(task.kind, task.url, check, good_for)
+            case FrameItem(task, found, good_for, validators, jpeg):
+                self._store.frames.put(task.url, found, jpeg, validators, good_for)
+            case SkippedItem(task, Fault() as error) if task.has_videos or task.named:
+                self._store.pages.note_error(task.id, error)
+        self._store.tasks.complete(item.task, tried=not isinstance(item, SkippedItem))
 
     def queue_checks(self, page: Page) -> bool:
         """Tells whether any of the page's checks awaits an answer."""

@@ -9,39 +9,68 @@ import traceback
 from contextlib import suppress
 from importlib import import_module
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from crawler import __version__
-from pipelines.errors import INTERRUPTED, VidmapError
+from pipelines.errors import INTERRUPTED, InternalError, VidmapError, as_vidmap_errors
 from vidmap.cli.flags import flags_of
+from vidmap.cli.help import GroupedCommand, GroupWithExamples
 from vidmap.cli.terminal import print_json, say
 
 # The many objects of a request or an entry die young, with no help from the collector.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
+
+class _About(NamedTuple):
+    arguments: str
+    summary: str
+    examples: tuple[str, ...]
+
+
 _COMMANDS = {
-    "crawl": ("[TARGET]", "Crawl a URL, a host name or a build folder, and publish its sitemap."),
-    "audit": (
+    "crawl": _About(
         "[TARGET]",
-        "Report which of a site's videos Google can index, and how to fix the rest.",
+        "Crawl a URL, a host name or a build folder, and publish its sitemap.",
+        (
+            "example.com",
+            "example.com -o /var/www/html --format sitemap,mrss --max-time 2h",
+            "dist --public-url https://example.com -o dist",
+        ),
     ),
-    "export": ("[TARGET]", "Write any format from the saved state, with no crawl."),
-    "validate": ("FILE_OR_URL", "Check a sitemap, an index or an mRSS feed from any tool."),
-    "inspect": (
+    "audit": _About(
+        "[TARGET]",
+        "Report which of a site's videos Google can show, and how to fix the rest.",
+        ("example.com", "example.com --max-time 10m --render auto -o report"),
+    ),
+    "export": _About(
+        "[TARGET]",
+        "Write any format from the saved state, with no crawl.",
+        ("example.com --format csv -o exports",),
+    ),
+    "validate": _About(
+        "FILE_OR_URL",
+        "Check a sitemap, an index or an mRSS feed from any tool.",
+        ("video-sitemap.xml", "https://example.com/sitemap.xml --fail-on warning"),
+    ),
+    "inspect": _About(
         "URL_OR_FILE",
         "Show one page's videos, their fields' sources, and what is left out.",
+        ("example.com/watch/bowline", "saved.html --url https://example.com/watch/bowline"),
     ),
-    "why": (
+    "why": _About(
         "VIDEO_OR_PAGE [TARGET]",
         "Tell from the saved state where a video is listed, or why it is not.",
+        ("/watch/bowline example.com", '"how to tie a bowline"'),
     ),
-    "demo": ("", "Crawl and audit a small bundled site on loopback."),
+    "demo": _About("", "Crawl and audit a small bundled site on loopback.", ("-o /tmp/demo",)),
 }
 
 
-def _command(name: str, arguments: str, summary: str) -> click.Command:
+def _command(name: str, about: _About) -> click.Command:
+    # Python's own status for a crash, 1, would pass for findings.
+    @as_vidmap_errors()
     def run(config: str | None = None, **given: Any) -> None:
         from crawler.config.load import load_options
 
@@ -52,24 +81,35 @@ def _command(name: str, arguments: str, summary: str) -> click.Command:
         sys.exit(import_module(f"vidmap.cli.{name}").run(options, **extra))
 
     parameters: list[click.Parameter] = list(flags_of(name))
-    for argument in arguments.split():
+    for argument in about.arguments.split():
         required = argument != "[TARGET]"
         key = "subject" if required else "target"
         parameters.append(
             click.Argument([key], required=required, metavar=argument, type=click.Path())
         )
-    return click.Command(name, callback=run, params=parameters, help=summary, short_help=summary)
+    return GroupedCommand(
+        name,
+        callback=run,
+        params=parameters,
+        help=about.summary,
+        short_help=about.summary,
+        epilog="\n".join(f"vidmap {name} {example}" for example in about.examples),
+    )
 
 
 @click.group(
-    commands=[_command(name, *about) for name, about in _COMMANDS.items()],
+    commands=[_command(name, about) for name, about in _COMMANDS.items()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Exit status: 0 done, 1 findings, 2 bad usage, 3 could not run or refused to publish, "
-    "130 interrupted.",
+    cls=GroupWithExamples,
+    epilog="vidmap crawl example.com\nvidmap audit example.com\nvidmap crawl --help",
 )
 @click.version_option(__version__, prog_name="vidmap", message="%(prog)s %(version)s")
 def vidmap() -> None:
-    """Find a site's videos, and write its video sitemap and mRSS feed."""
+    """Find a site's videos, and write its video sitemap and mRSS feed.
+
+    Exit status: 0 done, 1 findings, 2 bad usage, 3 could not run or refused to publish,
+    130 interrupted.
+    """
 
 
 @vidmap.command(short_help="Print the script that makes a shell complete vidmap's commands.")
@@ -98,24 +138,14 @@ def main() -> None:
     except (click.Abort, KeyboardInterrupt):
         say("Interrupted. The same command resumes from here.", error=True)
         sys.exit(INTERRUPTED)
+    except InternalError as error:
+        say("".join(traceback.format_exception(error.__cause__)), error=True)
+        _fail(f"{error}\nPlease report it, with the lines above.", output.json, error.exit_status)
     except VidmapError as error:
         _fail(str(error), output.json, error.exit_status)
-    except OSError as error:
-        subject = f"{error.filename}: " if error.filename else ""
-        _fail(
-            f"{subject}{error.strerror or error}. Check the path, its permissions and the disk.",
-            output.json,
-        )
-    except Exception as error:
-        # Python's own status for a crash, 1, would pass for findings.
-        say(traceback.format_exc(), error=True)
-        _fail(
-            f"vidmap failed with {type(error).__name__}. Please report it, with the lines above.",
-            output.json,
-        )
 
 
-def _fail(message: str, as_json: bool, status: int = VidmapError.exit_status) -> None:
+def _fail(message: str, as_json: bool, status: int) -> None:
     say(message, error=True)
     if as_json:
         with suppress(VidmapError):
@@ -125,7 +155,9 @@ def _fail(message: str, as_json: bool, status: int = VidmapError.exit_status) ->
 
 def _set_up_logging(verbose: bool) -> None:
     logging.basicConfig(level=logging.DEBUG if verbose else logging.WARNING, format="%(message)s")
+    logging.captureWarnings(True)
     # What Scrapy and the parsers would log about a page ends up as a finding instead.
+    logging.getLogger("scrapy").setLevel(logging.CRITICAL)
     ours = ("vidmap", "crawler", "pipelines", "exporters")
     for handler in logging.getLogger().handlers:
         handler.addFilter(lambda record: record.name.startswith(ours))

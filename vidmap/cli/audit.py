@@ -1,21 +1,17 @@
 """`vidmap audit`."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from crawler.config.options import Options
 from crawler.net.session import Session
 from crawler.run.counts import counted, exit_status, row, severity_counts
-from crawler.run.crawl import Crawl
-from crawler.run.job import open_walk
 from crawler.run.summary import coverage_line, hints
-from exporters.audit import AuditSummary, audit
+from exporters.audit import AuditSummary
 from exporters.audit.summary import Listing
-from pipelines.errors import UsageError
-from vidmap.cli.progress import run_with_progress
+from vidmap.cli.progress import showing_progress
 from vidmap.cli.terminal import print_bytes, say
+from vidmap.commands import audit
 
-DEFAULT_FOLDER = "vidmap-audit"
 _LISTINGS = {
     Listing.RIGHT: "listed and right",
     Listing.DIFFERENT: "listed with different data",
@@ -25,20 +21,8 @@ _LISTINGS = {
 
 
 def run(options: Options) -> int:
-    if "://" in (options.out or ""):
-        raise UsageError("An audit is written to a local folder. Name one with -o.")
-    out = Path(options.out or DEFAULT_FOLDER)
-    with open_walk("audit", options) as (job, session):
-        run_with_progress(Crawl(job, session))
-        out.mkdir(parents=True, exist_ok=True)
-        store, judging, site = job.store, job.judging, session.scope.site
-        judge = judging.judge(store, site)
-        summary = audit(
-            store, judge, out, site, judging.ignores, session.file_of, session.scope.page
-        )
-        store.sitemaps.drop_bodies()
-        store.runs.end()
-        store.commit()
+    with showing_progress() as observe:
+        summary, out, session = audit.run(options, observe)
     if options.json:
         with (out / "audit.json").open("rb") as document:
             while chunk := document.read(2**20):

@@ -1,25 +1,26 @@
-"""`vidmap export`, and how it and `crawl` tell their result."""
+"""`vidmap export`, and how it and `crawl` print their report."""
+
+from collections.abc import Callable
 
 from crawler.config.options import Options
 from crawler.run.counts import exit_status
-from crawler.run.job import open_export, site_of
 from crawler.run.summary import failure_of, summary_lines
-from exporters.publish.export import Export
 from exporters.publish.report import Report
 from pipelines.errors import RefusedError
 from pipelines.rules import RULES, Finding, Severity
 from vidmap.cli.terminal import print_json, say, show_findings
+from vidmap.commands import export
 
 
 def run(options: Options) -> int:
-    with open_export(options) as job:
-        site = site_of(job.store)
-        judge = job.judging.judge(job.store, site)
-        report = Export(job.store, judge, job.plan(site), job.judging.ignores).run()
-    return conclude(report, options)
+    return publish_and_print(lambda: export.run(options), options)
 
 
-def conclude(report: Report, options: Options) -> int:
+def publish_and_print(publish: Callable[[], Report], options: Options) -> int:
+    try:
+        report = publish()
+    except export.NotPublished as refusal:
+        report = refusal.report
     if options.json:
         print_json(report)
     else:

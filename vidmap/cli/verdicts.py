@@ -1,33 +1,12 @@
 """Showing what was decided about a video, and on what evidence."""
 
-from typing import Any
-
 from exporters.formats.tables import spelled, video_record
 from pipelines.model.sighting import Sighting
 from pipelines.model.verdicts import Verdict
 from vidmap.cli.terminal import say
+from vidmap.commands.records import verdict_record
 
 _LONGEST_VALUE = 110
-
-
-def verdict_record(verdict: Verdict) -> dict[str, Any]:
-    seen = verdict.seen
-    record: dict[str, Any] = dict(video_record(verdict.video))
-    if not (verdict.video.content_loc or verdict.video.player_loc):
-        # Even a dead URL tells which video is meant.
-        for name, candidates in (("content_loc", seen.files), ("player_loc", seen.players)):
-            record |= {name: candidates[0].url} if candidates else {}
-    return record | {
-        "listed": verdict.reason is None,
-        "reason": verdict.reason,
-        "detail": verdict.detail,
-        "provider": seen.provider,
-        "sources": verdict.sources,
-        "sightings": [
-            {"syntax": each.syntax, "via": each.via, "region": each.region, "hidden": each.hidden}
-            for each in seen.sightings
-        ],
-    }
 
 
 def outcome_of(verdict: Verdict) -> str:

@@ -1,44 +1,20 @@
 """`vidmap why`."""
 
-from contextlib import closing
-from dataclasses import replace
-
 from crawler.config.options import Options
-from crawler.config.scope import Scope
-from crawler.config.target import Target, web_address
-from crawler.net.session import AGENT
 from crawler.run.counts import counted
-from crawler.run.job import Job, resume, saved_state, site_of
-from pipelines.checks.robots import robots_url, rules_of
-from pipelines.errors import UsageError
-from pipelines.model.page import Outcome, Page
-from pipelines.model.reasons import Reason
-from pipelines.model.tasks import Kind
-from pipelines.rules.standing import may_hide_videos, name_of
-from pipelines.store import Store
-from pipelines.store.database import reporting_state_errors
-from pipelines.urls import origin_of
-from vidmap.cli.search import Matches, find_page, find_videos, videos_of
+from pipelines.rules.standing import name_of
 from vidmap.cli.terminal import print_json, say
-from vidmap.cli.verdicts import outcome_of, verdict_record
+from vidmap.cli.verdicts import outcome_of
+from vidmap.commands import why
+from vidmap.commands.records import verdict_record
+from vidmap.commands.search import Matches
 
 _SHOWN_VIDEOS = 20
 _SHOWN_PER_REASON = 3
 
 
 def run(options: Options, subject: str) -> int:
-    if not (subject := subject.strip()):
-        raise UsageError("Name a page, or a video by its URL, its id or words of its title.")
-    url = web_address(subject) if " " not in subject else None
-    # The host that was crawled, which for a staging site is not the one that is listed.
-    crawled = url and not options.state and Target(url).state_file().is_file()
-    path = saved_state(replace(options, target=url) if crawled else options)
-    with reporting_state_errors(path), closing(Store.open(path)) as store:
-        job = resume(store, "why", options)
-        site = site_of(store)
-        scope = Scope(f"{origin_of(url)}/" if url and crawled else site, site)
-        page_url = scope.page(url or subject, site) if url or subject[0] == "/" else None
-        matches, answer = _ask(job, subject, url, page_url)
+    matches, answer = why.run(options, subject)
     if options.json:
         videos = [{"loc": loc} | verdict_record(verdict) for loc, verdict in matches]
         print_json({"videos": videos, "answer": answer})
@@ -47,24 +23,6 @@ def run(options: Options, subject: str) -> int:
     if answer:
         say(answer)
     return 0
-
-
-def _ask(
-    job: Job, subject: str, url: str | None, page_url: str | None
-) -> tuple[Matches, str | None]:
-    judge = job.judging.judge(job.store, site_of(job.store))
-    if page := find_page(job.store, page_url) if page_url else None:
-        matches = videos_of(judge, page)
-        if any(verdict.reason is not Reason.FURNITURE for _, verdict in matches):
-            return matches, None
-        if page.outcome is not Outcome.NOT_A_PAGE:
-            return matches, _why_none(job, page.url, page)
-    matches = find_videos(judge, subject, url)
-    if matches.videos:
-        return matches, None
-    if page_url:
-        return matches, _why_none(job, page_url, page)
-    return matches, f"No crawled page has a video like {subject!r}. Ask about its page instead."
 
 
 def _show(matches: Matches) -> None:
@@ -80,29 +38,3 @@ def _show(matches: Matches) -> None:
                 say(f"  ... and {counted(more, 'more page')} like these")
     if (more := len(videos) - _SHOWN_VIDEOS) > 0:
         say(f"... and {counted(more, 'more video')}. Give more words, or use --json.")
-
-
-def _why_none(job: Job, page_url: str, page: Page | None) -> str:
-    robots = job.store.checks.get(Kind.ROBOTS, robots_url(page_url))
-    if job.judging.excluded(page_url):
-        fate = "is excluded in the settings"
-    elif robots and not rules_of(robots.text).allows(page_url, AGENT):
-        fate = "is closed to vidmap by robots.txt"
-    elif not page:
-        known = job.store.tasks.get(Kind.PAGE, page_url, "")
-        fate = (
-            "has not been visited yet" if known else "is named by no link or sitemap that was read"
-        )
-    elif page.redirect:
-        fate = f"redirects to {page.redirect}"
-    elif page.last_error:
-        fate = f"gave no usable answer ({page.last_error.value or page.last_error.rule})"
-    elif page.outcome is Outcome.GONE:
-        fate = f"answers {page.status}"
-    elif page.facts.script_built:
-        fate = "is an empty shell that scripts fill; crawl with --render auto"
-    elif may_hide_videos(page.facts):
-        fate = "may have a video that its HTML does not name; crawl with --render auto"
-    else:
-        fate = "held no video of its own when it was crawled"
-    return f"{page_url} {fate}. `vidmap inspect` shows the page as it is now."

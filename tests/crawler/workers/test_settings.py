@@ -4,10 +4,10 @@ import subprocess
 import sys
 
 import pytest
-
-from crawler import cluster
 from crawler.cluster import roster, schedulers
 from crawler.cluster.entry import Parcel
+
+from crawler import cluster
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target

@@ -8,9 +8,9 @@ from distributed import Security
 
 from crawler.render.installation import find_chromium
 from pipelines.errors import UsageError
-from tests.crawler.cluster.support import Cluster, Traffic, wait_until
 from tests.crawler.media.videos import Ranged, halves, write
 from tests.crawler.render.apps import add_app
+from tests.crawler.workers.support import Cluster, Traffic, wait_until
 from tests.support.pages import OFFLINE, add_videos, contents, listed, video_page
 from tests.support.server import Answer
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.crawler.cluster.support import wait_until
+from tests.crawler.workers.support import wait_until
 from tests.support.pages import OFFLINE, add_videos, listed, video_page
 
 

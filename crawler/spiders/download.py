@@ -1,47 +1,49 @@
-"""Guarded requests for code that is not a crawl."""
+"""Guarded requests for commands that do not crawl, such as `validate`."""
 
 import asyncio
 import io
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
+from crawler import reactor
 from crawler.config.scope import Scope
 from crawler.fetch.sitemaps import request_for_sitemap, unmasked
 from crawler.net.client import Client
+from crawler.net.fetch import Fetcher
 from crawler.net.messages import NO_HTTPS, Fetch, FetchResult
 from crawler.net.session import Session
-from crawler.run import reactor
 from crawler.run.start_page import is_on_private_address
-from crawler.run.work import Work
-from pipelines.model.items import Batch
+from crawler.spiders.base import BaseSpider
 from pipelines.model.tasks import GONE, MAX_REDIRECTS
 
 
-class _Standby(Work):
-    """Keeps a spider open, so that its downloader can be used."""
+class DownloadSpider(BaseSpider):
+    """Stays open until it is stopped, so that its downloader can be used."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.opened: Future[Fetch] = Future()
+    def __init__(self, session: Session, opened: Future[Fetch]) -> None:
+        super().__init__("download")
+        self.session = session
+        self._opened = opened
 
-    async def batches(self, fetch: Fetch) -> AsyncIterator[Batch]:
-        self.opened.set_result(fetch)
-        yield await asyncio.Future[Batch]()
+    async def run(self) -> None:
+        self._opened.set_result(Fetcher(self.crawler, self.session).fetch)
+        await asyncio.Event().wait()
 
 
 @contextmanager
 def connect(session: Session) -> Iterator[Fetch]:
-    """The function must be awaited on the reactor, through `reactor.submit`."""
-    standby = _Standby(session)
-    running = reactor.Running(standby)
+    """Gives a function that makes one request. Await it on the reactor, with `reactor.submit`."""
+    opened: Future[Fetch] = Future()
+    settings = reactor.project_settings()
+    running = reactor.RunningSpider(DownloadSpider, settings, session=session, opened=opened)
     try:
-        either: list[Future[Any]] = [standby.opened, running.ended]
+        either: list[Future[Any]] = [opened, running.ended]
         wait(either, return_when=FIRST_COMPLETED)
         if running.ended.done():
             running.ended.result()
-        yield standby.opened.result()
+        yield opened.result()
     finally:
         running.stop()
 

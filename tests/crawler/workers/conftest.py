@@ -1,6 +1,6 @@
 import pytest
 
-from tests.crawler.cluster.support import Cluster
+from tests.crawler.workers.support import Cluster
 
 
 @pytest.fixture

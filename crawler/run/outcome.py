@@ -1,0 +1,39 @@
+"""The end of `scrapy crawl videos`: its summary in the log, and its exit status."""
+
+import logging
+from contextlib import AbstractContextManager
+
+from crawler.run.counts import exit_status
+from crawler.run.crawl import Crawl
+from crawler.run.summary import failure_of, summary_lines
+from pipelines.errors import INTERRUPTED, RefusedError, VidmapError
+
+logger = logging.getLogger(__name__)
+
+
+def log_outcome(
+    state_and_locks: AbstractContextManager[object],
+    crawl: Crawl | None,
+    error: Exception | None,
+    close_reason: str,
+) -> int:
+    """Close the state file, log how the run ended, and return the exit status."""
+    report = crawl.export.report if crawl and crawl.export else None
+    try:
+        # Leaving this block turns SQLite's errors into vidmap's.
+        with state_and_locks:
+            if error:
+                raise error
+        if report and report.error:
+            raise RefusedError(failure_of(report))
+    except VidmapError as expected:
+        logger.error("%s", expected)
+        return expected.exit_status
+    except Exception:
+        logger.exception("The crawl failed. Nothing was replaced.")
+        return VidmapError.exit_status
+    if not (crawl and report and report.published):
+        logger.warning("The spider was closed early (%s), so nothing was published.", close_reason)
+        return INTERRUPTED if close_reason == "shutdown" else 0
+    logger.info("\n".join(summary_lines(report)))
+    return exit_status(report.counts, crawl.session.options.fail_on)

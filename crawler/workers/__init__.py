@@ -1,0 +1,1 @@
+"""Reading pages in other processes, on this machine or on a Dask cluster."""

@@ -1,0 +1,194 @@
+"""Deciding where each page is read: in this process, or in a batch on a worker."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from crawler.fetch.pages import read_page
+from crawler.net.messages import FetchResult
+from crawler.net.session import Session
+from crawler.workers.pool import Pool, WorkerLost
+from crawler.workers.reading import pack_session, read_pages
+from pipelines.errors import RunError, UsageError
+from pipelines.model.fault import Fault
+from pipelines.model.items import PageItem
+from pipelines.model.page import Page
+from pipelines.model.tasks import Task
+
+logger = logging.getLogger(__name__)
+
+_BATCH = 8
+# One batch to work on, and one that is ready for when it ends.
+_BATCHES_PER_WORKER = 2
+# The longest that a page waits for its batch to fill, in seconds.
+_GATHERING = 0.02
+# Workers pay if reading takes this share of the time, and this many seconds of it are still to
+# come. Both are judged afresh after each sample of this many seconds.
+_BUSY_SHARE = 0.15
+_BACKLOG = 0.7
+_SAMPLE = 0.15
+
+
+class _WaitingPage(NamedTuple):
+    task: Task
+    response: FetchResult
+    item: asyncio.Future[PageItem]
+
+
+class PageReader:
+    """Reads pages itself until a backlog shows that workers will pay, and whenever all are busy.
+
+    With `--cluster` it sends every page to the cluster.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._cluster = _cluster_for(session)
+        self._pool: Pool | None = None
+        # Set once the workers can take pages. It is cleared while they restart.
+        self._is_ready = False
+        self._pages_left: Callable[[], int] = lambda: 0
+        self._sample_began, self._sample_reading, self._sample_pages = time.monotonic(), 0.0, 0
+        self._waiting: list[_WaitingPage] = []
+        self._at_workers = 0
+        self._timer: asyncio.TimerHandle | None = None
+        self._jobs: set[asyncio.Task[None]] = set()
+        self._recovering = asyncio.Lock()
+        self._restarts = 0
+
+    async def allow_workers(self, pages_left: Callable[[], int]) -> None:
+        """Call this once the site's scope is known, because the workers get a copy of it."""
+        self._pages_left = pages_left
+        self._packed_session = pack_session(self._session)
+        if self._cluster:
+            self._pool = self._cluster
+            await self._pool.start()
+            self._is_ready = True
+
+    @property
+    def capacity(self) -> int:
+        """How many pages the workers can hold."""
+        return self._pool.size * _BATCHES_PER_WORKER * _BATCH if self._pool else 0
+
+    async def read(self, task: Task, response: FetchResult) -> PageItem:
+        has_room = self._is_ready and self._at_workers < self.capacity
+        if not (response.reply.body and (has_room or (self._cluster and self._pool))):
+            return self._read_here(task, response)
+        page = _WaitingPage(task, response, asyncio.Future())
+        self._waiting.append(page)
+        self._at_workers += 1
+        if len(self._waiting) == _BATCH:
+            self._send_batch()
+        elif not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(_GATHERING, self._send_batch)
+        return await page.item
+
+    async def close(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        for job in self._jobs:
+            job.cancel()
+        await asyncio.gather(*self._jobs, return_exceptions=True)
+        if self._pool:
+            await self._pool.close()
+
+    def _read_here(self, task: Task, response: FetchResult) -> PageItem:
+        began = time.monotonic()
+        item = read_page(task, response, self._session)
+        if not self._pool and self._workers_would_pay(time.monotonic() - began):
+            from crawler.workers.local import LocalPool
+
+            self._pool = LocalPool(self._session.options.workers)
+            if self._pool.size:
+                self._run(self._start(self._pool))
+        return item
+
+    def _workers_would_pay(self, seconds_reading: float) -> bool:
+        self._sample_reading += seconds_reading
+        self._sample_pages += 1
+        elapsed = time.monotonic() - self._sample_began
+        if elapsed < _SAMPLE or self._sample_pages < _BATCH:
+            return False
+        share = self._sample_reading / elapsed
+        backlog = self._sample_reading / self._sample_pages * self._pages_left()
+        self._sample_began, self._sample_reading, self._sample_pages = time.monotonic(), 0.0, 0
+        return share >= _BUSY_SHARE and backlog >= _BACKLOG
+
+    async def _start(self, pool: Pool) -> None:
+        try:
+            await pool.start()
+            self._is_ready = True
+        except RunError as error:
+            logger.warning("%s The crawl goes on in one process.", error)
+
+    def _run(self, coroutine: Coroutine[None, None, None]) -> None:
+        job = asyncio.create_task(coroutine)
+        self._jobs.add(job)
+        job.add_done_callback(self._jobs.discard)
+
+    def _send_batch(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        batch, self._waiting, self._timer = self._waiting, [], None
+        self._run(self._read_batch(batch))
+
+    async def _read_batch(self, batch: list[_WaitingPage]) -> None:
+        try:
+            restarts = self._restarts
+            items = await self._read_on_worker(batch) or await self._retry(batch, restarts)
+            for page, item in zip(batch, items, strict=True):
+                if not page.item.done():
+                    page.item.set_result(item)
+        except Exception as error:
+            for page in batch:
+                if not page.item.done():
+                    page.item.set_exception(error)
+        finally:
+            self._at_workers -= len(batch)
+
+    async def _read_on_worker(self, batch: list[_WaitingPage]) -> list[PageItem] | None:
+        """None if the worker died, or took longer than `--timeout`."""
+        assert self._pool
+        pages = [(page.task, page.response) for page in batch]
+        try:
+            async with asyncio.timeout(self._session.options.timeout):
+                return await self._pool.call(read_pages, self._packed_session, pages)
+        except (WorkerLost, TimeoutError):
+            return None
+
+    async def _retry(self, batch: list[_WaitingPage], restarts_before: int) -> list[PageItem]:
+        """Read a lost batch's pages one at a time. A page that fails by itself is to blame."""
+        assert self._pool
+        items = []
+        async with self._recovering:
+            self._is_ready = False
+            if self._restarts == restarts_before:
+                await self._restart(self._pool)
+            for page in batch:
+                if read := await self._read_on_worker([page]):
+                    items += read
+                    continue
+                fault = Fault("unreadable-page", "a crash or a hang of its worker")
+                items.append(PageItem(page.task, Page(page.task.url, last_error=fault)))
+                await self._restart(self._pool)
+            self._is_ready = True
+        return items
+
+    async def _restart(self, pool: Pool) -> None:
+        await pool.start()
+        self._restarts += 1
+
+
+def _cluster_for(session: Session) -> Pool | None:
+    if not session.options.cluster:
+        return None
+    if session.options.workers:
+        raise UsageError("Give --workers for this machine or --cluster for others, not both.")
+    if not find_spec("distributed"):
+        raise UsageError("--cluster needs the cluster extra: pip install 'vidmap[cluster]'")
+    from crawler.workers.cluster import Cluster
+
+    return Cluster(session)

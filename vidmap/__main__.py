@@ -1,0 +1,5 @@
+"""`python -m vidmap`."""
+
+from vidmap.cli import main
+
+main()

@@ -1,0 +1,46 @@
+"""Publish from the saved state, with no crawl."""
+
+from crawler.config.options import Options
+from crawler.project import user_settings
+from crawler.run.job import open_export, site_of
+from crawler.run.summary import failure_of
+from exporters.publish.export import Export
+from exporters.publish.report import Report
+from pipelines.errors import RefusedError, RunError
+
+
+class NotPublished(RefusedError):
+    """The run finished, but replaced nothing. Its `report` has the counts and findings."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(failure_of(report))
+        self.report = report
+
+
+def run(options: Options) -> Report:
+    with open_export(options) as job:
+        site = site_of(job.store)
+        judge = job.judging.judge(job.store, site)
+        export = Export(job.store, judge, job.plan(site), job.judging.ignores)
+        if user_settings():
+            _run_through_pipelines(export)
+        else:
+            export.run()
+    return published(export.report)
+
+
+def published(report: Report | None) -> Report:
+    """The report of a run that published. Raises for any other."""
+    if report and report.error:
+        raise NotPublished(report)
+    if not (report and report.published):
+        raise RunError("A Scrapy component closed the spider early, so nothing was published.")
+    return report
+
+
+def _run_through_pipelines(export: Export) -> None:
+    """An export must not publish what the user's pipelines keep out of a crawl's files."""
+    from crawler.reactor import RunningSpider, project_settings
+    from crawler.spiders.saved import SavedVideosSpider
+
+    RunningSpider(SavedVideosSpider, project_settings(publishes=True), export=export).wait()
