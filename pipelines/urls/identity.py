@@ -1,6 +1,7 @@
 """What a URL is, and which video it belongs to."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from pipelines.model.video import MAX_URL_LENGTH, Video
@@ -12,11 +13,13 @@ from pipelines.urls.extensions import (
     VIDEO_EXTENSIONS,
     extension_of,
 )
-from pipelines.urls.providers import BUILT_IN, Match, Provider, Providers, fill
+from pipelines.urls.providers import BUILT_IN, Match, Provider, Providers, can_fill, fill
 from pipelines.urls.signatures import expires_at as expires_at
 from pipelines.urls.signatures import is_signed as is_signed
 from pipelines.urls.signatures import signature_names
 from pipelines.urls.signatures import stable_url as stable_url
+
+SMOOTH_STREAMING = re.compile(r"\.isml?/manifest", re.IGNORECASE)
 
 _NOT_VIDEO = {
     *AUDIO_EXTENSIONS,
@@ -24,44 +27,34 @@ _NOT_VIDEO = {
     *("js", "mjs", "json", "css", "swf", "xml", "rss", "smil", "f4m", "vtt", "srt", "pdf", "doc"),
     *("docx", "ppt", "pptx", "xls", "xlsx", "zip", "txt", "woff", "woff2"),
 }
-SMOOTH_STREAMING = re.compile(r"\.isml?/manifest", re.IGNORECASE)
+# What a template leaves in a path when it has no value.
 _UNFILLED = re.compile(
-    r"%7B|\$\d|\$\w+\$|%(?:25)?(?:id|s|\w+_id)%|%3C%|%5B%5B|/(?:undefined|null)(?:\?|$)"
-    r"|/\.\w{3,4}$"
+    r"%7B|\$\d|\$\w+\$|%(?:25)?(?:id|s|\w+_id)%|%3C%|%5B%5B|/(?:undefined|null)$|/\.\w{3,4}$"
 )
 # Players and consent managers load such a file until they have the real one.
-_STAND_IN = re.compile(r"[/_-](?:blank|placeholder)\.(?:mp4|webm)$|/(?:empty|dummy)\.(?:mp4|webm)$")
+_STAND_IN = re.compile(r"(?:[/_-](?:blank|placeholder)|/(?:empty|dummy))\.\w+$")
+# A wiki describes each file on a page such as `/wiki/File:Knots.webm`.
+_WIKI_PAGE = re.compile(r"/(?:[A-Z][a-z]+|(?:%[0-9A-F]{2})+):[^/]+$")
 _PRESENTATION = re.compile(
     r"(?:auto_?(?:play|start)|muted?|loop|controls|playsinline|preload|dnt|enablejsapi|wmode"
-    r"|utm_\w+|fbclid|gclid)$",
-    re.IGNORECASE,
+    r"|utm_\w+|fbclid|gclid)$"
 )
 _WRAPPER = re.compile(r"embedly\.com/widgets/|iframe\.ly/|if-cdn\.com/|/media/oembed\?")
 _PASTED = re.compile(r"[^?]+?/(https?:/.+)")
 _BUILT_IN_HOSTS = {provider.name: provider.hosts for provider in BUILT_IN}
-
+_NOTHING = VideoUrl(kind=UrlKind.NOTHING)
 
 Kind = UrlKind
 Location = VideoUrl
 
 
 def locate(url: str, providers: Providers, page_url: str | None = None) -> VideoUrl:
-    """Say what a URL is. `page_url` resolves a relative one, and some players must name it."""
+    """Say what a URL is. The result is shared between callers, so do not change it.
+
+    `page_url` resolves a relative URL, and some players must name the site that embeds them.
+    """
     whole = absolute(url, page_url) if len(url) <= 2 * MAX_URL_LENGTH else None
-    if not whole:
-        return VideoUrl(kind=UrlKind.NOTHING)
-    whole = _unwrapped(whole, providers) or whole
-    if found := providers.match(whole):
-        return _hosted(whole, found, page_url)
-    path = path_of(whole)
-    extension = extension_of(path)
-    is_other_file = extension in _NOT_VIDEO and not path.endswith("/")
-    if is_other_file or _UNFILLED.search(path) or _STAND_IN.search(path):
-        return VideoUrl(kind=UrlKind.NOTHING)
-    if extension in VIDEO_EXTENSIONS or SMOOTH_STREAMING.search(path):
-        return VideoUrl(whole, signed=is_signed(whole), kind=UrlKind.FILE, key=_url_key(whole))
-    key = _url_key(plain_player(whole))
-    return VideoUrl(whole, signed=is_signed(whole), key=key)
+    return _locate(whole, providers, host_of(page_url or whole)) if whole else _NOTHING
 
 
 def keys_of(video: Video, providers: Providers) -> list[str]:
@@ -71,9 +64,10 @@ def keys_of(video: Video, providers: Providers) -> list[str]:
     )
 
 
-def ordered_keys(locations: list[VideoUrl]) -> list[str]:
-    ranked = sorted(locations, key=lambda place: (not place.provider, place.kind != UrlKind.FILE))
-    return list(dict.fromkeys(place.key for place in ranked if place.key))
+def ordered_keys(urls: list[VideoUrl]) -> list[str]:
+    """The distinct keys of a video's URLs: a provider's first, then those of files."""
+    ranked = sorted(urls, key=lambda url: (not url.provider, url.kind != UrlKind.FILE))
+    return list(dict.fromkeys(url.key for url in ranked if url.key))
 
 
 def plain_player(url: str) -> str:
@@ -83,25 +77,47 @@ def plain_player(url: str) -> str:
     return with_parameters(url, {name for name in parameters(url) if not _PRESENTATION.match(name)})
 
 
-def _hosted(url: str, found: Match, page_url: str | None) -> VideoUrl:
+# Extraction and grouping ask about the same URLs, and a site's pages repeat many of them.
+@lru_cache(maxsize=1024)
+def _locate(url: str, providers: Providers, site: str) -> VideoUrl:
+    url = _unwrapped(url, providers) or url
+    if found := providers.match(url):
+        return _hosted(url, found, site)
+    path = path_of(url)
+    extension = extension_of(path)
+    if (extension in _NOT_VIDEO and not path.endswith("/")) or _UNFILLED.search(path):
+        return _NOTHING
+    if extension not in VIDEO_EXTENSIONS and not SMOOTH_STREAMING.search(path):
+        return VideoUrl(url, signed=is_signed(url), key=_key(plain_player(url)))
+    if _STAND_IN.search(path) or _WIKI_PAGE.search(path):
+        return _NOTHING
+    return VideoUrl(url, signed=is_signed(url), kind=UrlKind.FILE, key=_key(url))
+
+
+def _key(url: str) -> str:
+    path, mark, query = without_scheme(stable_url(url)).partition("?")
+    return unquote(path) + mark + query
+
+
+def _hosted(url: str, found: Match, site: str) -> VideoUrl:
     provider = found.provider
     if found.shape == "playlists":
-        return VideoUrl(url, kind=UrlKind.PLAYLIST, key=f"playlist:{_url_key(plain_player(url))}")
-    site = host_of(page_url or url).partition(":")[0]
-    fields = found.fields | {"site": site, "url": quote(url, safe="")}
+        return VideoUrl(url, kind=UrlKind.PLAYLIST, key=f"playlist:{_key(plain_player(url))}")
+    fields = found.fields | {"site": site.partition(":")[0], "url": quote(url, safe="")}
     derived = fill(provider.player, fields) if provider.player else ""
     match found.shape:
         case "files":
             kind, listed = UrlKind.FILE, url
         case "embeds":
-            kind, listed = UrlKind.PLAYER, _essential(url, provider)
+            kind = UrlKind.PLAYER
+            listed = (provider.one_player and derived) or _essential(url, provider)
         case "pages":
             kind, listed = UrlKind.WATCH_PAGE, derived
         case "loaders":
             kind, listed = UrlKind.LOADER, derived
         case _:
             kind, listed = UrlKind.POSTER, derived
-    # Blogger's `token` is the video's id, and TwentyThree's a lasting key.
+    # A provider that keeps `token` uses it as the video's id or as a lasting key.
     signed = is_signed(listed) and "token" not in (provider.keep or ())
     return VideoUrl(
         listed,
@@ -118,37 +134,36 @@ def _hosted(url: str, found: Match, page_url: str | None) -> VideoUrl:
 
 
 def _essential(url: str, provider: Provider) -> str:
-    # The built-in hosts all serve https, and a `//` address takes the page's scheme by accident.
+    """A provider's player with only the parameters that it needs."""
+    # The built-in hosts all serve https, and a `//` URL takes the page's scheme by accident.
     if provider.hosts and provider.hosts == _BUILT_IN_HOSTS.get(provider.name):
-        url = "https:" + url.partition(":")[2]
-    if provider.keep is None:
+        url = f"https://{without_scheme(url)}"
+    if "?" not in url or provider.keep is None:
         return plain_player(url)
-    keep = {name.lower() for name in provider.keep}
-    return with_parameters(url, keep | signature_names(url))
+    return with_parameters(url, {name.lower() for name in provider.keep} | signature_names(url))
 
 
 def _oembed(provider: Provider, fields: dict[str, str], player: str) -> str | None:
-    subject = fill(provider.watch, fields) if provider.watch else player
-    if not provider.oembed or not subject:
+    """The URL of the oEmbed request, about the form of the video's URL that the host accepts."""
+    if not provider.oembed:
         return None
+    forms = provider.watch
+    usable = (form for form in forms if len(forms) == 1 or can_fill(form, fields))
+    subject = unquote(fill(next(usable, ""), fields)) if forms else player
     endpoint = fill(provider.oembed, fields)
-    return f"{endpoint}{'&' if '?' in endpoint else '?'}url={quote(subject, safe='')}&format=json"
+    query = f"url={quote(subject, safe='')}&format=json"
+    return f"{endpoint}{'&' if '?' in endpoint else '?'}{query}" if subject else None
 
 
 def _unwrapped(url: str, providers: Providers) -> str | None:
-    """The address inside a wrapper, such as Embedly's or Drupal's."""
+    """The URL inside a wrapper, such as Embedly's or Drupal's."""
     if _WRAPPER.search(url):
         values = parameters(url)
         inner = [absolute(unquote(values.get(name, ""))) for name in ("src", "url")]
         known = (one for one in inner if one and providers.match(one))
         return next(known, None) or next(filter(None, inner), None)
-    # An archive's copy, or an address that was pasted where an id belongs.
+    # An archive's copy, or a URL that was pasted where an id belongs.
     if "/http" in url and (pasted := _PASTED.match(url)):
-        whole = absolute(pasted[1])
-        return whole if whole and providers.match(whole) else None
+        inside = absolute(pasted[1])
+        return inside if inside and providers.match(inside) else None
     return None
-
-
-def _url_key(url: str) -> str:
-    path, mark, query = without_scheme(stable_url(url)).partition("?")
-    return unquote(path) + mark + query

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import Any
 
-from pipelines.urls import origin_of
+from pipelines.urls import host_of, origin_of
 from pipelines.urls.providers.custom import customised
-from pipelines.urls.providers.matching import Match, fill, match
-from pipelines.urls.providers.provider import Provider
+from pipelines.urls.providers.matching import Match, can_fill, fill, match
+from pipelines.urls.providers.provider import Placeholder, Provider
 from pipelines.urls.providers.table import BUILT_IN
 
-__all__ = ["BUILT_IN", "Match", "Provider", "Providers", "fill"]
+__all__ = ["BUILT_IN", "Match", "Placeholder", "Provider", "Providers", "can_fill", "fill"]
 
 
 class Providers:
+    """The providers of one run, indexed by host."""
+
     def __init__(self, overrides: Mapping[str, Mapping[str, Any]] = MappingProxyType({})) -> None:
         built_in = {provider.name: provider for provider in BUILT_IN}
         own = [customised(name.lower(), table, built_in) for name, table in overrides.items()]
@@ -31,7 +33,7 @@ class Providers:
         self.anywhere = any(not provider.hosts for provider in own)
 
     def match(self, url: str) -> Match | None:
-        """What a provider makes of a URL that came from `absolute`."""
+        """Match a URL that came from `absolute` against its host's providers."""
         origin = origin_of(url)
         for provider in (*self.serving(url), *self._by_host[""]):
             if found := match(provider, origin, url[len(origin) :]):
@@ -40,7 +42,7 @@ class Providers:
 
     def serving(self, url: str) -> Iterator[Provider]:
         """The providers that name this URL's host."""
-        domain = url.split("/", 3)[2].partition(":")[0]
+        domain = host_of(url).partition(":")[0]
         while domain:
             yield from self._by_host.get(domain, ())
             domain = domain.partition(".")[2]

@@ -10,10 +10,10 @@ from pipelines.errors import UsageError
 from pipelines.urls.providers.matching import FIELD, SHAPES
 from pipelines.urls.providers.provider import Provider
 
-_KEYS = [field.name for field in dataclasses.fields(Provider) if field.name != "name"]
-_LISTS = {"hosts", "keep", *SHAPES}
-_FLAGS = {"mixed", "white_label"}
-_ADDRESSES = ("player", "thumbnail", "oembed", "watch")
+_BUILT_IN_ONLY = ("name", "refusals", "placeholder", "script", "words")
+_KEYS = [field.name for field in dataclasses.fields(Provider) if field.name not in _BUILT_IN_ONLY]
+_LISTS = {"hosts", "keep", "watch", *SHAPES}
+_FLAGS = {"mixed", "one_player", "white_label"}
 _ALWAYS_KNOWN = {"host", "origin", "site", "url"}
 
 
@@ -75,9 +75,10 @@ def _groups(where: str, provider: Provider) -> set[str]:
 
 
 def _check_templates(where: str, provider: Provider, groups: set[str]) -> None:
-    for key in ("identity", *_ADDRESSES):
-        template = getattr(provider, key) or ""
-        if template and key in _ADDRESSES and not re.match(r"https?://.|\{origin\}", template):
+    keys = ("identity", "player", "thumbnail", "oembed")
+    templates = [(key, getattr(provider, key) or "") for key in keys]
+    for key, template in templates + [("watch", template) for template in provider.watch]:
+        if template and key != "identity" and not re.match(r"https?://.|\{origin\}", template):
             raise UsageError(f"{where} {key} must start with http:// or https://.")
         for field, _ in FIELD.findall(template):
             if field not in groups | _ALWAYS_KNOWN:

@@ -5,12 +5,15 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
+from pipelines.urls.extensions import VIDEO_EXTENSIONS, extension_of
 from pipelines.urls.providers.provider import Provider
 
 # In the order in which they are tried.
 SHAPES = ("playlists", "files", "posters", "embeds", "pages", "loaders")
 # `{group}`, or `{group|text}` where the text stands in for a group that did not match.
 FIELD = re.compile(r"\{(\w+)(?:\|([^{}]*))?\}")
+# `[text]` is left out if a field in it is empty.
+_OPTIONAL = re.compile(r"\[([^][{]*\{(\w+)\}[^][]*)\]")
 _EMPTY_PARAMETER = re.compile(r"[?&]\w+=$")
 
 
@@ -35,13 +38,28 @@ def match(provider: Provider, origin: str, path: str) -> Match | None:
     host = origin.partition("//")[2]
     for shape, pattern in _patterns(provider):
         subject = f"//{host.removeprefix('www.')}{path}" if pattern.pattern[:3] == "^//" else path
-        if found := pattern.search(subject):
+        found = pattern.search(subject)
+        if found and not (shape in ("embeds", "pages") and _stops_short_of_file(found)):
             return Match(provider, shape, {"host": host, "origin": origin} | found.groupdict(""))
     return None
 
 
+def _stops_short_of_file(found: re.Match[str]) -> bool:
+    """Whether the pattern took a folder of the host's video files for an id."""
+    rest = found.string[found.end() :]
+    return rest.startswith("/") and extension_of(rest) in VIDEO_EXTENSIONS
+
+
+def can_fill(template: str, fields: Mapping[str, str]) -> bool:
+    """Whether each field of the template has a value, has a default or is optional."""
+    needed = FIELD.finditer(_OPTIONAL.sub("", template))
+    return all(fields.get(field[1]) or field[2] is not None for field in needed)
+
+
 def fill(template: str, fields: Mapping[str, str]) -> str:
-    """A last parameter or path segment that is left empty is dropped."""
+    """Fill in a template. A last parameter or path segment that is left empty is dropped."""
+    if "[" in template:
+        template = _OPTIONAL.sub(lambda part: part[1] if fields.get(part[2]) else "", template)
     filled = FIELD.sub(lambda field: fields.get(field[1]) or field[2] or "", template)
     if template.endswith("}"):
         return _EMPTY_PARAMETER.sub("", filled).removesuffix("/")

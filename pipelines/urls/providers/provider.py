@@ -1,6 +1,38 @@
-"""What is declared about a video host."""
+"""What can be declared about a video host."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pipelines.model.flaws import Flaw
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Placeholder:
+    """How markup or a script names one of a provider's videos by a bare id."""
+
+    # The pattern of an id.
+    id: str
+    # A pattern for what names the provider in a tag, a class, a setting or a call.
+    # The default is the provider's name.
+    marks: str = ""
+    # The template of the player's URL. The default is the provider's `player`.
+    url: str = ""
+    # Settings that hold the id, beside the usual ones such as `videoId`.
+    keys: tuple[str, ...] = ()
+    # For each other field of `url`, the settings that hold it.
+    fields: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Patterns that find those fields anywhere in the page, when the settings lack them.
+    elsewhere: tuple[str, ...] = ()
+    # A pattern that captures the id in a class or an element's id.
+    named: str = ""
+    # A pattern that captures the id in the URL of a link that opens the player in place.
+    link: str = ""
+    # Its ids look like many others, so only a setting that says "video" or "media" counts.
+    strict: bool = False
+    # On a page that matches this pattern, any bare video id is the provider's.
+    library: str = ""
+    # A pattern for the attributes of an element that plays the video as a background.
+    background: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -12,31 +44,44 @@ class Provider:
     """
 
     name: str
-    # Domains, subdomains included. None at all means software that runs on any host.
+    # Domains, subdomains included. Software that runs on any host has none.
     hosts: tuple[str, ...] = ()
     # Players, which are listed as found.
     embeds: tuple[str, ...] = ()
     # Watch pages, which are listed as `player`.
     pages: tuple[str, ...] = ()
-    # Scripts, Flash movies and retired addresses that load one video; listed as `player` too.
+    # Scripts, Flash movies and retired URLs that load one video. They are listed as `player` too.
     loaders: tuple[str, ...] = ()
-    # Media files and poster images whose address tells which video they belong to.
+    # Media files and poster images whose URL tells which video they belong to.
     files: tuple[str, ...] = ()
     posters: tuple[str, ...] = ()
     # Players of several videos, or of none in particular.
     playlists: tuple[str, ...] = ()
     identity: str = "{id}"
     player: str | None = None
+    # Embeds are listed as `player` too, because the host closes its other players to crawlers.
+    one_player: bool = False
     # The player's essential query parameters. None keeps all but presentation and tracking.
     keep: tuple[str, ...] | None = ()
     thumbnail: str | None = None
     oembed: str | None = None
-    # The address that oEmbed is asked about, if not the player's.
-    watch: str | None = None
+    # The URL that oEmbed is asked about, if not the player's. Of several templates, the first
+    # whose fields were all captured is used. If there is none, the host is not asked.
+    watch: tuple[str, ...] = ()
     # It also embeds audio or documents.
     mixed: bool = False
     # Publishers use it as their own player, and declare its videos under unrelated file URLs.
     white_label: bool = False
+
+    # Users cannot set the fields below.
+    # The statuses by which its oEmbed refuses a video, and not whoever is asking.
+    refusals: Mapping[int, Flaw] = field(default_factory=dict)
+    placeholder: Placeholder | None = None
+    # A pattern for the URL of the script that builds its players.
+    script: str = ""
+    # Lower-case text that can be a page's only sign of its videos. Its hosts count already, and
+    # so do "video", "player" and "embed".
+    words: tuple[str, ...] = ()
 
 
 def param(name: str, value: str = r"[^&]+", group: str = "id") -> str:

@@ -1,6 +1,7 @@
 """The video hosts that vidmap knows. Each row needs examples in the tests."""
 
-from pipelines.urls.providers.provider import Provider, maybe, param
+from pipelines.model.flaws import Flaw
+from pipelines.urls.providers.provider import Placeholder, Provider, maybe, param
 
 END = r"(?![\w-])"
 LAST = r"/?(?:\?|$)"
@@ -30,7 +31,17 @@ BUILT_IN = (
         player="https://www.youtube.com/embed/{id}",
         thumbnail="https://i.ytimg.com/vi/{id}/hqdefault.jpg",
         oembed="https://www.youtube.com/oembed",
-        watch="https://www.youtube.com/watch?v={id}",
+        watch=("https://www.youtube.com/watch?v={id}",),
+        refusals={400: Flaw.VIDEO_DELETED, 401: Flaw.EMBEDDING_DISABLED, 403: Flaw.VIDEO_PRIVATE},
+        placeholder=Placeholder(
+            r"(?!\d{11})[\w-]{11}",
+            r"youtube|(?<![a-z])yt(?:(?![a-z])|id|video|player|embed)|lazyyt|lyte|js-modal-btn",
+            named=r"(?:\blyte_|\bWYL_| youtube (?=\S*[A-Z]\S*[A-Z]))([\w-]{11})(?![\w-])",
+            library=r"""youtube[\w-]{0,9}\.com/(?:iframe_api|player_api|embed/["'`$])""",
+        ),
+        script="iframe_api|player_api",
+        words=("youtu", "-yt", "yt-", "yt_", "ytid", '"yt"', "'yt'", " yt ", '"yt ', ' yt"',
+               "lazyyt", "lyte", "wyl_"),
     ),
     Provider(
         "vimeo", ("vimeo.com",),
@@ -44,8 +55,15 @@ BUILT_IN = (
                  rf"^/video/(?P<id>\d+){VIMEO_HASH}&"),
         files=(r"^/(?:external|progressive_redirect/(?:playback|download))/(?P<id>\d+)",),
         playlists=(r"^/(?:event|showcase|album)/\d+(?:/embed|/?$|/?\?)",),
-        player="https://player.vimeo.com/video/{id}?h={hash}", keep=("h",),
-        oembed="https://vimeo.com/api/oembed.json", watch="https://vimeo.com/{id}/{hash}",
+        player="https://player.vimeo.com/video/{id}[?h={hash}]", keep=("h",),
+        oembed="https://vimeo.com/api/oembed.json", watch=("https://vimeo.com/{id}/{hash}",),
+        refusals={403: Flaw.EMBEDDING_DISABLED},
+        placeholder=Placeholder(
+            r"\d{5,12}", fields={"hash": ("hash", "h", "plyrembedhash", "vimeohash", "videohash")},
+            library=r"""player\.vimeo\.com/video/["'`$]""",
+            background=r"data-vimeo-background=(?:1|true|)(?!\S)",
+        ),
+        script=r"vimeo\.com/api/player", words=("vimeo",),
     ),
     Provider(
         "wistia", ("wistia.com", "wistia.net", "wi.st"),
@@ -57,6 +75,16 @@ BUILT_IN = (
         playlists=(r"^/embed/(?:channel|playlists)/",),
         player="https://fast.wistia.net/embed/iframe/{id}",
         oembed="https://fast.wistia.com/oembed.json", white_label=True,
+        watch=("https://fast.wistia.com/embed/iframe/{id}",),
+        placeholder=Placeholder(
+            "[a-z0-9]{10}", "wistia(?![_-](?:channel|playlist))",
+            keys=("mediahashedid", "hashedid"),
+            named=r"^(?!.*wistia_(?:channel|playlist))"
+            r".*\bwistia_(?:async_|(?=[a-z]*\d))([a-z0-9]{10})\b",
+            link=r"[?&#]wvideo=([a-z0-9]{10})\b",
+            background="^(?=.*autoPlay=true)(?=.*endVideoBehavior=loop)(?=.*playbar=false)",
+        ),
+        script="wistia", words=("wistia", "wvideo="),
     ),
     Provider(
         "facebook", ("facebook.com",),
@@ -84,8 +112,10 @@ BUILT_IN = (
         embeds=(r"^/(?:embed(?:/v\d)?|player/v1)/(?P<id>\d{10,})",),
         pages=(r"^/@(?P<user>[^/]*)/video/(?P<id>\d{10,})",),
         playlists=(r"^/embed/@",),
-        player="https://www.tiktok.com/player/v1/{id}",
-        oembed="https://www.tiktok.com/oembed", watch="https://www.tiktok.com/@{user}/video/{id}",
+        player="https://www.tiktok.com/player/v1/{id}", one_player=True,
+        oembed="https://www.tiktok.com/oembed",
+        watch=("https://www.tiktok.com/@{user}/video/{id}",),
+        placeholder=Placeholder(r"\d{15,20}", strict=True), words=("tiktok",),
     ),
     Provider(
         "jwplayer", ("jwplayer.com", "jwplatform.com", "jwpsrv.com"),
@@ -100,6 +130,15 @@ BUILT_IN = (
         playlists=(r"^/v2/playlists/", r"^/players/.*[?&]search="),
         player="https://cdn.jwplayer.com/players/{id}{skin}.html",
         thumbnail="https://cdn.jwplayer.com/v2/media/{id}/poster.jpg?width=720", white_label=True,
+        placeholder=Placeholder(
+            "[A-Za-z0-9]{8}", r"jwp|\bjw(?![a-z])|jw(?:video|media|id)|botr_",
+            "https://cdn.jwplayer.com/players/{id}[-{player}].html",
+            fields={"player": ("player", "playerid")},
+            elsewhere=(r"\.com\\?/(?:libraries\\?/|players\\?/\w{8}-)(?P<player>\w{8})\.js",),
+            named=r"\b(?:botr|jwplayer)_([A-Za-z0-9]{8})_[A-Za-z0-9]{8}_div",
+            library=r"jwp\w+\.com/libraries/",
+        ),
+        script="jwplayer|jwplatform", words=("jwp", "jw-", "botr_"),
     ),
     Provider(
         "brightcove", ("brightcove.net", "brightcove.com"),
@@ -108,6 +147,18 @@ BUILT_IN = (
         playlists=(r"^/\d+/.*[?&]playlistId=",),
         identity="{account}/{id}", keep=("videoId",),
         oembed="https://oembed.brightcove.com/", white_label=True,
+        placeholder=Placeholder(
+            r"\d{10,}|ref:[\w.-]+", r"brightcove|\baccount(?:id)?\b|video-js",
+            "https://players.brightcove.net/{account}/{player|default}_{embed|default}"
+            "/index.html?videoId={id}",
+            keys=("bcvideoid",), strict=True, library=r"players\.brightcove\.net/",
+            fields={"account": ("account", "accountid", "bcaccount", "videoaccount"),
+                    "player": ("player", "playerid"), "embed": ("embed",)},
+            elsewhere=(
+                r"players\.brightcove\.net/(?P<account>\d+)/(?P<player>[\w-]+)_(?P<embed>\w+)/",
+            ),
+        ),
+        script="brightcove", words=("brightcove",),
     ),
     Provider(
         "dailymotion", ("dailymotion.com", "dai.ly"),
@@ -119,17 +170,23 @@ BUILT_IN = (
         files=(r"^/cdn/.*/video/(?P<id>[a-z0-9]+)\.(?:m3u8|mp4)",),
         posters=(r"^/thumbnail/(?:\w+/)?video/(?P<id>[a-z0-9]+)",),
         playlists=(r"^/(?:embed/)?playlist/", r"^/player(?!.*[?&]video=).*[?&]playlist="),
-        player="https://geo.dailymotion.com/player{skin}.html?video={id}", keep=("video",),
+        player="https://geo.dailymotion.com/player{skin|}.html?video={id}", keep=("video",),
         thumbnail="https://www.dailymotion.com/thumbnail/video/{id}",
         oembed="https://www.dailymotion.com/services/oembed",
-        watch="https://www.dailymotion.com/video/{id}", white_label=True,
+        watch=("https://www.dailymotion.com/video/{id}",), white_label=True,
+        placeholder=Placeholder(
+            "[xk][a-z0-9]{4,20}", r"dailymotion|\bdm[.-]?player|dm(?:video)?id\b",
+            keys=("video",), library=r"dailymotion\.com/(?:libs/)?player/\w+\.js",
+        ),
+        script="dailymotion", words=("dailymotion", "dmid"),
     ),
     Provider(
         "loom", ("loom.com",),
         embeds=(r"^/embed/(?P<id>[0-9a-f]{32})",),
         pages=(r"^/share/(?:[\w-]+-)?(?P<id>[0-9a-f]{32})",),
         player="https://www.loom.com/embed/{id}",
-        oembed="https://www.loom.com/v1/oembed", watch="https://www.loom.com/share/{id}",
+        oembed="https://www.loom.com/v1/oembed", watch=("https://www.loom.com/share/{id}",),
+        placeholder=Placeholder("[0-9a-f]{32}", r"\bloom"),
     ),
     Provider(
         "vidyard", ("vidyard.com",),
@@ -139,7 +196,9 @@ BUILT_IN = (
         posters=(r"^/(?P<id>[\w-]{18,})\.jpg",),
         player="https://play.vidyard.com/{id}", thumbnail="https://play.vidyard.com/{id}.jpg",
         oembed="https://api.vidyard.com/dashboard/v1.1/oembed",
-        watch="https://share.vidyard.com/watch/{id}", white_label=True,
+        watch=("https://share.vidyard.com/watch/{id}",), white_label=True,
+        placeholder=Placeholder(r"[\w-]{18,24}", keys=("uuid",)),
+        script="vidyard", words=("vidyard",),
     ),
     Provider(
         "kaltura", ("kaltura.com",),
@@ -156,6 +215,16 @@ BUILT_IN = (
         keep=("iframeembed", "entry_id", "wid", "uiconf_id", "ks"),
         thumbnail="https://cdnapisec.kaltura.com/p/{partner}/thumbnail/entry_id/{id}/width/640",
         white_label=True,
+        placeholder=Placeholder(
+            r"\d_[a-z0-9]{8}", "kaltura|kwidget|entryid",
+            "https://cdnapisec.kaltura.com/p/{partner}/embedPlaykitJs[/uiconf_id/{uiconf}]"
+            "?iframeembed=true&entry_id={id}",
+            keys=("entryid",),
+            fields={"partner": ("partner", "partnerid", "wid"), "uiconf": ("uiconf", "uiconfid")},
+            elsewhere=(r"(?:kaltura\.com\\?/p\\?/|partnerId\W{1,4})(?P<partner>\d+)",
+                       r"(?:uiconf_id|uiConfId)\W{1,4}(?P<uiconf>\d+)"),
+        ),
+        script="kaltura", words=("kaltura", "kwidget", "entry_id", "entryid"),
     ),
     Provider(
         "cloudflare", ("cloudflarestream.com", "videodelivery.net"),
@@ -169,6 +238,7 @@ BUILT_IN = (
         player="https://iframe.videodelivery.net/{id}",
         thumbnail="https://{customer|videodelivery.net}/{id}/thumbnails/thumbnail.jpg",
         white_label=True,
+        placeholder=Placeholder("[0-9a-f]{32}", "cloudflare|^stream "), words=("<stream",),
     ),
     Provider(
         "bunny", ("mediadelivery.net", "video.bunnycdn.com"),
@@ -184,6 +254,10 @@ BUILT_IN = (
         posters=(r"^//image\.mux\.com/(?P<id>[a-z0-9]{8,})/",),
         keep=("playback-token", "thumbnail-token"),
         thumbnail="https://image.mux.com/{id}/thumbnail.webp", white_label=True,
+        placeholder=Placeholder(
+            "[A-Za-z0-9]{8,}", "playbackid", "https://player.mux.com/{id}", keys=("playbackid",)
+        ),
+        words=("playback",),
     ),
     Provider(
         "videopress",
@@ -194,7 +268,8 @@ BUILT_IN = (
         files=(r"^/(?P<id>[a-z0-9]{8})/[^/]+\.(?:mp4|mov|m3u8|ogv)",),
         player="https://videopress.com/embed/{id}",
         oembed="https://public-api.wordpress.com/oembed/?for={site}",
-        watch="https://videopress.com/v/{id}",
+        watch=("https://videopress.com/v/{id}",),
+        placeholder=Placeholder("[A-Za-z0-9]{8}", keys=("guid",)), words=("videopress",),
     ),
     Provider(
         "cloudinary", ("cloudinary.com",),
@@ -210,6 +285,10 @@ BUILT_IN = (
         embeds=(rf"^//embed\.mediavine\.com/videos/(?P<id>[a-z0-9]{{16,}})(?:/iframe)?{LAST}",),
         loaders=(r"^/videos/(?P<id>[a-z0-9]{16,})\.js",),
         player="https://embed.mediavine.com/videos/{id}", white_label=True,
+        placeholder=Placeholder(
+            "[a-z0-9]{16,24}", "mediavine|mv-video", named=r"\bmv-video-id-([a-z0-9]{16,24})\b"
+        ),
+        words=("mediavine", "mv-video"),
     ),
     Provider(
         "twitch", ("twitch.tv",),
@@ -228,6 +307,7 @@ BUILT_IN = (
         embeds=(rf"^/embed/(?:\w+\.)?(?P<id>v[a-z0-9]+){END}",),
         loaders=(r"^/embedJS/\w+\.(?P<id>v[a-z0-9]+)",),
         player="https://rumble.com/embed/{id}/", oembed="https://rumble.com/api/Media/oembed.json",
+        placeholder=Placeholder("v[a-z0-9]{4,9}", keys=("video",)), words=("rumble",),
     ),
     Provider(
         "drive", ("drive.google.com", "docs.google.com"),
@@ -239,11 +319,15 @@ BUILT_IN = (
     ),
     Provider(
         "rutube", ("rutube.ru",),
-        embeds=(rf"^/(?:play/|video/)?embed/(?P<id>[0-9a-f]{{32}}|\d+){END}",),
-        pages=(r"^/(?:video(?:/private)?|shorts)/(?P<id>[0-9a-f]{32})"
+        embeds=(rf"^/(?:play/|video/)?embed/(?P<id>(?P<hex>[0-9a-f]{{32}})|\d+){END}"
+                + maybe(param("p", group="key")),),
+        pages=(r"^/(?:video(?:/private)?|shorts)/(?P<id>(?P<hex>[0-9a-f]{32}))"
                + maybe(param("p", group="key")),),
-        player="https://rutube.ru/play/embed/{id}?p={key}", keep=("p",),
+        player="https://rutube.ru/play/embed/{id}[?p={key}]", keep=("p",),
         oembed="https://rutube.ru/api/oembed/",
+        # The oldest videos have a number, and no watch page that can be derived from it.
+        watch=("https://rutube.ru/video/private/{hex}/?p={key}", "https://rutube.ru/video/{hex}/"),
+        placeholder=Placeholder("[0-9a-f]{32}"), words=("rutube",),
     ),
     Provider(
         "vk", ("vk.com", "vk.ru", "vkvideo.ru", "vkontakte.ru"),
@@ -277,15 +361,15 @@ BUILT_IN = (
         embeds=(r"^/embed/(?P<id>[0-9a-f]{16,})/[0-9a-f]+",),
         pages=(r"^/videos/(?P<id>[0-9a-f]{16,})",),
         playlists=(r"^/playlist/",),
-        oembed="https://sproutvideo.com/oembed.json", watch="https://sproutvideo.com/videos/{id}",
-        white_label=True,
+        oembed="https://sproutvideo.com/oembed.json",
+        watch=("https://sproutvideo.com/videos/{id}",), white_label=True,
     ),
     Provider(
         "streamable", ("streamable.com",),
         embeds=(rf"^/[eso]/(?P<id>[a-z0-9]+){END}",),
         pages=(rf"^/(?!login|signup|pricing|terms|privacy|blog)(?P<id>[a-z0-9]{{4,7}}){LAST}",),
         player="https://streamable.com/e/{id}",
-        oembed="https://api.streamable.com/oembed.json", watch="https://streamable.com/{id}",
+        oembed="https://api.streamable.com/oembed.json", watch=("https://streamable.com/{id}",),
     ),
     Provider(
         "ted", ("ted.com",),
@@ -294,7 +378,7 @@ BUILT_IN = (
         playlists=(r"^/playlists/",),
         player="https://embed.ted.com/talks/{id}",
         oembed="https://www.ted.com/services/v1/oembed.json",
-        watch="https://www.ted.com/talks/{id}",
+        watch=("https://www.ted.com/talks/{id}",),
     ),
     Provider(
         "archive", ("archive.org",),
@@ -323,6 +407,7 @@ BUILT_IN = (
         playlists=(r"^/video-playlists/embed/",),
         identity="{host}/{id}", player="{origin}/videos/embed/{id}",
         oembed="{origin}/services/oembed",
+        watch=("{origin}/videos/watch/{id}",), words=("/w/", "/videos/embed/", "/videos/watch/"),
     ),
     Provider(
         "youku", ("youku.com",),
@@ -347,21 +432,30 @@ BUILT_IN = (
     ),
     Provider(
         "odysee", ("odysee.com",),
-        embeds=(r"^/(?:\$|%24)/embed/(?P<id>[^?]+)",),
+        embeds=(r"^/(?:\$|%24)/embed/(?P<id>(?P<name>(?!%40)[^/?@]+)/(?P<claim>[0-9a-f]+)|[^?]+)"
+                r"(?:\?|$)",),
         pages=(r"^/(?P<id>@[^/?]+/[^/?]+|[^/?@$]+[:/][0-9a-f]{1,40}(?=\?|$))",),
         player="https://odysee.com/$/embed/{id}", keep=("signature", "signature_ts"),
         oembed="https://odysee.com/$/oembed",
+        watch=("https://odysee.com/{name}:{claim}", "https://odysee.com/{id}"),
     ),
     Provider(
         "bitchute", ("bitchute.com",),
         embeds=(r"^/embed/(?P<id>[\w-]+)",), pages=(r"^/video/(?P<id>[\w-]+)",),
         player="https://www.bitchute.com/embed/{id}/",
-        oembed="https://api.bitchute.com/oembed/", watch="https://www.bitchute.com/video/{id}/",
+        oembed="https://api.bitchute.com/oembed/",
+        watch=("https://www.bitchute.com/video/{id}/",),
     ),
-    # No player address is known, so structured data must give the file.
+    # No player URL is known, so structured data must give the file.
     Provider(
         "vidalytics", ("vidalytics.com",),
         loaders=(r"^/embeds/[\w-]{8}/(?P<id>[\w-]{16})/",), white_label=True,
+        placeholder=Placeholder(
+            r"[\w-]{16}", url="https://fast.vidalytics.com/embeds/{account}/{id}/",
+            named=r"\bvidalytics_embed_([\w-]+)",
+            elsewhere=(r"vidalytics\.com/embeds/(?P<account>[\w-]{8})/",),
+        ),
+        script="vidalytics", words=("vidalytics",),
     ),
     Provider(
         "apivideo", ("api.video",),
@@ -381,7 +475,7 @@ BUILT_IN = (
         embeds=(r"^/embed/recorded/(?P<id>\d+)",), pages=(r"^/recorded/(?P<id>\d+)",),
         playlists=(r"^/embed/\d+",),
         player="https://{host}/embed/recorded/{id}",
-        oembed="https://www.ustream.tv/oembed", watch="https://www.ustream.tv/recorded/{id}",
+        oembed="https://www.ustream.tv/oembed", watch=("https://www.ustream.tv/recorded/{id}",),
     ),
     Provider(
         "twentythree", ("23video.com", "twentythree.net", "twentythree.com"),
@@ -391,6 +485,7 @@ BUILT_IN = (
     Provider(
         "mediasite",
         embeds=(r"^/Mediasite/Play/(?P<id>[0-9a-f-]{32,38})",), identity="{host}/{id}", keep=None,
+        words=("mediasite",),
     ),
     Provider(
         "aparat", ("aparat.com",),
@@ -407,6 +502,7 @@ BUILT_IN = (
         loaders=(rf"^/(?:player|iframe)\.(?:js|swf){param('(?:embedCode|ec)')}",),
         player="https://player.ooyala.com/iframe.html?ec={id}", keep=("ec", "pbid", "pcode"),
         white_label=True,
+        placeholder=Placeholder(r"[\w-]{32}", keys=("embedcode",)), words=("ooyala",),
     ),
     Provider(
         "bluebillywig", ("bbvms.com",),
@@ -420,6 +516,13 @@ BUILT_IN = (
         embeds=(r"^/integration/[^/]+/\w[\w-]*\.html" + param("playlistId", r"v-[a-z0-9]+"),),
         playlists=(r"^/integration/.*[?&]playlistId=(?!v-)",),
         keep=("integrationId", "playlistId"), white_label=True,
+        placeholder=Placeholder(
+            "v-[a-z0-9]{8,}",
+            url="https://player.glomex.com/integration/1/iframe-player.html"
+            "?integrationId={account}&playlistId={id}",
+            keys=("playlistid",), fields={"account": ("integrationid",)},
+        ),
+        words=("glomex",),
     ),
     Provider(
         "wix", ("video.wixstatic.com",),
