@@ -20,7 +20,6 @@ from crawler.fetch.pages import read_page
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from pipelines.dedupe import dedupe_page
-from pipelines.model.checks import Reply
 from pipelines.model.tasks import Kind, Task
 from pipelines.normalise import normalise_page
 from pipelines.urls import absolute
@@ -43,9 +42,7 @@ def extraction() -> Iterator[Row]:
     def ours(url: str, body: bytes) -> None:
         # A new scope each time, so that no link is remembered from an earlier round.
         session.scope = Scope(url)
-        results = [
-            read_page(Task(0, Kind.PAGE, url), FetchResult(Reply(url, 200, {}, body)), session)
-        ]
+        results = [read_page(Task(0, Kind.PAGE, url), FetchResult(url, 200, {}, body), session)]
         normalise_page(results[0])
         dedupe_page(results[0], session.providers)
 

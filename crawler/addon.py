@@ -26,7 +26,7 @@ REPLACED = {
 # The user's pipelines stand between the first three and the last, and so see only videos.
 COMPONENTS = {
     "DOWNLOADER_MIDDLEWARES": {
-        "crawler.net.middlewares.AccessMiddleware": 100,
+        "crawler.net.middlewares.AccessMiddleware": 760,
         "crawler.net.middlewares.BodyMiddleware": 600,
     },
     "EXTENSIONS": {"crawler.extensions.CloseSpiderLimits": 0},
@@ -43,7 +43,8 @@ _DEFAULTS = {
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
-    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "s3", "ftp")),
+    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "s3", "ftp"))
+    | dict.fromkeys(("http", "https"), "crawler.net.handler.HttpHandler"),
     # vidmap has its own throttle and size limits, so Scrapy's must lie above them.
     "CONCURRENT_REQUESTS": 1024,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 512,

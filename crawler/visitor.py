@@ -54,6 +54,8 @@ class Visitor:
             return SkippedItem(task)
         if task.kind is Kind.FRAME:
             return await self._prober.probe(task)
+        if task.kind is Kind.DURATION:
+            return await self._prober.read_duration(task)
         return await self.checker.check(task)
 
     async def visit_page(self, task: Task, answer: FetchResult | None = None) -> PageItem:

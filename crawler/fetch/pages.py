@@ -1,4 +1,4 @@
-"""What to ask for a page, and what its answer means."""
+"""Build the request for a page, and read its response."""
 
 import logging
 import re
@@ -9,10 +9,10 @@ from crawler.config.scope import has_session_id
 from crawler.extract import extract
 from crawler.extract.page.directives import apply_directives
 from crawler.fetch.url_shapes import likeness
-from crawler.net.messages import FetchRequest, FetchResult, is_html
+from crawler.net.messages import FetchRequest, FetchResult, is_html_type
 from crawler.net.session import Session
 from pipelines.checks.challenges import has_challenge_header
-from pipelines.model.checks import Reply
+from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
 from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome, Page, PageFacts
@@ -24,64 +24,77 @@ logger = logging.getLogger(__name__)
 
 _IMMEDIATE_REFRESH = re.compile(r"0\s*[;,]\s*url\s*=\s*['\"]?([^'\"\n]+)", re.IGNORECASE)
 _CANONICAL_LINK = re.compile(r"<([^>]+)>[^<]*?;\s*rel\s*=\s*\"?canonical\b", re.IGNORECASE)
+_CODING_SUFFIX = re.compile(r'-(?:gzip|br)"$')
 
 
 def request_for(task: Task, session: Session) -> FetchRequest:
     headers = {}
     if known := task.validators:
         if known.etag:
-            headers["If-None-Match"] = known.etag
+            headers["If-None-Match"] = _spellings_of(known.etag)
         if known.last_modified:
             headers["If-Modified-Since"] = known.last_modified
     return FetchRequest(session.scope.request_url(task.url), headers, html_only=True)
 
 
-def second_request(task: Task, answer: FetchResult, session: Session) -> FetchRequest | None:
-    """A further request without which the answer does not settle the page."""
-    reply = answer.reply
-    if reply.status == 304 and task.validators and _directives(reply) != task.validators.directives:
-        return FetchRequest(reply.url, html_only=True)
-    location = answer.location
-    if location and location != reply.url and session.scope.page(location) == task.url:
+def _spellings_of(etag: str) -> str:
+    """Apache adds the compression to an ETag that it sends, but matches only the bare one."""
+    bare = _CODING_SUFFIX.sub('"', etag)
+    return etag if bare == etag else f"{bare}, {etag}"
+
+
+def second_request(task: Task, response: FetchResult, session: Session) -> FetchRequest | None:
+    """Give a further request, if the first response does not settle what the page is."""
+    if (
+        response.status == 304
+        and task.validators
+        and _directives(response) != task.validators.directives
+    ):
+        return FetchRequest(response.url, html_only=True)
+    location = response.location
+    if location and location != response.url and session.scope.page(location) == task.url:
         return FetchRequest(location, html_only=True)
     return None
 
 
-def read_page(task: Task, answer: FetchResult, session: Session) -> PageItem:
-    reply = answer.reply
-    if answer.location:
-        return redirected(task, reply.status, answer.location, session)
-    if reply.status == 304 and task.validators:
+def read_page(task: Task, response: FetchResult, session: Session) -> PageItem:
+    if response.location:
+        return redirected(task, response.status, response.location, session)
+    if response.status == 304 and task.validators:
         return PageItem(task, None, task.validators)
-    if reply.status in GONE:
-        return PageItem(task, Page(task.url, Outcome.GONE, reply.status))
-    if has_challenge_header(reply.headers):
+    if response.status in GONE:
+        return PageItem(task, Page(task.url, Outcome.GONE, response.status))
+    if has_challenge_header(response.headers):
         return _unknown(task, Fault("bot-challenge"))
-    if answer.fault or reply.status != 200:
-        return _unknown(task, answer.fault or Fault("page-unreachable", answer.problem))
-    if not is_html(reply.headers.get("content-type", "")):
-        return PageItem(task, Page(task.url, Outcome.NOT_A_PAGE, reply.status))
-    if not reply.body.strip():
-        return _unknown(task, Fault("page-unreachable", "an empty answer"))
-    validators = _validators(reply)
+    if response.fault or response.status != 200:
+        return _unknown(task, response.fault or Fault("page-unreachable", response.problem))
+    if not is_html_type(response.headers.get("content-type", "")):
+        return PageItem(task, Page(task.url, Outcome.NOT_A_PAGE, response.status))
+    if not response.body.strip():
+        return _unknown(task, Fault("page-unreachable", "an empty response"))
+    validators = _validators(response)
     if (known := task.validators) and validators.same_content(known):
         return PageItem(task, None, validators)
     try:
-        return _read_html(task, reply, validators, session)
+        return _read_html(task, response, validators, session)
     except Exception as error:
         logger.debug("Could not read %s", task.url, exc_info=True)
         return _unknown(task, Fault("unreadable-page", type(error).__name__))
 
 
-def _read_html(task: Task, reply: Reply, validators: Validators, session: Session) -> PageItem:
+def _read_html(
+    task: Task, response: FetchResult, validators: Validators, session: Session
+) -> PageItem:
     scope = session.scope
-    found = extract(reply.body, reply.url, reply.headers.get("content-type", ""), session.providers)
+    found = extract(
+        response.body, response.url, response.headers.get("content-type", ""), session.providers
+    )
     facts = found.facts
     if facts.challenge:
         return _unknown(task, Fault("bot-challenge"))
     if facts.truncated and task.has_videos and not found.sightings:
         return _unknown(task, facts.faults[-1])
-    _apply_headers(facts, reply)
+    _apply_headers(facts, response)
     if facts.refresh and scope.page(facts.refresh) != task.url:
         return redirected(task, 301, facts.refresh, session)
     if session.options.staging:
@@ -101,12 +114,12 @@ def _read_html(task: Task, reply: Reply, validators: Validators, session: Sessio
             facts.faults.append(Fault("crawl-trap", "those with a session id", "ids are dropped"))
     return PageItem(
         task,
-        Page(task.url, Outcome.OK, reply.status, facts=scope.publicise(facts, PageFacts)),
+        Page(task.url, Outcome.OK, response.status, facts=scope.publicise(facts, PageFacts)),
         validators,
         scope.publicise(found.sightings, list[Sighting]),
         links,
         declared,
-        likeness(task, reply.body),
+        likeness(task, response.body),
     )
 
 
@@ -120,29 +133,29 @@ def redirected(task: Task, status: int, location: str, session: Session) -> Page
 
 
 def _unknown(task: Task, why: Fault) -> PageItem:
-    if why.rule == "private-address":
-        why = Fault(why.rule, task.url)
+    if why.cause is Cause.PRIVATE_ADDRESS:
+        why = Fault(why.rule, task.url, cause=why.cause)
     return PageItem(task, Page(task.url, last_error=why))
 
 
-def _apply_headers(facts: PageFacts, reply: Reply) -> None:
-    for line in reply.headers.get("x-robots-tag", "").splitlines():
+def _apply_headers(facts: PageFacts, response: FetchResult) -> None:
+    for line in response.headers.get("x-robots-tag", "").splitlines():
         apply_directives(line, facts)
-    if not facts.canonical and (link := _CANONICAL_LINK.search(reply.headers.get("link", ""))):
-        facts.canonical = absolute(link[1], reply.url)
-    if refresh := _IMMEDIATE_REFRESH.match(reply.headers.get("refresh", "")):
-        facts.refresh = absolute(refresh[1], reply.url)
+    if not facts.canonical and (link := _CANONICAL_LINK.search(response.headers.get("link", ""))):
+        facts.canonical = absolute(link[1], response.url)
+    if refresh := _IMMEDIATE_REFRESH.match(response.headers.get("refresh", "")):
+        facts.refresh = absolute(refresh[1], response.url)
 
 
-def _directives(reply: Reply) -> str:
-    link = _CANONICAL_LINK.search(reply.headers.get("link", ""))
-    return reply.headers.get("x-robots-tag", "") + (link[1] if link else "")
+def _directives(response: FetchResult) -> str:
+    link = _CANONICAL_LINK.search(response.headers.get("link", ""))
+    return response.headers.get("x-robots-tag", "") + (link[1] if link else "")
 
 
-def _validators(reply: Reply) -> Validators:
+def _validators(response: FetchResult) -> Validators:
     return Validators(
-        f"{len(reply.body):x}-{crc32(reply.body):x}",
-        reply.headers.get("etag", "").partition("\n")[0] or None,
-        reply.headers.get("last-modified", "").partition("\n")[0] or None,
-        _directives(reply),
+        f"{len(response.body):x}-{crc32(response.body):x}",
+        response.headers.get("etag", "") or None,
+        response.headers.get("last-modified", "") or None,
+        _directives(response),
     )

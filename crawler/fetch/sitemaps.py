@@ -1,8 +1,8 @@
 """The site's own sitemaps and feeds, as a source of pages."""
 
-import gzip
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from crawler.config.scope import Scope
@@ -11,9 +11,8 @@ from crawler.net.messages import MAX_SITEMAP_BYTES, FetchRequest, FetchResult
 from crawler.net.session import Session
 from exporters.read.sitemaps import Child, is_written_by_vidmap, read_sitemap
 from exporters.xmlio.reading import SitemapError, chunks_of, open_unzipped
-from pipelines.checks.responses import is_challenge
+from pipelines.checks.responses import is_challenge, is_html
 from pipelines.errors import UsageError
-from pipelines.model.checks import Reply
 from pipelines.model.fault import Fault
 from pipelines.model.items import SitemapItem
 from pipelines.model.tasks import SitemapFile, Task
@@ -31,7 +30,6 @@ USUAL_VIDEO_SITEMAPS = (
 )
 # A large file is given as long as this many pages.
 _TIMEOUT_FACTOR = 4
-_GZIP_TRAILER_BYTES = 8
 
 
 def request_for_sitemap(url: str, session: Session) -> FetchRequest:
@@ -39,17 +37,15 @@ def request_for_sitemap(url: str, session: Session) -> FetchRequest:
     return FetchRequest(url, limit=MAX_SITEMAP_BYTES, keep_gzip=True, timeout=timeout)
 
 
-def unmasked(answer: FetchResult) -> FetchResult:
-    """A bot challenge is a refusal, whatever status it comes with."""
-    if not is_challenge(answer.reply):
-        return answer
-    return FetchResult(
-        Reply(answer.reply.url, 403, {}, b""), Fault("bot-challenge", "a bot challenge")
-    )
+def unmasked(response: FetchResult) -> FetchResult:
+    """Turn a bot challenge into a refusal, whatever status it came with."""
+    if not is_challenge(response):
+        return response
+    return FetchResult(response.url, 403, fault=Fault("bot-challenge", "a bot challenge"))
 
 
 def locate_sitemap(given: str, scope: Scope) -> str:
-    """The public URL, or the path, of a sitemap that the user named."""
+    """Give the public URL, or the path, of a sitemap that the user named."""
     if "://" not in given and Path(given).is_file():
         return given
     url = absolute(given, scope.site)
@@ -61,46 +57,45 @@ def locate_sitemap(given: str, scope: Scope) -> str:
 async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool) -> SitemapItem:
     scope = session.scope
     if "://" in task.url:
-        answer = await client.follow(request_for_sitemap(scope.request_url(task.url), session))
+        response = await client.follow(request_for_sitemap(scope.request_url(task.url), session))
     else:
-        answer = FetchResult(Reply(scope.site, 200, {}, Path(task.url).read_bytes()))
-    answer = unmasked(answer)
-    reply = answer.reply
-    result = SitemapItem(task, SitemapFile(task.url, reply.status, task.named))
-    if reply.status != 200:
-        result.file.fault = Fault("sitemap-unreadable", answer.problem)
+        response = FetchResult(scope.site, 200, {}, Path(task.url).read_bytes())
+    response = unmasked(response)
+    result = SitemapItem(task, SitemapFile(task.url, response.status, task.named))
+    if response.status != 200:
+        result.file.fault = Fault("sitemap-unreadable", response.problem)
     else:
-        result.pages = _pages(reply, result, scope)
-        result.file.body = _publicised(reply.body, scope) if keep else b""
-        result.is_echo = not keep and is_written_by_vidmap(reply.body)
+        result.pages = _pages(response, result, scope)
+        result.file.body = _publicised(response.body, scope) if keep else b""
+        result.is_echo = not keep and is_written_by_vidmap(response.body)
     return result
 
 
-def _pages(reply: Reply, result: SitemapItem, scope: Scope) -> Iterator[tuple[str, str | None]]:
+def _pages(
+    response: FetchResult, result: SitemapItem, scope: Scope
+) -> Iterator[tuple[str, str | None]]:
     try:
-        for record in read_sitemap(io.BytesIO(reply.body), with_videos=False):
+        for record in read_sitemap(io.BytesIO(response.body), with_videos=False):
             if isinstance(record, Child):
-                if url := absolute(record.loc, reply.url):
+                if url := absolute(record.loc, response.url):
                     result.children.append(scope.own(url) or url)
-            elif url := scope.page(record.loc, reply.url):
+            elif url := scope.page(record.loc, response.url):
                 yield url, record.lastmod and w3c_date(record.lastmod)
     except SitemapError as error:
-        # Many sites answer any address with their home page.
-        if result.task.named or b"<html" not in reply.body[:2000].lower():
+        # Many sites serve any URL as their home page.
+        if result.task.named or not is_html(response):
             result.file.fault = Fault("sitemap-unreadable", scope.publicise(str(error), str))
         else:
             result.file.status, result.file.body = 404, b""
 
 
 def _publicised(body: bytes, scope: Scope) -> bytes:
+    """Put the public site's URLs in place of the staging site's, as far as the file can be read."""
     if scope.base == scope.site:
         return body
-    content, whole = bytearray(), True
-    try:
+    content = bytearray()
+    with suppress(SitemapError):
         for chunk in chunks_of(open_unzipped(io.BytesIO(body))):
             content += chunk
-    except SitemapError:
-        whole = False
-    public = scope.publicise(content.decode("latin-1"), str).encode("latin-1")
-    # A file that broke off must do so again for the audit, and gzip without its trailer does.
-    return public if whole else gzip.compress(public, 1)[:-_GZIP_TRAILER_BYTES]
+    # Latin-1 gives every byte back unchanged.
+    return scope.publicise(content.decode("latin-1"), str).encode("latin-1")

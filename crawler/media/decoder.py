@@ -1,4 +1,4 @@
-"""The decoder's process. All that it knows of a video it asks for on its standard output."""
+"""The decoder's process. It gets a video's bytes only by requesting them from the crawler."""
 
 import io
 import pkgutil
@@ -18,7 +18,7 @@ _MAX_CPU_SECONDS = 60
 
 
 class _Video:
-    """A file object whose reads the crawler answers."""
+    """A file object whose reads the crawler serves."""
 
     def __init__(self, size: int) -> None:
         self._size = size

@@ -1,4 +1,4 @@
-"""A frame from an MP4 or WebM file."""
+"""Take a frame from an MP4 or WebM file."""
 
 import re
 import struct
@@ -9,9 +9,10 @@ from crawler.media.messages import Failure, Order, Problem, Still
 from crawler.media.outcomes import Corrupt, NoFrame, still_of
 from crawler.media.process import decode
 from crawler.media.remote import MB, RemoteFile
+from pipelines.urls.extensions import BROWSER_FILES, extension_of
 
 _MAGIC = re.compile(rb"....(?:ftyp|moov|mdat|wide|free)|\x1a\x45\xdf\xa3", re.S)
-_NAMED = re.compile(r"[^?]*\.(?:mp4|m4v|mov|webm|m3u8)(?:\?|$)", re.I)
+_DECODABLE = {*BROWSER_FILES, "m3u8"} - {"ogv"}
 _BOX = struct.Struct(">I4sQ")
 _MOST_BOXES = 16
 _NO_RANGES = "it is large, and its server ignores range requests"
@@ -21,7 +22,7 @@ _FRAGMENTED_BYTES = 4 * MB
 
 async def still_of_file(file: RemoteFile) -> Still:
     if not _MAGIC.match(file.first.body):
-        unfit = Corrupt if _NAMED.match(file.first.url) else NoFrame
+        unfit = Corrupt if extension_of(file.first.url) in _DECODABLE else NoFrame
         raise unfit("it is not an MP4, WebM or HLS file")
     reachable = await file.is_within_reach()
     boxes = await _boxes_before_data(file)
@@ -42,7 +43,7 @@ async def still_of_file(file: RemoteFile) -> Still:
 
 
 async def _boxes_before_data(file: RemoteFile) -> dict[bytes, int]:
-    """Where each of an MP4's top-level boxes ends, as far as its first media data."""
+    """Find where each top-level box of an MP4 ends, up to the first that holds media data."""
     ends: dict[bytes, int] = {}
     offset = 0
     for _ in range(_MOST_BOXES if file.first.body[4:8].isalpha() else 0):

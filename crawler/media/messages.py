@@ -1,4 +1,4 @@
-"""What the crawler and the decoder's process say to each other."""
+"""The messages between the crawler and the decoder's process."""
 
 import struct
 from enum import StrEnum
@@ -20,7 +20,7 @@ class Order(msgspec.Struct):
 
 
 class Read(msgspec.Struct, tag=True):
-    """The answer is the bytes themselves: fewer at the end of the file."""
+    """Requests bytes of the file. The crawler sends them bare, and fewer at the file's end."""
 
     offset: int
     length: int

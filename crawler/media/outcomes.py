@@ -12,7 +12,7 @@ class NoFrame(Exception):
 
 
 class Corrupt(NoFrame):
-    """No player could show it either."""
+    """The file is damaged, so no player could show it either."""
 
 
 def still_of(decoded: Still | Failure) -> Still:

@@ -25,7 +25,7 @@ _TURNS = (
 
 
 def appeal_of(frame: av.VideoFrame) -> float:
-    """Its contrast, marked down if it is dark. Nought for a blank frame."""
+    """Rate a frame by its contrast, lower if it is dark. A blank frame gets 0."""
     # The middle only, or the bars around a blank picture would count as contrast.
     middle = ("crop", "iw*0.7:ih*0.7")
     # Single pixels: averaging would turn fine detail into an even grey.

@@ -1,11 +1,12 @@
-"""The task that takes a frame. Every byte of it is a paced and guarded request."""
+"""Take a frame or a duration from a video file, with ordinary throttled and guarded requests."""
 
 import asyncio
 import os
 from functools import partial
 from importlib.util import find_spec
 
-from crawler.fetch.checks import Checker
+from crawler.fetch.checks import Checker, request_for_bytes
+from crawler.media.durations import duration_of
 from crawler.media.files import still_of_file
 from crawler.media.messages import Still
 from crawler.media.outcomes import Corrupt, NoFrame, Unread
@@ -13,15 +14,16 @@ from crawler.media.playlists import is_playlist
 from crawler.media.remote import RemoteFile
 from crawler.media.streams import Stream
 from crawler.net.client import Client
-from crawler.net.messages import FetchRequest
 from crawler.net.session import Session
 from exporters.publish.assets import thumbnail_name
+from pipelines.checks.durations import whole_seconds
 from pipelines.checks.responses import describe, is_html
-from pipelines.model.checks import Check, Reply, State
+from pipelines.model.checks import Check, State
+from pipelines.model.fetch import FetchResult
 from pipelines.model.flaws import Flaw
-from pipelines.model.items import FrameItem
+from pipelines.model.items import CheckItem, FrameItem
 from pipelines.model.tasks import Task, Validators
-from pipelines.model.video import MAX_DURATION, Video
+from pipelines.model.video import Video
 
 _MOST_DECODERS = 8
 _CLOSED = {
@@ -48,6 +50,14 @@ class Prober:
         except Unread as why:
             return FrameItem(task, Check(State.UNKNOWN, Flaw.NO_FRAME.of(task.url, str(why))))
 
+    async def read_duration(self, task: Task) -> CheckItem:
+        try:
+            duration = await duration_of(task.url, partial(self._get, task.referer))
+        except Unread:
+            return CheckItem(task, Check(State.UNKNOWN))
+        check = Check(State.OK, values=Video(duration=duration))
+        return CheckItem(task, check, self._checker.good_for(task.url, check))
+
     async def _read(self, task: Task) -> FrameItem:
         get = partial(self._get, task.referer)
         file = await RemoteFile.open(task.url, get)
@@ -63,32 +73,30 @@ class Prober:
             return FrameItem(task, Check(State.BROKEN, flaw.of(task.url, str(why))), 0, validators)
         return FrameItem(task, _check_of(still), good_for, validators, still.jpeg)
 
-    async def _get(self, referer: str | None, url: str, limit: int, offset: int | None) -> Reply:
+    async def _get(
+        self, referer: str | None, url: str, limit: int, offset: int | None
+    ) -> FetchResult:
         session = self._session
         url = session.scope.request_url(url)
         if not session.may_request(url):
             raise Unread("part of it is on another host, and --no-external is set")
         if fault := await self._checker.closed_to_us(url):
             raise Unread(fault.detail or _CLOSED[fault.rule])
-        headers = {"Accept": "*/*", "Accept-Encoding": "identity"}
-        headers |= {"Referer": referer} if referer else {}
-        headers |= {} if offset is None else {"Range": f"bytes={offset}-{offset + limit - 1}"}
-        request = FetchRequest(url, headers, limit, head_only=True, timeout=session.options.timeout)
-        answer = await self._client.follow(request)
-        reply = answer.reply
-        if answer.fault:
-            raise Unread(f"the request met {answer.problem}")
-        if reply.status not in (200, 206):
-            raise Unread(f"the server {describe(reply)}")
-        if not offset and (is_html(reply) or not reply.body):
+        request = request_for_bytes(url, referer, limit, offset)
+        request.timeout = session.options.timeout
+        response = await self._client.follow(request)
+        if response.fault:
+            raise Unread(f"the request met {response.problem}")
+        if response.status not in (200, 206):
+            raise Unread(f"the server {describe(response)}")
+        if not offset and (is_html(response) or not response.body):
             raise Unread("the server answers with something other than the video")
-        return reply
+        return response
 
 
 def _check_of(still: Still) -> Check:
-    seconds = still.seconds or 0
     values = Video(
-        duration=max(1, round(seconds)) if 0 < seconds <= MAX_DURATION else None,
+        duration=whole_seconds(still.seconds),
         width=still.video_size[0],
         height=still.video_size[1],
         thumbnail_width=still.jpeg_size[0],

@@ -1,10 +1,16 @@
-"""Running the decoder, and answering its reads."""
+"""Run the decoder's process, and serve its reads.
+
+A thread talks to it, because the reactor's event loop cannot start a process on Windows.
+"""
 
 import asyncio
 import os
+import struct
+import subprocess
 import sys
 import time
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import msgspec
@@ -27,48 +33,49 @@ _MESSAGE = msgpack.Decoder(Read | Still | Failure)
 
 async def decode(order: Order, read: Reader) -> Still | Failure:
     try:
-        process = await asyncio.create_subprocess_exec(
-            *_COMMAND,
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.DEVNULL,
+        process = subprocess.Popen(
+            _COMMAND,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             env={name: value for name, value in os.environ.items() if name.startswith(_INHERITED)},
             # Ctrl-C is for the crawler, which then ends the decoder.
             start_new_session=True,
         )
     except OSError as error:
         raise Unread(f"the decoder could not be started ({error.strerror})") from error
-    try:
-        return await _converse(process, order, read)
-    except TimeoutError:
-        raise Unread(f"decoding took over {MAX_SECONDS} seconds") from None
-    except (asyncio.IncompleteReadError, msgspec.DecodeError):
-        raise Unread("the decoder crashed") from None
-    finally:
-        with suppress(ProcessLookupError):
+    with suppress(OSError), process, ThreadPoolExecutor(1) as thread:
+        try:
+            return await _serve(process, thread, order, read)
+        except TimeoutError:
+            raise Unread(f"decoding took over {MAX_SECONDS} seconds") from None
+        except (struct.error, msgspec.DecodeError):
+            pass
+        finally:
             process.kill()
-        await process.communicate(b"")
+    raise Unread("the decoder crashed")
 
 
-async def _converse(
-    process: asyncio.subprocess.Process, order: Order, read: Reader
+async def _serve(
+    process: subprocess.Popen[bytes], thread: ThreadPoolExecutor, order: Order, read: Reader
 ) -> Still | Failure:
-    assert process.stdin and process.stdout
-    answer, time_left = msgpack.encode(order), float(MAX_SECONDS)
+    payload, time_left = msgpack.encode(order), float(MAX_SECONDS)
     while True:
-        process.stdin.write(framed(answer))
         began = time.monotonic()
         async with asyncio.timeout(time_left):
-            message = await _receive(process.stdout)
+            message = await asyncio.wrap_future(thread.submit(_exchange, process, payload))
         time_left -= time.monotonic() - began
         if not isinstance(message, Read):
             return message
-        answer = await read(message.offset, message.length)
+        payload = await read(message.offset, message.length)
 
 
-async def _receive(stream: asyncio.StreamReader) -> Read | Still | Failure:
-    (length,) = LENGTH.unpack(await stream.readexactly(LENGTH.size))
+def _exchange(process: subprocess.Popen[bytes], payload: bytes) -> Read | Still | Failure:
+    assert process.stdin and process.stdout
+    process.stdin.write(framed(payload))
+    process.stdin.flush()
+    (length,) = LENGTH.unpack(process.stdout.read(LENGTH.size))
     if length > _MAX_MESSAGE_BYTES:
         raise msgspec.DecodeError
-    message: Read | Still | Failure = _MESSAGE.decode(await stream.readexactly(length))
+    message: Read | Still | Failure = _MESSAGE.decode(process.stdout.read(length))
     return message

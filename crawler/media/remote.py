@@ -1,4 +1,4 @@
-"""A file on a site, read piece by piece and never much of it."""
+"""Read parts of a remote file with range requests, within an allowance."""
 
 import hashlib
 import re
@@ -7,10 +7,10 @@ from itertools import takewhile
 from typing import Self
 
 from crawler.media.outcomes import Unread
-from pipelines.model.checks import Reply
+from pipelines.model.fetch import FetchResult
 
-# A URL, the most bytes to keep, and the offset to ask from, or None to send no Range.
-Get = Callable[[str, int, int | None], Awaitable[Reply]]
+# A URL, the most bytes to keep, and the offset to start from, or None to send no Range.
+Get = Callable[[str, int, int | None], Awaitable[FetchResult]]
 
 MB = 2**20
 # What may be read of one file: this share of it, within these bounds.
@@ -25,16 +25,16 @@ _CONTENT_RANGE = re.compile(r"bytes[ =]([0-9]{1,18})-[0-9]+/([0-9]{1,18})")
 
 
 class RemoteFile:
-    def __init__(self, first: Reply, get: Get) -> None:
+    def __init__(self, first: FetchResult, get: Get) -> None:
         self.first = first
         self._get = get
         span = _span(first)
-        self._has_ranges = bool(span and span[0] == 0)
+        self.has_ranges = bool(span and span[0] == 0)
         # None if the server does not tell.
         self._stated_size = span[1] if span else _length(first)
         self.size = self._stated_size or len(first.body)
         complete = self._stated_size == len(first.body)
-        self._within_reach = True if self._has_ranges or complete else None
+        self._within_reach = True if self.has_ranges or complete else None
         # Whether a read was refused, so that a failure proves nothing against the file.
         self.withheld = False
         self._allowance = min(MOST_ALLOWANCE, max(LEAST_ALLOWANCE, self.size * MAX_SHARE))
@@ -48,17 +48,17 @@ class RemoteFile:
 
     @property
     def digest(self) -> str:
-        """Changes with the file. An ETag would also change with each deployment."""
+        """Identifies the content. An ETag would not do, as it changes with each deployment."""
         return hashlib.sha256(b"%d " % (self._stated_size or 0) + self.first.body).hexdigest()[:32]
 
     async def is_within_reach(self) -> bool:
-        """Whether any part can be read. Without ranges, that takes the one download there is."""
+        """Tell whether every part can be read. Without ranges, this downloads the file."""
         if self._within_reach is None:
             self._within_reach = await self._download()
         return self._within_reach
 
     async def read(self, offset: int, length: int) -> bytes:
-        """Fewer bytes than were asked for at the end of the file, or of the allowance."""
+        """Give fewer bytes than `length` at the end of the file or of the allowance."""
         await self.is_within_reach()
         end = min(offset + length, self.size)
         pieces = []
@@ -83,16 +83,16 @@ class RemoteFile:
         self._run = min(_LONGEST_RUN, 2 * self._run) if straight_on else _LEAST_RUN
         run = range(block, block + min(self._run, int(self._allowance // _BLOCK)))
         missing = len(list(takewhile(lambda each: each not in self._blocks, run)))
-        if not (missing and self._has_ranges):
+        if not (missing and self.has_ranges):
             return False
         offset = block * _BLOCK
         length = min(missing * _BLOCK, self.size - offset)
         self._allowance -= length
-        reply = await self._get(self.first.url, length, offset)
-        if _span(reply) == (offset, self.size):
-            self._keep(block, reply.body)
+        response = await self._get(self.first.url, length, offset)
+        if _span(response) == (offset, self.size):
+            self._keep(block, response.body)
         if block not in self._blocks:
-            raise Unread("the server did not send the part that was asked for")
+            raise Unread("the server did not send the part that was requested")
         return True
 
     def _keep(self, first_block: int, data: bytes) -> None:
@@ -102,13 +102,13 @@ class RemoteFile:
                 self._blocks[block] = piece
 
 
-def _span(reply: Reply) -> tuple[int, int] | None:
-    """Where a partial answer starts, and the size of the whole file."""
-    found = _CONTENT_RANGE.fullmatch(reply.headers.get("content-range", "").strip())
-    return (int(found[1]), int(found[2])) if found and reply.status == 206 else None
+def _span(response: FetchResult) -> tuple[int, int] | None:
+    """Give the offset at which a partial response starts, and the size of the whole file."""
+    found = _CONTENT_RANGE.fullmatch(response.headers.get("content-range", "").strip())
+    return (int(found[1]), int(found[2])) if found and response.status == 206 else None
 
 
-def _length(first: Reply) -> int | None:
+def _length(first: FetchResult) -> int | None:
     if len(first.body) < _BLOCK:
         return len(first.body)
     stated = re.fullmatch(r"[0-9]{1,18}", first.headers.get("content-length", ""))

@@ -56,7 +56,7 @@ def _search(container: InputContainer, file: Any, may_seek: bool) -> Still | Fai
     keyframes = _keyframes(container, stream, seconds) if seconds and may_seek else ()
     appeal, frame = best = _best(keyframes, APPEALING)
     if appeal < APPEALING:
-        # More is asked of the opening, or a fade from black would be caught half way.
+        # The opening must meet a higher bar, or a fade from black would be caught half way.
         appeal, frame = max(best, _best(_opening(file), 2 * APPEALING), key=itemgetter(0))
     if not frame:
         return Failure(Problem.CORRUPT)
@@ -68,7 +68,7 @@ def _search(container: InputContainer, file: Any, may_seek: bool) -> Still | Fai
 
 
 def _best(frames: Iterable[av.VideoFrame], enough: float) -> tuple[float, av.VideoFrame | None]:
-    """The first frame with enough appeal, or else the least dull."""
+    """Choose the first frame with enough appeal, or else the least dull."""
     most, best = -1.0, None
     for frame in frames:
         if not frame.is_corrupt and (appeal := pictures.appeal_of(frame)) > most:
@@ -89,7 +89,7 @@ def _video_of(container: InputContainer) -> av.VideoStream | None:
 def _keyframes(
     container: InputContainer, stream: av.VideoStream, seconds: float
 ) -> Iterator[av.VideoFrame]:
-    """A keyframe is whole in itself, so each costs one short read."""
+    """Yield a few keyframes, each of which costs only one short read."""
     for share in SHARES:
         with suppress(av.FFmpegError):
             container.seek((container.start_time or 0) + int(seconds * share * av.time_base))
@@ -99,7 +99,7 @@ def _keyframes(
 
 
 def _opening(file: Any) -> Iterator[av.VideoFrame]:
-    """For a video whose keyframes are all dull, or that cannot be searched."""
+    """Yield the opening frames, for a video that has dull keyframes or allows no seeking."""
     with suppress(av.FFmpegError), _open(file) as container:
         if stream := _video_of(container):
             most = min(_OPENING_FRAMES, _OPENING_PIXELS // max(1, stream.width * stream.height))

@@ -1,4 +1,4 @@
-"""A frame from an HLS stream. The decoder sees one segment at a time, and never a playlist."""
+"""Take a frame from an HLS stream. The decoder sees single segments, never a playlist."""
 
 from msgspec.structs import replace
 
@@ -23,11 +23,8 @@ class Stream:
         self._size = (0, 0)
 
     async def digest(self) -> str:
-        """Reads the playlists, and tells one recording from another. Call it first."""
-        self._playlist = await _read_playlist(self._top)
-        if renditions := self._playlist.renditions:
-            self._size = max(renditions).size
-            self._playlist = await _read_playlist(await self._open(_sharp_enough(renditions).url))
+        """Read the playlists, and identify the recording. Call this before `still`."""
+        self._size, self._playlist = await read_playlists(self._top, self._get)
         if not self._playlist.segments and self._playlist.live:
             raise Unread("its playlist names no segment")
         # A live stream keeps its first frame, or the sitemap would change with every run.
@@ -77,6 +74,15 @@ class Stream:
         return self._files[url]
 
 
+async def read_playlists(file: RemoteFile, get: Get) -> tuple[tuple[int, int], Playlist]:
+    """Give the stream's largest stated size, and the segments of one rendition."""
+    playlist = await _read_playlist(file)
+    if not (renditions := playlist.renditions):
+        return (0, 0), playlist
+    chosen = await RemoteFile.open(_sharp_enough(renditions).url, get)
+    return max(renditions).size, await _read_playlist(chosen)
+
+
 async def _read_playlist(file: RemoteFile) -> Playlist:
     if not is_playlist(file.first.body):
         raise Unread("one of its renditions is not a playlist")
@@ -87,13 +93,13 @@ async def _read_playlist(file: RemoteFile) -> Playlist:
 
 
 def _sharp_enough(renditions: list[Rendition]) -> Rendition:
-    """The lightest that fills a thumbnail, or else the best."""
+    """Choose the smallest rendition that fills a thumbnail, or else the largest."""
     sharp = [each for each in renditions if max(each.size) >= _WIDE_ENOUGH]
     return min(sharp) if sharp else max(renditions)
 
 
 def _merit(result: Still | Failure) -> float:
-    """One segment that decodes, if only to a blank, shows that the stream is not corrupt."""
+    """Rank a segment's result. Even a blank frame shows that the stream is not corrupt."""
     if isinstance(result, Still):
         return result.appeal
     return -1 if result.problem is Problem.CORRUPT else 0

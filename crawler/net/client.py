@@ -1,17 +1,17 @@
-"""Polite requests: paced per host, tried again when that may help, and led through redirects."""
+"""Polite requests: throttled per host, retried when that may help, and led through redirects."""
 
 import asyncio
 from dataclasses import replace
 
-from crawler.net.messages import Fetch, FetchRequest, FetchResult
+from crawler.net.messages import REDIRECT_LOOP, Fetch, FetchRequest, FetchResult
 from crawler.net.others import OtherHost
 from crawler.net.session import Session
 from crawler.net.throttle import Throttle
-from pipelines.model.fault import Fault
 from pipelines.model.tasks import MAX_REDIRECTS
 from pipelines.urls import host_of
 
 RETRY_DELAYS = (0.5, 1.5)
+# The longest wait, in seconds, that the site may demand.
 SITE_PATIENCE = 300
 # After this many retries in a row have failed too, retrying only adds load.
 _FUTILE_RETRIES = 32
@@ -22,7 +22,7 @@ class Client:
         self._fetch = fetch
         self._session = session
         self._interval = 1 / session.options.rate if session.options.rate else 0
-        # While the start URL's redirects are followed, a host can be first one and then the other.
+        # The site's host can change while the start URL's redirects are followed.
         self._site_throttles: dict[str, Throttle] = {}
         self._others: dict[str, OtherHost] = {}
         self._futile_retries = 0
@@ -44,7 +44,7 @@ class Client:
             self._site_throttles[host].space_by(seconds)
 
     async def once(self, request: FetchRequest, fetch: Fetch | None = None) -> FetchResult:
-        """`fetch` uses the turn in this client's stead."""
+        """Send a request when its host's throttle allows, through `fetch` if that is given."""
         host, fetch = host_of(request.url), fetch or self._fetch
         if self._session.is_on_disk(request.url):
             return await fetch(request)
@@ -52,37 +52,37 @@ class Client:
             return await self._other(host).once(request, fetch)
         throttle = self.throttle(host)
         async with throttle:
-            answer = await fetch(request)
-            throttle.note(answer)
-        return answer
+            response = await fetch(request)
+            throttle.note(response)
+        return response
 
     async def request(self, request: FetchRequest) -> FetchResult:
-        answer = await self.once(request)
+        response = await self.once(request)
         for delay in RETRY_DELAYS:
-            if not self._worth_retrying(request, answer):
+            if not self._worth_retrying(request, response):
                 break
             await asyncio.sleep(delay)
-            answer = await self.once(request)
-            self._futile_retries = self._futile_retries + 1 if answer.transient else 0
-            if answer.timed_out:
+            response = await self.once(request)
+            self._futile_retries = self._futile_retries + 1 if response.transient else 0
+            if response.timed_out:
                 break
-        return answer
+        return response
 
     async def follow(self, request: FetchRequest) -> FetchResult:
         for _ in range(MAX_REDIRECTS + 1):
-            answer = await self.request(request)
-            if not (location := answer.location):
-                return answer
+            response = await self.request(request)
+            if not (location := response.location):
+                return response
             request = replace(request, url=self._session.scope.request_url(location))
-        return FetchResult.failure(request.url, Fault("redirect-loop", "too many redirects"))
+        return FetchResult.failure(request.url, REDIRECT_LOOP)
 
-    def _worth_retrying(self, request: FetchRequest, answer: FetchResult) -> bool:
+    def _worth_retrying(self, request: FetchRequest, response: FetchResult) -> bool:
         host = host_of(request.url)
-        if not answer.transient or self.throttle(host).failing:
+        if not response.transient or self.throttle(host).failing:
             return False
-        if answer.timed_out and host != self._session.scope.host:
+        if response.timed_out and host != self._session.scope.host:
             return False
-        return self._futile_retries < _FUTILE_RETRIES or answer.retry_after is not None
+        return self._futile_retries < _FUTILE_RETRIES or response.retry_after is not None
 
     def _other(self, host: str) -> OtherHost:
         if host not in self._others:

@@ -3,12 +3,7 @@
 import asyncio
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from typing import Any
-
-from twisted.internet.address import IPv4Address as TwistedIPv4
-from twisted.internet.address import IPv6Address as TwistedIPv6
-from twisted.internet.interfaces import IHostnameResolver
-from zope.interface import implementer
+from urllib.parse import urlsplit
 
 Address = IPv4Address | IPv6Address
 
@@ -17,17 +12,36 @@ _NAT64 = ip_network("64:ff9b::/96")
 # Clouds hand out credentials at these, besides the link-local ones.
 _METADATA = {ip_address("100.100.100.200"), ip_address("fd00:ec2::254")}
 
-# The reactor has one resolver for the whole process, and so there is one set of answers.
-_lookups: dict[str, asyncio.Task[list[Address]]] = {}
 
+class Resolver:
+    """Looks each name up once in a run. A lookup that failed is made again when it is needed."""
 
-async def addresses_of(name: str) -> list[Address]:
-    """Empty if the name does not resolve."""
-    return await asyncio.shield(_lookup(name))
+    def __init__(self) -> None:
+        self._lookups: dict[str, asyncio.Task[list[Address]]] = {}
 
+    async def addresses_of(self, name: str) -> list[Address]:
+        """Give an empty list if the name does not resolve."""
+        return await asyncio.shield(self.lookup(name))
 
-def forget_addresses() -> None:
-    _lookups.clear()
+    async def is_private_host(self, url: str) -> bool:
+        addresses = await self.addresses_of(urlsplit(url).hostname or "")
+        # One public address among them would let a public site pass for a private one.
+        return bool(addresses) and all(map(is_private, addresses))
+
+    def lookup(self, name: str) -> asyncio.Task[list[Address]]:
+        name = name.strip("[]")
+        if name not in self._lookups:
+            self._lookups[name] = asyncio.ensure_future(self._resolve(name))
+        return self._lookups[name]
+
+    async def _resolve(self, name: str) -> list[Address]:
+        lookup = asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
+        try:
+            found = await asyncio.wait_for(lookup, DNS_TIMEOUT)
+        except (OSError, UnicodeError):
+            del self._lookups[name]
+            return []
+        return list(dict.fromkeys(ip_address(info[4][0]) for info in found))
 
 
 def is_private(address: Address) -> bool:
@@ -46,43 +60,3 @@ def _unwrapped(address: Address) -> Address:
     if address in _NAT64:
         return IPv4Address(address.packed[-4:])
     return address.ipv4_mapped or address.sixtofour or address
-
-
-def _lookup(name: str) -> asyncio.Task[list[Address]]:
-    name = name.strip("[]")
-    if name not in _lookups:
-        _lookups[name] = asyncio.ensure_future(_resolve(name))
-    return _lookups[name]
-
-
-async def _resolve(name: str) -> list[Address]:
-    lookup = asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
-    try:
-        found = await asyncio.wait_for(lookup, DNS_TIMEOUT)
-    except (OSError, UnicodeError):
-        return []
-    return list(dict.fromkeys(ip_address(info[4][0]) for info in found))
-
-
-@implementer(IHostnameResolver)
-class PinnedResolver:
-    def resolveHostName(
-        self,
-        resolutionReceiver: Any,
-        hostName: str,
-        portNumber: int = 0,
-        addressTypes: Any = None,
-        transportSemantics: str = "TCP",
-    ) -> Any:
-        def deliver(lookup: asyncio.Task[list[Address]]) -> None:
-            for address in lookup.result():
-                kind = TwistedIPv4 if address.version == 4 else TwistedIPv6
-                resolutionReceiver.addressResolved(kind("TCP", str(address), portNumber))
-            resolutionReceiver.resolutionComplete()
-
-        resolutionReceiver.resolutionBegan(self)
-        _lookup(hostName).add_done_callback(deliver)
-        return self
-
-    def cancel(self) -> None:
-        """Other requests share the lookup, so it runs on."""

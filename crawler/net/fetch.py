@@ -1,34 +1,27 @@
-"""One request through Scrapy's downloader: no pace, retry or redirect."""
+"""Send one request through Scrapy's downloader, without throttling, retries or redirects."""
 
 import logging
 import re
 
 from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 
 from crawler.net.folder import Folder, content_type_of
-from crawler.net.messages import (
-    BAD_CERTIFICATE,
-    CUT_SHORT,
-    ENDLESS,
-    TIMEOUT,
-    FetchRequest,
-    FetchResult,
-)
-from crawler.net.middlewares import Refused
+from crawler.net.headers import decoded_headers
+from crawler.net.messages import ENDLESS, FetchRequest, FetchResult, unreachable
+from crawler.net.middlewares import FETCH_REQUEST, Refused
 from crawler.net.session import Session
-from pipelines.model.checks import Reply
+from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
 
 logger = logging.getLogger(__name__)
 
-_CAUSES: dict[type[Exception], str] = {
-    exceptions.CannotResolveHostError: "an unknown host name",
-    exceptions.DownloadConnectionRefusedError: "a refused connection",
-    exceptions.DownloadTimeoutError: TIMEOUT.value,
-    exceptions.ResponseDataLossError: CUT_SHORT.value,
-    exceptions.DecompressionError: "damaged compression",
+_CAUSES: dict[type[Exception], Cause] = {
+    exceptions.CannotResolveHostError: Cause.UNKNOWN_HOST,
+    exceptions.DownloadConnectionRefusedError: Cause.CONNECTION_REFUSED,
+    exceptions.DownloadTimeoutError: Cause.TIMEOUT,
+    exceptions.ResponseDataLossError: Cause.CUT_SHORT,
+    exceptions.DecompressionError: Cause.BAD_COMPRESSION,
 }
 
 
@@ -43,81 +36,74 @@ class Fetcher:
             "Accept-Encoding": "gzip",
         }
 
-    async def fetch(self, wanted: FetchRequest) -> FetchResult:
-        if self._folder and self._session.is_on_disk(wanted.url):
-            return _read_from_disk(self._folder, wanted)
+    async def fetch(self, request: FetchRequest) -> FetchResult:
+        url = request.url
+        if self._folder and self._session.is_on_disk(url):
+            return _read_from_disk(self._folder, request)
         meta = {
-            "ask": wanted,
-            "download_timeout": wanted.timeout or self._session.options.timeout,
-            "download_maxsize": 0 if wanted.head_only else wanted.limit,
+            FETCH_REQUEST: request,
+            "download_timeout": request.timeout or self._session.options.timeout,
+            "download_maxsize": 0 if request.head_only else request.limit,
             "verbatim_url": True,
         }
+        headers = self._headers | request.headers
         try:
-            request = Request(
-                wanted.url,
-                None,
-                wanted.method,
-                self._headers | wanted.headers,
-                wanted.body,
-                meta=meta,
-            )
+            sent = Request(url, None, request.method, headers, request.body, meta=meta)
         except ValueError:
-            return FetchResult.failure(wanted.url, Fault("page-unreachable", "an invalid URL"))
+            return FetchResult.failure(url, unreachable(Cause.INVALID_URL))
         try:
-            response = await self._engine.download_async(request)
+            response = await self._engine.download_async(sent)
+        except exceptions.CloseSpider:
+            raise
         except Exception as error:
-            logger.debug("%s %s", type(error).__name__, wanted.url)
-            return _failure(wanted, error, began="download_latency" in request.meta)
-        logger.debug("%s %s", response.status, wanted.url)
-        return FetchResult.of(_reply(wanted, response), request.meta.get("download_latency", 0))
+            logger.debug("%s %s", type(error).__name__, url)
+            began = "download_latency" in sent.meta
+            return FetchResult.failure(url, _fault_of(error, request, began))
+        logger.debug("%s %s", response.status, url)
+        return FetchResult(
+            url,
+            # 203 is a 200 that has passed through a proxy.
+            200 if response.status == 203 else response.status,
+            decoded_headers(response.headers),
+            response.body[: request.limit] if request.head_only else response.body,
+            seconds=sent.meta.get("download_latency", 0),
+        )
 
 
-def _reply(wanted: FetchRequest, response: Response) -> Reply:
-    # Lines of a repeated header stay apart, because their values may hold commas.
-    headers = {
-        name.decode("latin-1").lower(): b"\n".join(values).decode("utf-8", "replace")
-        for name, values in response.headers.items()
-    }
-    if length := headers.get("content-length"):
-        headers["content-length"] = length.partition("\n")[0]
-    body = response.body[: wanted.limit] if wanted.head_only else response.body
-    return Reply(wanted.url, response.status, headers, body)
+def _fault_of(error: Exception, request: FetchRequest, began: bool) -> Fault:
+    """`began` tells whether the response's headers had arrived."""
+    match error:
+        case Refused():
+            return error.fault
+        case exceptions.DownloadCancelledError():
+            return request.too_large
+        case exceptions.IgnoreRequest():
+            # Scrapy's decompression raises this from an error of its own when it passes the limit.
+            return request.too_large if began and error.__cause__ else unreachable(Cause.SKIPPED)
+        case exceptions.DownloadTimeoutError() if began:
+            return ENDLESS
+    return unreachable(_CAUSES.get(type(error), Cause.CONNECTION_FAILED))
 
 
-def _failure(wanted: FetchRequest, error: Exception, began: bool) -> FetchResult:
-    """The causes never quote the error: it may name a staging host or a proxy."""
-    if isinstance(error, Refused):
-        return FetchResult.failure(wanted.url, error.fault)
-    if isinstance(error, exceptions.DownloadCancelledError | exceptions.IgnoreRequest):
-        return FetchResult.failure(wanted.url, wanted.too_large)
-    if isinstance(error, exceptions.DownloadTimeoutError) and began:
-        return FetchResult.failure(wanted.url, ENDLESS)
-    if re.search(r"certificate|VerificationError", repr(error), re.IGNORECASE):
-        return FetchResult.failure(wanted.url, BAD_CERTIFICATE)
-    cause = _CAUSES.get(type(error), "a failed connection")
-    return FetchResult.failure(wanted.url, Fault("page-unreachable", cause), transient=True)
-
-
-def _read_from_disk(folder: Folder, wanted: FetchRequest) -> FetchResult:
-    if not (file := folder.file_for(wanted.url)):
-        return FetchResult(Reply(wanted.url, 404, {}, b""))
+def _read_from_disk(folder: Folder, request: FetchRequest) -> FetchResult:
+    url = request.url
+    if not (file := folder.file_for(url)):
+        return FetchResult(url, 404)
     # The end of a range is always at the limit.
-    ranged = re.match(r"bytes=([0-9]+)-", wanted.headers.get("Range", ""))
+    ranged = re.match(r"bytes=([0-9]+)-", request.headers.get("Range", ""))
     start = int(ranged[1]) if ranged else 0
     try:
         size = file.stat().st_size
-        if size > wanted.limit and not wanted.head_only:
-            return FetchResult.failure(wanted.url, wanted.too_large)
+        if size > request.limit and not request.head_only:
+            return FetchResult.failure(url, request.too_large)
         with file.open("rb") as stream:
             stream.seek(start)
-            body = stream.read(min(size, wanted.limit))
+            body = stream.read(min(size, request.limit))
     except OSError as error:
-        return FetchResult.failure(
-            wanted.url, Fault("page-unreachable", str(error.strerror).lower())
-        )
+        return FetchResult.failure(url, Fault("page-unreachable", str(error.strerror).lower()))
     headers = {"content-type": content_type_of(file), "content-length": str(size)}
     if not (ranged and body):
-        return FetchResult(Reply(wanted.url, 200, headers, body))
+        return FetchResult(url, 200, headers, body)
     headers["content-length"] = str(len(body))
     headers["content-range"] = f"bytes {start}-{start + len(body) - 1}/{size}"
-    return FetchResult(Reply(wanted.url, 206, headers, body))
+    return FetchResult(url, 206, headers, body)

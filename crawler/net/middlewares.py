@@ -1,4 +1,4 @@
-"""Downloader middlewares. Every request passes them, whoever made it."""
+"""Downloader middlewares. Every request passes them, including those of the user's components."""
 
 from typing import Self, cast
 
@@ -7,14 +7,25 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 from scrapy.utils.httpobj import urlparse_cached
 
-from crawler.net.dns import PinnedResolver, addresses_of, is_metadata, is_private
-from crawler.net.messages import CUT_SHORT, MAX_PAGE_BYTES, OTHER_HOST, FetchRequest
+from crawler.net.dns import is_metadata, is_private
+from crawler.net.headers import content_type_in
+from crawler.net.messages import (
+    MAX_PAGE_BYTES,
+    OTHER_HOST,
+    PRIVATE_ADDRESS,
+    FetchRequest,
+    unreachable,
+)
 from crawler.net.session import Session
+from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
-from pipelines.urls import host_of
+from pipelines.urls import absolute, host_of
 
+# The key in `Request.meta` under which vidmap's own requests carry their `FetchRequest`.
+FETCH_REQUEST = "fetch_request"
 # Reading this much costs less than opening a new connection.
 _SMALL_BODY = 16 * 1024
 
@@ -25,85 +36,100 @@ class Refused(IgnoreRequest):
         self.fault = fault
 
 
-class SessionMiddleware:
+def session_of(crawler: Crawler) -> Session:
+    return cast(Session, crawler.spider.session)  # type: ignore[union-attr]
+
+
+class AccessMiddleware:
+    """Enforces `--no-external` and the private-address guard, and adds the credentials.
+
+    It must come after Scrapy's proxy middleware.
+    """
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
+        self._left_to_proxy: set[str] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    @property
-    def session(self) -> Session:
-        return cast(Session, self._crawler.spider.session)  # type: ignore[union-attr]
-
-
-class AccessMiddleware(SessionMiddleware):
-    """Enforces `--no-external` and the private-address guard, and adds the credentials."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        from twisted.internet import reactor
-
-        super().__init__(crawler)
-        reactor.installNameResolver(PinnedResolver())
-
     async def process_request(self, request: Request) -> None:
-        session = self.session
-        if not session.may_request(request.url):
+        session = session_of(self._crawler)
+        if not (url := absolute(request.url)):
+            raise Refused(unreachable(Cause.INVALID_URL))
+        if not session.may_request(url):
             raise Refused(OTHER_HOST)
-        if host_of(request.url) not in session.named_hosts:
-            forbidden = is_metadata if session.private else is_private
-            # A name that does not resolve here is left to the proxy, if there is one.
-            if any(map(forbidden, await addresses_of(urlparse_cached(request).hostname or ""))):
-                raise Refused(Fault("private-address", "a private address"))
-        if credentials := session.credentials_for(request.url):
+        if host_of(url) not in session.named_hosts:
+            await self._guard(request, session)
+        if credentials := session.credentials_for(url):
             # A rendered page's own cookies go along with the user's.
             cookies = request.headers.get("Cookie")
             request.headers.update(credentials)
             if cookies and "Cookie" in credentials:
                 request.headers["Cookie"] = credentials["Cookie"].encode() + b"; " + cookies
 
+    async def _guard(self, request: Request, session: Session) -> None:
+        name, is_proxied = urlparse_cached(request).hostname or "", request.meta.get("proxy")
+        if is_proxied and name in self._left_to_proxy:
+            return
+        if addresses := await session.resolver.addresses_of(name):
+            if any(map(is_metadata if session.private else is_private, addresses)):
+                raise Refused(PRIVATE_ADDRESS)
+        elif is_proxied:
+            self._left_to_proxy.add(name)
+        else:
+            # The connection would look the name up again, and might get an untested address.
+            raise Refused(unreachable(Cause.UNKNOWN_HOST))
 
-class BodyMiddleware(SessionMiddleware):
-    """Stops reading what is not wanted, and unzips in the event loop rather than in a thread."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+class BodyMiddleware:
+    """Stops reading a body that is not needed, and unzips in the event loop, not in a thread."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        self = cls()
         crawler.signals.connect(self._drop_other_files, signals.headers_received)
         crawler.signals.connect(self._stop_at_limit, signals.bytes_received)
+        return self
 
     def _drop_other_files(self, headers: Headers, body_length: object, request: Request) -> None:
-        wanted: FetchRequest = request.meta["ask"]
-        small = isinstance(body_length, int) and body_length <= _SMALL_BODY
-        content_type = (headers.get(b"Content-Type") or b"").decode("latin-1")
-        if not small and not wanted.wants(content_type):
+        own: FetchRequest | None = request.meta.get(FETCH_REQUEST)
+        if not own or (isinstance(body_length, int) and body_length <= _SMALL_BODY):
+            return
+        if not own.accepts(content_type_in(headers.getlist(b"Content-Type"))):
             raise StopDownload(fail=False)
 
     def _stop_at_limit(self, data: bytes, request: Request) -> None:
-        wanted: FetchRequest = request.meta["ask"]
-        if wanted.head_only:
+        own: FetchRequest | None = request.meta.get(FETCH_REQUEST)
+        if own and own.head_only:
             request.meta["received"] = received = request.meta.get("received", 0) + len(data)
-            if received > wanted.limit:
+            if received > own.limit:
                 raise StopDownload(fail=False)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        wanted: FetchRequest = request.meta["ask"]
-        # Scrapy's own middleware takes the other codings, within this limit.
-        request.meta["download_maxsize"] = max(wanted.limit, MAX_PAGE_BYTES)
-        if not response.body:
-            response.headers.pop(b"Content-Encoding", None)
-        if response.headers.get(b"Content-Encoding") != b"gzip":
+        own: FetchRequest | None = request.meta.get(FETCH_REQUEST)
+        if not own:
             return response
-        body = response.body
-        if not wanted.keep_gzip:
+        # Scrapy's own middleware takes the other codings, within this limit.
+        request.meta["download_maxsize"] = max(own.limit, MAX_PAGE_BYTES)
+        headers, body = response.headers, response.body
+        if not body:
+            headers.pop(b"Content-Encoding", None)
+        if headers.getlist(b"Content-Encoding") != [b"gzip"]:
+            return response
+        if not own.keep_gzip:
             unzipper = isal_zlib.decompressobj(31)
             try:
-                body = unzipper.decompress(body, wanted.limit + 1)
+                body = unzipper.decompress(body, own.limit + 1)
             except isal_zlib.error:  # type: ignore[misc]
                 return response
             if unzipper.unused_data:
                 return response
-            if not (unzipper.eof or wanted.head_only):
-                raise Refused(wanted.too_large if len(body) > wanted.limit else CUT_SHORT)
-        del response.headers[b"Content-Encoding"]
-        return Response(response.url, response.status, response.headers, body)
+            if not own.head_only and len(body) > own.limit:
+                raise Refused(own.too_large)
+            if not (own.head_only or unzipper.eof):
+                raise Refused(unreachable(Cause.CUT_SHORT))
+        del headers[b"Content-Encoding"]
+        kind = Response if own.keep_gzip else responsetypes.from_headers(headers)
+        return response.replace(cls=kind, body=body)

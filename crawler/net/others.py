@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from crawler.net.messages import Fetch, FetchRequest, FetchResult
+from crawler.net.messages import HOST_ABANDONED, Fetch, FetchRequest, FetchResult
 from crawler.net.throttle import Throttle
-from pipelines.model.fault import Fault
 
 _CONCURRENCY = 4
 # All in seconds.
@@ -12,11 +11,9 @@ _PATIENCE = 10
 _TIMEOUT = 10
 _BUDGET = 60
 
-_ABANDONED = Fault("not-checked", "a host that is down or busy")
-
 
 class OtherHost:
-    """It is asked until it keeps failing, or has spent its budget on silence, pauses and delay."""
+    """Abandons a host that keeps failing, or whose timeouts and delays use up its time budget."""
 
     def __init__(self, concurrency: int, interval: float, timeout: float) -> None:
         self.throttle = Throttle(min(concurrency, _CONCURRENCY), interval, _PATIENCE)
@@ -25,16 +22,16 @@ class OtherHost:
         self._spent = 0.0
 
     async def once(self, request: FetchRequest, fetch: Fetch) -> FetchResult:
-        # A delay is paid for before the wait, so that no queue builds up behind a long one.
+        # Charge the delay before waiting, so that no queue builds up behind a long one.
         self._spent += self.crawl_delay
         if self.throttle.failing or self._spent > _BUDGET:
-            return FetchResult.failure(request.url, _ABANDONED)
+            return FetchResult.failure(request.url, HOST_ABANDONED)
         async with self.throttle:
-            # A turn that was paid for is kept, whatever later ones have spent.
+            # A request whose delay was charged is sent, whatever later ones have spent.
             if self.throttle.failing or (self._spent > _BUDGET and not self.crawl_delay):
-                return FetchResult.failure(request.url, _ABANDONED)
+                return FetchResult.failure(request.url, HOST_ABANDONED)
             timeout = request.timeout or self._timeout
-            answer = await fetch(replace(request, timeout=timeout))
-            self.throttle.note(answer)
-        self._spent += timeout * 2 if answer.timed_out else answer.retry_after or 0
-        return answer
+            response = await fetch(replace(request, timeout=timeout))
+            self.throttle.note(response)
+        self._spent += timeout * 2 if response.timed_out else response.retry_after or 0
+        return response

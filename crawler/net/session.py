@@ -13,19 +13,20 @@ from crawler import __version__
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target
+from crawler.net.dns import Resolver
 from crawler.net.folder import Folder
 from pipelines.errors import UsageError
 from pipelines.urls import absolute, host_of
 from pipelines.urls.providers import Providers
 
 AGENT = "vidmap"
-# Stands for the address of a file that has none.
+# Stands in for the URL of a saved page that has none.
 NOWHERE = "https://unknown.invalid/"
 
 
 @dataclass
 class Session:
-    """`scope`, `private` and `start_page` are final only once the start URL has landed."""
+    """`scope`, `private` and `start_page` can change while the start URL redirects."""
 
     options: Options
     target: Target
@@ -33,6 +34,7 @@ class Session:
     # Whether requests may go to private addresses: only if the site is on one itself.
     private: bool = False
     start_page: str | None = None
+    resolver: Resolver = field(init=False, default_factory=Resolver, repr=False, compare=False)
     providers: Providers = field(init=False)
     credentials: dict[str, str] = field(init=False, repr=False)
 
@@ -57,7 +59,7 @@ class Session:
 
     @cached_property
     def extraction_key(self) -> str:
-        """Changes whenever the same address might be read differently."""
+        """Changes whenever the same URL might be read differently."""
         from crawler.extract import VERSION
 
         options = self.options
@@ -82,7 +84,7 @@ class Session:
         return format_filename(file) if file else None
 
     def may_request(self, url: str) -> bool:
-        """What `--no-external` leaves open."""
+        """Tell whether `--no-external` leaves a URL open."""
         if not self.options.no_external or self.is_on_disk(url):
             return True
         return bool(self.target.url) and host_of(url) == self.scope.host
@@ -98,7 +100,7 @@ class Session:
 
 
 def _credentials(options: Options, target: Target) -> dict[str, str]:
-    """No message here quotes a value: it may be a secret."""
+    """Build the headers that carry credentials. No error quotes a value, which may be secret."""
     headers = {}
     if auth := target.auth or options.auth:
         user, colon, password = auth.partition(":")

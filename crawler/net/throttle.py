@@ -1,4 +1,4 @@
-"""How hard one host may be pressed, and when to stop asking it."""
+"""Limit the requests to one host, and notice when it is failing."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ from crawler.net.messages import FetchResult
 
 # This many failures in a row cast doubt on the host rather than on its pages.
 FAILURES_IN_A_ROW = 16
-_SLOW_ANSWER = 0.5
+_SLOW_RESPONSE = 0.5
 _SLOWDOWN = 4
 _LONGEST_BACK_OFF = 8
 _TRIAL_PAUSE = 1
@@ -19,10 +19,10 @@ _DOWNTIME = 60
 
 
 class Throttle:
-    """Turns for one host: a window of requests in flight, and a least time between two."""
+    """Limits how many requests to one host are in flight, and how close together they start."""
 
     def __init__(self, most_in_flight: int, interval: float, patience: float) -> None:
-        """`patience` is how long, in seconds, the host may make us wait without an answer."""
+        """`patience` is how long, in seconds, the host may make us wait without a response."""
         self.interval = interval
         self._most = most_in_flight
         self._patience = patience
@@ -67,7 +67,7 @@ class Throttle:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """No turn is given meanwhile, and the interval counts from the end."""
+        """Start no request during the block, and count the interval from its end."""
         self._holds += 1
         try:
             yield
@@ -76,25 +76,25 @@ class Throttle:
             self.space_by(self.interval)
             self._grant()
 
-    def note(self, answer: FetchResult) -> None:
-        if not answer.transient:
-            if not answer.fault:
+    def note(self, response: FetchResult) -> None:
+        if not response.transient:
+            if not response.fault:
                 self._failures, self._waited = 0, 0
-                self._follow_latency(answer.seconds)
+                self._follow_latency(response.seconds)
             return
         self._failures += 1
-        self._is_down = answer.reply.status != 429
-        if answer.reply.status in (0, 429, 503):
+        self._is_down = response.status != 429
+        if response.status in (0, 429, 503):
             self._narrow(for_at_least=0)
-        if (pause := answer.retry_after) is not None:
+        if (pause := response.retry_after) is not None:
             self._pause(pause)
-        elif answer.reply.status == 429:
+        elif response.status == 429:
             self._pause(min(_LONGEST_BACK_OFF, self._waited + 0.5))
 
     def _pause(self, seconds: float) -> None:
         now = time.monotonic()
         self._waited += max(0, now + seconds - max(now, self._not_before))
-        # A demand that we cannot meet may concern one URL only; the next answer will tell.
+        # A demand that we cannot meet may concern one URL only; the next response will tell.
         seconds = min(seconds, _TRIAL_PAUSE) if self.out_of_patience else seconds
         self._not_before = max(self._not_before, now + seconds)
 
@@ -102,13 +102,13 @@ class Throttle:
         self._latency += (seconds - self._latency) * (0.2 if self._latency else 1)
         # The best drifts upwards, so that a slower section of the site becomes the new normal.
         self._best_latency = min(self._latency, self._best_latency * 1.01 or self._latency)
-        if min(seconds, self._latency) > max(_SLOW_ANSWER, _SLOWDOWN * self._best_latency):
+        if min(seconds, self._latency) > max(_SLOW_RESPONSE, _SLOWDOWN * self._best_latency):
             self._narrow(for_at_least=seconds)
         else:
             self._window = min(self._most, self._window + 0.5 / self._window)
 
     def _narrow(self, for_at_least: float) -> None:
-        # Answers to requests that were already in flight say nothing about the narrower window.
+        # Responses to requests that were already in flight say nothing about the narrower window.
         now = time.monotonic()
         if now - self._narrowed_at >= for_at_least:
             self._window = max(1, self._window / 2)

@@ -10,7 +10,6 @@ from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from crawler.render.rendering import Gap, Rendering, Snapshot
 from pipelines.grouping.merge import merge
-from pipelines.model.checks import Reply
 from pipelines.model.fault import NOT_RENDERED, Fault
 from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome, Page, PageFacts
@@ -21,7 +20,7 @@ from pipelines.values.fields import fields_of
 class Reading:
     """One page, as its HTML shows it and as the browser does."""
 
-    def __init__(self, plain: PageItem, page: Page, reply: Reply, session: Session) -> None:
+    def __init__(self, plain: PageItem, page: Page, reply: FetchResult, session: Session) -> None:
         self._plain = plain
         self._facts = page.facts
         self._reply = reply
@@ -87,8 +86,8 @@ class Reading:
                 html = html.replace(blob, escape(source))
             sources = []
         headers = self._reply.headers | {"content-type": "text/html; charset=utf-8"}
-        reply = Reply(self._reply.url, 200, headers, html.encode())
-        result = read_page(self._plain.task, FetchResult(reply), self._session)
+        reply = FetchResult(self._reply.url, 200, headers, html.encode())
+        result = read_page(self._plain.task, reply, self._session)
         result.validators = None
         known = self._keys(result)
         for source in sources[: len(snapshot.blobs) or (0 if known else snapshot.bare_players)]:

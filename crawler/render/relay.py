@@ -59,7 +59,7 @@ class Relay:
             del self._coming[wanted.url]
         if not (answer.fault or answer.transient):
             self._cache[wanted.url] = answer
-            self._cached_bytes += len(answer.reply.body)
+            self._cached_bytes += len(answer.body)
         while self._cached_bytes > _CACHE_BYTES or len(self._cache) > _CACHED_FILES:
-            self._cached_bytes -= len(self._cache.popitem(last=False)[1].reply.body)
+            self._cached_bytes -= len(self._cache.popitem(last=False)[1].body)
         return answer

@@ -18,7 +18,6 @@ from crawler.render.installation import find_chromium
 from crawler.render.reading import Reading
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, RenderFailed, Rendering, is_same_page
-from pipelines.model.checks import Reply
 from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import GONE, Task
@@ -56,8 +55,8 @@ class Renderer:
         if not page or page.outcome is not Outcome.OK:
             return plain
         always = self._session.options.render == "always"
-        reading = Reading(plain, page, answer.reply, self._session)
-        sign = None if always else sign_of(page.facts, answer.reply.body)
+        reading = Reading(plain, page, answer, self._session)
+        sign = None if always else sign_of(page.facts, answer.body)
         if not (always or sign or (task.has_videos and not reading.shows_video)):
             return plain
         # The same HTML may show other videos tomorrow.
@@ -65,7 +64,7 @@ class Renderer:
         async with self._tabs:
             if sign and not (task.has_videos or self._yields.is_worth_rendering(task.url, sign)):
                 return plain
-            result = await self._render(plain.task, answer.reply, reading)
+            result = await self._render(plain.task, answer, reading)
         if sign and result is not plain:
             self._learn(sign, reading, plain, result)
         return result
@@ -75,7 +74,7 @@ class Renderer:
             links = set(result.links) - set(plain.links)
             self._yields.note(plain.task.url, sign, reading.gains_video(result), links)
 
-    async def _render(self, task: Task, reply: Reply, reading: Reading) -> PageItem:
+    async def _render(self, task: Task, reply: FetchResult, reading: Reading) -> PageItem:
         try:
             try:
                 rendering = await self._open(reply, reading)
@@ -96,7 +95,7 @@ class Renderer:
         moved.links = list(dict.fromkeys(moved.links + result.links))
         return moved
 
-    async def _open(self, reply: Reply, reading: Reading) -> Rendering:
+    async def _open(self, reply: FetchResult, reading: Reading) -> Rendering:
         from crawler.render.browser import Chromium
         from crawler.render.tab import Tab
 
@@ -113,13 +112,13 @@ class Renderer:
             return None
         # A router can show an address that its host does not serve, or redirects back.
         answer = await self._relay.send(FetchRequest(shown, html_only=True))
-        unserved = answer.reply.status in GONE
+        unserved = answer.status in GONE
         back = answer.location and is_same_page(url, answer.location, self._session.scope)
         return None if unserved or back else shown
 
 
-def _as_utf8(reply: Reply) -> Reply:
+def _as_utf8(reply: FetchResult) -> FetchResult:
     """So that the browser reads the same text as the extractors, whatever it would have guessed."""
     _, html = html_to_unicode(reply.headers.get("content-type", ""), reply.body, url=reply.url)
     headers = reply.headers | {"content-type": "text/html; charset=utf-8"}
-    return Reply(reply.url, 200, headers, html.encode())
+    return FetchResult(reply.url, 200, headers, html.encode())

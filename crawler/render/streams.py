@@ -3,7 +3,7 @@
 import re
 
 from crawler.render.blocking import is_media, path_of
-from pipelines.model.checks import Reply
+from pipelines.model.fetch import FetchResult
 from pipelines.model.tasks import GONE
 from pipelines.urls import absolute
 
@@ -24,7 +24,7 @@ class Streams:
     def note_request(self, url: str) -> None:
         self._asked.setdefault(url, bool(_MANIFEST_PATH.search(path_of(url))))
 
-    def note_reply(self, url: str, reply: Reply) -> None:
+    def note_reply(self, url: str, reply: FetchResult) -> None:
         """`url` is the one that the player asked for, before any redirect."""
         if reply.status in GONE:
             self._asked[url] = False

@@ -19,7 +19,7 @@ from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, RenderFailed, Rendering, Snapshot, is_same_page
 from crawler.render.traffic import Traffic
 from pipelines.errors import UsageError
-from pipelines.model.checks import Reply
+from pipelines.model.fetch import FetchResult
 
 # Seconds on the page's clock. A move to another URL within the first is a redirect.
 _LOADING = 1
@@ -37,7 +37,11 @@ _PAGE_SCRIPT = files("crawler.render").joinpath("page.js").read_text(encoding="u
 
 class Tab:
     def __init__(
-        self, relay: Relay, session: Session, reply: Reply, enough: Callable[[Rendering], bool]
+        self,
+        relay: Relay,
+        session: Session,
+        reply: FetchResult,
+        enough: Callable[[Rendering], bool],
     ) -> None:
         """`enough` tells whether what has been seen can do without a call that is slow to end."""
         self._session = session

@@ -17,7 +17,6 @@ from crawler.net.session import Session
 from crawler.render.blocking import is_needless, is_prefetch
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, Rendering
-from pipelines.model.checks import Reply
 from pipelines.urls import absolute, host_of
 
 _MOST_REQUESTS = 500
@@ -45,7 +44,9 @@ class _Pending(NamedTuple):
 
 
 class Traffic:
-    def __init__(self, relay: Relay, session: Session, page: Reply, rendering: Rendering) -> None:
+    def __init__(
+        self, relay: Relay, session: Session, page: FetchResult, rendering: Rendering
+    ) -> None:
         self._relay = relay
         self._session = session
         self._page = page
@@ -123,12 +124,12 @@ class Traffic:
                 return True
         return False
 
-    async def _reply_to(self, event: Event, url: str) -> Reply | None:
+    async def _reply_to(self, event: Event, url: str) -> FetchResult | None:
         kind = event["resourceType"]
         if kind == "Document":
             return await self._document(event, url)
         if kind == "Image":
-            return Reply(
+            return FetchResult(
                 url, 200, _open_to(event) | {"content-type": "image/svg+xml"}, _BLANK_IMAGE
             )
         request = event["request"]
@@ -141,7 +142,7 @@ class Traffic:
             return await self._fetch(event, url)
         return None
 
-    async def _document(self, event: Event, url: str) -> Reply | None:
+    async def _document(self, event: Event, url: str) -> FetchResult | None:
         if not self._main_frame:
             self._main_frame = event["frameId"]
             return self._page
@@ -153,20 +154,20 @@ class Traffic:
                 self._reloads += 1
                 return await self._fetch(event, url)
         # With no content, a frame stays as it is.
-        return Reply(url, 204, {}, b"")
+        return FetchResult(url, 204, {}, b"")
 
-    async def _call(self, event: Event, url: str) -> Reply | None:
+    async def _call(self, event: Event, url: str) -> FetchResult | None:
         streams = self._rendering.streams
         first_url = self._first_urls.get(event.get("redirectedRequestId", ""), url)
         self._first_urls[event["requestId"]] = first_url
         streams.note_request(first_url)
         if streams.is_media(url):
-            return Reply(url, 200, _open_to(event), b"")
+            return FetchResult(url, 200, _open_to(event), b"")
         if reply := await self._fetch(event, url):
             streams.note_reply(first_url, reply)
         return reply
 
-    async def _fetch(self, event: Event, url: str) -> Reply | None:
+    async def _fetch(self, event: Event, url: str) -> FetchResult | None:
         kind = event["resourceType"]
         send = self._relay.send_once if kind in _FILES else self._relay.send
         answer = await send(_ask(event, url))
@@ -174,8 +175,8 @@ class Traffic:
         if answer.fault:
             return None
         # Where a staging site stands in for the public one, the two count as one origin.
-        extra = _open_to(event) if answer.reply.url != url else {}
-        return Reply(url, answer.reply.status, answer.reply.headers | extra, answer.reply.body)
+        extra = _open_to(event) if answer.url != url else {}
+        return FetchResult(url, answer.status, answer.headers | extra, answer.body)
 
     def _note(self, kind: str, url: str, answer: FetchResult) -> None:
         if kind != "Stylesheet" and (gap := self._gap(kind, answer)):
@@ -183,7 +184,7 @@ class Traffic:
             self._rendering.note(gap, f"{named} {_trouble(answer)}")
 
     def _gap(self, kind: str, answer: FetchResult) -> Gap | None:
-        reply, fault = answer.reply, answer.fault
+        reply, fault = answer, answer.fault
         if fault and (
             fault == OTHER_HOST or fault.rule in ("robots-disallowed", "private-address")
         ):
@@ -213,7 +214,7 @@ def _body(event: Event) -> bytes:
     return b"".join(b64decode(part.get("bytes", "")) for part in parts)
 
 
-def _response(reply: Reply) -> dict[str, Any]:
+def _response(reply: FetchResult) -> dict[str, Any]:
     headers = [
         {"name": name, "value": line}
         for name, lines in reply.headers.items()
@@ -249,4 +250,4 @@ def _trouble(answer: FetchResult) -> str:
             return "is on a private address"
         case "not-checked":
             return "is on a host that does not answer"
-    return "is not a script" if answer.reply.status == 200 else f"met {answer.problem}"
+    return "is not a script" if answer.status == 200 else f"met {answer.problem}"

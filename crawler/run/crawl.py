@@ -12,7 +12,7 @@ from crawler.run.job import Job
 from crawler.run.outage import OutageWatch
 from crawler.run.progress import Progress
 from crawler.run.stages import Stages
-from crawler.run.start_page import StartPage, StartPageFinder, is_on_private_address
+from crawler.run.start_page import StartPage, StartPageFinder
 from crawler.run.traps import Traps
 from crawler.run.wanted_checks import WantedChecks
 from crawler.visitor import Visitor
@@ -51,7 +51,7 @@ class Crawl:
         session = self.session
         url = session.target.url or session.scope.site
         if session.target.url or not self._options.no_external:
-            session.private |= await is_on_private_address(url)
+            session.private |= await session.resolver.is_private_host(url)
         if session.folder:
             return StartPage(url, None)
         finder = StartPageFinder(

@@ -17,7 +17,7 @@ from crawler.visitor import Visitor
 from pipelines.checks.robots import robots_url
 from pipelines.dedupe import dedupe_page
 from pipelines.errors import RunError, UsageError
-from pipelines.model.checks import CheckRequest, Reply
+from pipelines.model.checks import CheckRequest
 from pipelines.model.items import CrawlItem, PageItem
 from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import Kind, Task
@@ -65,10 +65,10 @@ class Inspection:
     async def visit_page(self, visitor: Visitor) -> None:
         """Fetch the page or, if it was read from a file, render it when that is asked for."""
         # Imported late, because it loads Twisted.
-        from crawler.run.start_page import StartPageFinder, is_on_private_address
+        from crawler.run.start_page import StartPageFinder
 
         session = self.session
-        session.private |= await is_on_private_address(self._url)
+        session.private |= await session.resolver.is_private_host(self._url)
         if session.target.url:
             # A page that robots.txt closes is fetched all the same, so that this can be reported.
             finder = StartPageFinder(visitor, session, lambda url: None, obeys_robots=False)
@@ -100,7 +100,7 @@ class Inspection:
 
     def _read(self, body: bytes, content_type: str) -> PageItem:
         task = Task(0, Kind.PAGE, self.session.scope.page(self._url) or self._url)
-        self._saved = task, FetchResult(Reply(self._url, 200, {"content-type": content_type}, body))
+        self._saved = task, FetchResult(self._url, 200, {"content-type": content_type}, body)
         return read_page(*self._saved, self.session)
 
     def _keep(self, result: PageItem) -> None:

@@ -2,37 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
 
 from crawler.config.scope import Scope
+from crawler.fetch.failures import Unreachable, robots_error
 from crawler.fetch.pages import request_for
-from crawler.net.dns import addresses_of, is_private
-from crawler.net.messages import BAD_CERTIFICATE, NO_HTTPS, OTHER_HOST
+from crawler.net.messages import NO_HTTPS, REDIRECT_LOOP
 from crawler.net.session import Session
 from crawler.visitor import Visitor
 from pipelines.errors import RunError
+from pipelines.model.causes import Cause
 from pipelines.model.checks import State
-from pipelines.model.fault import NOT_RENDERED, Fault
+from pipelines.model.fault import NOT_RENDERED
 from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import MAX_REDIRECTS, PERMANENT, Kind, Task
 from pipelines.urls import host_of, origin_of
-
-_NEXT_STEPS = {
-    "HTTP 401": "Set VIDMAP_AUTH to the right user:password. It goes only to the host named.",
-    "HTTP 403": "Allow vidmap's user agent on the site, or give credentials.",
-    "HTTP 404": "Check the address.",
-    "a private address": "Name that address yourself, or pass --allow-private.",
-    "too many redirects": "If the site needs a cookie, give it with --cookie.",
-    BAD_CERTIFICATE.value: "Renew it, or name your own authority in SSL_CERT_FILE.",
-}
-
-
-class Unreachable(RunError):
-    def __init__(self, url: str, problem: str) -> None:
-        step = _NEXT_STEPS.get(problem, "Check the address, or try again later.")
-        super().__init__(f"Cannot fetch {url}: met {problem}. {step}")
-        self.problem = problem
 
 
 @dataclass
@@ -65,7 +49,7 @@ class StartPageFinder:
         try:
             return await self._follow(url)
         except Unreachable as error:
-            no_https = error.problem in NO_HTTPS
+            no_https = error.cause in NO_HTTPS
             if not (self._session.target.bare and no_https and not self._aliases):
                 raise
         return await self._follow(url.replace("https://", "http://", 1))
@@ -95,8 +79,8 @@ class StartPageFinder:
             robots = await self._visitor.checker.robots(url)
             unread = robots.fault if robots.state is State.UNKNOWN and self._obeys_robots else None
             # With --no-external, a robots.txt that moved with the whole site cannot be followed.
-            if unread and unread.detail != OTHER_HOST.value:
-                raise _unreadable_robots(url, unread)
+            if unread and unread.cause is not Cause.OTHER_HOST:
+                raise robots_error(url, unread)
             if self._obeys_robots and not unread and await self._visitor.checker.closed_to_us(url):
                 return StartPage(url, None, by_detour)
             task = self._task_for(page) or Task(0, Kind.PAGE, page)
@@ -105,19 +89,13 @@ class StartPageFinder:
             )
             if not answer.location:
                 if unread:
-                    raise _unreadable_robots(url, unread)
+                    raise robots_error(url, unread)
                 result = await self._visitor.visit_page(task, answer)
-                return StartPage(url, _usable(url, result), by_detour)
-            by_detour |= answer.reply.status not in PERMANENT
+                return StartPage(url, _usable(url, result, answer.status), by_detour)
+            by_detour |= answer.status not in PERMANENT
             self._aliases.append(host_of(url))
             url = answer.location
-        raise Unreachable(url, "too many redirects")
-
-
-async def is_on_private_address(url: str) -> bool:
-    addresses = await addresses_of(urlsplit(url).hostname or "")
-    # One public address among them would let a public site pass for a private one.
-    return bool(addresses) and all(map(is_private, addresses))
+        raise Unreachable(url, REDIRECT_LOOP.value, Cause.REDIRECT_LOOP)
 
 
 def _is_twin(canonical: str, origin: str) -> bool:
@@ -126,21 +104,11 @@ def _is_twin(canonical: str, origin: str) -> bool:
     return len(names) == 1 and canonical != origin and not downgrade
 
 
-def _usable(url: str, result: PageItem) -> PageItem:
+def _usable(url: str, result: PageItem, status: int) -> PageItem:
     page = result.page
     if page and page.last_error and page.last_error.rule != NOT_RENDERED:
-        raise Unreachable(url, page.last_error.value or "a bot challenge")
+        fault = page.last_error
+        raise Unreachable(url, fault.value or "a bot challenge", fault.cause or status)
     if page and page.outcome is Outcome.GONE:
-        raise Unreachable(url, f"HTTP {page.status}")
+        raise Unreachable(url, f"HTTP {status}", status)
     return result
-
-
-def _unreadable_robots(url: str, fault: Fault) -> RunError:
-    if fault.rule == "private-address":
-        return Unreachable(url, "a private address")
-    if fault.rule == "not-checked" and fault.detail != OTHER_HOST.value:
-        return Unreachable(url, fault.detail)
-    return RunError(
-        f"Cannot read the robots.txt of {host_of(url)} ({fault.detail}), so no page may be "
-        "crawled. Repair it, or try again later."
-    )

@@ -14,7 +14,6 @@ from crawler.net.client import Client
 from crawler.net.fetch import Fetcher
 from crawler.net.messages import NO_HTTPS, Fetch, FetchResult
 from crawler.net.session import Session
-from crawler.run.start_page import is_on_private_address
 from crawler.spiders.base import BaseSpider
 from pipelines.model.tasks import GONE, MAX_REDIRECTS
 
@@ -57,10 +56,10 @@ class SitemapOpener:
 
     def open(self, url: str) -> BinaryIO:
         answer = unmasked(reactor.submit(self._download(url)).result())
-        if answer.reply.status == 200:
-            return io.BytesIO(answer.reply.body)
+        if answer.status == 200:
+            return io.BytesIO(answer.body)
         # The validator reports these as "could not check", and any other as broken.
-        if answer.reply.status not in GONE:
+        if answer.status not in GONE:
             raise ConnectionError(answer.problem)
         raise FileNotFoundError(answer.problem)
 
@@ -70,9 +69,9 @@ class SitemapOpener:
             return await self._client.follow(
                 request_for_sitemap(session.scope.request_url(url), session)
             )
-        session.private |= await is_on_private_address(url)
+        session.private |= await session.resolver.is_private_host(url)
         answer = await self._land(url)
-        if session.target.bare and answer.reply.url == url and answer.problem in NO_HTTPS:
+        if session.target.bare and answer.url == url and answer.cause in NO_HTTPS:
             return await self._land(url.replace("https://", "http://", 1))
         return answer
 

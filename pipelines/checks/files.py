@@ -1,10 +1,12 @@
-"""Thumbnails and media files, judged by their first bytes."""
+"""Judge a thumbnail or a video file by its first bytes."""
 
 import io
 import re
 
+from pipelines.checks.durations import read_header
 from pipelines.checks.responses import describe, is_challenge, is_html
-from pipelines.model.checks import Check, Reply, State
+from pipelines.model.checks import Check, State
+from pipelines.model.fetch import FetchResult
 from pipelines.model.flaws import Flaw
 from pipelines.model.tasks import GONE
 from pipelines.model.video import Video
@@ -17,47 +19,56 @@ _JSON = re.compile(rb'\s*\[?\s*\{\s*"')
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.I)
 _LOGIN_URL = re.compile(r"\b(?:log[-_]?[io]n|sign[-_]?in|sso|o?auth)\b", re.I)
 _MEDIA_TYPE = re.compile(r"video/[\w.+-]+|(?:application|audio)/[\w.-]*(?:mpegurl|dash\+xml)", re.A)
+# S3, and the stores that imitate it, send this for a missing file as well as for a private one.
+_BUCKET_DENIAL = re.compile(rb"(?:<\?xml[^>]*>)?\s*<Error>\s*<Code>(?:AccessDenied|AllAccessDis)")
+_THUMBNAIL_FAILURES = Flaw.THUMBNAIL_DEAD, Flaw.THUMBNAIL_DENIED, Flaw.THUMBNAIL_UNKNOWN
+_MEDIA_FAILURES = Flaw.MEDIA_DEAD, Flaw.MEDIA_DENIED, Flaw.MEDIA_UNKNOWN
 
 
-def read_thumbnail(url: str, reply: Reply) -> Check:
-    if failure := _failure(url, reply, Flaw.THUMBNAIL_DEAD, Flaw.THUMBNAIL_UNKNOWN):
+def read_thumbnail(url: str, response: FetchResult) -> Check:
+    if failure := _failure(url, response, *_THUMBNAIL_FAILURES):
         return failure
-    if is_html(reply):
+    if is_html(response):
         return Check(State.BROKEN, Flaw.THUMBNAIL_NOT_IMAGE.of(url, "answers with a web page"))
-    if _SVG.match(reply.body):
+    if _SVG.match(response.body):
         return Check(State.OK)
-    if not _BITMAP.match(reply.body):
-        served = f"is served as {_content_type(reply) or 'no type'}"
+    if not _BITMAP.match(response.body):
+        served = f"is served as {_content_type(response) or 'no type'}"
         return Check(State.OK, Flaw.THUMBNAIL_FORMAT.of(url, served))
-    return _measured(url, reply.body)
+    return _measured(url, response.body)
 
 
-def read_media(url: str, reply: Reply) -> Check:
-    if failure := _failure(url, reply, Flaw.MEDIA_DEAD, Flaw.MEDIA_UNKNOWN):
+def read_media(url: str, response: FetchResult) -> Check:
+    if failure := _failure(url, response, *_MEDIA_FAILURES):
         return failure
-    if is_html(reply):
-        sent_to_login = reply.url != url and _LOGIN_URL.search(reply.url)
-        if sent_to_login or _PASSWORD_FIELD.search(reply.body):
+    if is_html(response):
+        sent_to_login = response.url != url and _LOGIN_URL.search(response.url)
+        if sent_to_login or _PASSWORD_FIELD.search(response.body):
             return Check(State.BROKEN, Flaw.MEDIA_NEEDS_LOGIN.of(url, "answers with a login page"))
         return Check(State.BROKEN, Flaw.MEDIA_IS_HTML.of(url, "answers with a web page"))
-    if _BITMAP.match(reply.body) or _JSON.match(reply.body):
-        found = "JSON" if _JSON.match(reply.body) else "an image"
+    if _BITMAP.match(response.body) or _JSON.match(response.body):
+        found = "JSON" if _JSON.match(response.body) else "an image"
         return Check(State.OK, Flaw.MEDIA_NOT_VIDEO.of(url, f"answers with {found}"))
-    mime_type = _content_type(reply) if _MEDIA_TYPE.fullmatch(_content_type(reply)) else None
+    mime_type = _content_type(response) if _MEDIA_TYPE.fullmatch(_content_type(response)) else None
     # A playlist's own size says nothing about the video's.
-    is_playlist = reply.body.lstrip().startswith((b"#EXTM3U", b"<?xml", b"<MPD"))
-    size = None if is_playlist else _whole_size(reply)
-    return Check(State.OK, values=Video(mime_type=mime_type, file_size=size))
+    is_playlist = response.body.lstrip().startswith((b"#EXTM3U", b"<?xml", b"<MPD"))
+    size = None if is_playlist else _whole_size(response)
+    duration = read_header(response.body).seconds
+    return Check(State.OK, values=Video(duration=duration, mime_type=mime_type, file_size=size))
 
 
-def _failure(url: str, reply: Reply, dead: Flaw, unknown: Flaw) -> Check | None:
-    if is_challenge(reply) or reply.status not in (200, 203, 206, *GONE):
-        return Check(State.UNKNOWN, unknown.of(url, describe(reply)))
-    if reply.status in GONE:
-        return Check(State.BROKEN, dead.of(url, describe(reply)))
-    if reply.body:
+def _failure(
+    url: str, response: FetchResult, dead: Flaw, denied: Flaw, unknown: Flaw
+) -> Check | None:
+    if response.status == 403 and _BUCKET_DENIAL.match(response.body):
+        return Check(State.OK, denied.of(url, "is refused by its storage bucket, with 403"))
+    if is_challenge(response) or response.status not in (200, 206, *GONE):
+        return Check(State.UNKNOWN, unknown.of(url, describe(response)))
+    if response.status in GONE:
+        return Check(State.BROKEN, dead.of(url, describe(response)))
+    if response.body:
         return None
-    if _whole_size(reply) == 0:
+    if _whole_size(response) == 0:
         return Check(State.BROKEN, dead.of(url, "is empty"))
     return Check(State.UNKNOWN, unknown.of(url, "sent no data"))
 
@@ -74,11 +85,11 @@ def _measured(url: str, start: bytes) -> Check:
     return Check(State.OK, fault, Video(thumbnail_width=width, thumbnail_height=height))
 
 
-def _content_type(reply: Reply) -> str:
-    return reply.headers.get("content-type", "").partition(";")[0].strip().lower()
+def _content_type(response: FetchResult) -> str:
+    return response.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-def _whole_size(reply: Reply) -> int | None:
-    header = "content-range" if reply.status == 206 else "content-length"
-    size = re.fullmatch(r"(?:.*/)?([0-9]{1,18})", reply.headers.get(header, "").strip())
+def _whole_size(response: FetchResult) -> int | None:
+    header = "content-range" if response.status == 206 else "content-length"
+    size = re.fullmatch(r"(?:.*/)?([0-9]{1,18})", response.headers.get(header, "").strip())
     return int(size[1]) if size else None

@@ -1,4 +1,4 @@
-"""A host's oEmbed answer: whether the video is still there, and what the host calls it."""
+"""Read a host's oEmbed response: whether the video is still there, and its details."""
 
 import re
 from typing import Any
@@ -7,7 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 import msgspec
 
 from pipelines.checks.responses import describe, is_challenge, is_html
-from pipelines.model.checks import Check, Reply, State
+from pipelines.model.checks import Check, State
+from pipelines.model.fetch import FetchResult
 from pipelines.model.flaws import Flaw
 from pipelines.model.tasks import GONE
 from pipelines.model.video import Video
@@ -22,37 +23,39 @@ _REFUSALS = {
 }
 
 
-def read_oembed(url: str, reply: Reply) -> Check:
+def read_oembed(url: str, response: FetchResult) -> Check:
     # The endpoint can be anywhere, so the host is told by the video that it was asked about.
     video = parse_qs(urlsplit(url).query).get("url", [url])[0]
-    if reply.status != 200 or is_challenge(reply):
-        return _read_refusal(video, reply)
-    if _YOUTUBE.match(video) and reply.body.strip() == b"Forbidden":
+    if response.status != 200 or is_challenge(response):
+        return _read_refusal(video, response)
+    if _YOUTUBE.match(video) and response.body.strip() == b"Forbidden":
         return Check(State.BROKEN, Flaw.VIDEO_PRIVATE.of(video, "its host answers Forbidden"))
-    answer = _json_object(reply.body)
-    if answer.get("domain_status_code") == 403:
+    data = _json_object(response.body)
+    if data.get("domain_status_code") == 403:
         return Check(State.BROKEN, Flaw.EMBEDDING_DISABLED.of(video, "not allowed on this domain"))
-    if not answer.keys() & {"title", "html", "thumbnail_url", "type"}:
-        return Check(State.UNKNOWN, Flaw.OEMBED_UNKNOWN.of(video, "its host's answer is no oEmbed"))
-    values = _values(answer, reply.url)
+    if not data.keys() & {"title", "html", "thumbnail_url", "type"}:
+        return Check(
+            State.UNKNOWN, Flaw.OEMBED_UNKNOWN.of(video, "its host's response is not oEmbed")
+        )
+    values = _values(data, response.url)
     if _VIMEO.match(video) and not (values.title or values.thumbnail_loc):
         detail = "its host withholds its details, as it does behind a password"
         return Check(State.UNKNOWN, Flaw.VIDEO_RESTRICTED.of(video, detail))
     return Check(State.OK, values=values)
 
 
-def _read_refusal(video: str, reply: Reply) -> Check:
-    detail = f"its host {describe(reply)}"
+def _read_refusal(video: str, response: FetchResult) -> Check:
+    detail = f"its host {describe(response)}"
     flaw = None
-    if reply.status in GONE:
+    if response.status in GONE:
         flaw = Flaw.VIDEO_DELETED
         if _VIMEO.match(video):
             detail += ", as it also does for an unlisted video without its h= parameter"
     # The hosts refuse in plain text. A web page comes from a firewall or a proxy.
-    elif not is_html(reply):
+    elif not is_html(response):
         refusals = next((known for host, known in _REFUSALS.items() if host.match(video)), {})
-        flaw = refusals.get(reply.status)
-    if flaw is None or is_challenge(reply):
+        flaw = refusals.get(response.status)
+    if flaw is None or is_challenge(response):
         return Check(State.UNKNOWN, Flaw.OEMBED_UNKNOWN.of(video, detail))
     return Check(State.BROKEN, flaw.of(video, detail))
 
@@ -64,17 +67,17 @@ def _json_object(body: bytes) -> dict[str, Any]:
         return {}
 
 
-def _values(answer: dict[str, Any], base: str) -> Video:
+def _values(data: dict[str, Any], base: str) -> Video:
     raw = {
-        "name": answer.get("title"),
-        "description": answer.get("description"),
-        "duration": answer.get("duration"),
-        "uploadDate": answer.get("upload_date"),
-        "author": answer.get("author_name"),
+        "name": data.get("title"),
+        "description": data.get("description"),
+        "duration": data.get("duration"),
+        "uploadDate": data.get("upload_date"),
+        "author": data.get("author_name"),
         "thumbnail": {
-            "url": answer.get("thumbnail_url"),
-            "width": answer.get("thumbnail_width"),
-            "height": answer.get("thumbnail_height"),
+            "url": data.get("thumbnail_url"),
+            "width": data.get("thumbnail_width"),
+            "height": data.get("thumbnail_height"),
         },
     }
     fields = fields_of(raw, base)

@@ -3,7 +3,7 @@
 import re
 
 from pipelines.checks.challenges import MAX_CHALLENGE_SIZE, has_challenge_header, has_challenge_mark
-from pipelines.model.checks import Reply
+from pipelines.model.fetch import FetchResult
 
 _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
@@ -12,18 +12,20 @@ _HTML = re.compile(
 )
 
 
-def is_html(reply: Reply) -> bool:
+def is_html(response: FetchResult) -> bool:
     """Tell a web page by its first bytes, since servers often send the wrong Content-Type."""
-    return _HTML.match(reply.body) is not None
+    return _HTML.match(response.body) is not None
 
 
-def is_challenge(reply: Reply) -> bool:
-    if has_challenge_header(reply.headers):
+def is_challenge(response: FetchResult) -> bool:
+    if has_challenge_header(response.headers):
         return True
-    return is_html(reply) and has_challenge_mark(
-        reply.body[:MAX_CHALLENGE_SIZE].decode(errors="replace")
+    return is_html(response) and has_challenge_mark(
+        response.body[:MAX_CHALLENGE_SIZE].decode(errors="replace")
     )
 
 
-def describe(reply: Reply) -> str:
-    return "answers with a bot challenge" if is_challenge(reply) else f"answers {reply.status}"
+def describe(response: FetchResult) -> str:
+    return (
+        "answers with a bot challenge" if is_challenge(response) else f"answers {response.status}"
+    )

@@ -9,7 +9,8 @@ from urllib.parse import quote
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from pipelines.model.checks import Check, Reply, State
+from pipelines.model.checks import Check, State
+from pipelines.model.fetch import FetchResult
 from pipelines.model.flaws import Flaw
 from pipelines.urls import origin_of, path_and_query, plain_escapes
 
@@ -39,13 +40,13 @@ def robots_url(url: str) -> str:
     return f"{origin_of(url)}/robots.txt"
 
 
-def read_robots(reply: Reply) -> Check:
-    if reply.status == 429 or reply.status >= 500:
-        fault = Flaw.ROBOTS_UNKNOWN.of(reply.url, f"answers {reply.status}")
+def read_robots(response: FetchResult) -> Check:
+    if response.status == 429 or response.status >= 500:
+        fault = Flaw.ROBOTS_UNKNOWN.of(response.url, f"answers {response.status}")
         return Check(State.UNKNOWN, fault)
-    if not 200 <= reply.status < 300:
+    if not 200 <= response.status < 300:
         return Check(State.OK)
-    body = reply.body
+    body = response.body
     if len(body) >= MAX_BYTES:
         # Half a rule would close more than the whole one.
         body = body[:MAX_BYTES].rpartition(b"\n")[0]

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pipelines.model.fault import Fault
+from pipelines.model.fetch import FetchResult
 from pipelines.model.flaws import Flaw
 from pipelines.model.record import Record
 from pipelines.model.tasks import Kind
@@ -15,18 +16,11 @@ class CheckRequest(NamedTuple):
 
     kind: Kind
     url: str
-    # The embedding page: some hosts answer only with it.
+    # The embedding page: some hosts respond only if it is named.
     referer: str | None = None
 
 
-class Reply(Record):
-    """The answer to a check, after redirects. Only an oEmbed body is whole."""
-
-    url: str
-    status: int
-    # Names are lower case.
-    headers: dict[str, str]
-    body: bytes
+Reply = FetchResult
 
 
 class State(StrEnum):
@@ -39,7 +33,7 @@ class Check(Record):
     state: State
     # What is wrong, or why nothing could be learned.
     fault: Fault | None = None
-    # What the answer says about the video: oEmbed's fields, a file's type, an image's size.
+    # What the response says about the video: oEmbed's fields, a file's type, an image's size.
     values: Video | None = None
     # A robots.txt's rules.
     text: str = ""

@@ -1,5 +1,6 @@
 """A problem as it is recorded. The rule catalogue words it as a finding."""
 
+from pipelines.model.causes import Cause
 from pipelines.model.record import Record
 
 
@@ -9,6 +10,8 @@ class Fault(Record):
     rule: str
     value: str = ""
     detail: str = ""
+    # Set if a request failed.
+    cause: Cause | None = None
 
 
 # The rule for a page that answered, but that the browser could not show whole.

@@ -2,7 +2,10 @@
 
 import sqlite3
 
+from msgspec.structs import replace
+
 from pipelines.model.checks import Check, CheckRequest, State
+from pipelines.model.flaws import Flaw
 from pipelines.model.tasks import Kind, Validators
 from pipelines.model.video import Video
 from pipelines.store.checks import Checks
@@ -21,7 +24,7 @@ class Frames:
         self._checks = checks
 
     def want(self, want: CheckRequest) -> None:
-        """A file that is signed anew starts with what is known under its earlier address."""
+        """Queue a frame. A file whose URL was signed anew keeps what is known about it."""
         if not self._checks.get(Kind.FRAME, want.url):
             query = "SELECT result, jpeg, file FROM frames JOIN checks USING (id) WHERE video = ?"
             if row := self._db.execute(query, (_identity(want.url),)).fetchone():
@@ -37,8 +40,12 @@ class Frames:
         validators: Validators | None = None,
         good_for: float = 0,
     ) -> None:
-        """No check means that the file is unchanged. An unknown one leaves the frame as it is."""
-        if check and check.state is not State.UNKNOWN:
+        """No check means that the file is unchanged. An unread or damaged one keeps its frame."""
+        kept = self._checks.get(Kind.FRAME, url)
+        fault = check.fault if check else None
+        if kept and kept.frame and (not check or (fault and fault.rule == Flaw.MEDIA_CORRUPT)):
+            check = replace(kept, fault=fault)
+        elif check and check.state is not State.UNKNOWN:
             self._db.execute(
                 "REPLACE INTO frames VALUES (?, ?, ?, ?, ?)",
                 (
@@ -49,9 +56,9 @@ class Frames:
                     jpeg,
                 ),
             )
-        if check := check or self._checks.get(Kind.FRAME, url):
+        if check := check or kept:
             # A fault is looked at again in every run, so that a repair shows at once.
-            self._checks.put(Kind.FRAME, url, check, good_for if check.frame else 0)
+            self._checks.put(Kind.FRAME, url, check, 0 if check.fault else good_for)
 
     def jpeg(self, name: str) -> bytes | None:
         row = self._db.execute("SELECT jpeg FROM frames WHERE name = ?", (name,)).fetchone()

@@ -7,7 +7,6 @@ import pytest
 
 from crawler.net.messages import FetchResult
 from crawler.net.throttle import Throttle
-from pipelines.model.checks import Reply
 from tests.support.pages import add_videos, video_page
 from tests.support.server import Answer, redirect
 
@@ -84,9 +83,8 @@ def test_retry_after_holds_back_the_whole_host(crawl, site):
 def test_a_site_in_trouble_gets_fewer_requests_at_once(trouble):
     async def turns_granted():
         throttle = Throttle(8, 0, 60)
-        throttle.note(FetchResult.of(Reply("", 200, {}, b""), 0.1))
-        reply = Reply("", trouble.get("status", 200), {}, b"")
-        throttle.note(FetchResult.of(reply, trouble.get("seconds", 0.1)))
+        throttle.note(FetchResult("", 200, seconds=0.1))
+        throttle.note(FetchResult("", **{"status": 200, "seconds": 0.1} | trouble))
         turns = [asyncio.create_task(throttle.__aenter__()) for _ in range(8)]
         return len((await asyncio.wait(turns, timeout=0.05))[0])
 

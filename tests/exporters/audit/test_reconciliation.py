@@ -5,8 +5,8 @@ import pytest
 from exporters.audit.ledger import pattern_of
 from exporters.xmlio.writing import SIGNATURE
 from pipelines.checks.robots import read_robots
-from pipelines.model.checks import Reply
 from pipelines.model.fault import Fault
+from pipelines.model.fetch import FetchResult
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import Candidate, Hidden, Syntax
 from pipelines.model.tasks import Kind
@@ -230,7 +230,7 @@ def test_a_players_unreadable_robots_txt_is_not_passed(stored):
     page, robots = video_page("a"), "https://player.example.net/robots.txt"
     page.videos[0].players = [Candidate("https://player.example.net/a", Syntax.ELEMENT)]
     stored.put(page)
-    stored.store.checks.put(Kind.ROBOTS, robots, read_robots(Reply(robots, 503, {}, b"")))
+    stored.store.checks.put(Kind.ROBOTS, robots, read_robots(FetchResult(robots, 503, {}, b"")))
     assert "robots-unknown" in [finding["rule"] for finding in stored.audit()["findings"]]
 
 

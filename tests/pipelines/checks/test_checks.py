@@ -4,8 +4,9 @@ from urllib.parse import quote
 
 import pytest
 
-from pipelines.checks import read_reply
-from pipelines.model.checks import Reply, State
+from pipelines.checks import read_response
+from pipelines.model.checks import State
+from pipelines.model.fetch import FetchResult
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video
 
@@ -29,7 +30,7 @@ def outcome(check):
 
 def oembed(video, status, body):
     url = f"http://127.0.0.1:1/oembed?url={quote(video, safe='')}&format=json"
-    return read_reply(Kind.OEMBED, url, Reply(url, status, {}, body))
+    return read_response(Kind.OEMBED, url, FetchResult(url, status, {}, body))
 
 
 @pytest.mark.parametrize(
@@ -94,11 +95,13 @@ def test_oembed_values_are_made_valid():
     ],
 )
 def test_files(kind, status, body, state, rule):
-    reply = Reply(URL, status, {"content-length": str(len(body))}, body)
-    assert outcome(read_reply(kind, URL, reply)) == (state, rule)
+    reply = FetchResult(URL, status, {"content-length": str(len(body))}, body)
+    assert outcome(read_response(kind, URL, reply)) == (state, rule)
 
 
 def test_a_file_has_the_size_of_the_whole():
     headers = {"content-type": "video/mp4", "content-range": "bytes 0-11/5000"}
-    check = read_reply(Kind.MEDIA, URL, Reply(URL, 206, headers | {"content-length": "12"}, MP4))
+    check = read_response(
+        Kind.MEDIA, URL, FetchResult(URL, 206, headers | {"content-length": "12"}, MP4)
+    )
     assert check.values == Video(mime_type="video/mp4", file_size=5000)

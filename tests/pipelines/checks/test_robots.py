@@ -6,14 +6,15 @@ from hypothesis import strategies as st
 
 from pipelines.checks import robots
 from pipelines.checks.robots import MAX_BYTES, read_robots, rules_of
-from pipelines.model.checks import Reply, State
+from pipelines.model.checks import State
+from pipelines.model.fetch import FetchResult
 
 URL = "https://example.com/a"
 CLOSED = b"User-agent: *\nDisallow: /\n"
 
 
 def read(status, body=CLOSED):
-    return read_robots(Reply("https://example.com/robots.txt", status, {}, body))
+    return read_robots(FetchResult("https://example.com/robots.txt", status, {}, body))
 
 
 @pytest.mark.parametrize("status", [301, 401, 403, 404, 410])

@@ -1,0 +1,46 @@
+"""The error that ends a run when the site's start page or robots.txt cannot be fetched."""
+
+from crawler.net.client import SITE_PATIENCE
+from pipelines.errors import RunError
+from pipelines.model.causes import Cause
+from pipelines.model.fault import Fault
+from pipelines.urls import host_of
+
+_OWN_AUTHORITY = "name your own authority in SSL_CERT_FILE."
+# By the cause of the failure, or else by the response's status.
+_NEXT_STEPS: dict[Cause | int, str] = {
+    401: "Set VIDMAP_AUTH to the right user:password. It goes only to the host named.",
+    403: "Allow vidmap's user agent on the site, or give credentials.",
+    404: "Check the URL.",
+    Cause.PRIVATE_ADDRESS: "Name that address yourself, or pass --allow-private.",
+    Cause.REDIRECT_LOOP: "If the site needs a cookie, give it with --cookie.",
+    Cause.CERTIFICATE_EXPIRED: "Renew it, or correct this machine's clock.",
+    Cause.CERTIFICATE_NAME: "Use a host name that the certificate covers, or have it issued anew.",
+    Cause.CERTIFICATE_CHAIN: f"Have the server send its intermediate too, or {_OWN_AUTHORITY}",
+    Cause.CERTIFICATE_UNTRUSTED: f"Get one from a public authority, or {_OWN_AUTHORITY}",
+}
+
+
+class Unreachable(RunError):
+    def __init__(self, url: str, problem: str, cause: Cause | int) -> None:
+        step = _NEXT_STEPS.get(cause, "Check the URL, or try again later.")
+        super().__init__(f"Cannot fetch {url}: met {problem}. {step}")
+        self.cause = cause
+
+
+def robots_error(url: str, fault: Fault) -> RunError:
+    """Explain why the robots.txt that governs `url` lets no page be crawled."""
+    match fault.cause:
+        case Cause.CRAWL_DELAY:
+            return RunError(
+                f"The robots.txt of {host_of(url)} {fault.detail}, and vidmap waits at most "
+                f"{SITE_PATIENCE}. Lower it, or give vidmap a group of its own there."
+            )
+        case None | Cause.OTHER_HOST:
+            return RunError(
+                f"Cannot read the robots.txt of {host_of(url)} ({fault.detail}), so no page may "
+                "be crawled. Repair it, or try again later."
+            )
+        case Cause.PRIVATE_ADDRESS:
+            return Unreachable(url, "a private address", fault.cause)
+    return Unreachable(url, fault.detail, fault.cause)

@@ -1,0 +1,99 @@
+"""Read a video's duration from the header of an MP4, QuickTime, WebM or Matroska file."""
+
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipelines.model.video import MAX_DURATION
+
+_EBML_MAGIC = b"\x1a\x45\xdf\xa3"
+_SEGMENT, _INFO, _TIME_SCALE, _DURATION = 0x18538067, 0x1549A966, 0x2AD7B1, 0x4489
+# A fragmented MP4 keeps its index in the fragments, so its `moov` box is smaller than this.
+_LARGE_MOOV = 32 * 1024
+# Enough of a large `moov` box to hold the `mvhd` box at its start.
+_MOOV_START = 256
+
+
+class Header(NamedTuple):
+    """Holds the duration or, if the header lies further on, the offset from which to read."""
+
+    seconds: int | None = None
+    read_from: int | None = None
+
+
+def read_header(data: bytes) -> Header:
+    """`data` begins at the start of the file, or at an earlier result's `read_from`."""
+    try:
+        if data.startswith(_EBML_MAGIC):
+            return Header(whole_seconds(_matroska_seconds(data)))
+        return _read_mp4(data)
+    except (struct.error, LookupError, ZeroDivisionError):
+        return Header()
+
+
+def whole_seconds(seconds: float | None) -> int | None:
+    """Round a duration. One that a sitemap cannot hold is omitted."""
+    return max(1, round(seconds)) if seconds and 0 < seconds <= MAX_DURATION else None
+
+
+def boxes(data: bytes) -> Iterator[tuple[bytes, int, int]]:
+    """Yield each MP4 box's type, and the offsets at which its content starts and ends."""
+    offset = 0
+    while offset + 8 <= len(data):
+        size, kind = struct.unpack_from(">I4s", data, offset)
+        start = offset + (16 if size == 1 else 8)
+        offset += int.from_bytes(data[offset + 8 : start]) if size == 1 else size
+        if offset < start or not kind.isalnum():
+            return
+        yield kind, start, offset
+
+
+def _read_mp4(data: bytes) -> Header:
+    offset = 0
+    for kind, start, end in boxes(data):
+        if kind == b"moov":
+            needed = start + _MOOV_START if end - start > _LARGE_MOOV else end
+            if needed > len(data):
+                return Header(read_from=offset)
+            return Header(whole_seconds(_movie_seconds(data[start:end])))
+        offset = end
+    return Header(read_from=offset if offset + 16 > len(data) and offset else None)
+
+
+def _movie_seconds(moov: bytes) -> float:
+    children = _children(moov)
+    header = children[b"mvhd"]
+    scale, ticks = struct.unpack_from(">20xIQ" if header[0] else ">12xII", header)
+    if b"mvex" in children:
+        # The movie is fragmented, and only this optional box counts the fragments in.
+        extension = _children(children[b"mvex"])[b"mehd"]
+        (ticks,) = struct.unpack_from(">4xQ" if extension[0] else ">4xI", extension)
+    return float(ticks / scale)
+
+
+def _children(content: bytes) -> dict[bytes, bytes]:
+    return {kind: content[start:end] for kind, start, end in boxes(content)}
+
+
+def _matroska_seconds(data: bytes) -> float:
+    info = _elements(_elements(_elements(data)[_SEGMENT])[_INFO])
+    (ticks,) = struct.unpack(">f" if len(info[_DURATION]) == 4 else ">d", info[_DURATION])
+    nanoseconds = int.from_bytes(info[_TIME_SCALE][:8]) if _TIME_SCALE in info else 10**6
+    return float(ticks * nanoseconds / 10**9)
+
+
+def _elements(content: bytes) -> dict[int, bytes]:
+    """Split EBML into its elements, by id. The last may be cut short."""
+    elements = {}
+    offset = 0
+    while offset < len(content):
+        # The leading zero bits of an id or a size tell how many bytes it has.
+        size_at = offset + 9 - content[offset].bit_length()
+        if size_at >= len(content):
+            break
+        width = 9 - content[size_at].bit_length()
+        start = size_at + width
+        end = start + int.from_bytes(content[size_at:start]) % 2 ** (7 * width)
+        elements[int.from_bytes(content[offset:size_at])] = content[start:end]
+        offset = end
+    return elements
