@@ -18,8 +18,10 @@ from crawler.extract.limits import (
 )
 from crawler.extract.markers import markers_for
 from crawler.extract.page import shells
+from crawler.extract.page.fetch_limit import FETCH_LIMIT, mark_past_limit
 from crawler.extract.page.links import scan, scan_tree
 from crawler.extract.page.metadata import describe_page
+from crawler.extract.page.outline import outline_of
 from crawler.extract.sightings import sightings_in
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.jsonld import JsonLd
@@ -79,6 +81,9 @@ def extract(body: bytes, url: str, content_type: str, providers: Providers) -> E
         except RecursionError:
             limits.append(past_limit("levels of structured data", MAX_JSON_DEPTH))
     _record(limits, facts)
+    if result.sightings and len(body) > FETCH_LIMIT:
+        start = extract(body[:FETCH_LIMIT], url, content_type, providers)
+        mark_past_limit(result.sightings, start.sightings)
     return result
 
 
@@ -113,6 +118,7 @@ def _read(source: Source, lines: list[int], result: Extraction) -> None:
     finally:
         if result.sightings:
             describe_page(source, list(json_ld.own_nodes), facts)
+            facts.outline = outline_of(source, json_ld.own_nodes)
         facts.faults += source.faults[:_MAX_FAULTS]
     wanted = [one for one in result.sightings if not one.ignored]
     if not any(one.raw.keys() & {"contentUrl", "embedUrl"} for one in wanted):

@@ -24,7 +24,7 @@ def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> 
     for card in islice(cards(source), MAX_SIGHTINGS):
         _note_players(source, card)
         yield card
-    placed: Placed = []
+    placed = source.placed
     linked = {one.get("href", "") for one in candidates if one.tag == "a"}
     everything = chain(
         json_ld.sightings(),

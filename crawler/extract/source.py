@@ -7,6 +7,7 @@ from crawler.extract.limits import MAX_DATA, MAX_EXAMINED, LimitError
 from crawler.extract.markers import markers_for
 from crawler.extract.tree import Element, Tags
 from pipelines.model.fault import Fault
+from pipelines.model.sighting import Sighting
 from pipelines.model.video_url import VideoUrl
 from pipelines.urls import absolute
 from pipelines.urls.identity import locate
@@ -30,6 +31,8 @@ class Source:
         # The players that the page's structured data and cards name, by key.
         self.declared_players: set[str] = set()
         self._located: dict[str, VideoUrl] = {}
+        # Each sighting so far, with the element that it was read from.
+        self.placed: list[tuple[Element, Sighting]] = []
         self._searched: dict[str, dict[str, str]] = {}
         self._data_read = 0
         self._examined = 0

@@ -5,6 +5,7 @@ from html import escape
 
 from msgspec.structs import replace
 
+from crawler.extract.page.fetch_limit import copy_marks
 from crawler.fetch.pages import read_page
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
@@ -89,6 +90,7 @@ class Reading:
         reply = FetchResult(self._reply.url, 200, headers, html.encode())
         result = read_page(self._plain.task, reply, self._session)
         result.validators = None
+        copy_marks(result.sightings, self._plain.sightings)
         known = self._keys(result)
         for source in sources[: len(snapshot.blobs) or (0 if known else snapshot.bare_players)]:
             url = self._session.scope.publicise(source, str)

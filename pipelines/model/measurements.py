@@ -1,9 +1,11 @@
 """Where a browser found each page's player, in a phone's viewport."""
 
+import msgspec
+
 from pipelines.model.record import Record
 
 
-class Box(Record, frozen=True):
+class Box(msgspec.Struct, frozen=True):
     """A rectangle in CSS pixels, from the top left corner of the page."""
 
     x: int
@@ -12,7 +14,7 @@ class Box(Record, frozen=True):
     height: int
 
     def __str__(self) -> str:
-        return f"{self.width:,} by {self.height:,} px, {self.y:,} px from the top"
+        return f"{self.width:,} by {self.height:,} px at x={self.x}, y={self.y}"
 
 
 # The screen of Google's smartphone crawler.

@@ -5,6 +5,7 @@ from enum import StrEnum
 import msgspec
 
 from pipelines.model.fault import Fault
+from pipelines.model.outline import Outline
 from pipelines.model.record import Record
 from pipelines.model.sighting import PageVideo
 
@@ -41,6 +42,7 @@ class PageFacts(Record):
     listing: bool = False
     # Words of running text in its main content, up to `MAX_COUNTED_WORDS`.
     words: int = 0
+    outline: Outline = msgspec.field(default_factory=Outline)
     faults: list[Fault] = []
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from pipelines.model.fault import Fault
+from pipelines.model.outline import Placement
 from pipelines.model.reasons import Reason
 from pipelines.model.record import Record
 from pipelines.model.video import Video
@@ -82,6 +83,9 @@ class Sighting(Record):
     region: Region = Region.BODY
     hidden: Hidden | None = None
     ignored: Reason | None = None
+    placement: Placement | None = None
+    # It comes after the part of the page that Googlebot reads.
+    past_limit: bool = False
     # Values as written, under schema.org's VideoObject property names whatever the syntax.
     raw: dict[str, Any] = {}
     # Ids and containers that it may share with other sightings of the same video.

@@ -1,4 +1,4 @@
-"""What keeps Google from a page, or from a video's thumbnail, file or player."""
+"""Find what keeps Google from a page, or from a video's thumbnail, file or player."""
 
 from collections.abc import Iterator
 
@@ -7,20 +7,25 @@ from pipelines.model.flaws import Flaw
 from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
 from pipelines.model.verdicts import Verdict
-from pipelines.model.video import UNSUPPORTED_MEDIA
 from pipelines.rules.catalogue import RULES
+from pipelines.rules.obstacles import Obstacle
 from pipelines.rules.standing import Status, name_of, status_of
+from pipelines.urls import bare_host
+from pipelines.urls.extensions import UNSUPPORTED_BY_GOOGLE, extension_of
+from pipelines.urls.providers import Providers
 
 BAD_THUMBNAIL = {Flaw.THUMBNAIL_DEAD, Flaw.THUMBNAIL_NOT_IMAGE, Flaw.THUMBNAIL_BLOCKED}
 _BAD_MEDIA = {
     *(Flaw.MEDIA_DEAD, Flaw.MEDIA_IS_HTML, Flaw.MEDIA_NEEDS_LOGIN, Flaw.MEDIA_BLOCKED),
     Flaw.PLAYER_BLOCKED,
 }
+_BLOCKED = {Flaw.THUMBNAIL_BLOCKED, Flaw.MEDIA_BLOCKED, Flaw.PLAYER_BLOCKED}
+_PROVIDERS = Providers()
 _MISSING = {Reason.MISSING_THUMBNAIL: "missing-thumbnail", Reason.MISSING_TITLE: "missing-title"}
 
 
 def objection_of(verdict: Verdict, page: Page) -> Fault | None:
-    """What rules a video out, however sound its own data."""
+    """Return the fault of the page that rules a video out, however sound the video is."""
     match verdict.reason:
         case Reason.NOINDEX:
             return Fault("noindex", name_of(verdict.video))
@@ -35,25 +40,46 @@ def objection_of(verdict: Verdict, page: Page) -> Fault | None:
     return None
 
 
-def access_faults(verdict: Verdict) -> Iterator[Fault]:
+def access_faults(verdict: Verdict, page: Page) -> Iterator[Fault]:
     video = verdict.video
     for fault in verdict.faults:
-        if fault.rule in BAD_THUMBNAIL and video.thumbnail_loc:
-            # A thumbnail that vidmap derived from the video's id is not the site's claim.
-            if fault.value != verdict.seen.derived_thumbnail:
-                yield _passed_over("thumbnail-passed-over", fault)
-        elif fault.rule in _BAD_MEDIA and (video.content_loc or video.player_loc):
-            yield _passed_over("media-passed-over", fault)
-        else:
+        has_other = (fault.rule in BAD_THUMBNAIL and video.thumbnail_loc) or (
+            fault.rule in _BAD_MEDIA and (video.content_loc or video.player_loc)
+        )
+        if _is_the_hosts(fault, verdict, page):
+            if verdict.reason and not has_other:
+                yield _reworded("refused-by-host", fault)
+        elif has_other:
+            is_thumbnail = fault.rule in BAD_THUMBNAIL
+            yield _reworded("thumbnail-passed-over" if is_thumbnail else "media-passed-over", fault)
+        # The visibility rules report a closed wrapper, and only if there is no other player.
+        elif fault.rule != Obstacle.WRAPPER_BLOCKED:
             yield fault
     if verdict.reason in _MISSING:
         yield from _lack(verdict, _MISSING[verdict.reason])
     file = video.content_loc or ""
-    if not video.player_loc and file.partition("?")[0].lower().endswith(UNSUPPORTED_MEDIA):
+    if not video.player_loc and extension_of(file) in UNSUPPORTED_BY_GOOGLE:
         yield Fault("media-format", file)
 
 
-def _passed_over(rule: str, fault: Fault) -> Fault:
+def _is_the_hosts(fault: Fault, verdict: Verdict, page: Page) -> bool:
+    """Whether only the video's host could mend it: its robots.txt, or a thumbnail that it gave."""
+    if RULES[fault.rule].unchecked:
+        return False
+    if fault.value == verdict.seen.derived_thumbnail:
+        return fault.value not in verdict.seen.posters
+    if fault.rule not in _BLOCKED or _is_same_site(fault.value, page.url):
+        return False
+    # A file or image on another host is usually on the site's own CDN. A player seldom is.
+    return fault.rule == Flaw.PLAYER_BLOCKED or any(_PROVIDERS.serving(fault.value))
+
+
+def _is_same_site(url: str, page_url: str) -> bool:
+    one, other = f".{bare_host(url)}", f".{bare_host(page_url)}"
+    return one.endswith(other) or other.endswith(one)
+
+
+def _reworded(rule: str, fault: Fault) -> Fault:
     return Fault(rule, fault.value, f"{RULES[fault.rule].title.lower()} ({fault.detail})")
 
 

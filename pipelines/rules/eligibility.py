@@ -3,9 +3,9 @@
 from pipelines.model.measurements import MeasuredPlayer, Measurements
 from pipelines.model.record import Record
 from pipelines.model.verdicts import JudgedPage
-from pipelines.rules.obstacles import Hindrance, Obstacle
-from pipelines.rules.visibility import player_faults
-from pipelines.rules.watch_pages import purpose_hindrances
+from pipelines.rules.obstacles import Obstacle
+from pipelines.rules.visibility import Visibility
+from pipelines.rules.watch_pages import purpose_of
 
 __all__ = ["Eligibility", "Obstacle", "eligibility_of"]
 
@@ -24,16 +24,18 @@ class Eligibility(Record):
 def eligibility_of(
     judged: JudgedPage, measurements: Measurements | None = None
 ) -> list[Eligibility]:
-    """One for each of the page's verdicts."""
-    player = measurements.players.get(judged.page.url) if measurements else None
+    """Return one for each of the page's verdicts."""
+    if not judged.verdicts:
+        return []
+    purpose, visibility = purpose_of(judged), Visibility(judged.page)
+    measured = measurements.players.get(judged.page.url) if measurements else None
     found = []
-    for verdict, purpose in zip(judged.verdicts, purpose_hindrances(judged), strict=True):
-        unseen = (
-            Hindrance(Obstacle(fault.rule), fault.detail)
-            for fault in player_faults(verdict, judged.page)
-            if fault.rule in list(Obstacle)
+    for verdict in judged.verdicts:
+        player = measured if verdict is purpose.main else None
+        misplaced = purpose.hindrance_for(verdict)
+        obstacle, detail = misplaced or next(
+            iter(visibility.hindrances(verdict, player)), (None, "")
         )
-        obstacle, detail = purpose or next(unseen, (None, ""))
         eligible = verdict.reason is None and obstacle is None
-        found.append(Eligibility(purpose is None, eligible, obstacle, detail, player))
+        found.append(Eligibility(misplaced is None, eligible, obstacle, detail, player))
     return found

@@ -1,9 +1,11 @@
-"""Faults in what a page declares about a video."""
+"""Find the faults in what a page declares about a video."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from pipelines.model.fault import Fault
+from pipelines.model.page import Page
 from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
 from pipelines.model.verdicts import Verdict
 from pipelines.rules.standing import name_of
@@ -12,7 +14,7 @@ from pipelines.values.shapes import first
 REQUIRED_PROPERTIES = ("name", "thumbnailUrl", "uploadDate")
 
 _DECLARED = {*STRUCTURED_DATA, Syntax.OPEN_GRAPH, Syntax.TWITTER}
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?|\d{8}T\d{4}.*")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d.*)?|\d{8}(?P<compact>T\d{4}.*)")
 _ISO_DURATION = re.compile(r"P(?:[\d.,]+[YMWD])*(?:T(?:[\d.,]+[HMS])+)?")
 # vidmap reads other spellings too, but Google does not.
 _ISO_PROPERTIES = (
@@ -21,21 +23,41 @@ _ISO_PROPERTIES = (
     ("expires", "expiration_date", _ISO_DATE),
 )
 
+_Properties = Mapping[str, Any]
 
-def markup_faults(verdict: Verdict) -> Iterator[Fault]:
-    sightings = verdict.seen.sightings
-    yield from verdict.seen.faults
-    for sighting in sightings:
-        if sighting.syntax in _DECLARED:
-            yield from _invalid_values(sighting)
-    if missing := missing_properties(verdict):
-        yield Fault("missing-property", " or ".join(missing))
-    if not any(each.syntax in (*STRUCTURED_DATA, Syntax.PUBLISHED) for each in sightings):
-        yield Fault("player-without-markup", name_of(verdict.video))
+
+class Markup:
+    """The VideoObjects of one page."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+
+    def faults(self, verdict: Verdict) -> Iterator[Fault]:
+        sightings, objects = verdict.seen.sightings, self._objects(verdict)
+        yield from verdict.seen.faults
+        for sighting in sightings:
+            if sighting.syntax in _DECLARED:
+                yield from _invalid_values(sighting)
+        if missing := _missing_properties(objects):
+            yield Fault("missing-property", " or ".join(missing))
+        yield from _zone_faults(verdict)
+        if not objects and not any(one.syntax is Syntax.PUBLISHED for one in sightings):
+            yield Fault("player-without-markup", name_of(verdict.video))
+        described = structured_data(verdict)
+        if described and all(one.past_limit for one in described):
+            yield Fault("past-fetch-limit", f"the VideoObject of {name_of(verdict.video)}")
+
+    def is_complete(self, verdict: Verdict) -> bool:
+        """Whether the video has a VideoObject that Google accepts."""
+        objects = self._objects(verdict)
+        return bool(objects) and not _missing_properties(objects)
+
+    def _objects(self, verdict: Verdict) -> list[_Properties]:
+        return [sighting.raw for sighting in structured_data(verdict)]
 
 
 def unlocated_faults(verdict: Verdict) -> Iterator[Fault]:
-    """For a video with neither a file nor a player."""
+    """Find the faults of a video that has neither a file nor a player."""
     yield from verdict.seen.faults
     if not verdict.seen.faults and structured_data(verdict):
         yield Fault("markup-without-url", name_of(verdict.video))
@@ -45,12 +67,9 @@ def structured_data(verdict: Verdict) -> list[Sighting]:
     return [each for each in verdict.seen.sightings if each.syntax in STRUCTURED_DATA]
 
 
-def missing_properties(verdict: Verdict) -> list[str]:
-    """Those of the most complete VideoObject: one that Google accepts is enough."""
-    lacks = (
-        [name for name in REQUIRED_PROPERTIES if _is_blank(sighting.raw.get(name))]
-        for sighting in structured_data(verdict)
-    )
+def _missing_properties(objects: list[_Properties]) -> list[str]:
+    """What the most complete VideoObject lacks, since one that Google accepts is enough."""
+    lacks = ([name for name in REQUIRED_PROPERTIES if _is_blank(one.get(name))] for one in objects)
     return min(lacks, key=len, default=[])
 
 
@@ -60,12 +79,27 @@ def _is_blank(value: object) -> bool:
     return not (value.strip() if isinstance(value, str) else value)
 
 
+def _written(sighting: Sighting, name: str) -> str:
+    return str(first(sighting.raw.get(name)) or "").strip()
+
+
 def _invalid_values(sighting: Sighting) -> Iterator[Fault]:
-    for rejected in sighting.rejected:
+    for rejected in sighting.fields.rejected:
         yield Fault("invalid-value", rejected.value, f"{rejected.field} {rejected.why}")
     if sighting.syntax not in STRUCTURED_DATA:
         return
     for name, field, form in _ISO_PROPERTIES:
-        written = str(first(sighting.raw.get(name)) or "").strip()
-        if getattr(sighting.values, field) and written and not form.fullmatch(written):
+        written = _written(sighting, name)
+        if getattr(sighting.fields.values, field) and written and not form.fullmatch(written):
             yield Fault("invalid-value", written, f"{name} is not in ISO 8601 form")
+
+
+def _zone_faults(verdict: Verdict) -> Iterator[Fault]:
+    for sighting in structured_data(verdict):
+        written, date = _written(sighting, "uploadDate"), sighting.fields.values.publication_date
+        # A date keeps its time of day only if it has a zone.
+        if date and "T" not in date and (form := _ISO_DATE.fullmatch(written)):
+            has_time = form["time"] or form["compact"]
+            yield Fault(
+                "upload-date-without-zone" if has_time else "upload-date-without-time", written
+            )

@@ -21,7 +21,13 @@ class Obstacle(StrEnum):
     CONSENT_GATE = "consent-gate"
     CLICK_TO_LOAD = "click-to-load"
     NO_PLAYER = "markup-without-player"
-    PLAYER_BLOCKED = "player-blocked"
+    WRAPPER_BLOCKED = "wrapper-blocked"
+    WATCH_URL_IN_IFRAME = "watch-url-in-iframe"
+    PAST_FETCH_LIMIT = "past-fetch-limit"
+    HIDDEN = "player-hidden"
+    OUTSIDE_VIEWPORT = "player-outside-viewport"
+    TOO_SMALL = "player-too-small"
+    TOO_TALL = "player-too-tall"
 
     @property
     def rule(self) -> str:
@@ -46,6 +52,9 @@ class Hindrance(NamedTuple):
     def fault(self) -> Fault:
         return Fault(self.obstacle.rule, self.detail)
 
+
+# Only a browser can find these.
+MEASURED = {Obstacle.HIDDEN, Obstacle.OUTSIDE_VIEWPORT, Obstacle.TOO_SMALL, Obstacle.TOO_TALL}
 
 _PURPOSES = {
     Obstacle.LIST: (

@@ -1,7 +1,8 @@
-"""What the whole site shows: each page's findings, and those that take several pages."""
+"""Make a site's findings: those of each page, and those that compare several pages."""
 
+import json
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import msgspec
@@ -13,30 +14,35 @@ from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules.catalogue import Finding, finding_of
 from pipelines.rules.markup import structured_data
 from pipelines.rules.page import page_findings
-from pipelines.rules.standing import is_stand_in, key_of
+from pipelines.rules.standing import is_stand_in, key_of, name_of
+from pipelines.store import Store
 from pipelines.store.scratch import scratch_database
-
-if TYPE_CHECKING:
-    from pipelines.store import Store
+from pipelines.urls import path_and_query, without_scheme
 
 UNIQUE_FIELDS = {"title": "duplicate-title", "thumbnail_loc": "duplicate-thumbnail"}
 # Closing a second page of a video to Google is good practice, not a fault.
 _CLOSED_PAGE_RULES = ("noindex", "page-blocked")
-_NOT_A_HOME = {Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL, Reason.TEASER}
+_CLOSED = {Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL, Reason.TEASER}
+# Revisions, editors, previews, print views, searches and archives.
+_COPY_URL = re.compile(
+    r"[?&](?:oldid|diff|rev(?:ision)?|(?:ve)?action|do|print\w*|preview\w*|replytocom|s|q|paged?)="
+    r"|/(?:edit|history|print|preview|search|embed)/?(?:\?|$)"
+    r"|/(?:revisions|page|tags?|category|author|archives?)/"
+)
 
 
 class SiteRules:
-    """Is shown every page with videos, and then concludes. Its notes are kept on disk."""
+    """Call `see` with every page that has videos, and then `conclude`. Notes are kept on disk."""
 
     def __init__(self, measurements: Measurements | None = None) -> None:
-        self._measurements = measurements
+        self._measurements = measurements or Measurements()
         self._db = scratch_database()
         self._db.executescript(
             """
             CREATE TABLE listed (key TEXT PRIMARY KEY, video TEXT) WITHOUT ROWID;
             CREATE TABLE uses (rule TEXT, value TEXT, video TEXT, url TEXT, key TEXT);
             CREATE TABLE open (key TEXT, described INTEGER, PRIMARY KEY (key, described));
-            CREATE TABLE closed (key TEXT, described INTEGER, finding BLOB, page TEXT);
+            CREATE TABLE closed (keys TEXT, described INTEGER, finding BLOB, page TEXT);
             """
         )
 
@@ -44,27 +50,27 @@ class SiteRules:
         self._db.close()
 
     def see(self, judged: JudgedPage) -> Iterator[Finding]:
-        described = {key_of(verdict): bool(structured_data(verdict)) for verdict in judged.verdicts}
+        page = judged.page
         for verdict in judged.verdicts:
-            if verdict.reason not in _NOT_A_HOME:
-                rows = ((key, described[key_of(verdict)]) for key in verdict.seen.keys)
+            if verdict.reason not in _CLOSED:
+                rows = ((key, bool(structured_data(verdict))) for key in verdict.seen.keys)
                 self._db.executemany("INSERT OR IGNORE INTO open VALUES (?, ?)", rows)
             if verdict.reason is None and verdict.seen.keys:
-                self._note(verdict, judged.page.url)
-        for finding in page_findings(judged):
+                self._note(verdict, page.url)
+        verdicts = {key_of(verdict): verdict for verdict in judged.verdicts}
+        for finding in page_findings(judged, self._measurements.players.get(page.url)):
             if finding.rule in _CLOSED_PAGE_RULES:
-                row = finding.video, described[finding.video or ""], msgspec.json.encode(finding)
-                as_player = unquote(finding.url.partition("://")[2])
-                self._db.execute("INSERT INTO closed VALUES (?, ?, ?, ?)", (*row, as_player))
+                self._note_closed(judged, verdicts[finding.video or ""], finding)
             else:
                 yield finding
 
-    def conclude(self, store: "Store") -> Iterator[Finding]:
-        # A page with a VideoObject is more than a second page, unless an open one has one too.
-        # The page inside another page's player is no home either.
+    def conclude(self, store: Store) -> Iterator[Finding]:
+        # A closed page is no fault if an open page has the video, and describes it as well.
+        # Nor is a closed page that is only the inside of another page's player.
         query = """
             SELECT finding FROM closed WHERE NOT EXISTS (
-                SELECT 1 FROM open WHERE key = closed.key AND described >= closed.described)
+                SELECT 1 FROM json_each(keys) JOIN open ON open.key = value
+                WHERE open.described >= closed.described)
             AND page NOT IN (SELECT key FROM open)
         """
         for (finding,) in self._db.execute(query):
@@ -74,6 +80,15 @@ class SiteRules:
             yield from page_findings(JudgedPage(page, []))
         for url, fault in store.runs.faults():
             yield finding_of(fault, url)
+
+    def _note_closed(self, judged: JudgedPage, verdict: Verdict, finding: Finding) -> None:
+        url, described = judged.page.url, bool(structured_data(verdict))
+        if _is_copy_or_list(judged):
+            fault = Fault("only-on-closed-page", name_of(verdict.video))
+            finding, described = finding_of(fault, url, video=finding.video), False
+        keys, as_player = json.dumps(verdict.seen.keys), unquote(without_scheme(url))
+        row = keys, described, msgspec.json.encode(finding), as_player
+        self._db.execute("INSERT INTO closed VALUES (?, ?, ?, ?)", row)
 
     def _note(self, verdict: Verdict, url: str) -> None:
         keys = verdict.seen.keys
@@ -104,3 +119,9 @@ class SiteRules:
             yield finding_of(
                 Fault(rule, value, f"{videos:,} videos have it, {place}"), url, video=key
             )
+
+
+def _is_copy_or_list(judged: JudgedPage) -> bool:
+    page = judged.page
+    is_copy = page.facts.canonical not in (None, page.url)
+    return is_copy or page.facts.listing or bool(_COPY_URL.search(path_and_query(page.url)))

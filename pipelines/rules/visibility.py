@@ -1,36 +1,62 @@
-"""Whether Google will see a player, and take the page for one that is about its video."""
+"""Decide whether Google gets to see a video's player without clicking or consenting."""
 
 from collections.abc import Iterator
 
 from pipelines.model.fault import Fault
+from pipelines.model.measurements import MeasuredPlayer
 from pipelines.model.page import Page
-from pipelines.model.sighting import Hidden, PageVideo, Syntax
+from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.verdicts import JudgedPage, Verdict
-from pipelines.rules.markup import missing_properties, structured_data
+from pipelines.rules.geometry import box_hindrances
+from pipelines.rules.obstacles import Hindrance, Obstacle
 from pipelines.rules.standing import Status, may_hide_videos, name_of, status_of
 
 _PLAYERS = (Syntax.ELEMENT, Syntax.SCRIPT, Syntax.NETWORK, Syntax.PUBLISHED)
-_GATES = {Hidden.CONSENT: "consent-gate", Hidden.CLICK: "click-to-load"}
-_GALLERY_VIDEOS = 3
-_ARTICLE_WORDS = 600
+_GATES = {Hidden.CONSENT: Obstacle.CONSENT_GATE, Hidden.CLICK: Obstacle.CLICK_TO_LOAD}
 
 
-def player_faults(verdict: Verdict, page: Page) -> Iterator[Fault]:
-    players = _players(verdict.seen)
-    # Google scrolls and runs scripts, but neither clicks nor consents.
-    if players & {None, Hidden.LAZY}:
-        return
-    name = name_of(verdict.video)
-    if gate := next((rule for hidden, rule in _GATES.items() if hidden in players), None):
-        yield Fault(gate, name)
-    elif players:
-        if Hidden.SCRIPTED not in players:
-            yield Fault("script-only", name)
-    elif _may_have_a_player(page):
-        yield Fault("player-not-seen", name)
-    # Google discards incomplete markup, so then it promises no player.
-    elif structured_data(verdict) and not missing_properties(verdict):
-        yield Fault("markup-without-player", name)
+class Visibility:
+    """Judges the players of one page. `measured` is that of the video in question, if any."""
+
+    def __init__(self, page: Page) -> None:
+        # A script may add a player, or one that no markup claims may play under another URL.
+        self._may_have_more = (
+            may_hide_videos(page.facts)
+            or not page.facts.scriptless
+            or any(
+                not seen.ignored and all(one.syntax in _PLAYERS for one in seen.sightings)
+                for seen in page.videos
+            )
+        )
+
+    def hindrances(self, verdict: Verdict, measured: MeasuredPlayer | None) -> list[Hindrance]:
+        """What is known to keep Google from seeing the player."""
+        if refused := _refusal(verdict):
+            return [refused]
+        # A player that a browser showed unaided is behind no gate, whatever the HTML suggests.
+        is_shown = measured is not None and measured.box is not None and not measured.hidden
+        if not is_shown and (absence := self._absence(verdict)):
+            return [Hindrance(absence, name_of(verdict.video))]
+        return list(box_hindrances(measured)) if measured else []
+
+    def doubts(self, verdict: Verdict, measured: MeasuredPlayer | None) -> Iterator[Fault]:
+        """What only a browser could settle."""
+        states = _states(verdict)
+        if measured or states & {None, Hidden.LAZY, Hidden.SCRIPTED, *_GATES}:
+            return
+        if states:
+            yield Fault("script-only", name_of(verdict.video))
+        elif self._may_have_more:
+            yield Fault("player-not-seen", name_of(verdict.video))
+
+    def _absence(self, verdict: Verdict) -> Obstacle | None:
+        states = _states(verdict)
+        # Google scrolls and runs scripts, but neither clicks nor consents.
+        if states & {None, Hidden.LAZY}:
+            return None
+        if states or self._may_have_more:
+            return next((gate for hidden, gate in _GATES.items() if hidden in states), None)
+        return Obstacle.NO_PLAYER
 
 
 def script_faults(judged: JudgedPage) -> Iterator[Fault]:
@@ -42,31 +68,32 @@ def script_faults(judged: JudgedPage) -> Iterator[Fault]:
         yield Fault("script-built", "the page's HTML is an almost empty shell")
 
 
-def focus_faults(judged: JudgedPage) -> Iterator[Fault]:
-    facts = judged.page.facts
-    videos = sum(verdict.reason is None for verdict in judged.verdicts)
-    if videos >= _GALLERY_VIDEOS:
-        yield Fault("not-a-watch-page", f"it has {videos} videos")
-    elif videos and facts.listing:
-        yield Fault("not-a-watch-page", "it is a list of other pages")
-    elif videos and facts.words >= _ARTICLE_WORDS:
-        yield Fault("not-a-watch-page", f"it has at least {facts.words:,} words of text")
+def _players(verdict: Verdict) -> list[Sighting]:
+    return [one for one in verdict.seen.sightings if one.syntax in _PLAYERS]
 
 
-def _players(seen: PageVideo) -> set[Hidden | None]:
-    """How each of its players is hidden; None for one that is not."""
+def _states(verdict: Verdict) -> set[Hidden | None]:
+    """How each of its players is hidden, with None for one that is not."""
     return {
-        sighting.hidden or (Hidden.SCRIPTED if sighting.syntax is Syntax.SCRIPT else None)
-        for sighting in seen.sightings
-        if sighting.syntax in _PLAYERS
+        one.hidden or (Hidden.SCRIPTED if one.syntax is Syntax.SCRIPT else None)
+        for one in _players(verdict)
     }
 
 
-def _may_have_a_player(page: Page) -> bool:
-    """A script may add one, or one that no markup claims may play it under another URL."""
-    if may_hide_videos(page.facts) or not page.facts.scriptless:
-        return True
-    return any(
-        not seen.ignored and all(each.syntax in _PLAYERS for each in seen.sightings)
-        for seen in page.videos
-    )
+def _refusal(verdict: Verdict) -> Hindrance | None:
+    """Why the page's players do not load for Googlebot, if none of them does."""
+    players = _players(verdict)
+    if (mentions := players or verdict.seen.sightings) and all(one.past_limit for one in mentions):
+        return Hindrance(Obstacle.PAST_FETCH_LIMIT, f"the player of {name_of(verdict.video)}")
+    closed = {fault.value for fault in verdict.faults if fault.rule == Obstacle.WRAPPER_BLOCKED}
+    refusals = [_iframe_refusal(one, closed) for one in players if not one.hidden]
+    return refusals[0] if refusals and all(refusals) else None
+
+
+def _iframe_refusal(player: Sighting, closed: set[str]) -> Hindrance | None:
+    placement = player.placement
+    if placement and placement.watch_url:
+        return Hindrance(Obstacle.WATCH_URL_IN_IFRAME, placement.watch_url)
+    if placement and placement.wrapper and placement.wrapper in closed:
+        return Hindrance(Obstacle.WRAPPER_BLOCKED, placement.wrapper)
+    return None

@@ -20,6 +20,7 @@ from pipelines.selection.fields import Resolution
 from pipelines.selection.locations import unseen_faults
 from pipelines.selection.policy import Policy
 from pipelines.selection.site_wide import select
+from pipelines.selection.wrappers import wrapper_faults
 from pipelines.store import Store
 from pipelines.store.video_index import VideoIndex
 
@@ -146,6 +147,7 @@ class Judge:
         for position, seen in enumerate(page.videos):
             decision = self._overrides.decide(page.url, seen.keys)
             verdict = Resolution(page, seen, decision.values, evidence, self.policy).verdict()
+            verdict.faults += wrapper_faults(seen, evidence)
             # A page that stands in from the published sitemap has nothing to be compared by.
             lost = None if decision.listed or page.outcome is None else losses.get(position)
             _overrule(verdict, decision, unfit or canonical.objection(seen) or lost)

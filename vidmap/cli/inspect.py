@@ -9,11 +9,12 @@ from vidmap.commands.records import verdict_record
 
 
 def run(options: Options, subject: str, saved_from: str | None) -> int:
-    page, videos, ignored, findings = inspect.run(options, subject, saved_from)
+    page, videos, ignored, findings, watch_page = inspect.run(options, subject, saved_from)
     if options.json:
         print_json(
             {
                 "url": page.url,
+                "watch_page": watch_page,
                 "videos": [verdict_record(verdict) for verdict in videos],
                 "ignored": [verdict_record(verdict) for verdict in ignored],
                 "findings": findings,

@@ -13,6 +13,7 @@ from pipelines.model.reasons import Reason
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules import Finding, Ignores
 from pipelines.rules.page import page_findings
+from pipelines.rules.watch_pages import is_watch_page
 from pipelines.store import Store
 from pipelines.store.database import reporting_state_errors
 
@@ -26,6 +27,7 @@ class InspectedPage(NamedTuple):
     # Adverts, backgrounds and other things that are not the page's videos.
     ignored: list[Verdict]
     findings: list[Finding]
+    watch_page: bool
 
 
 def run(options: Options, subject: str, saved_from: str | None) -> InspectedPage:
@@ -36,6 +38,7 @@ def run(options: Options, subject: str, saved_from: str | None) -> InspectedPage
         [verdict for verdict in judged.verdicts if not verdict.seen.ignored],
         [verdict for verdict in judged.verdicts if verdict.seen.ignored],
         [finding for finding in page_findings(judged) if not ignores.covers(finding)],
+        is_watch_page(judged),
     )
 
 

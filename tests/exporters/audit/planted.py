@@ -1,6 +1,6 @@
 """A site with one fault for every rule, each on the page that is named after the rule."""
 
-from tests.exporters.audit.pages import MP4, html, png
+from tests.exporters.audit.pages import MP4, html, json_ld, png
 from tests.support.server import Answer, redirect
 
 LOGIN = html("Log in", '<form><input type="password"></form>')
@@ -8,6 +8,7 @@ SHELL = (
     '<html><head><script src="/app.js"></script></head><body><div id="root"></div></body></html>'
 )
 CHALLENGE = Answer(html("Just a moment..."), 403, {"cf-mitigated": "challenge"})
+NOINDEX = '<meta name="robots" content="noindex">'
 SIGNATURE = "?Expires=1900000000&Signature=abc&Key-Pair-Id=K"
 
 
@@ -32,6 +33,8 @@ def _canonical(url):
 def _markup(site):
     site.video("broken-json-ld", head='<script type="application/ld+json">{oops</script>')
     site.video("missing-property", uploadDate=None)
+    site.video("upload-date-without-zone", uploadDate="2024-03-05T10:00:00")
+    site.video("upload-date-without-time", uploadDate="2024-03-05")
     site.video("invalid-value", duration="PT9H")
     site.video(
         "url-in-wrong-property", embedUrl=f"{site.url}/w/url-in-wrong-property", listed=False
@@ -107,7 +110,9 @@ def _hosts(site):
 
 
 def _pages(site):
-    site.video("noindex", head='<meta name="robots" content="noindex">', listed=False)
+    site.video("noindex", head=NOINDEX, listed=False)
+    archive = NOINDEX + json_ld({"@type": "CollectionPage"})
+    site.video("only-on-closed-page", head=archive, listed=False)
     site.video("page-blocked", listed=False)
     site.robots.append("/w/page-blocked")
     site.video("expired", expires="2024-06-01", listed=False)
@@ -136,6 +141,15 @@ def _visibility(site):
     site.video("player-not-seen", player=loader)
     site.video("not-a-watch-page", body=f"<p>{'Some long words. ' * 300}</p>")
     site.page("script-built", SHELL)
+    url = site.embed("wrapper-blocked")
+    wrapper = f'<iframe src="/media/oembed?url={url}"></iframe>'
+    site.video("wrapper-blocked", contentUrl=None, embedUrl=url, player=wrapper)
+    site.robots.append("/media/oembed")
+    url = site.embed("watch-url-in-iframe")
+    iframe = f'<iframe src="{url.replace("embed/", "watch?v=")}"></iframe>'
+    site.video("watch-url-in-iframe", contentUrl=None, embedUrl=url, player=iframe)
+    player = '<video controls src="/v/past-fetch-limit.mp4"></video>'
+    site.video("past-fetch-limit", player=f"<!--{' ' * 2 * 2**20}-->{player}")
 
 
 def _listings(site):

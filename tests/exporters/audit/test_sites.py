@@ -19,19 +19,6 @@ from tests.support.server import Answer, Site
 
 TESTS = Path(__file__).parents[2]
 ELSEWHERE = {"crawl-trap": "/w/calendar/1" + "/next" * 4, "checks-not-sent": "/"}
-# These take several runs, an option or another kind of site, so other tests provoke them.
-PROVOKED_IN = {
-    "no-video-sitemap": "exporters/audit",
-    "private-address": "crawler",
-    "private-url": "crawler",
-    "slow-erosion": "crawler",
-    "override-unmatched": "exporters/audit",
-    "override-column-ignored": "exporters/audit",
-    "robots-unknown": "exporters/audit",
-    "frame-used": "crawler/media",
-    "no-frame": "crawler/media",
-    "media-corrupt": "crawler/media",
-}
 
 
 def long_unreachable():
@@ -57,11 +44,8 @@ STORED = {
         f"{SITE}a", Outcome.OK, last_error=Fault("unreadable-page", "ValueError")
     ),
 }
-PLANTED = [
-    rule.id
-    for rule in RULES.values()
-    if rule.topic != "files" and rule.id not in {*PROVOKED_IN, *STORED}
-]
+_PLANTER = Path(__file__).with_name("planted.py").read_text(encoding="utf-8")
+PLANTED = [rule for rule in RULES if rule in ELSEWHERE or re.search(f'["/]{rule}["<]', _PLANTER)]
 
 
 @pytest.fixture(scope="module")
@@ -101,11 +85,11 @@ def test_faults_planted_in_the_state(tmp_path, rule, page):
     assert (rule, page.url) in [(each["rule"], each["url"]) for each in stored.audit()["findings"]]
 
 
-@pytest.mark.parametrize(("rule", "folder"), PROVOKED_IN.items())
-def test_the_other_rules_have_their_examples(rule, folder):
-    spelled = re.compile(f"{rule}|{rule.upper().replace('-', '_')}")
-    sources = [path for path in (TESTS / folder).rglob("*.py") if path != Path(__file__)]
-    assert any(spelled.search(path.read_text(encoding="utf-8")) for path in sources)
+def test_every_other_rule_is_named_by_some_test():
+    """They take several runs, an option, a browser or another kind of site."""
+    sources = "".join(path.read_text(encoding="utf-8") for path in TESTS.rglob("*.py"))
+    spellings = {rule: (rule, rule.upper().replace("-", "_")) for rule in RULES}
+    assert [rule for rule, names in spellings.items() if not any(x in sources for x in names)] == []
 
 
 @pytest.fixture

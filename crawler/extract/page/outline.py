@@ -1,0 +1,103 @@
+"""Record what a page declares that it is for, and where its players stand."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from zlib import crc32
+
+from lxml import etree
+
+from crawler.extract.page.running_text import RunningText
+from crawler.extract.source import Source
+from crawler.extract.syntaxes.schema import Node, local, types_of
+from crawler.extract.tree import Element, text_of
+from pipelines.model.outline import Outline, Placement
+from pipelines.model.sighting import Hidden, Region, Sighting, Syntax
+from pipelines.model.video_url import UrlKind
+from pipelines.urls import absolute, host_of
+
+_ITEM_TYPES = etree.XPath("//@itemtype[not(../@itemprop)]", smart_strings=False)
+_VIDEO_POST = re.compile(
+    r"\b(?:single|format|type|template|page)[-_]+videos?\b|\bvideo-(?:page|post)\b"
+)
+_VARIABLE = re.compile(r"\d+")
+_BUY = re.compile(
+    r"add to (?:cart|basket|bag)|buy now|warenkorb|au panier|al carr(?:ito|ello)|в корзину"
+)
+_MOST_BUTTONS = 30
+_MOST_LEVELS = 30
+_MOST_SIBLINGS = 6
+
+
+def outline_of(source: Source, nodes: Iterable[Node]) -> Outline:
+    """Describe a page that has videos, and give each of its players a placement."""
+    shown = [(element, one) for element, one in source.placed if _is_shown(one)]
+    own = (one for one, seen in shown if seen.region != Region.FURNITURE and not seen.ignored)
+    player = next(own, None)
+    content = next(iter(source.tags["main"] or source.root.findall("body")), source.root)
+    heading = next(content.iter("h1"), None)
+    spine = {x for one in (player, heading) if one is not None for x in (one, *one.iterancestors())}
+    text = RunningText(content, spine)
+    placements = text.read({element for element, _ in shown})
+    for element, sighting in shown:
+        sighting.placement = placements.get(element) or Placement()
+        _note_iframe(source, element, sighting, sighting.placement)
+    classes = " ".join(one.get("class", "") for one in spine if one.tag in ("body", "article"))
+    return Outline(
+        og_type=source.meta.get("og:type", "")[:40].lower(),
+        types=sorted(_declared_types(source, nodes) | _implied_types(content)),
+        video_post=_VIDEO_POST.search(classes) is not None,
+        words=text.words,
+        pictures=text.pictures,
+        layout=0 if player is None else _layout(player),
+    )
+
+
+def _is_shown(sighting: Sighting) -> bool:
+    """Whether the place of its element in the HTML is the place of a player on the page."""
+    is_element = sighting.syntax in (Syntax.ELEMENT, Syntax.MICRODATA, Syntax.RDFA)
+    return is_element and sighting.hidden != Hidden.DATA and sighting.region != Region.HEAD
+
+
+def _declared_types(source: Source, nodes: Iterable[Node]) -> set[str]:
+    types: set[str] = set()
+    for node in nodes:
+        entity = node.get("mainEntity")
+        types |= types_of(node) | (types_of(entity) if isinstance(entity, dict) else set())
+    if "itemtype" in source.html:
+        types |= set(map(local, _ITEM_TYPES(source.root)))  # type: ignore[arg-type]
+    return {name[:40] for name in types}
+
+
+def _implied_types(content: Element) -> set[str]:
+    """A page with a button to buy is a product's, whether or not it says so."""
+    buttons = islice(content.iter("button", "input"), _MOST_BUTTONS)
+    labels = (text_of(one) if one.tag == "button" else one.get("value", "") for one in buttons)
+    return {"product"} if any(_BUY.search(label[:100].lower()) for label in labels) else set()
+
+
+def _note_iframe(
+    source: Source, element: Element, sighting: Sighting, placement: Placement
+) -> None:
+    if sighting.via != "iframe src":
+        return
+    url = absolute(source.resolve(element.get("src", "")))
+    if url and host_of(url) == host_of(source.url):
+        placement.wrapper = url
+    elif url and source.locate(url).kind == UrlKind.WATCH_PAGE and source.providers.match(url):
+        placement.watch_url = url
+
+
+def _layout(player: Element) -> int:
+    parts = [player.get("width", ""), player.get("height", "")]
+    for box in (player, *islice(player.iterancestors(), _MOST_LEVELS)):
+        above = islice(box.itersiblings(preceding=True), _MOST_SIBLINGS)
+        parts += [_shape(box), *sorted(set(map(_shape, above)))]
+    return crc32(" ".join(parts).encode(errors="ignore"))
+
+
+def _shape(element: Element) -> str:
+    """Its tag, first class and style. Later classes often name the page's tags or author."""
+    first_class = element.get("class", "").strip().partition(" ")[0]
+    style = element.get("style", "").partition("url(")[0]
+    return f"{element.tag}.{_VARIABLE.sub('', first_class)}:{style}"

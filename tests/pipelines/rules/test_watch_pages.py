@@ -1,0 +1,166 @@
+import pytest
+
+from pipelines.rules.eligibility import Obstacle, eligibility_of
+from pipelines.rules.page import page_findings
+from pipelines.rules.watch_pages import is_watch_page
+from tests.pipelines.rules.judging import (
+    TITLE,
+    declared,
+    judged,
+    meta,
+    page,
+    player,
+    prose,
+    video_object,
+)
+
+PLAYER = player()
+OTHERS = "".join(map(player, ("hitch", "bend", "splice")))
+VIDEO_TYPE = meta("og:type", "video.other") + meta("og:video", "/v/bowline.mp4")
+TEASERS = "".join(
+    f'<div><h3><a href="/knot/{n}">Another knot</a></h3>{prose(52)}</div>' for n in range(20)
+)
+PICTURES = '<img src="/still.jpg" width="800">' * 4
+LONG = prose(1200)
+
+WATCH_PAGES = {
+    "a one-video post": page(PLAYER + prose(100), declared("BlogPosting")),
+    "a short introduction": page(prose(60) + PLAYER),
+    "a long description": page(PLAYER + prose(400), video_object()),
+    "a platform's page": page(PLAYER + LONG, VIDEO_TYPE + video_object()),
+    "a script-built player": page('<div id="app"></div>', VIDEO_TYPE, heading=""),
+    "a main entity": page(
+        prose(250), declared("WebPage", mainEntity={"@type": "VideoObject"}) + video_object()
+    ),
+    "a player in the page's header": page(prose(50), video_object()).replace(
+        "<main>", f"<header>{PLAYER}</header><main>"
+    ),
+    "a video post's class": page(PLAYER + prose(300), body='class="single single-format-video"'),
+    "a title that says video": page(PLAYER + prose(300), heading="<h1>Video: the bowline</h1>"),
+    "a transcript under a heading": page(f"{PLAYER}<h2>Full transcript</h2>{LONG}"),
+    "a transcript under a wrapped heading": page(
+        f"{PLAYER}<div><div><h3>Transkript</h3></div></div><div>{LONG}</div>"
+    ),
+    "a transcript under a bold line": page(f"{PLAYER}<p><strong>Transcript:</strong></p>{LONG}"),
+    "a transcript in its box": page(f'{PLAYER}<div id="video-transcript">{LONG}</div>'),
+    "a folded transcript": page(f"{PLAYER}<details><summary>Text</summary>{LONG}</details>"),
+    "timed lines": page(PLAYER + LONG.replace("<p>", "<p>[12:30] ")),
+    "timed lines in spans": page(PLAYER + LONG.replace("<p>", "<p><span>12:30</span> ")),
+    "comments in their box": page(f'{PLAYER}<ol class="comment-list">{prose(900, "li")}</ol>'),
+    "comments under a heading": page(f"{PLAYER}<section><h2>31 comments</h2>{LONG}</section>"),
+    "teasers": page(PLAYER + TEASERS),
+    "related players in their box": page(f'{PLAYER}<div class="related-videos">{OTHERS}</div>'),
+    "related players under a heading": page(f"{PLAYER}<h2>More videos</h2>{OTHERS}"),
+    "a sidebar and a footer": page(PLAYER, after=f"<aside>{OTHERS}</aside><footer>{LONG}</footer>"),
+    "the titled one of several": page(PLAYER + OTHERS, video_object()),
+    "a promo in the sidebar first": page(f"<aside>{player('promo')}</aside>{PLAYER}"),
+}
+
+OTHER_PAGES = {
+    "a video at an article's foot": (page(LONG + PLAYER), Obstacle.ARTICLE),
+    "a video at an article's head": (page(PLAYER + LONG, video_object()), Obstacle.ARTICLE),
+    "a news story's lead video": (
+        page(PLAYER + prose(260), declared("NewsArticle") + video_object()),
+        Obstacle.ARTICLE,
+    ),
+    "an article in line breaks": (
+        page(f"<div>{PLAYER}</div>" + LONG.replace("<p>", "").replace("</p>", "<br>")),
+        Obstacle.ARTICLE,
+    ),
+    "an article in Japanese": (
+        page(PLAYER + f"<p>{'もやい結びの結び方です。' * 90}</p>"),
+        Obstacle.ARTICLE,
+    ),
+    "an article after related links": (
+        page(f"{PLAYER}<h3>Related</h3><ul><li>Knots</li></ul>{LONG}"),
+        Obstacle.ARTICLE,
+    ),
+    "an article after a transcript": (
+        page(f"{PLAYER}<h2>Transcript</h2>{prose(52)}<h2>History</h2>{LONG}"),
+        Obstacle.ARTICLE,
+    ),
+    "an article with a sidebar": (
+        page(f'<div class="has-sidebar">{PLAYER}</div><div class="has-sidebar">{LONG}</div>'),
+        Obstacle.ARTICLE,
+    ),
+    "a script-built article": (
+        page("", declared("NewsArticle") + video_object(name="Another title")),
+        Obstacle.ARTICLE,
+    ),
+    "a note that ends in a video": (page(prose(130) + PLAYER), Obstacle.PLAYER_FAR_DOWN),
+    "pictures before the video": (page(PICTURES + PLAYER), Obstacle.PLAYER_FAR_DOWN),
+    "a video in the sidebar": (
+        page(prose(52), after=f"<aside>{PLAYER}</aside>"),
+        Obstacle.PLAYER_FAR_DOWN,
+    ),
+    "a recipe": (page(PLAYER, declared("Recipe") + video_object()), Obstacle.OTHER_SUBJECT),
+    "a product's og:type": (page(PLAYER, meta("og:type", "product")), Obstacle.OTHER_SUBJECT),
+    "a product's microdata": (
+        page(f'<div itemscope itemtype="https://schema.org/Product">{PLAYER}</div>'),
+        Obstacle.OTHER_SUBJECT,
+    ),
+    "a product's button": (page(f"{PLAYER}<button>Add to cart</button>"), Obstacle.OTHER_SUBJECT),
+    "a gallery": (page(OTHERS), Obstacle.SEVERAL_VIDEOS),
+    "two videos": (page(PLAYER + player("hitch")), Obstacle.SEVERAL_VIDEOS),
+    "a gallery with tags for its first video": (
+        page(PLAYER + OTHERS, meta("og:video", "/v/bowline.mp4") + video_object(name="First")),
+        Obstacle.SEVERAL_VIDEOS,
+    ),
+    "a collection": (page(PLAYER, declared("CollectionPage")), Obstacle.LIST),
+}
+
+
+@pytest.mark.parametrize("html", WATCH_PAGES.values(), ids=WATCH_PAGES)
+def test_watch_pages(html):
+    found = judged(html)
+    pairs = zip(found.verdicts, eligibility_of(found), strict=True)
+    assert [verdict.video.content_loc for verdict, one in pairs if one.watch_page] == [
+        "https://a.test/v/bowline.mp4"
+    ]
+
+
+@pytest.mark.parametrize(("html", "obstacle"), OTHER_PAGES.values(), ids=OTHER_PAGES)
+def test_other_pages(html, obstacle):
+    found = judged(html)
+    assert {(one.watch_page, one.eligible, one.obstacle) for one in eligibility_of(found)} == {
+        (False, False, obstacle)
+    }
+    assert [one.rule for one in page_findings(found)].count("not-a-watch-page") == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "is_one"),
+    [
+        ("/news/videos/bowline", True),
+        ("/watch?id=7", True),
+        ("/course/lessons/3", True),
+        ("/%D0%B2%D0%B8%D0%B4%D0%B5%D0%BE/3", True),
+        ("/video-production/", False),
+        ("/blog/bowline", False),
+    ],
+)
+def test_a_video_url_allows_more_text(path, is_one):
+    assert is_watch_page(judged(page(PLAYER + prose(400)), path)) is is_one
+
+
+@pytest.mark.parametrize("path", ["/", "/en/", "/index.html", "/about", "/products/rope"])
+def test_a_home_or_business_page_must_have_its_videos_title(path):
+    assert not is_watch_page(judged(page(PLAYER), path))
+    assert is_watch_page(judged(page(PLAYER, video_object()), path))
+
+
+def test_a_recipe_on_a_video_page_is_a_watch_page():
+    assert is_watch_page(judged(page(PLAYER, declared("Recipe")), "/videos/bowline"))
+
+
+def test_the_second_video_of_a_watch_page_is_told_why():
+    second = video_object("hitch", name=f"{TITLE} again") + player("hitch")
+    found = judged(page(PLAYER + second, video_object()))
+    assert [one.obstacle for one in eligibility_of(found)] == [None, Obstacle.OTHER_VIDEO]
+    assert [one.video for one in page_findings(found) if one.rule == "not-a-watch-page"] == [
+        "a.test/v/hitch.mp4"
+    ]
+
+
+def test_a_page_without_video_is_no_watch_page():
+    assert not is_watch_page(judged(page(prose(52))))
