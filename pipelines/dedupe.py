@@ -10,21 +10,25 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 
-class SpiderWithProviders(Protocol):
+class SessionWithProviders(Protocol):
     providers: Providers
 
 
+class SpiderWithSession(Protocol):
+    session: SessionWithProviders
+
+
 class DedupePipeline:
-    def __init__(self, spider: SpiderWithProviders) -> None:
+    def __init__(self, spider: SpiderWithSession) -> None:
         self._spider = spider
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
-        return cls(cast(SpiderWithProviders, crawler.spider))
+        return cls(cast(SpiderWithSession, crawler.spider))
 
     def process_item(self, item: object) -> object:
         if isinstance(item, PageItem):
-            dedupe_page(item, self._spider.providers)
+            dedupe_page(item, self._spider.session.providers)
         return item
 
 

@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.support.reference import ROOT
 from tests.support.server import Site
 
 INSTALLED = Path(sys.executable).with_name("vidmap")
@@ -76,3 +78,22 @@ class Program:
 @pytest.fixture
 def vidmap(tmp_path):
     return Program(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def wheel_folder(tmp_path_factory):
+    """The project, built as a wheel and unpacked outside the checkout."""
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("vidmap-*.whl"))) as wheel:
+        wheel.extractall(folder / "installed")
+    return folder / "installed"
+
+
+@pytest.fixture
+def python(tmp_path, wheel_folder):
+    """An interpreter that imports vidmap from the wheel, and other modules from `tmp_path`."""
+    program = Program(tmp_path, sys.executable)
+    program.env["PYTHONPATH"] = os.pathsep.join(map(str, [wheel_folder, tmp_path]))
+    return program

@@ -8,7 +8,6 @@ from typing import Any, Self
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DropItem
-from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from crawler.net.client import Client
@@ -20,7 +19,6 @@ from exporters.publish.export import Export
 from pipelines.model.items import CrawlItem, SkippedItem
 from pipelines.persist import Stored
 from pipelines.store.recorder import Recorder
-from pipelines.urls.providers import Providers
 
 
 class BaseSpider(Spider):
@@ -37,13 +35,9 @@ class BaseSpider(Spider):
         self.resources = AsyncExitStack()
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        settings["ADDONS"].set("crawler.addon.VidmapAddon", 0, "spider")
-
-    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
+        crawler.settings["ADDONS"]["crawler.addon.VidmapAddon"] = 0
         crawler.signals.connect(spider._note_item_error, signals.item_error)
         return spider
 
@@ -63,10 +57,6 @@ class BaseSpider(Spider):
 
     async def closed(self, reason: str) -> None:
         await self.resources.aclose()
-
-    @property
-    def providers(self) -> Providers:
-        return self.session.providers
 
     def new_client(self) -> Client:
         """A client whose requests go through Scrapy's downloader, at vidmap's pace."""

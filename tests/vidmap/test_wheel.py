@@ -1,28 +1,22 @@
-import subprocess
+# Stands for the plain install: the extras cannot be imported.
+WITHOUT_EXTRAS = """
 import sys
-import zipfile
-
-from tests.support.reference import ROOT
-
-# Stands for the plain install: the extras cannot be imported, and the checkout is not on the path.
-RUN_UNPACKED = f"""
-import sys
-sys.path[:] = ["unpacked", *(path for path in sys.path if path != {str(ROOT)!r})]
 sys.modules.update(dict.fromkeys(["av", "playwright", "distributed", "dask", "fsspec"]))
 from vidmap.cli import main
 main()
 """
 
 
-def test_the_wheel_works_without_the_checkout_and_the_extras(vidmap, tmp_path):
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
-    subprocess.run(build, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("vidmap-*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "unpacked")
-    vidmap.path = sys.executable
-    assert "vidmap[media]" in vidmap("-c", RUN_UNPACKED, "demo").stdout
+def test_the_wheel_is_typed_and_runs_as_a_module(python, wheel_folder):
+    assert (wheel_folder / "vidmap/py.typed").is_file()
+    assert str(wheel_folder) in python("-c", "import vidmap; print(vidmap.__file__)").stdout
+    assert "vidmap crawl example.com" in python("-m", "vidmap", "--help").stdout
+
+
+def test_the_wheel_works_without_the_extras(python, tmp_path):
+    assert "vidmap[media]" in python("-c", WITHOUT_EXTRAS, "demo").stdout
     assert (tmp_path / "vidmap-demo/audit/audit.html").is_file()
-    crawl = ("-c", RUN_UNPACKED, "crawl", "http://127.0.0.1:9")
-    for extra, flag in (("render", "--render=auto"), ("cluster", "--workers=2")):
-        assert f"vidmap[{extra}]" in vidmap(*crawl, flag, status=2).stderr
-    assert "vidmap[remote]" in vidmap(*crawl, "-o", "s3://bucket", status=3).stderr
+    crawl = ("-c", WITHOUT_EXTRAS, "crawl", "http://127.0.0.1:9")
+    for extra, flag in (("render", "--render=auto"), ("cluster", "--cluster=127.0.0.1:9")):
+        assert f"vidmap[{extra}]" in python(*crawl, flag, status=2).stderr
+    assert "vidmap[remote]" in python(*crawl, "-o", "s3://bucket", status=3).stderr

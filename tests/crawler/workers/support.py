@@ -1,14 +1,11 @@
-"""Real `dask scheduler` and `dask worker` processes on loopback, and a site that counts."""
+"""Real `dask scheduler` and `dask worker` processes on loopback."""
 
 import json
 import os
 import subprocess
 import sys
-import threading
 import time
 from pathlib import Path
-
-from distributed import Client
 
 DASK = Path(sys.executable).with_name("dask")
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -48,19 +45,6 @@ class Cluster:
     def await_workers(self, count):
         wait_until(lambda: self.log().count("Registered to:") >= count)
 
-    def leftovers(self):
-        """Of any run: the scheduler's tasks and queues, and the workers' stations."""
-
-        def on_scheduler(dask_scheduler):
-            return [*dask_scheduler.tasks, *dask_scheduler.extensions["queues"].queues]
-
-        def on_worker():
-            return [each.name for each in threading.enumerate() if "vidmap" in each.name]
-
-        with Client(self.address, set_as_default=False) as client:
-            found = [client.run_on_scheduler(on_scheduler), *client.run(on_worker).values()]
-        return [name for names in found for name in names]
-
     def close(self):
         for process in self._processes:
             process.kill()
@@ -79,30 +63,3 @@ class Cluster:
             )
         self._processes.append(process)
         return process
-
-
-class Traffic:
-    """When each request reached a site, and the most that were in flight at once."""
-
-    def __init__(self, site, latency, slow="/"):
-        """Paths that begin with `slow` take `latency` seconds."""
-        self.arrivals = []
-        self.most_in_flight = 0
-        self._in_flight = 0
-        self._latency, self._slow = latency, slow
-        self._lock = threading.Lock()
-        self._answer, site.answer = site.answer, self._count
-
-    def most_within(self, seconds):
-        times = self.arrivals
-        return max(sum(start <= each < start + seconds for each in times) for start in times)
-
-    def _count(self, hit):
-        with self._lock:
-            self.arrivals.append(time.monotonic())
-            self._in_flight += 1
-            self.most_in_flight = max(self.most_in_flight, self._in_flight)
-        time.sleep(self._latency if hit.path.startswith(self._slow) else 0)
-        with self._lock:
-            self._in_flight -= 1
-        return self._answer(hit)

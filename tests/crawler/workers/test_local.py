@@ -1,68 +1,87 @@
+"""Worker processes, on a site whose pages are made slow or deadly to read."""
+
+import json
 import os
 import signal
-from contextlib import suppress
 
 import psutil
 import pytest
 
 from tests.crawler.workers.support import wait_until
-from tests.support.pages import OFFLINE, add_videos, listed, video_page
+from tests.support.pages import OFFLINE, add_videos, contents, listed
+
+pytestmark = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+
+# Loaded by every process of the run. Each worker notes the pages that it reads.
+SITECUSTOMIZE = """
+import os, sys, time
+
+if "multiprocessing.resource_tracker" not in " ".join(sys.orig_argv):
+    import crawler.fetch.pages as pages
+
+    read_page, is_worker = pages.read_page, "popen_loky" in " ".join(sys.orig_argv)
+
+    def read_slowly(task, response, session):
+        if is_worker:
+            with open("read-by-workers", "a") as log:
+                print(task.url, file=log)
+            if not os.path.exists("victim") and (fate := os.environ.get("FATE")):
+                with open("victim", "w") as victim:
+                    victim.write(task.url)
+            if os.path.exists("victim") and open("victim").read() == task.url:
+                os._exit(1) if os.environ["FATE"] == "crash" else time.sleep(600)
+        elif not os.path.exists("read-by-workers"):
+            time.sleep(0.05)
+        return read_page(task, response, session)
+
+    pages.read_page = read_slowly
+"""
 
 
-def workers_of(running):
-    children = psutil.Process(running.pid).children()
-    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+@pytest.fixture
+def slow_pages(tmp_path):
+    """The variables under which reading is slow until a worker has started."""
+    (tmp_path / "patch").mkdir()
+    (tmp_path / "patch/sitecustomize.py").write_text(SITECUSTOMIZE)
+    return {"PYTHONPATH": str(tmp_path / "patch")}
 
 
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
+def test_a_backlog_starts_workers_and_changes_no_output(vidmap, site, tmp_path, slow_pages):
+    add_videos(site, 300)
+    vidmap("crawl", site.url, *OFFLINE, "-o", "quick", "--state", "quick.sqlite")
+    vidmap("crawl", site.url, *OFFLINE, "-o", "slow", env=slow_pages)
+    assert (tmp_path / "read-by-workers").read_text().count("/w/") > 10
+    assert contents(tmp_path / "slow") == contents(tmp_path / "quick")
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_local_workers_stay_on_loopback_and_end_with_the_run(vidmap, site, ending):
-    add_videos(site, 100)
-    arguments = ("crawl", site.url, *OFFLINE, "--rate", 5, "--workers", 2)
-    with vidmap.start(*arguments, start_new_session=True) as running:
-        try:
-            wait_until(lambda: "/w/0" in site.paths())
-            workers = workers_of(running)
-            listeners = {
-                connection.laddr.ip
-                for process in (psutil.Process(running.pid), *workers)
-                for connection in process.net_connections()
-                if connection.status == psutil.CONN_LISTEN
-            }
-            # A terminal sends Ctrl-C to the whole group.
-            (os.killpg if ending == signal.SIGINT else os.kill)(running.pid, ending)
-            _, stderr = running.communicate(timeout=60)
-        finally:
-            running.kill()
-    assert len(workers) == 2
-    assert listeners == {"127.0.0.1"}
-    assert running.returncode == (130 if ending == signal.SIGINT else -ending)
-    assert "Traceback" not in stderr
-    wait_until(lambda: not any(map(is_alive, workers)))
+def test_a_small_crawl_stays_one_process(vidmap, site, tmp_path, slow_pages):
+    add_videos(site, 12)
+    vidmap("crawl", site.url, *OFFLINE, "--workers", 2, env=slow_pages)
+    assert len(listed(tmp_path)) == 12 and not (tmp_path / "read-by-workers").exists()
 
 
-def test_a_page_that_kills_its_workers_costs_only_itself(vidmap, site, tmp_path):
-    paths = add_videos(site, 4)
+@pytest.mark.parametrize(("fate", "timeout"), [("crash", 30), ("hang", 3)])
+def test_a_page_that_ends_its_worker_costs_one_finding(
+    vidmap, site, tmp_path, slow_pages, fate, timeout
+):
+    add_videos(site, 300)
+    arguments = ("crawl", site.url, *OFFLINE, "--json", "--timeout", timeout)
+    report = json.loads(vidmap(*arguments, env=slow_pages | {"FATE": fate}).stdout)
+    unread = [each["url"] for each in report["findings"] if each["rule"] == "unreadable-page"]
+    assert (unread, report["listed_videos"]) == ([(tmp_path / "victim").read_text()], 299)
 
-    def kill_the_asker(hit):
-        for worker in workers_of(running):
-            with suppress(psutil.Error):
-                peers = [each.raddr for each in worker.net_connections() if each.raddr]
-                if site.host in {f"{ip}:{port}" for ip, port in peers}:
-                    worker.kill()
-        return video_page(1)
 
-    site["/w/1"] = kill_the_asker
-    with vidmap.start("crawl", site.url, *OFFLINE, "--workers", 1, "--json") as running:
-        try:
-            stdout, stderr = running.communicate(timeout=120)
-        finally:
-            running.kill()
-    assert running.returncode == 0, stderr
-    assert list(listed(tmp_path, site.url)) == [path for path in paths if path != "/w/1"]
-    assert "crashed each worker" in stdout
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_no_worker_outlives_the_run(vidmap, site, tmp_path, slow_pages, ending):
+    add_videos(site, 300)
+    with vidmap.start("crawl", site.url, *OFFLINE, env=slow_pages | {"FATE": "hang"}) as run:
+        wait_until((tmp_path / "victim").exists)
+        children = psutil.Process(run.pid).children(recursive=True)
+        run.send_signal(ending)
+        assert "Traceback" not in run.communicate(timeout=60)[1]
+
+    def is_gone(process):
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+    assert children
+    wait_until(lambda: all(map(is_gone, children)), 20)

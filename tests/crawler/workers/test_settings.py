@@ -4,28 +4,30 @@ import subprocess
 import sys
 
 import pytest
-from crawler.cluster import roster, schedulers
-from crawler.cluster.entry import Parcel
 
-from crawler import cluster
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target
 from crawler.net.session import Session
+from crawler.workers import cluster
+from crawler.workers.reader import PageReader
+from crawler.workers.reading import pack_session
 from pipelines.errors import RunError, UsageError
 
 SITE = "http://127.0.0.1:1/"
 
 
-def session(folder=None, **options):
-    target = Target(path=folder) if folder else Target(SITE)
-    return Session(Options(**options), target, Scope(SITE))
+def session(**options):
+    return Session(Options(**options), Target(SITE), Scope(SITE))
 
 
 def connect(address):
     async def attempt():
-        async with cluster.dispatcher_for(session(cluster=address)).connected(None):
-            pass
+        pool = cluster.Cluster(session(cluster=address))
+        try:
+            await pool.start()
+        finally:
+            await pool.close()
 
     asyncio.run(attempt())
 
@@ -43,34 +45,29 @@ def connect(address):
 )
 def test_wrong_settings_are_refused_before_any_connection(options, message):
     with pytest.raises(UsageError, match=message):
-        cluster.dispatcher_for(session(**options))
-
-
-def test_a_folder_cannot_go_to_a_cluster(tmp_path):
-    with pytest.raises(UsageError, match="Use --workers"):
-        cluster.dispatcher_for(session(tmp_path, cluster="127.0.0.1:1"))
+        PageReader(session(**options))
 
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UsageError, match=r"vidmap\[cluster\]"):
-        cluster.dispatcher_for(session(workers=2))
+        PageReader(session(cluster="127.0.0.1:1"))
 
 
-def test_a_plain_crawl_does_not_import_dask():
-    code = "import sys, vidmap.cli.crawl; sys.exit('dask' in sys.modules)"
+def test_a_plain_crawl_imports_no_pool():
+    code = "import sys, vidmap.cli.crawl; sys.exit('dask' in sys.modules or 'loky' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_a_parcel_does_not_show_credentials():
-    parcel = Parcel(session(auth="user:open-sesame"))
-    assert "sesame" not in repr(parcel)
-    assert parcel.open().options.auth == "user:open-sesame"
+def test_workers_get_no_credentials():
+    options = Options(auth="a:sesame", cookie=("b=sesame",), header=("C: sesame",))
+    packed = pack_session(Session(options, Target(SITE, auth="d:sesame"), Scope(SITE)))
+    assert b"sesame" not in packed and b"c2VzYW1l" not in packed and SITE.encode() in packed
 
 
 @pytest.mark.parametrize("listens", [False, True])
 def test_a_scheduler_that_does_not_answer(monkeypatch, listens):
-    monkeypatch.setattr(schedulers, "_CONNECT_TIMEOUT", 0.3)
+    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         if listens:
@@ -80,6 +77,6 @@ def test_a_scheduler_that_does_not_answer(monkeypatch, listens):
 
 
 def test_a_cluster_without_workers(monkeypatch, start_cluster):
-    monkeypatch.setattr(roster, "_PATIENCE", 1)
+    monkeypatch.setattr(cluster, "_SECONDS_FOR_WORKERS", 1)
     with pytest.raises(RunError, match="no workers"):
         connect(start_cluster().address)
