@@ -1,4 +1,4 @@
-"""From another project's item, with `loc` and the sitemap's tag names, to a valid entry."""
+"""Turn a Scrapy item, with `loc` and the sitemap's tag names, into a valid entry."""
 
 from collections.abc import Mapping
 from datetime import date, timedelta
@@ -7,11 +7,11 @@ from pipelines.model.sighting import Rejected
 from pipelines.model.video import MAX_URL_LENGTH, Entry, Restriction, Video
 from pipelines.urls import absolute
 from pipelines.values import numbers, restrictions
-from pipelines.values.dates import w3c_date
+from pipelines.values.dates import lastmod
 from pipelines.values.fields import fields_of
 from pipelines.values.shapes import first, members, scalars
 
-# The VideoObject property under which `normalise` reads each tag.
+# The VideoObject property under which `fields_of` reads each tag.
 _PROPERTIES = {
     "thumbnail_loc": "thumbnailUrl",
     "title": "name",
@@ -36,7 +36,7 @@ class IncompleteItem(Exception):
 
 
 def entry_of(item: Mapping[str, object]) -> tuple[Entry, list[Rejected]]:
-    """The entry, and the optional values that had to be left out of it."""
+    """Give the entry, and the optional values that had to be left out of it."""
     fields = {name: _as_written(value) for name, value in item.items()}
     loc = _url(fields.get("loc"))
     if not loc:
@@ -52,7 +52,7 @@ def entry_of(item: Mapping[str, object]) -> tuple[Entry, list[Rejected]]:
     if platforms := restrictions.platforms(names).known:
         video.platform = Restriction("deny" if relationship == "deny" else "allow", platforms)
     _require_fields(video)
-    return Entry(loc, [video], w3c_date(first(fields.get("lastmod")))), valid.rejected
+    return Entry(loc, [video], lastmod(first(fields.get("lastmod")))), valid.rejected
 
 
 def _require_fields(video: Video) -> None:
@@ -92,7 +92,7 @@ def _offer(price: object) -> dict[str, object]:
 
 
 def _listed(value: object) -> tuple[str, list[str]]:
-    """From `deny US CA`, from vidmap's JSON form, or from a plain list of what is allowed."""
+    """Read `deny US CA`, vidmap's JSON form, or a plain list of what is allowed."""
     if isinstance(value, dict):
         value = [value.get("relationship"), value.get("values")]
     names = [str(name).strip() for name in scalars(value)]

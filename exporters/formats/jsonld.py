@@ -12,7 +12,7 @@ _REGION_PROPERTIES = {"allow": "regionsAllowed", "deny": "ineligibleRegion"}
 
 def video_object(video: Video) -> dict[str, Any]:
     """Say in schema.org's words what the sitemap says. A value that is not known is left out."""
-    properties = {
+    properties: dict[str, Any] = {
         "@context": "https://schema.org",
         "@type": "VideoObject",
         "name": video.title,

@@ -1,5 +1,7 @@
 """Media RSS, with each tag where Google's example puts it."""
 
+import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.utils import format_datetime
@@ -7,31 +9,48 @@ from email.utils import format_datetime
 from exporters.xmlio import namespaces
 from exporters.xmlio.writing import PROLOGUE, decimal, escape
 from pipelines.model.video import Entry, Video
+from pipelines.urls import without_scheme
+from pipelines.urls.signatures import stable_url
 
 TAIL = "</channel>\n</rss>\n"
 
 
-def head(site: str) -> str:
-    name = escape(site.partition("://")[2].rstrip("/"))
+def head(site: str, title: str | None = None) -> str:
+    name = escape(without_scheme(site).rstrip("/"))
     return (
         f'{PROLOGUE}<rss version="2.0" xmlns:media="{namespaces.MEDIA}"'
         f' xmlns:dcterms="{namespaces.DCTERMS}">\n'
         "<channel>\n"
-        f"<title>{name} videos</title>\n"
+        f"<title>{escape(title) or f'{name} videos'}</title>\n"
         f"<link>{escape(site)}</link>\n"
         f"<description>The videos of {name}</description>\n"
     )
 
 
 def render(entry: Entry) -> str:
-    """One item for each video."""
-    items = ("\n  ".join(_item_lines(entry.loc, video)) for video in entry.videos)
+    """Write one item for each video."""
+    videos = zip(entry.videos, _guids(entry), strict=True)
+    items = ("\n  ".join(_item_lines(entry.loc, video, guid)) for video, guid in videos)
     return "".join(f"<item>\n  {item}\n</item>\n" for item in items)
 
 
-def _item_lines(loc: str, video: Video) -> Iterator[str]:
+def _guids(entry: Entry) -> Iterator[str]:
+    """Name each video by its page and URL, so that edits and new signatures change nothing."""
+    players = Counter(video.player_loc for video in entry.videos)
+    seen: Counter[str] = Counter()
+    for video in entry.videos:
+        # A player outlasts a file, which may move, but several videos can share one.
+        own_player = video.player_loc if players[video.player_loc] == 1 else None
+        url = own_player or video.content_loc or video.player_loc or ""
+        key = f"{without_scheme(entry.loc)} {without_scheme(stable_url(url))}"
+        seen[key] += 1
+        yield hashlib.sha256(f"{key} {seen[key]}".encode()).hexdigest()[:32]
+
+
+def _item_lines(loc: str, video: Video, guid: str) -> Iterator[str]:
     yield f"<title>{escape(video.title)}</title>"
     yield f"<link>{escape(loc)}</link>"
+    yield f'<guid isPermaLink="false">{guid}</guid>'
     if video.publication_date:
         yield f"<pubDate>{_mail_date(video.publication_date)}</pubDate>"
     attributes = _attributes(

@@ -1,4 +1,4 @@
-"""Videos from the elements of a sitemap or a feed, whatever their namespace or prefix."""
+"""Read videos from the elements of a sitemap or a feed, whatever their namespace or prefix."""
 
 import math
 import re
@@ -11,11 +11,11 @@ from lxml import etree
 
 from exporters.xmlio.reading import Element
 from pipelines.model.video import Price, Restriction, Video
+from pipelines.urls.extensions import VIDEO_EXTENSIONS, extension_of
 
 Children = dict[str, list[Element]]
 
 _VALIDITY = re.compile(r"(start|end)\s*=\s*([^;\s]+)")
-_MEDIA_FILE = re.compile(r"\.(?:mp4|m4v|mov|webm|ogv|m3u8|mkv|avi|wmv)(?:\?|$)", re.IGNORECASE)
 _PRICE_TYPES = ("rent", "purchase", "package", "subscription")
 
 
@@ -100,7 +100,7 @@ def sitemap_video(element: Element) -> Video:
 
 
 def feed_date(children: Children, *names: str) -> str | None:
-    """The first of these dates. RSS's mail-style spelling becomes W3C's."""
+    """Give the first of these dates that an item has, with RSS's form turned into W3C's."""
     text = _text(children, *names)
     try:
         return parsedate_to_datetime(text or "").isoformat()
@@ -129,7 +129,9 @@ def _is_video(content: Element) -> bool:
     kind = (content.get("medium") or content.get("type", "")).lower()
     if kind:
         return kind.startswith(("video", "application/")) and "xhtml" not in kind
-    return bool(_MEDIA_FILE.search(content.get("url", ""))) or "player" in children_of(content)
+    return extension_of(content.get("url", "")) in VIDEO_EXTENSIONS or "player" in children_of(
+        content
+    )
 
 
 def _feed_video(content: Element, children: Children) -> Video:

@@ -1,11 +1,13 @@
-"""Read anyone's sitemap, index, feed or URL list, generously. Never use it to validate one."""
+"""Read anyone's sitemap, index, feed or list of URLs, repairing common faults.
+
+Since it is lenient, it must not be used to validate or to rewrite a file.
+"""
 
 import codecs
 import html.entities
 import io
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import IO
 
 from w3lib.encoding import read_bom
@@ -19,8 +21,8 @@ from exporters.read.elements import (
     sitemap_video,
     text_of,
 )
+from exporters.read.lists import read_urls
 from exporters.xmlio.reading import (
-    CHUNK_BYTES,
     MAX_ELEMENT_BYTES,
     MAX_UNZIPPED_BYTES,
     BadNamespace,
@@ -36,11 +38,14 @@ from exporters.xmlio.reading import (
 from exporters.xmlio.writing import SIGNATURE
 from pipelines.model.record import Record
 from pipelines.model.video import Entry
+from pipelines.tables import is_workbook
 
 __all__ = ["Child", "NotASitemap", "SitemapError", "read_sitemap"]
 
 _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
 _FIRST_TAG = re.compile(rb"<!--.*?-->|<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)
+_DECLARATION = re.compile(rb"<\?xml\s+version")
+_ROOT_TAG = re.compile(rb"<(?:html|urlset|sitemapindex|rss|feed)\b", re.I)
 _STRAY_AMPERSAND = rb"&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,31};)?"
 _REPAIRS = re.compile(rb"<!\[CDATA\[.*?\]\]>|" + _STRAY_AMPERSAND, re.DOTALL)
 _CHARACTER_NUMBER = re.compile(r"&#(?:x([0-9a-fA-F]+)|([0-9]+));")
@@ -56,11 +61,16 @@ class Child(Record):
 
 
 def read_sitemap(
-    stream: IO[bytes], *, with_videos: bool = True, limit: int | None = MAX_UNZIPPED_BYTES
+    stream: IO[bytes],
+    *,
+    name: str = "",
+    with_videos: bool = True,
+    limit: int | None = MAX_UNZIPPED_BYTES,
 ) -> Iterator[Entry | Child]:
     """Yield what can be read, then raise `SitemapError` if that was not the whole file.
 
-    URLs and dates come as they are written. `limit=None` lifts every size limit.
+    URLs and dates come as they are written. The file's `name` helps to tell a CSV file from a list
+    of URLs with commas in them. `limit=None` lifts every size limit.
     """
     content = open_unzipped(stream, limit)
     encoding, bom = read_bom(content.peek())
@@ -70,8 +80,12 @@ def read_sitemap(
         chunks = map(str.encode, codecs.iterdecode(chunks, encoding, "replace"))
     content = stream_of(chunks)
     start = content.peek().lstrip()
+    # Caches put comments before the declaration, and PHP its warnings.
+    declared = None if is_workbook(start) else _DECLARATION.search(start)
+    if declared and not _ROOT_TAG.search(start, 0, declared.start()):
+        start = start[declared.start() :]
     if not start.startswith(b"<"):
-        yield from _read_list(content)
+        yield from (Entry(url, []) for url in read_urls(content, name))
         return
     root = next(filter(None, _FIRST_TAG.findall(start)), b"").decode()
     if root not in _ROOTS:
@@ -100,17 +114,6 @@ def is_written_by_vidmap(body: bytes) -> bool:
         return SIGNATURE.encode() in open_unzipped(io.BytesIO(body)).peek()
     except SitemapError:
         return False
-
-
-def _read_list(content: io.BufferedReader) -> Iterator[Entry]:
-    found = False
-    for raw in iter(partial(content.readline, CHUNK_BYTES), b""):
-        for line in raw.decode(errors="replace").splitlines():
-            if line.lstrip()[:8].lower().startswith(("http://", "https://")):
-                found = True
-                yield Entry(line.strip(), [])
-    if not found:
-        raise NotASitemap("the file holds neither XML nor a list of URLs")
 
 
 def _repaired(content: io.BufferedReader) -> Iterator[bytes]:
@@ -148,10 +151,15 @@ def _read_records(
         # An element of the same name can occur inside a record, such as a feed image's `url`.
         if parent is None or local_name(parent.tag) not in _RECORD_PARENTS:
             continue
-        record = _RECORD_READERS[local_name(element.tag)](element, with_videos)
+        record = record_of(element, with_videos)
         release(element)
         if record.loc:
             yield record
+
+
+def record_of(element: Element, with_videos: bool = True) -> Entry | Child:
+    """Read one `url`, `sitemap`, `item` or `entry`."""
+    return _RECORD_READERS[local_name(element.tag)](element, with_videos)
 
 
 def _one_per_page(records: Iterator[Entry | Child]) -> Iterator[Entry | Child]:

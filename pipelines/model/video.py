@@ -63,3 +63,5 @@ class Entry(Record):
     loc: str
     videos: list[Video]
     lastmod: str | None = None
+    # The page's own date. Markup needs one, so it stands in for a video that has none.
+    published: str | None = None

@@ -1,11 +1,13 @@
 """The columns of an overrides file: what people call them, and how their cells are read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from datetime import date, timedelta
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
+from pipelines.errors import UsageError
 from pipelines.model.video import (
     MAX_DESCRIPTION,
     MAX_DURATION,
@@ -16,9 +18,10 @@ from pipelines.model.video import (
     Price,
     Restriction,
 )
+from pipelines.patterns import UrlPattern
 from pipelines.urls import absolute
 from pipelines.values import numbers, restrictions
-from pipelines.values.dates import w3c_date
+from pipelines.values.dates import DEADLINE_YEARS, GREGORIAN_YEARS, foreign_year, w3c_date
 from pipelines.values.durations import seconds
 from pipelines.values.prices import price
 from pipelines.values.text import plain
@@ -26,6 +29,7 @@ from pipelines.values.text import plain
 _STARTS_WITH_HOST = re.compile(r"(?:[\w-]+\.)+(?:[a-z]{2,}|\d+)(?::\d+)?/|www\.", re.I)
 _RELATIONSHIP = re.compile(r"(?:(allow(?:ed)?|only)|deny|denied|block(?:ed)?|except)\b:?(.*)", re.I)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
+_PLACES = "countries, country, country codes, regions, region, territories, territory"
 _ANY_SITE = "https://example.com/"
 
 
@@ -36,20 +40,29 @@ class Column(NamedTuple):
     synonyms: str = ""
 
 
-def address(text: str, site: str) -> str | None:
-    """The URL that a person means by a URL, a URL without its scheme, or a path."""
+def typed_url(text: str, site: str) -> str | None:
+    """Give the URL that a person means by a URL, a URL without its scheme, or a path."""
     url = absolute(f"//{text}" if _STARTS_WITH_HOST.match(text) else text, site)
     return url if url and len(url) <= MAX_URL_LENGTH else None
 
 
-def read_date(text: str, day_first: bool | None = None) -> str | None:
+def _page(text: str) -> str:
+    try:
+        UrlPattern(text)
+    except UsageError as error:
+        raise ValueError(f"is not a valid regular expression: {error.__cause__}") from error
+    return text
+
+
+def _date(text: str, day_first: bool | None, years: Container[int] = GREGORIAN_YEARS) -> str | None:
     # A spreadsheet saves an unformatted date as a count of days.
     if serial := re.fullmatch(r"([3-7]\d{4})(?:[.,]\d+)?", text):
         return (_SPREADSHEET_EPOCH + timedelta(int(serial[1]))).isoformat()
-    found = w3c_date(text, day_first)
-    if not found and day_first is None and (either := w3c_date(text, day_first=True)):
-        other = w3c_date(text, day_first=False)
-        raise ValueError(f"could be {either} or {other}. Write it as one of these")
+    found = w3c_date(text, day_first, years)
+    if not found and day_first is None and (either := w3c_date(text, True, years)):
+        raise ValueError(f"could be {either} or {w3c_date(text, False, years)}. Write one of these")
+    if not found and (why := foreign_year(text)):
+        raise ValueError(f"{why}. Write a date such as 2030-12-31")
     if found and found.startswith("19") and found[:4] not in text and not text.isdigit():
         raise ValueError(f"could be in {found[:4]} or 20{found[2:4]}. Write the year in full")
     return found
@@ -57,7 +70,7 @@ def read_date(text: str, day_first: bool | None = None) -> str | None:
 
 def _url(text: str) -> str | None:
     is_local = re.match(r"[A-Za-z]:|\\", text) or not re.search("[/.]", text)
-    return text if not is_local and address(text, _ANY_SITE) else None
+    return text if not is_local and typed_url(text, _ANY_SITE) else None
 
 
 def _duration(text: str) -> int | None:
@@ -101,29 +114,38 @@ def _platform(text: str) -> Restriction | None:
     )
 
 
+def _with_places(words: str) -> str:
+    """Put each word before and after each word for countries."""
+    pairs = product(words.split(", "), _PLACES.split(", "))
+    return ", ".join(f"{word} {place}, {place} {word}" for word, place in pairs)
+
+
 _HOW_TO_NAME: dict[object, str] = {
     restrictions.countries: "Use ISO codes, such as DE, or English names",
     restrictions.platforms: "Use web, mobile or tv",
 }
 _URL = partial(Column, _url, "a URL, or a path on the site")
-_DATE = partial(Column, read_date, "a date such as 2030-12-31")
+_A_DATE = "a date such as 2030-12-31"
 _FLAG = partial(Column, _ticked, "yes or no")
 _PIXELS = Column(numbers.pixels, "a number of pixels")
 _COUNTRIES = partial(Column, partial(_members, restrictions.countries), "a list of countries")
 
 # Names are those of `Video`'s fields, apart from the first six.
 COLUMNS = {
-    "page": Column(str, "a URL or a path", "loc, url, path, address, link, page path, pattern"),
-    "video": Column(str, "a video's URL or id", "id, video id, video link"),
+    "page": Column(_page, "a URL or a path", "loc, url, path, address, link, page path, pattern"),
+    "video": Column(str, "a video's URL or id", "id, video id"),
     "exclude": _FLAG("excluded, skip, hide, remove"),
     "include": _FLAG("force, force include"),
     "allowed_countries": _COUNTRIES(
-        "countries allowed, allow countries, allow, allowed, countries, regions allowed, "
-        "allowed regions, territories, available in, restriction allow"
+        "countries, territories, allow, allowed, available in, restriction allow, "
+        + _with_places("allow, allowed, available, included, licensed, permitted, only")
     ),
     "denied_countries": _COUNTRIES(
-        "countries denied, deny countries, deny, denied, blocked countries, countries blocked, "
-        "blocked, blocked in, excluded countries, ineligible region, restriction deny"
+        "deny, denied, blocked, blocked in, not available in, restriction deny, "
+        + _with_places(
+            "deny, denied, block, blocked, geoblocked, excluded, except, banned, ineligible, "
+            "unavailable, not available, not allowed"
+        )
     ),
     "thumbnail_loc": _URL("thumbnail, thumb, poster, image"),
     "title": Column(partial(plain, limit=MAX_TITLE), "text", "name"),
@@ -131,13 +153,17 @@ COLUMNS = {
     "content_loc": _URL("content, file, media"),
     "player_loc": _URL("player, embed"),
     "duration": Column(_duration, f"1 to {MAX_DURATION} seconds: 245 or 4m5s", "length"),
-    "expiration_date": _DATE(
+    "expiration_date": Column(
+        partial(_date, years=DEADLINE_YEARS),
+        _A_DATE,
         "expires, expiry, expiration, expires on, end, available until, available to, valid until, "
-        "valid to, rights end, rights expiry, licence end, license end"
+        "valid to, rights end, rights expiry, licence end, license end",
     ),
     "rating": Column(numbers.rating, "a number from 0 to 5"),
     "view_count": Column(numbers.count, "a whole number", "views"),
-    "publication_date": _DATE("published, publication, publish, upload, uploaded, release"),
+    "publication_date": Column(
+        _date, _A_DATE, "published, publication, publish, upload, uploaded, release"
+    ),
     "tag": Column(_tags, "a list of tags", "tags, keywords"),
     "family_friendly": _FLAG(),
     "restriction": Column(
@@ -145,7 +171,7 @@ COLUMNS = {
     ),
     "requires_subscription": _FLAG("subscription"),
     "uploader": Column(partial(plain, limit=MAX_UPLOADER), "text", "author"),
-    "uploader_info": _URL(),
+    "uploader_info": _URL("uploader url, author url"),
     "platform": Column(_platform, "allow or deny, then web, mobile or tv", "platforms"),
     "live": _FLAG(),
     "price": Column(_prices, "an amount and a currency: 3.99 USD rent", "prices"),
@@ -153,30 +179,5 @@ COLUMNS = {
     "file_size": Column(lambda text: numbers.byte_size(text) or numbers.count(text), "bytes"),
     **dict.fromkeys(("width", "height", "thumbnail_width", "thumbnail_height"), _PIXELS),
 }
-
-
-def _spelling(heading: str) -> str:
-    """`Expiry date (UTC)`, `video:expiry` and `EXPIRY` are one heading."""
-    letters = re.sub(r"\(.*\)|[\W_]", "", heading.lower())
-    return re.sub(r"(?<=.)(?:url|date)$", "", letters)
-
-
-_NAMES = {
-    _spelling(prefix + spelling): name
-    for prefix in ("video", "")
-    for name, column in COLUMNS.items()
-    for spelling in (name, *column.synonyms.split(", "))
-    if spelling
-}
-
-
-def column_named(heading: str) -> str | None:
-    return _NAMES.get(_spelling(heading))
-
-
-def column_resembling(heading: str) -> str | None:
-    from difflib import get_close_matches
-
-    return next(
-        (_NAMES[name] for name in get_close_matches(_spelling(heading), _NAMES, 1, 0.8)), None
-    )
+DATE_COLUMNS = ("expiration_date", "publication_date")
+URL_COLUMNS = ("page", "video", "thumbnail_loc", "content_loc", "player_loc", "uploader_info")

@@ -1,117 +1,137 @@
-"""Finding the table in a CSV file, however it was saved."""
+"""Find the table of overrides in a file, and give its rows by column."""
 
-import csv
-import io
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from pipelines.errors import UsageError
-from pipelines.overrides.columns import column_named, column_resembling
+from pipelines.model.fault import Fault
+from pipelines.overrides.headings import Heading, UnclearHeading, column_resembling, read_heading
+from pipelines.tables import FIRST_ROWS, Line, Table, read_tables
 
-MAX_BYTES = 100 * 2**20
-
-_SEPARATORS = ",;\t|"
-_MAX_TITLE_ROWS = 50
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SELECTORS = {"page", "video", "content_loc", "player_loc"}
 _REMARKS = {"note", "notes", "comment", "comments", "lastmod"}
+# What a spreadsheet shows for a failed formula, in any language, and for a column too narrow.
+_ERROR_CELL = re.compile(
+    r"#(?:[¡¿]?[^\Wa-z\d][^\Wa-z]+(?:[/.][^\Wa-z]+)?[!?]|[^\Wa-z]/[^\Wa-z]!?|NV|YOK|GETTING_DATA|##+)"
+    r"|(?:Err|Fehler):\d{3}"
+)
 
 
 class Row(NamedTuple):
     where: str
-    # By column name; no cell is empty.
-    cells: dict[str, str]
+    # No cell is empty.
+    cells: dict[Heading, str]
 
 
 class Sheet(NamedTuple):
     rows: list[Row]
-    ignored_headings: list[str]
+    # The columns and rows that were passed over, and that the user should hear of.
+    faults: list[Fault]
 
 
 def read_sheet(path: Path) -> Sheet:
-    text = _text(path)
-    separator = max(_SEPARATORS, key=lambda candidate: _header_size(text, candidate))
-    lines = _lines(text, separator, path)
-    header = next((cells for _, cells in lines if _known_columns(cells)), None)
-    if header is None:
+    table, header = _table_in(path)
+    headings = _headings(header)
+    ignored = [text for text, heading in zip(header.cells, headings, strict=True) if not heading]
+    faults = [
+        Fault("override-column-ignored", text)
+        for text in ignored
+        if text and text.lower() not in _REMARKS
+    ]
+    rows = []
+    for line in table.lines:
+        pairs = zip(headings, line.cells, strict=False)
+        cells = {heading: cell for heading, cell in pairs if heading and cell}
+        _refuse_error_cells(line.where, cells)
+        if line.cells[0].startswith("#"):
+            selects = any(heading.name in _SELECTORS for heading in cells)
+            if not selects or (headings[0] and headings[0].name in _SELECTORS):
+                continue
+            # It could be a row that was switched off, or a value that starts with the sign.
+            if line.bare and not line.cells[0][1:2].isdigit():
+                faults.append(Fault("override-row-skipped", line.where))
+                continue
+        if table.separator and any(line.cells[len(headings) :]):
+            raise UsageError(
+                f"{line.where} has more cells than the header. "
+                f"Put quotes around any value that contains {table.separator!r}."
+            )
+        if line.cells != header.cells:
+            rows.append(Row(line.where, cells))
+    return Sheet(rows, faults)
+
+
+def _table_in(path: Path) -> tuple[Table, Line]:
+    """Give the one table that has a header, with its lines read as far as that."""
+    found = [
+        (table, header)
+        for table in read_tables(path, lambda rows: max(map(_known_columns, rows), default=0))
+        if (header := _header_in(table.lines))
+    ]
+    if not found:
         raise UsageError(
             f"{path} has no header row. It needs a column named page or video, "
             "and another such as title, expires or exclude."
         )
-    names = _column_names(header, path)
-    rows = []
-    for where, cells in lines:
-        if any(cells[len(header) :]):
-            raise UsageError(
-                f"{where} has more cells than the header. "
-                f"Put quotes around any value that contains {separator!r}."
-            )
-        if cells != header and not cells[0].startswith("#"):
-            pairs = zip(names, cells, strict=False)
-            rows.append(Row(where, {name: cell for name, cell in pairs if name and cell}))
-    ignored = [cell for cell in header if cell and not column_named(cell)]
-    return Sheet(rows, [heading for heading in ignored if heading.lower() not in _REMARKS])
+    if len(found) > 1:
+        sheets = " and ".join(repr(table.name) for table, _ in found)
+        raise UsageError(f"{path} has overrides in the sheets {sheets}. Hide all but one.")
+    return found[0]
 
 
-def _text(path: Path) -> str:
-    from chardet import EncodingEra, detect
-
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"Cannot read the overrides file {path}: {error.strerror}.") from error
-    if len(data) > MAX_BYTES:
-        raise UsageError(
-            f"{path} is over {MAX_BYTES >> 20} MB. Keep only the rows that you changed."
-        )
-    if data.startswith(_WORKBOOK):
-        raise UsageError(f"{path} is a workbook, not a CSV file. Save it as 'CSV UTF-8'.")
-    guess = detect(
-        data, encoding_era=EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=MAX_BYTES
-    )
-    try:
-        return data.decode(guess["encoding"] or "utf-8")
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path} is not text in one encoding. Save it as 'CSV UTF-8'.") from error
-
-
-def _header_size(text: str, separator: str) -> int:
-    start = io.StringIO(text[: csv.field_size_limit()], newline=None)
-    rows = csv.reader(start, delimiter=separator, skipinitialspace=True)
-    return max(map(_known_columns, islice(rows, _MAX_TITLE_ROWS)), default=0)
+def _header_in(lines: Iterator[Line]) -> Line | None:
+    return next((line for line in islice(lines, FIRST_ROWS) if _known_columns(line.cells)), None)
 
 
 def _known_columns(cells: list[str]) -> int:
-    """How many columns a row names, if it could be the header."""
-    names = set(filter(None, map(column_named, cells)))
+    """Count the columns that a row names, if it could be the header."""
+    names = set()
+    for cell in cells:
+        with suppress(UnclearHeading):
+            if heading := read_heading(cell):
+                names.add(heading.name)
     return len(names) if names & _SELECTORS and sum(map(bool, cells)) > 1 else 0
 
 
-def _lines(text: str, separator: str, path: Path) -> Iterator[tuple[str, list[str]]]:
-    source = io.StringIO(text, newline=None)
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
-                yield f"{path} line {line}", stripped
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UsageError(f"{path} line {line}: {error}. Check its quotation marks.") from error
-
-
-def _column_names(header: list[str], path: Path) -> list[str | None]:
-    names = [column_named(heading) for heading in header]
-    for at, (heading, name) in enumerate(zip(header, names, strict=True)):
-        if name and name in names[:at]:
-            twin = header[names.index(name)]
-            raise UsageError(
-                f"{path}: columns {twin!r} and {heading!r} both mean {name}. Keep one."
+def _headings(header: Line) -> list[Heading | None]:
+    headings: list[Heading | None] = []
+    named: dict[str, str] = {}
+    # Headings that seem meant for a column. They are only ignored if another column is that one.
+    doubts: list[tuple[str, str]] = []
+    for text in header.cells:
+        heading = None
+        try:
+            heading = read_heading(text)
+        except UnclearHeading as unclear:
+            advice = f"Remove those words if it holds the {unclear.name}, or else rename it."
+            doubts.append(
+                (unclear.name, f"in {text!r}, {unclear.words!r} is not understood. {advice}")
             )
-        meant = None if name or heading.lower() in _REMARKS else column_resembling(heading)
-        if meant and meant not in names:
-            raise UsageError(f"{path}: there is no column {heading!r}. Did you mean {meant}?")
-    return names
+        else:
+            if not heading and text.lower() not in _REMARKS and (meant := column_resembling(text)):
+                doubts.append((meant, f"there is no column {text!r}. Did you mean {meant}?"))
+        if heading and heading.name in named:
+            raise UsageError(
+                f"{header.where}: columns {named[heading.name]!r} and {text!r} both mean "
+                f"{heading.name}. Keep one."
+            )
+        if heading:
+            named[heading.name] = text
+        headings.append(heading)
+    for name, message in doubts:
+        if name not in named:
+            raise UsageError(f"{header.where}: {message}")
+    return headings
+
+
+def _refuse_error_cells(where: str, cells: dict[Heading, str]) -> None:
+    for heading, cell in cells.items():
+        if _ERROR_CELL.fullmatch(cell):
+            raise UsageError(
+                f"{where}: {heading.name} is {cell}, a spreadsheet's error. "
+                "Mend the formula, or empty the cell."
+            )

@@ -1,6 +1,7 @@
-"""Dates, written the one way that sitemaps accept. No part ever comes from the clock."""
+"""Read dates in any common form, and write them as sitemaps need. The clock is never used."""
 
 import re
+from collections.abc import Container
 from datetime import UTC, date, datetime, timedelta
 
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.:年년] ?(\d\d?) ?[-/.:月월] ?(\d\d?)(?!\d)[日일.]?(.*)")
@@ -32,13 +33,21 @@ _MONTHS = re.compile(
     re.I,
 )
 _MAX_LENGTH = 80
-_FIRST_YEAR = 1800
+# Outside these lie the years of other calendars: 1403 in Iran, 2567 in Thailand, 5784 in Israel.
+GREGORIAN_YEARS = range(1800, 2200)
+# The Gregorian years, and those by which people mean "never".
+DEADLINE_YEARS = frozenset({*GREGORIAN_YEARS, 2999, 3000, 9999})
+# No page is older, and Search Console rejects a lastmod that is.
+LASTMOD_YEARS = range(1970, GREGORIAN_YEARS.stop)
+_ANY_YEAR = range(1, 10_000)
 # What software writes for "no date": the Unix epoch, in whatever zone.
 _UNSET = (date(1970, 1, 1), date(1969, 12, 31))
 
 
-def w3c_date(value: object, day_first: bool | None = None) -> str | None:
-    """`2025-03-01`, or `2025-03-01T09:30:00+01:00` when time and zone are both known.
+def w3c_date(
+    value: object, day_first: bool | None = None, years: Container[int] = GREGORIAN_YEARS
+) -> str | None:
+    """Give `2025-03-01`, or `2025-03-01T09:30:00+01:00` when time and zone are both known.
 
     `01/02/2024` is read only if `day_first` says how.
     """
@@ -48,14 +57,33 @@ def w3c_date(value: object, day_first: bool | None = None) -> str | None:
     if len(text) > _MAX_LENGTH:
         return None
     if epoch := _EPOCH.fullmatch(text):
-        return datetime.fromtimestamp(int(epoch[1]), UTC).isoformat()
+        moment = datetime.fromtimestamp(int(epoch[1]), UTC)
+        return moment.isoformat() if moment.year in years else None
     try:
         day, rest = _day_and_rest(text, day_first)
     except ValueError:
         return None
-    if day.year < _FIRST_YEAR or day in _UNSET:
+    if day.year not in years or day in _UNSET:
         return None
     return day.isoformat() + _zoned_time(rest)
+
+
+def lastmod(value: object) -> str | None:
+    """`w3c_date` for the day on which a page was changed."""
+    return w3c_date(value, years=LASTMOD_YEARS)
+
+
+def foreign_year(value: object) -> str | None:
+    """If it is only for its year that `w3c_date` refuses a value, say so."""
+    found = w3c_date(value, True, _ANY_YEAR) or w3c_date(value, False, _ANY_YEAR)
+    if found and int(found[:4]) not in GREGORIAN_YEARS:
+        return f"has the year {found[:4]}, which is a placeholder or from another calendar"
+    return None
+
+
+def zone_offset(name: str) -> str | None:
+    """Give `+01:00` for `CET` or `UTC+1`, and `Z` for `UTC`."""
+    return _zoned_time(f"12:00 {name}").removeprefix("T12:00:00") or None
 
 
 def instant(w3c: str) -> datetime:

@@ -1,7 +1,7 @@
-"""From a VideoObject's properties, as written, to valid sitemap values."""
+"""Turn a VideoObject's properties, as they were written, into valid sitemap values."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from typing import TypeVar
 
@@ -19,7 +19,7 @@ from pipelines.model.video import (
 )
 from pipelines.urls import absolute
 from pipelines.values import numbers, restrictions
-from pipelines.values.dates import w3c_date
+from pipelines.values.dates import DEADLINE_YEARS, GREGORIAN_YEARS, foreign_year, w3c_date
 from pipelines.values.durations import seconds
 from pipelines.values.prices import price
 from pipelines.values.shapes import Scalar, first, members, objects, scalars
@@ -34,9 +34,8 @@ _VIEWS = re.compile(r"(?:Watch|View)Action|UserPlays", re.I)
 _OTHER_INTERACTION = re.compile(r"User(?!Plays|PageVisits)|like|comment|download|share", re.I)
 _MAX_TAG = 256
 _MAX_QUOTED = 200
-# Each may cost a request.
+# Each thumbnail may cost a request.
 _MAX_THUMBNAILS = 8
-_NOT_A_DATE = "is not a complete, unambiguous date"
 
 
 def fields_of(raw: dict[str, object], page_url: str) -> Fields:
@@ -61,10 +60,12 @@ class _Reader:
             title=self.text(MAX_TITLE, "name", "headline"),
             description=self.text(MAX_DESCRIPTION, "description", "abstract"),
             duration=self.duration(),
-            expiration_date=self.date("expiration_date", "expires"),
+            expiration_date=self.date("expiration_date", self.values("expires"), DEADLINE_YEARS),
             rating=self.rating(),
             view_count=self.read("view_count", self.views(), numbers.count, "is not a count"),
-            publication_date=self.date("publication_date", "uploadDate", "datePublished"),
+            publication_date=self.date(
+                "publication_date", self.values("uploadDate", "datePublished")
+            ),
             tag=self.tags(),
             family_friendly=self.flag("family_friendly", "isFamilyFriendly"),
             restriction=self.restriction(),
@@ -94,7 +95,7 @@ class _Reader:
     def read(
         self, field: str, values: Iterator[Scalar], reader: Callable[[Scalar], T | None], why: str
     ) -> T | None:
-        """The first value that can be read. Those before it are recorded."""
+        """Give the first value that can be read, and record those before it as rejected."""
         for value in values:
             if (result := reader(value)) is not None:
                 return result
@@ -105,8 +106,14 @@ class _Reader:
         texts = (plain(value, limit) for value in self.values(*names, keys=("text", "name")))
         return next(filter(None, texts), None)
 
-    def date(self, field: str, *names: str) -> str | None:
-        return self.read(field, self.values(*names), w3c_date, _NOT_A_DATE)
+    def date(
+        self, field: str, values: Iterator[Scalar], years: Container[int] = GREGORIAN_YEARS
+    ) -> str | None:
+        for value in values:
+            if found := w3c_date(value, years=years):
+                return found
+            self.reject(field, value, foreign_year(value) or "is not a complete, unambiguous date")
+        return None
 
     def flag(self, field: str, name: str) -> bool | None:
         return self.read(field, self.values(name, keys=("@id",)), numbers.flag, "is not yes or no")
@@ -202,8 +209,8 @@ class _Reader:
         for event in objects(self.raw.get("publication")):
             if numbers.flag(first(event.get("isLiveBroadcast"), "@id")):
                 faults = len(self.rejected)
-                start = self.read("live", scalars(event.get("startDate")), w3c_date, _NOT_A_DATE)
-                end = self.read("live", scalars(event.get("endDate")), w3c_date, _NOT_A_DATE)
+                start = self.date("live", scalars(event.get("startDate")))
+                end = self.date("live", scalars(event.get("endDate")), DEADLINE_YEARS)
                 # An end that cannot be read must not make it live for ever.
                 return (start, end) if len(self.rejected) == faults else None
         return None

@@ -16,16 +16,17 @@ _TYPES: dict[str, Literal["rent", "subscription", "package"]] = {
 
 
 def price(amount: object, currency: object = None, terms: str = "") -> Price | None:
-    """From `9,99` and `eur`, or `9.99 EUR` alone. `terms` may say that it is no purchase."""
+    """Read `9,99` with `eur`, or `9.99 EUR` alone. `terms` may make it a rental or the like."""
     number = decimal(amount, grouped=isinstance(amount, str))
-    code = _currency(f"{currency or ''} {amount}")
+    code = currency_in(f"{currency or ''} {amount}")
     if number is None or number <= 0 or not code:
         return None
     kind = next((kind for word, kind in _TYPES.items() if word in terms.lower()), None)
     return Price(f"{number:f}", code, kind or "purchase")
 
 
-def _currency(text: str) -> str | None:
+def currency_in(text: str) -> str | None:
+    """Give the ISO 4217 code of the first currency that the text names."""
     import pycountry
 
     for word in re.findall(r"[A-Z]+|[€£₹]", text.upper()):

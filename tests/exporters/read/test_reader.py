@@ -1,6 +1,7 @@
 import gzip
 import io
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,6 +37,15 @@ SPELLINGS = {
     "control code": URLSET.replace("é", "\x08é").encode(),
     "comment": URLSET.replace("<urlset", "<!-- <html> --><?style a?><urlset").encode(),
     "text": f"\ufeffMy pages\r\n{A}\r\n\r\n {B}".encode(),
+    "comment first": f"<!-- cached -->\n{URLSET}".encode(),
+    "PHP warning": f"<br />\n<b>Warning</b>: x is not set<br />\n{URLSET}".encode(),
+    "plain warning": f"Deprecated: x in sitemap.php\n{URLSET}".encode(),
+    "quoted list": f'"Address"\r\n"{A}"\r\n"{B}"\r\n'.encode(),
+    "crawler's export": f'"Internal - HTML"\n"Address","Title"\n"{A}","A, b"\n"{B}",""\n'.encode(),
+    "later column": f"Title;Image;Page URL\nA;{B}.png;{A}\nB;;{B}\n".encode("utf-8-sig"),
+    "other language": f"Adresse,Status\n{A},200\n{B},200\n".encode(),
+    "tabs": f"{A}\t200\n{B}\t200\n".encode("utf-16"),
+    "no header": f"{A},Title A\r\n{B},Title B\r\n".encode(),
     "UTF-16 text": f"{A}\n{B}\n".encode("utf-16"),
     "RSS": f"""<rss><channel><link>https://example.com/</link><image><url>x</url></image>
         <item><link>{ESCAPED}</link></item><item><guid>{B}</guid></item></channel></rss>""".encode(),
@@ -59,6 +69,33 @@ def read_until_fault(data, **options):
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_every_spelling_gives_the_same_pages(spelling):
     assert read(SPELLINGS[spelling]) == [Entry(A, []), Entry(B, [])]
+
+
+def locs(text, **options):
+    return [entry.loc for entry in read(text.encode(), **options)]
+
+
+def test_commas_belong_to_the_urls_of_a_list():
+    urls = [f"{B},1,a.html", f"{B},2,b.html"]
+    assert locs("\n".join(urls)) == locs("\n".join(["URL", *urls])) == urls
+    assert locs(f"{A},200\n{B},200\n", name="crawl.csv") == [A, B]
+
+
+def test_a_table_may_hold_paths():
+    assert locs("Page path,Views\n/a,5\n/b,1\nTotal,6\n") == ["/a", "/b"]
+
+
+def test_a_long_export_is_read_whole():
+    rows = "".join(f'{B}/{number},"One,\ntwo"\n' for number in range(5000))
+    assert len(locs(f"Address,Title\n{rows}")) == 5000
+
+
+def test_a_workbook_gives_its_pages():
+    book = openpyxl.Workbook()
+    for row in (["Status", "Address"], [200, A], [200, B]):
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    assert read(saved.getvalue()) == [Entry(A, []), Entry(B, [])]
 
 
 def test_an_index_gives_its_children():

@@ -1,5 +1,7 @@
-from datetime import date
+import io
+from datetime import date, datetime, time, timedelta
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -102,7 +104,24 @@ def test_cells_of_every_kind(load):
         ("page,title,name\n", "both mean title"),
         ("/a,Knots\n", "no header row"),
         ("", "no header row"),
-        (b"PK\x03\x04\x14\x00", "workbook.*CSV UTF-8"),
+        (b"PK\x03\x04\x14\x00", "cannot be read as a workbook"),
+        ("page,title\n/a,#N/A\n", "line 2: title is #N/A, a spreadsheet's error"),
+        ("page,title\n#REF!,Knots\n", "page is #REF!"),
+        ("page;tags\n/a;#WERT!\n", "tag is #WERT!"),
+        ("page;title\n/a;#Н/Д\n", "spreadsheet's error"),  # noqa: RUF001
+        ("page,title\n/a,Err:502\n", "spreadsheet's error"),
+        ("page,blocked\n/a,No\n", "line 2: 'blocked' is a column of countries.*NO, write its"),
+        ("page,blocked\n/a,NO\n/b,NO\n", "column of countries"),
+        ("page,countries\n/a,US\n/b,n.a.\n", "line 3: .*country NA"),
+        ("page,allow\n/a,Sí\n", "country SI"),
+        ("page,Countries (embargo)\n/a,US\n", "'embargo' is not understood"),
+        ("page,Price (cents)\n/a,399 USD\n", "'cents' is not understood"),
+        ("page,Title (French)\n/a,Nœuds\n", "'french' is not understood"),
+        ("page,published\n/a,2567-03-01\n", "year 2567.*another calendar"),
+        ("page,expires\n/a,1403/05/12\n", "year 1403"),
+        ("page,title\n^/(a,Knots\n", "line 2: .*regular expression"),
+        ("page,title\r\n/a,もやい結びの結び方\r\n".encode("cp932"), "encoding cannot be told"),
+        ("page,title\r\n/a,Größe und Maße\r\n".encode("mac_roman"), "encoding cannot be told"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(load, content, message):
@@ -142,3 +161,116 @@ def test_whole_minutes_are_read_where_no_spreadsheet_can_have_made_them(load):
     assert [row.values["duration"] for row in settled] == [5400, 2670, 14700, 30]
     (rule,) = load_overrides(None, [{"page": "/a", "duration": "1:30:00"}]).rows
     assert rule.values == {"duration": 5400}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "values"),
+    [
+        ("Countries (blocked)", "US", {"restriction": Restriction("deny", ["US"])}),
+        ("Territories [not available]", "US", {"restriction": Restriction("deny", ["US"])}),
+        ("Allowed countries (ISO codes)", "NO", {"restriction": Restriction("allow", ["NO"])}),
+        ("Platforms (blocked)", "tv", {"platform": Restriction("deny", ["tv"])}),
+        ("Duration (minutes)", "0.5", {"duration": 30}),
+        ("Duration (minutes)", "4:05", {"duration": 245}),
+        ("Length in mins", "4", {"duration": 240}),
+        ("duration_ms", '"245,000"', {"duration": 245}),
+        ("Duration (s)", '"1,200"', {"duration": 1200}),
+        ("Duration (hours)", "1:30", {"duration": 5400}),
+        ("Duration (mm:ss)", "04:05:00", {"duration": 245}),
+        ("Duration (hh:mm:ss)", "01:30:00", {"duration": 5400}),
+        ("File size (MB)", "2.5", {"file_size": 2_500_000}),
+        ("Views (thousands)", "1.2", {"view_count": 1200}),
+        ("Rating (out of 10)", "4", {"rating": 2}),
+        ("Rating %", "90", {"rating": 4.5}),
+        ("Price (€)", "3.99 rent", {"price": (Price("3.99", "EUR", "rent"),)}),
+        ("Price USD", "3 GBP; 4", {"price": (Price("3", "GBP"), Price("4", "USD"))}),
+        ("Expires (mm/dd/yyyy)", "01/02/2030", {"expiration_date": "2030-01-02"}),
+        ("End (dd/mm/yy, CET)", "1/2/30 18:00", {"expiration_date": "2030-02-01T18:00:00+01:00"}),
+        ("Expiry (UTC)", "2030-02-01 18:00", {"expiration_date": "2030-02-01T18:00:00Z"}),
+        ("Expires", "9999-12-31", {"expiration_date": "9999-12-31"}),
+        ("URL (thumbnail)", "/t/a.jpg", {"thumbnail_loc": "/t/a.jpg"}),
+        ("Author URL", "/about", {"uploader_info": "/about"}),
+        ("Title (max 100 characters)*", "#1 knot", {"title": "#1 knot"}),
+        ("Tag(s)", "#TBT", {"tag": ("#TBT",)}),
+        ("Live (Y/N)", "N", {"live": False}),
+    ],
+)
+def test_every_word_of_a_heading_counts(load, heading, cell, values):
+    overrides = load(f'page,"{heading}"\n/a,{cell}\n')
+    assert [row.values for row in overrides.rows] == [values]
+
+
+@pytest.mark.parametrize("heading", ["Title (old)", "Title length", "Live date", "Page date"])
+def test_a_heading_with_other_words_is_another_column(load, heading):
+    overrides = load(f"page,title,live,{heading}\n/a,New,no,5\n")
+    assert overrides.rows[0].values == {"title": "New", "live": False}
+    assert overrides.unmatched()[0].value == heading
+
+
+def test_rows_that_start_with_a_hash(load):
+    overrides = load('title,page\n"#Knots, day 1",/a\n#2 knot,/b\n#Off,/c\n# a remark\n')
+    assert [row.values["title"] for row in overrides.rows] == ["#Knots, day 1", "#2 knot"]
+    skipped = overrides.unmatched()[0]
+    assert (skipped.rule, skipped.value[-6:]) == ("override-row-skipped", "line 4")
+    assert load("page,title\n#/a,Off\n").unmatched() == []
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [("cp1252", "Café"), ("cp1250", "Jak zawiązać węzeł"), ("gbk", "如何打称人结"), ("utf-8", "é")],
+)
+def test_one_accented_title_among_many(load, encoding, title):
+    rows = "".join(f"/w/{number},Knot {number}\r\n" for number in range(500))
+    assert (
+        load(f"page,title\r\n{rows}/a,{title}".encode(encoding)).rows[-1].values["title"] == title
+    )
+
+
+def workbook(*sheets, change=lambda book: None):
+    book = openpyxl.Workbook()
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"Tab {number}")
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def test_a_workbook_gives_what_its_cells_show(load):
+    rows = [
+        ["Rights"],
+        [],
+        [None, "Video", "Title", "Expires", "Published (UTC)", "Duration", "Live", "Countries"],
+        [None, 700000001, 1984, date(2030, 1, 2), datetime(2020, 3, 4, 5, 6), 245, False, "US"],
+        [None, "b", None, datetime(2030, 1, 2), None, time(0, 4, 5)],
+        [None, "c", None, None, None, timedelta(hours=1, minutes=30)],
+    ]
+
+    def change(book):
+        book["Tab 1"].merge_cells("H4:H5")
+        book["Tab 2"].sheet_state = "hidden"
+
+    first, second, third = load(workbook([["Read me"]], rows, rows, change=change)).rows
+    assert (first.video, first.where[-19:]) == ("700000001", "sheet 'Tab 1' row 4")
+    shared = {
+        "expiration_date": "2030-01-02",
+        "duration": 245,
+        "restriction": Restriction("allow", ["US"]),
+    }
+    own = {"title": "1984", "publication_date": "2020-03-04T05:06:00Z", "live": False}
+    assert (first.values, second.values, third.values) == (shared | own, shared, {"duration": 5400})
+
+
+@pytest.mark.parametrize(
+    ("sheets", "message"),
+    [
+        ([[["page", "title"], ["/a", "#N/A"]]], "row 2: title is #N/A"),
+        ([[["page", "duration"], ["/a", time(4, 5)]]], "4h5m or 4m5s"),
+        ([[["page", "title"]], [["page", "exclude"]]], "sheets 'Tab 0' and 'Tab 1'"),
+        ([[["Read me"]]], "no header row"),
+    ],
+)
+def test_a_bad_workbook_is_refused_with_its_cause(load, sheets, message):
+    with pytest.raises(UsageError, match=message):
+        load(workbook(*sheets))

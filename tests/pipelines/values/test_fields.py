@@ -119,3 +119,12 @@ ANY_JSON = st.recursive(
 def test_any_shape_gives_values_that_can_be_stored(value):
     sighting = normalised(**dict.fromkeys(EVERYTHING, value))
     assert msgspec.json.decode(msgspec.json.encode(sighting), type=Fields) == sighting
+
+
+@pytest.mark.parametrize(
+    "day", ["1403-05-12", "2567-03-01T10:00:00+07:00", "5784-01-01", "0001-01-01"]
+)
+def test_a_year_of_another_calendar_is_omitted_and_reported(day):
+    fields = fields_of({"uploadDate": day, "expires": day}, "https://example.com/")
+    assert (fields.values.publication_date, fields.values.expiration_date) == (None, None)
+    assert [f"has the year {day[:4]}," in each.why for each in fields.rejected] == [True, True]

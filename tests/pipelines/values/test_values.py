@@ -106,7 +106,7 @@ def test_dates(written, w3c):
     assert w3c_date(written) == w3c
 
 
-@given(st.datetimes(datetime(1971, 1, 1), timezones=st.just(UTC)))
+@given(st.datetimes(datetime(1971, 1, 1), datetime(2199, 12, 31), timezones=st.just(UTC)))
 def test_a_moment_survives_each_spelling(moment):
     moment = moment.replace(microsecond=0)
     for form in ("%Y-%m-%dT%H:%M:%S%z", "%a, %d %b %Y %H:%M:%S GMT", "%a %b %d %H:%M:%S UTC %Y"):
