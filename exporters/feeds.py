@@ -22,6 +22,8 @@ class _VideoExporter(BaseItemExporter):
     format: Format
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
+        # A feed's `item_export_kwargs` may give it.
+        self._title = options.pop("title", None)
         super().__init__(dont_fail=True, **options)
         self._file = file
         self._spool = EntrySpool()
@@ -39,7 +41,8 @@ class _VideoExporter(BaseItemExporter):
             first_loc = self._spool.first_loc()
             if not first_loc:
                 logger.warning("No item was a complete video. Do not submit the empty feed.")
-            size = self._write(self.format.head(f"{origin_of(first_loc)}/" if first_loc else ""))
+            site = f"{origin_of(first_loc)}/" if first_loc else ""
+            size = self._write(self.format.head(site, self._title))
             for entry in self._spool.entries():
                 size += self._write(self.format.render(entry))
                 urls += self.format.urls_in(entry) if self.format.urls_in else 0

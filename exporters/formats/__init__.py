@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
-from exporters.formats import mrss, sitemap, tables
+from exporters.formats import jsonld, mrss, sitemap, tables
 from exporters.read.sitemaps import Child, read_sitemap
 from pipelines.model.video import Entry
 
@@ -16,12 +16,16 @@ class Format:
     render: Callable[[Entry], str]
     # The guard reads a published file back with this.
     read: Callable[[IO[bytes]], Iterator[Entry | Child]]
-    # What comes before the entries, given the site's URL, and what comes after them.
-    head: Callable[[str], str] = lambda site: ""
+    # What comes before the entries, given the site's URL and the feed's title, and after them.
+    head: Callable[..., str] = lambda site, title=None: ""
     tail: str = ""
-    # Only for files that search engines fetch, which can be split and gzipped:
-    # how many of a file's 50,000 URLs an entry takes.
+    # How many of a file's 50,000 URLs an entry takes. Only the files that search engines fetch
+    # have that limit, and only they are split and gzipped.
     urls_in: Callable[[Entry], int] | None = None
+    # What stands between two entries.
+    separator: str = ""
+    # Gives an entry with only those of its videos that the format can hold.
+    holds: Callable[[Entry], Entry] = lambda entry: entry
 
     def entry_name(self, gzip: bool) -> str:
         return f"{self.file_name}.gz" if gzip and self.urls_in else self.file_name
@@ -43,4 +47,13 @@ FORMATS = {
     ),
     "jsonl": Format("videos.jsonl", tables.render_jsonl, tables.read_jsonl),
     "csv": Format("videos.csv", tables.render_csv, tables.read_csv, tables.csv_head),
+    "jsonld": Format(
+        "video-markup.json",
+        jsonld.render,
+        jsonld.read,
+        jsonld.head,
+        jsonld.TAIL,
+        separator=jsonld.SEPARATOR,
+        holds=jsonld.dated,
+    ),
 }

@@ -1,12 +1,22 @@
 """schema.org VideoObjects: for one video, and as the file `video-markup.json`."""
 
-from typing import Any
+import json
+from collections.abc import Iterator
+from typing import IO, Any
 
+import msgspec
+
+from exporters.xmlio.reading import SitemapError
 from pipelines.model.markup import MARK
-from pipelines.model.video import Video
+from pipelines.model.video import Entry, Video
+from pipelines.values.fields import fields_of
 
+TAIL = "\n}\n"
+SEPARATOR = ",\n"
 REQUIRED = ("name", "thumbnailUrl", "uploadDate")
 
+# With these escaped, no title can close a script element, however a template prints it.
+_SAFE_IN_HTML = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\u2028\u2029"}
 _REGION_PROPERTIES = {"allow": "regionsAllowed", "deny": "ineligibleRegion"}
 
 
@@ -41,9 +51,48 @@ def video_object(video: Video) -> dict[str, Any]:
     return {name: value for name, value in properties.items() if value is not None}
 
 
-def marked_object(video: Video) -> dict[str, Any]:
-    """`video_object`, with the mark by which later crawls know it for vidmap's own."""
-    return video_object(video) | MARK
+def dated(entry: Entry) -> Entry:
+    """Keep the videos that can have an `uploadDate`: their own, or else their page's."""
+    videos = [
+        msgspec.structs.replace(video, publication_date=date)
+        for video in entry.videos
+        if (date := video.publication_date or entry.published)
+    ]
+    return msgspec.structs.replace(entry, videos=videos)
+
+
+def objects_of(entry: Entry, *, ascii_only: bool = False) -> list[str]:
+    """Give each video's object as JSON, with the mark by which later crawls know it."""
+    objects = (video_object(video) | MARK for video in entry.videos)
+    return [json.dumps(each, ensure_ascii=ascii_only).translate(_SAFE_IN_HTML) for each in objects]
+
+
+def head(site: str, title: str | None = None) -> str:
+    return "{\n"
+
+
+def render(entry: Entry) -> str:
+    objects = ",\n  ".join(objects_of(entry))
+    return f"{json.dumps(entry.loc)}: [\n  {objects}\n]"
+
+
+def read(stream: IO[bytes]) -> Iterator[Entry]:
+    """Read back a file that `render` wrote."""
+    try:
+        for loc, raw in msgspec.json.decode(stream.read(), type=dict[str, msgspec.Raw]).items():
+            objects = msgspec.json.decode(raw, type=list[dict[str, Any]])
+            yield Entry(loc, [_video_of(each, loc) for each in objects])
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise SitemapError("it is not as vidmap writes it") from error
+
+
+def _video_of(properties: dict[str, Any], loc: str) -> Video:
+    fields = fields_of(properties, loc)
+    video = fields.values
+    video.thumbnail_loc = next(iter(fields.thumbnails), None)
+    urls = properties.get("contentUrl"), properties.get("embedUrl")
+    video.content_loc, video.player_loc = msgspec.convert(urls, tuple[str | None, str | None])
+    return video
 
 
 def _iso_duration(seconds: int) -> str:

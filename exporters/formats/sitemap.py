@@ -8,7 +8,7 @@ TAIL = "</urlset>\n"
 _YES_NO = ("no", "yes")
 
 
-def head(site: str) -> str:
+def head(site: str, title: str | None = None) -> str:
     return f'{PROLOGUE}<urlset xmlns="{namespaces.SITEMAP}" xmlns:video="{namespaces.VIDEO}">\n'
 
 

@@ -19,7 +19,7 @@ _FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
 def video_record(video: Video) -> Row:
-    """A video as JSON data, without the fields that it lacks."""
+    """Give a video as JSON data, without the fields that it lacks."""
     record: Row = msgspec.json.decode(msgspec.json.encode(video))
     if video.price:
         # The encoder leaves a default type out.
@@ -28,7 +28,7 @@ def video_record(video: Video) -> Row:
 
 
 def csv_cell(value: object) -> str:
-    """Text that a spreadsheet shows and never runs."""
+    """Guard text so that a spreadsheet shows it and never runs it as a formula."""
     text = "" if value is None else str(value)
     return f"'{text}" if _would_run(text) else text
 
@@ -47,7 +47,7 @@ def render_jsonl(entry: Entry) -> str:
     return lines
 
 
-def csv_head(site: str) -> str:
+def csv_head(site: str, title: str | None = None) -> str:
     # Without the byte-order mark, Excel does not read UTF-8.
     return "\ufeff" + _csv_lines([COLUMNS])
 
@@ -66,7 +66,7 @@ def _csv_lines(rows: Iterable[Iterable[object]]) -> str:
 
 
 def spelled(value: object) -> object:
-    """A field as people write it, and as the overrides read it."""
+    """Write a field as people do, and as the overrides read it."""
     if value is None:
         return ""
     if isinstance(value, bool):

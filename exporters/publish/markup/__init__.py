@@ -1,0 +1,1 @@
+"""Getting VideoObjects onto a site's pages."""
