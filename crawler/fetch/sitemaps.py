@@ -17,7 +17,7 @@ from pipelines.model.fault import Fault
 from pipelines.model.items import SitemapItem
 from pipelines.model.tasks import SitemapFile, Task
 from pipelines.urls import absolute
-from pipelines.values.dates import w3c_date
+from pipelines.values.dates import lastmod
 
 USUAL_SITEMAP = "sitemap.xml"
 USUAL_VIDEO_SITEMAPS = (
@@ -75,12 +75,14 @@ def _pages(
     response: FetchResult, result: SitemapItem, scope: Scope
 ) -> Iterator[tuple[str, str | None]]:
     try:
-        for record in read_sitemap(io.BytesIO(response.body), with_videos=False):
+        for record in read_sitemap(
+            io.BytesIO(response.body), name=result.task.url, with_videos=False
+        ):
             if isinstance(record, Child):
                 if url := absolute(record.loc, response.url):
                     result.children.append(scope.own(url) or url)
             elif url := scope.page(record.loc, response.url):
-                yield url, record.lastmod and w3c_date(record.lastmod)
+                yield url, record.lastmod and lastmod(record.lastmod)
     except SitemapError as error:
         # Many sites serve any URL as their home page.
         if result.task.named or not is_html(response):

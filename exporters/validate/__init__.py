@@ -1,4 +1,4 @@
-"""Check anyone's sitemap, index or mRSS feed, as a stream."""
+"""Check anyone's sitemap, index or feed, as a stream."""
 
 from exporters.validate.tree import validate
 from exporters.validate.where import Validation

@@ -1,4 +1,4 @@
-"""One XML file as a stream of entries, with the faults of the XML itself."""
+"""Read an XML file as a stream of entries, and report the faults of the XML itself."""
 
 import codecs
 import io
@@ -15,13 +15,14 @@ from exporters.xmlio.reading import Element, NotASitemap, SitemapError
 from pipelines.model.fault import Fault
 
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([^"']*)""")
+_BARE_LESS_THAN = re.compile(rb"<[^A-Za-z_:/!?\x80-\xff]")
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 # Faults that spoil one value and leave the structure as it was meant, and what they mean.
 _BARE_AMPERSAND = "an & must be written &amp;"
 _SURVIVABLE = {
     "ERR_ENTITYREF_SEMICOL_MISSING": _BARE_AMPERSAND,
-    "xmlParseEntityRef: no name": _BARE_AMPERSAND,
+    "ERR_NAME_REQUIRED": _BARE_AMPERSAND,
     "ERR_UNDECLARED_ENTITY": "XML does not know HTML's entities",
     "ERR_INVALID_CHAR": "XML forbids this character",
     "ERR_INVALID_ENCODING": "the file must be saved as UTF-8",
@@ -56,7 +57,7 @@ class Document:
         self.root: Element = next(events)[1]
 
     def children(self, parent: Element) -> Iterator[Element]:
-        """The finished children of the root, or of its child. Each is freed after its turn."""
+        """Give each child of the root, or of its channel, once it is whole. Then it is freed."""
         for child in self._finished(parent):
             yield _decodable(child) if self._has_bad_characters else child
 
@@ -92,8 +93,10 @@ class Document:
         errors = list(self._parser.feed_error_log.filter_from_errors())
         for entry in errors[self._errors_seen :]:
             cause = entry.message.strip()
-            meaning = _SURVIVABLE.get(entry.type_name) or _SURVIVABLE.get(cause)
-            if meaning is None:
+            meaning = _SURVIVABLE.get(entry.type_name)
+            # A bare < has the same code as a bare &, but it breaks the structure.
+            is_bare_sign = entry.type_name == "ERR_NAME_REQUIRED"
+            if meaning is None or (is_bare_sign and _BARE_LESS_THAN.search(chunk or b"")):
                 self._fatal = SitemapError(cause, entry.line)
                 break
             self._has_bad_characters |= entry.type_name == "ERR_INVALID_CHAR"
@@ -104,7 +107,7 @@ class Document:
 
 
 def _decodable(entry: Element) -> Element:
-    """The parser keeps half of a surrogate pair, which Python cannot read."""
+    """Drop the halves of surrogate pairs, which the parser keeps and Python cannot read."""
     for element in entry.iter():
         for part in ("text", "tail"):
             try:
@@ -124,7 +127,7 @@ def _legible(text: bytes) -> str:
 
 
 def _before(parent: Element, line: int) -> Iterator[Element]:
-    """Children that had certainly ended before the XML broke."""
+    """Give the children that had certainly ended before the XML broke."""
     for child, following in pairwise(parent):
         if line_of(following) >= line:
             break

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from itertools import chain
 from typing import IO
 
@@ -9,7 +10,7 @@ from exporters.formats.limits import MAX_BYTES
 from exporters.validate import values
 from exporters.validate.document import Document
 from exporters.validate.listing import Listing
-from exporters.validate.mrss import check_feed
+from exporters.validate.mrss import check_atom, check_rss
 from exporters.validate.sitemap import check_index, check_urlset
 from exporters.validate.tags import split_name
 from exporters.validate.where import Where
@@ -17,9 +18,12 @@ from exporters.xmlio import reading
 from exporters.xmlio.reading import BadGzip, NotASitemap, SitemapError, TooLarge
 from pipelines.model.fault import Fault
 
+# A line that starts with a URL, and no tag before it.
+_TEXT_LIST = re.compile(rb"""(?:[^<]*[\r\n])?[ \t"]*https?://""", re.I)
+
 
 def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> Listing:
-    """`site` is given for a file that the site is known to own, wherever it is kept."""
+    """Give `site` if the file is known to be that site's, though it is kept somewhere else."""
     listing = Listing(where, site)
     try:
         _check_content(reading.open_unzipped(stream, MAX_BYTES), where, listing)
@@ -37,10 +41,12 @@ def _check_content(content: io.BufferedReader, where: Where, listing: Listing) -
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if not start:
         return
-    if start.lower().startswith((b"http://", b"https://")):
+    if _TEXT_LIST.match(start):
         listing.root = "text"
         _check_text(reading.stream_of(chain([head], reading.chunks_of(content))), where, listing)
         return
+    if b"<" not in start:
+        raise NotASitemap("text with no line that is a URL")
     document = Document(head, content, where)
     listing.root = split_name(document.root.tag)[1]
     match listing.root:
@@ -49,11 +55,9 @@ def _check_content(content: io.BufferedReader, where: Where, listing: Listing) -
         case "sitemapindex":
             check_index(document, where, listing)
         case "rss":
-            check_feed(document, where, listing)
+            check_rss(document, where, listing)
         case "feed":
-            for entry in document.children(document.root):
-                if split_name(entry.tag)[1] == "entry":
-                    listing.add("", entry)
+            check_atom(document, where, listing)
         case other:
             raise NotASitemap(f"an XML file whose root is <{other}>")
 

@@ -1,4 +1,4 @@
-"""What must hold for the list of URLs in one file: its length, scope and uniqueness."""
+"""Check the list of URLs in one file: its length, its scope and any repeats."""
 
 from exporters.formats.limits import MAX_URLS
 from exporters.validate.where import Where
@@ -18,10 +18,10 @@ class Listing:
         self.videos = 0
         self._where = where
         self._seen: set[int] = set()
-        # A file on disk has no address, so its first URL stands for its site.
-        address = site or absolute(where.file)
-        self._origin = origin_of(address) if address else None
-        self._folder = address.partition("?")[0].rpartition("/")[0] + "/" if address else None
+        # A file on disk has no URL of its own, so the first that it lists stands for its site.
+        own_url = site or absolute(where.file)
+        self._origin = own_url and origin_of(own_url)
+        self._folder = own_url and absolute("./", own_url)
 
     @property
     def is_index(self) -> bool:

@@ -1,4 +1,4 @@
-"""An mRSS feed, as Google reads it. Tags may come in any order, and unknown ones are fine."""
+"""Check an RSS or Atom feed with Media RSS. Any order of tags is fine, and so are unknown tags."""
 
 from datetime import UTC, datetime
 
@@ -7,16 +7,16 @@ from exporters.validate.document import Document
 from exporters.validate.listing import Listing
 from exporters.validate.tags import split_name
 from exporters.validate.values import Check, decimal, integer, one_of, text_up_to
-from exporters.validate.videos import is_page_itself, media_url, thumbnail_url
+from exporters.validate.videos import is_page_itself, media_url, player_url, thumbnail_url
 from exporters.validate.where import Where
 from exporters.xmlio.namespaces import DCTERMS, MEDIA
 from exporters.xmlio.reading import Element
 from pipelines.model.fault import Fault
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
+from pipelines.urls.extensions import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS, extension_of
 
 _VALID = f"{{{DCTERMS}}}valid"
 _NOT_VIDEO = ("image", "audio", "document", "executable")
-_OTHER_FILES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".mp3", ".m4a")
 
 _SIZE: dict[str, Check] = {"width": integer(0), "height": integer(0)}
 _ATTRIBUTES: dict[str, dict[str, Check]] = {
@@ -28,7 +28,7 @@ _ATTRIBUTES: dict[str, dict[str, Check]] = {
         "isDefault": one_of("true", "false"),
         **_SIZE,
     },
-    "player": {"url": values.url, **_SIZE},
+    "player": {"url": player_url, **_SIZE},
     "thumbnail": {"url": thumbnail_url, **_SIZE},
     "price": {
         "price": decimal(),
@@ -52,8 +52,17 @@ _TEXTS = {
 }
 
 
-def check_feed(document: Document, where: Where, listing: Listing) -> None:
-    where.page_tag = "link"
+def check_atom(document: Document, where: Where, listing: Listing) -> None:
+    where.page_of = _page_of
+    for child in document.children(document.root):
+        if split_name(child.tag)[1] == "entry":
+            where.entry = child
+            _Item(child, where).check(listing)
+    where.entry = None
+
+
+def check_rss(document: Document, where: Where, listing: Listing) -> None:
+    where.page_of = _page_of
     channel = document.root.find("channel")
     missing = ["channel"] if channel is None else ["title", "link", "description"]
     for child in document.children(document.root if channel is None else channel):
@@ -67,16 +76,30 @@ def check_feed(document: Document, where: Where, listing: Listing) -> None:
         where.report(Fault("missing-tag", name, "the feed needs one"), document.root)
 
 
+def _link_of(item: Element) -> Element | None:
+    if item.tag == "item":
+        return item.find("link")
+    links = item.iterfind("{*}link")
+    return next((link for link in links if link.get("rel", "alternate") == "alternate"), None)
+
+
+def _page_of(item: Element) -> str:
+    link = _link_of(item)
+    return "" if link is None else (link.text or link.get("href", "")).strip()
+
+
 class _Item:
+    """An RSS item or an Atom entry."""
+
     def __init__(self, item: Element, where: Where) -> None:
         self._item = item
         self._where = where
-        self._page = (item.findtext("link") or "").strip()
+        self._page = _page_of(item)
         # Each element's media tags, by local name.
         self._media: dict[Element, dict[str, list[Element]]] = {}
 
     def check(self, listing: Listing) -> None:
-        link = self._item.find("link")
+        link = _link_of(self._item)
         if link is None:
             self._missing("link", self._item)
         elif fault := values.loc(self._page):
@@ -116,7 +139,7 @@ class _Item:
             if name not in names:
                 self._missing(f"media:{name}", content)
         if content.get("url") is None and "player" not in names:
-            self._missing("media:player or url on media:content", content)
+            self._missing("media:player or url on media:content", content, googles=False)
 
     def _check_tags(self) -> None:
         for tags in self._media.values():
@@ -132,7 +155,7 @@ class _Item:
         needed = _NEEDED_ATTRIBUTE.get(name)
         if needed and element.get(needed) is None:
             fault = Fault("missing-attribute", needed, f"media:{name} needs one")
-            self._where.report(fault, element)
+            self._where.report(fault, element, googles=needed == "medium")
         for attribute, check in _ATTRIBUTES.get(name, {}).items():
             value = element.get(attribute)
             if value is not None and (wrong := check(value)):
@@ -146,7 +169,7 @@ class _Item:
         if name == "restriction" and element.get("type") == "country":
             fault = None if text in ("all", "none") else values.countries(text.upper())
         if fault:
-            self._where.report_value(fault, f"media:{name}", element)
+            self._where.report_value(fault, f"media:{name}", element, googles=name in _TEXTS)
 
     def _check_period(self, valid: Element) -> None:
         text = (valid.text or "").strip()
@@ -156,17 +179,18 @@ class _Item:
         if not dates:
             fault = Fault("invalid-tag-value", text, "must be start=DATE; end=DATE; scheme=W3C-DTF")
             self._where.report_value(fault, "dcterms:valid", valid)
-        for wrong in filter(None, map(values.w3c_date, dates)):
+        for wrong in filter(None, map(values.period_date, dates)):
             self._where.report_value(wrong, "dcterms:valid", valid)
         end = values.instant(period.get("end", ""))
         if end and end < datetime.now(UTC):
             self._where.report(Fault("listed-expired", period["end"]), valid)
 
-    def _missing(self, name: str, at: Element) -> None:
-        self._where.report(Fault("missing-tag", name, "the item needs one"), at)
+    def _missing(self, name: str, at: Element, *, googles: bool = True) -> None:
+        """Media RSS itself requires almost nothing."""
+        self._where.report(Fault("missing-tag", name, "the item needs one"), at, googles=googles)
 
 
 def _is_video(content: Element) -> bool:
     if kind := content.get("medium") or content.get("type"):
         return not kind.startswith(_NOT_VIDEO)
-    return not content.get("url", "").partition("?")[0].lower().endswith(_OTHER_FILES)
+    return extension_of(content.get("url", "")) not in (*IMAGE_EXTENSIONS, *AUDIO_EXTENSIONS)

@@ -1,4 +1,4 @@
-"""The tags of a urlset and of an index, and what must hold between them."""
+"""Check a urlset or an index: its tags, and the rules that concern several of them."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -10,13 +10,13 @@ from exporters.validate.document import Document
 from exporters.validate.listing import Listing
 from exporters.validate.tags import Contents, Tag, check_parent, split_name
 from exporters.validate.values import Check, decimal, integer, matching, moment, one_of, text_up_to
-from exporters.validate.videos import is_page_itself, media_url, thumbnail_url
+from exporters.validate.videos import is_page_itself, media_url, player_url, thumbnail_url
 from exporters.validate.where import Where, line_of
 from exporters.xmlio.namespaces import SITEMAP, VIDEO
 from exporters.xmlio.reading import Element
 from pipelines.model.fault import Fault
 from pipelines.model.video import MAX_DESCRIPTION, MAX_DURATION, MAX_TAGS, MAX_TITLE, MAX_UPLOADER
-from pipelines.urls import absolute
+from pipelines.urls import absolute, origin_of
 
 _OWN = frozenset({SITEMAP, VIDEO, ""})
 
@@ -51,13 +51,9 @@ _VIDEO_TAGS = (
     _video("video:title", text_up_to(MAX_TITLE, required=True), required=True),
     _video("video:description", text_up_to(MAX_DESCRIPTION, required=True), required=True),
     _video("video:content_loc", media_url),
-    _video(
-        "video:player_loc",
-        values.url,
-        attributes=_PLAYER_ATTRIBUTES,
-    ),
+    _video("video:player_loc", player_url, attributes=_PLAYER_ATTRIBUTES),
     _video("video:duration", integer(1, MAX_DURATION)),
-    _video("video:expiration_date", moment),
+    _video("video:expiration_date", values.deadline),
     _video("video:rating", decimal(5)),
     _old(
         "video:content_segment_loc",
@@ -83,7 +79,7 @@ _VIDEO_TAGS = (
     _video("video:live", _yes_no),
     _old("video:id", most=0, attributes={"type": one_of(*_ID_TYPES)}, needs=("type",)),
 )
-_LOCATION = (_core("loc", values.loc, required=True), _core("lastmod", values.w3c_date))
+_LOCATION = (_core("loc", values.loc, required=True), _core("lastmod", values.lastmod))
 _URL = _core(
     "url",
     children=(
@@ -145,7 +141,7 @@ def _check_video_urls(video: Element, fields: Contents, page: str, where: Where)
     urls = [fields[name] for name in ("content_loc", "player_loc") if name in fields]
     if not urls:
         needed = "video:content_loc or video:player_loc"
-        where.report(Fault("missing-tag", needed, "video:video needs one"), video)
+        where.report(Fault("missing-tag", needed, "video:video needs one"), video, googles=True)
     for element, url in urls:
         if is_page_itself(url, page):
             where.report(Fault("video-is-page", page), element)
@@ -157,7 +153,7 @@ def _check_video_urls(video: Element, fields: Contents, page: str, where: Where)
 
 
 def _same_domain(url: str, page: str) -> bool:
-    if url.split("/", 3)[:3] == page.split("/", 3)[:3]:
+    if origin_of(url) == origin_of(page):
         return True
     try:
         hosts = [f".{(urlsplit(each).hostname or '').removeprefix('www.')}" for each in (url, page)]

@@ -1,4 +1,4 @@
-"""Which tags may stand where, and the check of an element against that."""
+"""Check an element's children and attributes against a declaration of what it may have."""
 
 from dataclasses import dataclass, field
 
@@ -42,7 +42,7 @@ Contents = dict[str, tuple[Element, str]]
 
 
 def split_name(tag: str) -> tuple[str, str]:
-    """Namespace and local name, also of a tag whose prefix was never declared."""
+    """Give a tag's namespace and local name, even if its prefix was never declared."""
     namespace, _, name = tag.rpartition("}")
     return namespace[1:], name.rpartition(":")[2]
 
@@ -50,7 +50,10 @@ def split_name(tag: str) -> tuple[str, str]:
 def check_parent(
     parent: Element, expected: Tag, where: Where
 ) -> tuple[Contents, list[tuple[Element, Contents]]]:
-    """Check an element of elements. Give its leaves by local name, and its branches'."""
+    """Check an element that has children.
+
+    Give those that hold text, by local name, and the same for each child that has children itself.
+    """
     children: list[Element] = parent[:]  # type: ignore[index, assignment]
     names = (expected.name, *[child.tag for child in children])
     # A file repeats a few arrangements, so each is worked out once.
@@ -89,12 +92,12 @@ def check_parent(
 
 
 def _arrangement(parent: Element, expected: Tag, where: Where) -> list[Tag | None]:
-    """What each child is, having reported those unknown, repeated, misplaced or missing."""
+    """Give the `Tag` of each child, and report any that is unknown, repeated or misplaced."""
     tags: list[Tag | None] = []
     counts = [0] * len(expected.children)
     previous = 0
     for child in parent:
-        found = expected.places.get(child.tag) or _stranger(child, expected, where)
+        found = expected.places.get(child.tag) or _misplaced(child, expected, where)
         tags.append(found[1] if found else None)
         if not found:
             continue
@@ -118,8 +121,8 @@ def _out_of_order(tag: Tag, previous: Tag) -> Fault:
     return Fault(rule, tag.name, f"it must come before {previous.name}")
 
 
-def _stranger(child: Element, expected: Tag, where: Where) -> tuple[int, Tag] | None:
-    """A known tag in the wrong namespace is reported, and then checked as if it were right."""
+def _misplaced(child: Element, expected: Tag, where: Where) -> tuple[int, Tag] | None:
+    """Report a tag that was not expected. If only its namespace is wrong, give its `Tag`."""
     namespace, local = split_name(child.tag)
     for place, tag in expected.places.values():
         if tag.local == local:

@@ -4,7 +4,7 @@ import os.path
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from exporters.validate.file import check_file
 from exporters.validate.where import Validation, Where
@@ -12,7 +12,7 @@ from pipelines.errors import RunError
 from pipelines.model.fault import Fault
 from pipelines.model.tasks import MAX_INDEX_DEPTH
 from pipelines.rules import Ignores
-from pipelines.urls import absolute
+from pipelines.urls import absolute, path_and_query
 
 Opener = Callable[[str], BinaryIO]
 
@@ -30,7 +30,9 @@ def validate(location: str, open_file: Opener, ignores: Ignores | None = None) -
     try:
         _Tree(open_file, result, ignores).check(location, 0)
     except OSError as error:
-        raise RunError(f"Cannot read {location}: {_cause(error)}. Check the address.") from error
+        raise RunError(
+            f"Cannot read {location}: {_cause(error)}. Check the path or URL."
+        ) from error
     if result.urls and not result.videos:
         Where(location, result, ignores).report(Fault("no-videos"), 1)
     return result
@@ -44,7 +46,7 @@ class _Tree:
         self._is_index: dict[str, bool] = {}
 
     def check(self, location: str, depth: int) -> bool:
-        """Says whether the file is an index. Each is opened once."""
+        """Check a file unless that is done already, and say whether it is an index."""
         key = absolute(location) or str(Path(location).resolve())
         if key in self._is_index:
             return self._is_index[key]
@@ -73,12 +75,10 @@ class _Tree:
 
 
 def _beside(index: str, url: str) -> str | None:
-    """The child of an index on disk, if it lies in the index's folder or below."""
+    """Find the child of an index on disk, if it lies in the index's folder or below."""
     if absolute(index):
         return None
-    address = urlsplit(url)
-    name = f"{address.path}?{address.query}".removesuffix("?")
-    parts = [part for part in unquote(name).split("/") if part not in ("", "..")]
+    parts = [part for part in unquote(path_and_query(url)).split("/") if part not in ("", "..")]
     paths = [Path(index).parent.joinpath(*parts[start:]) for start in range(len(parts))]
     # A child in another folder may have the index's own name.
     paths = [path for path in paths if path != Path(index) or len(parts) == 1]

@@ -1,10 +1,10 @@
 """Checks of one tag's or attribute's text. Each returns what is wrong with it, or None."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from datetime import date, datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from pipelines.model.fault import Fault
 from pipelines.model.video import MAX_URL_LENGTH
@@ -38,7 +38,7 @@ _MOMENT = re.compile(
 )
 # Most dates need no calendar to be seen to be right.
 _PLAIN_MOMENT = re.compile(
-    r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"
+    r"20[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"
     rf"(?:T{_HOUR_MINUTE}:[0-5][0-9](?:{_ZONE}))?"
 )
 _YEAR_OR_MONTH = re.compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2]))?")
@@ -125,7 +125,9 @@ def one_of(*words: str) -> Check:
     return matching("|".join(words), " or ".join(words))
 
 
-def moment(text: str, *, needs_seconds: bool = True) -> Fault | None:
+def moment(
+    text: str, years: Container[int] = dates.GREGORIAN_YEARS, *, needs_seconds: bool = True
+) -> Fault | None:
     if _PLAIN_MOMENT.fullmatch(text):
         return None
     parts = _MOMENT.fullmatch(text.strip(SPACE))
@@ -138,6 +140,8 @@ def moment(text: str, *, needs_seconds: bool = True) -> Fault | None:
         return Fault("invalid-date", text, "is not a day of the calendar")
     if time and needs_seconds and not seconds:
         return Fault("invalid-date", text, "has a time with no seconds")
+    if int(day[:4]) not in years:
+        return Fault("implausible-date", text)
     if time and not zone:
         return Fault("date-zone", text, "has a time with no zone")
     if zone and not time:
@@ -145,11 +149,17 @@ def moment(text: str, *, needs_seconds: bool = True) -> Fault | None:
     return None
 
 
-@lru_cache(maxsize=4096)
-def w3c_date(text: str) -> Fault | None:
-    """The protocol's prose allows the shorter W3C forms that the video schema refuses."""
-    fault = moment(text, needs_seconds=False)
-    return None if fault and _YEAR_OR_MONTH.fullmatch(text.strip(SPACE)) else fault
+def _w3c_date(text: str, years: Container[int]) -> Fault | None:
+    """The sitemap protocol allows the shorter W3C forms that the video schema refuses."""
+    short = _YEAR_OR_MONTH.fullmatch(text.strip(SPACE))
+    if not short:
+        return moment(text, years, needs_seconds=False)
+    return None if int(short[0][:4]) in years else Fault("implausible-date", text)
+
+
+deadline = partial(moment, years=dates.DEADLINE_YEARS)
+lastmod = lru_cache(maxsize=4096)(partial(_w3c_date, years=dates.LASTMOD_YEARS))
+period_date = partial(_w3c_date, years=dates.DEADLINE_YEARS)
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,8 @@
-"""Findings of a validation, each placed at its file, line and page."""
+"""The findings of a validation, each with its file, line and page."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal
 
 import msgspec
 
@@ -12,6 +13,18 @@ from pipelines.rules import Finding, Ignores, Severity, finding_of
 
 MOST_PER_RULE = 1000
 _LAST_EXACT_LINE = 65_534
+# Rules that come from Google's documentation. The others are the format's own: those of XML, the
+# sitemap protocol, the video schema, RSS, Atom and Media RSS.
+_GOOGLES_RULES = {
+    *("nested-index", "url-fragment", "duplicate-url", "implausible-date", "no-videos"),
+    *("video-is-page", "content-is-page", "player-is-watch-page", "uploader-domain"),
+    *("listed-media-format", "listed-thumbnail-format", "listed-expired", "deprecated-tag"),
+}
+
+
+class FileFinding(Finding, kw_only=True):
+    # Whose rule the file breaks.
+    authority: Literal["format", "google"]
 
 
 class Validation(Record, omit_defaults=False):
@@ -21,27 +34,28 @@ class Validation(Record, omit_defaults=False):
     # By severity and by rule. They include what `findings` has no room for.
     counts: dict[Severity, int] = msgspec.field(default_factory=lambda: dict.fromkeys(Severity, 0))
     totals: dict[str, int] = msgspec.field(default_factory=Counter)
-    findings: list[Finding] = []
+    findings: list[FileFinding] = []
 
 
 class Where:
-    """The place in one file that is being checked."""
+    """Records findings at the place in a file that is being checked."""
 
     def __init__(self, file: str, result: Validation, ignores: Ignores | None = None) -> None:
         self.file = file
-        # The entry being checked, and the tag within it that names its page.
+        # The entry being checked, and how to find the URL of its page.
         self.entry: Element | None = None
-        self.page_tag = "{*}loc"
+        self.page_of: Callable[[Element], str] = lambda entry: entry.findtext("{*}loc") or ""
         # Blank lines that were taken off the start, so that the parser could go on.
         self.skipped_lines = 0
         self.reported = 0
-        # Sequences of tags that were found faultless, and what each tag is.
+        # A cache of the sequences of tags that had no fault, with the `Tag` of each.
         self.arrangements: dict[tuple[str, ...], list[Any]] = {}
         self._result = result
         self._ignores = ignores
         self._said: set[tuple[str, str]] = set()
 
-    def report(self, fault: Fault, at: Element | int) -> None:
+    def report(self, fault: Fault, at: Element | int, *, googles: bool = False) -> None:
+        """`googles` is for a case that the format allows and Google does not."""
         self.reported += 1
         line = (at if isinstance(at, int) else line_of(at)) + self.skipped_lines
         finding = finding_of(fault, self._page() or self.file, file=self.file, line=line)
@@ -50,17 +64,24 @@ class Where:
         self._result.counts[finding.severity] += 1
         self._result.totals[fault.rule] += 1
         if self._result.totals[fault.rule] <= MOST_PER_RULE:
-            self._result.findings.append(finding)
+            fields = msgspec.structs.asdict(finding)
+            googles = googles or fault.rule in _GOOGLES_RULES
+            self._result.findings.append(
+                FileFinding(**fields, authority="google" if googles else "format")
+            )
 
     def report_once(self, fault: Fault, at: Element | int) -> None:
-        """For a fault that one edit mends, however often it occurs in the file."""
+        """Report a fault that one edit mends only once, however often it occurs in the file."""
         if (fault.rule, fault.value) not in self._said:
             self._said.add((fault.rule, fault.value))
             self.report(fault, at)
 
-    def report_value(self, fault: Fault, name: str, at: Element | int) -> None:
-        """For a fault whose detail says what the value of `name` must be."""
-        self.report(Fault(fault.rule, fault.value, fault.detail and f"{name} {fault.detail}"), at)
+    def report_value(
+        self, fault: Fault, name: str, at: Element | int, *, googles: bool = False
+    ) -> None:
+        """Report a fault in the value of the tag or attribute `name`."""
+        detail = fault.detail and f"{name} {fault.detail}"
+        self.report(Fault(fault.rule, fault.value, detail), at, googles=googles)
 
     def report_namespace(self, element: Element, name: str, expected: str) -> None:
         actual = element.tag.rpartition("}")[0][1:]
@@ -69,7 +90,7 @@ class Where:
         (self.report if expected in element.nsmap.values() else self.report_once)(fault, element)
 
     def _page(self) -> str | None:
-        page = "" if self.entry is None else (self.entry.findtext(self.page_tag) or "").strip()
+        page = "" if self.entry is None else self.page_of(self.entry).strip()
         return page if page.startswith(("http://", "https://")) else None
 
 

@@ -50,9 +50,6 @@ class Flaw(StrEnum):
     CANONICAL_LOOP = "canonical-loop"
     CANONICAL_UNVISITED = "canonical-unvisited"
     CANONICAL_WITHOUT_VIDEO = "canonical-without-video"
-    # The value names the row, or the column.
-    OVERRIDE_UNMATCHED = "override-unmatched"
-    OVERRIDE_COLUMN_IGNORED = "override-column-ignored"
 
     def of(self, value: str, detail: str = "") -> Fault:
         return Fault(self.value, value, detail)

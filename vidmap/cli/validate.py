@@ -1,9 +1,13 @@
 """`vidmap validate`."""
 
+from msgspec.structs import replace
+
 from crawler.config.options import Options
 from crawler.run.counts import counted, exit_status, severity_counts
 from vidmap.cli.terminal import print_json, say, show_findings
 from vidmap.commands import validate
+
+_WHOSE = {"format": "[the format's rule]", "google": "[Google's rule]"}
 
 
 def run(options: Options, subject: str) -> int:
@@ -11,7 +15,10 @@ def run(options: Options, subject: str) -> int:
     if options.json:
         print_json(result)
     else:
-        show_findings(result.findings, most_per_rule=10, totals=result.totals)
+        labelled = (
+            replace(f, message=f"{f.message} {_WHOSE[f.authority]}") for f in result.findings
+        )
+        show_findings(labelled, most_per_rule=10, totals=result.totals)
     sizes = (
         counted(result.files, "file"),
         counted(result.urls, "URL"),

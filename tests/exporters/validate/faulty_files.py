@@ -15,6 +15,12 @@ from tests.exporters.validate.samples import (
 
 GOOD = urlset(entry())
 FEED = feed(ITEM)
+ATOM = f"""<feed xmlns="http://www.w3.org/2005/Atom" xmlns:media="http://search.yahoo.com/mrss/">
+<entry><link rel="edit" href="/edit"/><link href="{PAGE}"/><content>Text</content>
+<media:group><media:title>Knots</media:title><media:description>Tie them.</media:description>
+<media:content url="https://example.com/v/a.mp4" medium="video"/>
+<media:thumbnail url="https://example.com/t/a.jpg"/></media:group></entry></feed>"""
+WATCH = "https://www.youtube.com/watch?v=AAAAAAAAAAA"
 OTHER_FILES = {
     "https://example.com/inner.xml": index("https://example.com/good.xml"),
     "https://example.com/good.xml": GOOD,
@@ -51,7 +57,10 @@ FAULTY_FILES = [
     child("nested-index", "inner.xml"),
     ("not-a-sitemap", "<!DOCTYPE html><html><p>Not found", None),
     ("not-a-sitemap", "<svg/>", None),
-    ("malformed-xml", "Not found", None),
+    ("not-a-sitemap", "Not found", None),
+    ("malformed-xml", f"Warning: x is not set\n{GOOD}", None),
+    ("invalid-url", f"My pages\n{PAGE}\n", "My pages"),
+    swapped("malformed-xml", "Knots", "1 < 2"),
     ("malformed-xml", GOOD[:-40], None),
     swapped("malformed-xml", "Knots", "Knots & bends"),
     swapped("malformed-xml", "Knots", "Ship&rsquo;s knots"),
@@ -112,6 +121,14 @@ FAULTY_FILES = [
     swapped("video-is-page", '"https://example.com/p?v=1"', f'"{PAGE}"', FEED),
     swapped("content-is-page", FILE, "https://example.com/watch.html"),
     swapped("content-is-page", FILE, "https://www.youtube.com/watch?v=AAAAAAAAAAA"),
+    added("player-is-watch-page", f"<video:player_loc>{WATCH}</video:player_loc>"),
+    swapped("player-is-watch-page", "https://example.com/p?v=1", WATCH, FEED),
+    swapped("implausible-date", "</loc>", "</loc><lastmod>1940-12-22</lastmod>"),
+    swapped("implausible-date", "</loc>", "</loc><lastmod>1401-07</lastmod>"),
+    added("implausible-date", "<video:publication_date>2567-01-01</video:publication_date>"),
+    swapped("invalid-url", FILE, "not a url", ATOM),
+    without("missing-tag", f'<link href="{PAGE}"/>', "<entry>", ATOM),
+    without("missing-tag", "<media:title>Knots</media:title>", "<media:content", ATOM),
     swapped("listed-media-format", "a.mp4", "a.mpd"),
     swapped("listed-thumbnail-format", "a.jpg", "a.tiff"),
     added("listed-expired", "<video:expiration_date>2020-01-01</video:expiration_date>"),

@@ -13,6 +13,7 @@ from exporters.validate.where import MOST_PER_RULE
 from pipelines.errors import RunError
 from pipelines.rules import RULES, Ignores
 from tests.exporters.validate.faulty_files import (
+    ATOM,
     EVERY_TAG_FILE,
     FAULTY_FILES,
     FEED,
@@ -63,6 +64,7 @@ def test_every_file_rule_has_an_example():
     [
         GOOD,
         FEED,
+        ATOM,
         codecs.BOM_UTF8 + GOOD.replace("\n", "\r\n").encode(),
         gzip.compress(GOOD.encode()),
         GOOD.replace("video:", "v:").replace("xmlns:video", "xmlns:v"),
@@ -77,6 +79,21 @@ def test_every_file_rule_has_an_example():
 def test_sound_files_give_no_finding(content):
     result = check(content)
     assert (result.findings, result.files, result.urls, result.videos) == ([], 1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("content", "authority"),
+    [
+        (GOOD.replace("Knots", "K" * 101), "format"),
+        (FEED.replace("Knots", "K" * 101), "google"),
+        (GOOD.replace("<video:title>Knots</video:title>", ""), "format"),
+        (FEED.replace("<media:title>Knots</media:title>", ""), "google"),
+        (re.sub("<video:content_loc>.*</video:content_loc>", "", GOOD), "google"),
+        (GOOD.replace("a.mp4", "a.mpd"), "google"),
+    ],
+)
+def test_a_finding_says_whose_rule_it_is(content, authority):
+    assert [finding.authority for finding in check(content).findings] == [authority]
 
 
 def test_deprecated_tags_are_only_notes():

@@ -1,4 +1,4 @@
-"""Whatever the official schema rejects in a video entry is an error here too."""
+"""Whatever the official schema rejects in a video entry is an error here too, but for order."""
 
 import copy
 import random
@@ -63,7 +63,8 @@ def test_what_the_schema_rejects_is_an_error():
         content = etree.tostring(root)
         if not schema.validate(etree.fromstring(content)):
             rejected += 1
-            assert check(content).counts["error"], schema.error_log
+            result = check(content)
+            assert result.counts["error"] or result.totals["video-tag-order"], schema.error_log
     assert rejected > 2000
 
 
