@@ -3,13 +3,25 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint bench
+LOWEST ?= .venv-lowest
+EXTRAS := render,media,remote,cluster
+# Tests that take seconds, and between them use each library.
+QUICK := tests/pipelines tests/crawler/extract tests/crawler/fetch tests/crawler/media/test_reading.py \
+	tests/crawler/render/test_auto.py tests/crawler/workers/test_cluster.py::test_tls \
+	tests/exporters/formats tests/exporters/read tests/vidmap/test_options.py
+
+.PHONY: demo test test-lowest lint bench
 
 demo: $(VENV)/.base
 	$(BIN)/vidmap demo
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto --dist worksteal $(TESTS)
+
+# The demo and the quick tests, with each dependency at its lowest declared version.
+test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/vidmap demo -o $(LOWEST)/demo >/dev/null
+	$(LOWEST)/bin/pytest -q -n auto --dist worksteal $(QUICK)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -28,5 +40,12 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[dev,render,media,remote,cluster]'
+	$(PIP) --editable '.[dev,$(EXTRAS)]'
 	@touch $@ $(VENV)/.base
+
+$(LOWEST)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(LOWEST)
+	$(PYTHON) .ci/lowest_versions.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/constraints.txt \
+		--editable '.[$(EXTRAS)]' hypothesis psutil pytest pytest-xdist
+	@touch $@
