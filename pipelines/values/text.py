@@ -4,9 +4,10 @@ import html
 import re
 from html.entities import html5
 
-# What XML forbids, and invisible characters that carry no meaning. Form feeds count as spaces.
+# A terminal's colour codes, what XML forbids, and invisible characters that carry no meaning.
 _UNFIT = re.compile(
-    r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]"
+    r"\x1b\[[0-9;]*m"
+    r"|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 # A name needs its semicolon here, or `?a=1&copy=2` would gain a copyright sign.
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7};?|#[xX][0-9a-fA-F]{1,6};?|([A-Za-z][A-Za-z0-9]{1,31};))")
