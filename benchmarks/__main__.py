@@ -3,13 +3,16 @@
 import compileall
 import sys
 
-from benchmarks import extraction, files, rendering, scale, sites
+from benchmarks import extraction, files, real_pages, rendering, scale, sites
 from benchmarks.measure import HERE, WORK
 
 BENCHMARKS = {
     run.__name__: run
     for run in (
+        real_pages.real_pages,
         sites.first_crawl,
+        sites.page_sizes,
+        sites.peers,
         extraction.extraction,
         sites.recrawl,
         scale.trusted_lastmod,
@@ -31,7 +34,7 @@ def main(names: list[str]) -> None:
         raise SystemExit(f"Choose from: {', '.join(BENCHMARKS)}")
     WORK.mkdir(exist_ok=True)
     # As pip does for an installed package, and did for the peers.
-    for package in ("crawler", "pipelines", "exporters"):
+    for package in ("vidmap", "crawler", "pipelines", "exporters"):
         compileall.compile_dir(HERE.parent / package, quiet=1)
     print("| Work | Measured | Target | Met |\n|---|---|---|---|")
     for name in names or BENCHMARKS:

@@ -1,11 +1,13 @@
 """Running a command and taking its time and memory."""
 
+import compileall
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
@@ -65,6 +67,25 @@ def fresh(name: str) -> Path:
     return WORK / name
 
 
-def crawl(target: object, folder: Path, *flags: object, command: str = "crawl") -> Cost:
+def crawl(
+    target: object,
+    folder: Path,
+    *flags: object,
+    command: str = "crawl",
+    program: Sequence[object] = (VIDMAP,),
+) -> Cost:
     places = ("-o", folder / command, "--state", folder / "state.sqlite")
-    return measure(VIDMAP, command, target, *places, *flags, allowed=(0, 1))
+    return measure(*program, command, target, *places, *flags, allowed=(0, 1))
+
+
+@cache
+def first_release() -> Sequence[object]:
+    """The command that runs version 1.0, taken from git and run with today's libraries."""
+    folder = fresh("first-release")
+    archive = subprocess.run(
+        ["git", "archive", "3444e2f"], cwd=HERE.parent, capture_output=True, check=True
+    )
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
+    compileall.compile_dir(folder, quiet=1)
+    start = f"import sys; sys.path[0] = {str(folder)!r}; from crawler.cli import main; main()"
+    return sys.executable, "-c", start

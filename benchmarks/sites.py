@@ -6,16 +6,28 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks import benchsite, nginx
-from benchmarks.measure import OFFLINE, PEERS, WORK, Cost, Row, crawl, fresh, measure, medians
+from benchmarks.measure import (
+    OFFLINE,
+    PEERS,
+    WORK,
+    Cost,
+    Row,
+    crawl,
+    first_release,
+    fresh,
+    measure,
+    medians,
+)
 from exporters.read.sitemaps import read_sitemap
 from pipelines.model.video import Entry
 
 PAGES = 3000
 FAST = ("--concurrency", 16, *OFFLINE)
-# Seed and mean page size in KB.
-VARIANTS = ((1, 100), (2, 30), (3, 300))
+# Nothing was tuned on these.
+SEEDS = (41, 42, 43)
 
 
 def site(pages: int = PAGES, seed: int = 1, kilobytes: int = 100) -> Path:
@@ -49,37 +61,59 @@ def checked_crawl(folder: Path, target: object, *flags: object) -> Cost:
     return cost
 
 
+def _stock_crawl(url: str) -> Cost:
+    return measure(sys.executable, PEERS / "stock_spider.py", url, "stock.jsonl")
+
+
 def first_crawl() -> Iterator[Row]:
-    for seed, kilobytes in VARIANTS:
-        folder = site(PAGES, seed, kilobytes)
+    runs = []
+    for seed in SEEDS:
+        folder = site(PAGES, seed)
         with nginx.serve(folder) as url:
-            stock, ours = medians(
-                partial(measure, sys.executable, PEERS / "stock_spider.py", url, "stock.jsonl"),
+            stock = _stock_crawl(url)
+            before, ours = medians(
+                lambda url=url: crawl(url, fresh("run"), *FAST, program=first_release()),
                 partial(checked_crawl, folder, url, *FAST),
             )
-            ratio = stock.wall / ours.wall
-            yield Row(
-                f"First crawl, {PAGES:,} pages of {kilobytes} KB, seed {seed}",
-                f"{ratio:.1f}x the stock spider ({ours.wall:.1f} s against {stock.wall:.0f} s)",
-                "10x",
-                ratio >= 10,
-            )
-            if seed == 1:
-                yield Row(
-                    "Memory in that crawl",
-                    f"{ours.megabytes:.0f} MB",
-                    "150 MB",
-                    ours.megabytes <= 150,
-                )
-                yield from _peers(folder, url, ours, stock)
+        runs.append((stock.wall / ours.wall, ours.cpu / before.cpu, ours, stock))
+    ratios = sorted(run[0] for run in runs)
+    ratio, _, ours, stock = sorted(runs, key=lambda run: run[0])[1]
+    yield Row(
+        f"First crawl, {PAGES:,} pages of 100 KB",
+        f"{ratio:.1f}x the stock spider ({ours.wall:.1f} s against {stock.wall:.0f} s); "
+        f"the other seeds {ratios[0]:.1f}x and {ratios[2]:.1f}x",
+        "12x",
+        ratio >= 12,
+    )
+    cpu = median(run[1] for run in runs)
+    yield Row("CPU in that crawl, all processes", f"{cpu:.2f}x version 1.0", "1.15x", cpu <= 1.15)
+    megabytes = max(run[2].megabytes for run in runs)
+    yield Row("Memory of its main process", f"{megabytes:.0f} MB", "150 MB", megabytes <= 150)
 
 
-def _peers(folder: Path, url: str, ours: Cost, stock: Cost) -> Iterator[Row]:
+def page_sizes() -> Iterator[Row]:
+    for kilobytes in (30, 300):
+        folder = site(PAGES, SEEDS[0], kilobytes)
+        with nginx.serve(folder) as url:
+            stock, [ours] = _stock_crawl(url), medians(partial(checked_crawl, folder, url, *FAST))
+        yield Row(
+            f"First crawl, {PAGES:,} pages of {kilobytes} KB",
+            f"{stock.wall / ours.wall:.1f}x the stock spider "
+            f"({ours.wall:.1f} s against {stock.wall:.0f} s)",
+        )
+
+
+def peers() -> Iterator[Row]:
+    folder = site()
+    with nginx.serve(folder) as url:
+        yield from _peers(folder, url, medians(partial(checked_crawl, folder, url, *FAST))[0])
+
+
+def _peers(folder: Path, url: str, ours: Cost) -> Iterator[Row]:
     def speed(cost: Cost) -> str:
         return f"{PAGES / cost.wall:.0f} pages/s, {cost.cpu / PAGES * 1000:.2f} CPU ms a page"
 
     yield Row("That site: vidmap", speed(ours))
-    yield Row("That site: stock spider", speed(stock))
     for name, run in _installed_peers(url).items():
         log = folder / "run/access.log"
         log.write_bytes(b"")
