@@ -107,6 +107,20 @@ MIGRATIONS = (
 
     -- Checks and frames
 
+    -- Search engines
+    CREATE TABLE submitted_pages (     -- those that IndexNow has accepted
+        output_url TEXT NOT NULL,
+        url TEXT NOT NULL,
+        digest TEXT,                   -- of the page's entry, as it was then
+        PRIMARY KEY (output_url, url)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE url_inspections (
+        url TEXT PRIMARY KEY,
+        attempted_at INTEGER NOT NULL,
+        result TEXT                    -- NULL if every attempt failed
+    ) WITHOUT ROWID;
+
     -- Audits
 
     -- Destinations

@@ -22,6 +22,7 @@ class Hit:
     headers: object
     status: int = 0
     body: bytes = b""
+    method: str = "GET"
 
 
 def redirect(location, status=301):
@@ -77,7 +78,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         site = self.server.site
-        hit = Hit(self.path, self.headers)
+        hit = Hit(self.path, self.headers, method=self.command)
         hit.body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         site.hits.append(hit)
         answer = site.answer(hit)
@@ -104,7 +105,7 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in body:
             self.wfile.write(chunk)
 
-    do_POST = do_DELETE = do_GET
+    do_POST = do_PUT = do_DELETE = do_GET
 
     def log_message(self, *args):
         pass

@@ -1,0 +1,1 @@
+"""Tell search engines what was published, and read what Google reports about it."""
