@@ -1,13 +1,14 @@
-"""Which pages `--render auto` opens in the browser."""
+"""Choose which pages `--render auto` opens in the browser."""
 
 import re
 from dataclasses import dataclass
 from enum import Enum
 
 from pipelines.model.page import PageFacts
+from pipelines.urls.patterns import pattern_of
 
 # After this many pages in a row that gained nothing, a pattern is only sampled, ever more thinly.
-BARREN_PAGES = 12
+FRUITLESS_PAGES = 12
 FIRST_SAMPLE = 10
 _REMEMBERED = 50_000
 
@@ -40,54 +41,45 @@ def sign_of(facts: PageFacts, body: bytes) -> Sign | None:
 
 
 @dataclass(slots=True)
-class _Record:
-    barren: int = 0
-    passed_over: int = 0
+class _History:
+    fruitless: int = 0
+    skipped: int = 0
     next_sample: int = FIRST_SAMPLE
     gave_video: bool = False
 
 
-class Yields:
-    """What rendering has brought for each pattern of URLs."""
+class Sampler:
+    """Learns for each URL pattern whether rendering finds anything, and skips it if not."""
 
     def __init__(self) -> None:
         # Until the start page shows otherwise, the whole site may be one app.
         self.site_is_an_app = True
-        self._records: dict[tuple[str, Sign], _Record] = {}
+        self._histories: dict[tuple[str, Sign], _History] = {}
         self._links: set[str] = set()
 
     def is_worth_rendering(self, url: str, sign: Sign) -> bool:
-        record = self._record(url, sign)
-        # An app's pages all look alike from outside, so the many say nothing about the few.
+        history = self._history(url, sign)
+        # An app's shells all look alike, so those without a video say nothing about the rest.
         if sign is Sign.SHELL and self.site_is_an_app:
             return True
-        if record.gave_video or record.barren < BARREN_PAGES:
+        if history.gave_video or history.fruitless < FRUITLESS_PAGES:
             return True
-        record.passed_over += 1
-        is_sample = record.passed_over == record.next_sample
+        history.skipped += 1
+        is_sample = history.skipped == history.next_sample
         if is_sample:
-            record.next_sample *= 2
+            history.next_sample *= 2
         return is_sample
 
     def note(self, url: str, sign: Sign, gave_video: bool, links: set[str]) -> None:
         """`links` are those that only the browser saw."""
-        record = self._record(url, sign)
-        record.gave_video |= gave_video
-        record.barren = 0 if links - self._links else record.barren + 1
+        history = self._history(url, sign)
+        history.gave_video |= gave_video
+        history.fruitless = 0 if links - self._links else history.fruitless + 1
         if len(self._links) > _REMEMBERED:
             self._links.clear()
         self._links |= links
 
-    def _record(self, url: str, sign: Sign) -> _Record:
-        if len(self._records) > _REMEMBERED:
-            self._records.clear()
-        return self._records.setdefault((pattern_of(url), sign), _Record())
-
-
-def pattern_of(url: str) -> str:
-    """`/blog/2024/knots?page=2` is `/blog/*/*?page`."""
-    path, _, query = url.split("/", 3)[3].partition("?")
-    *folders, _ = path.rstrip("/").split("/")
-    kept = ["*" if re.search(r"\d", name) else name for name in folders[:2]]
-    names = sorted({parameter.partition("=")[0] for parameter in query.split("&")})
-    return "/".join(["", *kept, *"*" * (len(folders) - len(kept) + 1)]) + "?" + "&".join(names)
+    def _history(self, url: str, sign: Sign) -> _History:
+        if len(self._histories) > _REMEMBERED:
+            self._histories.clear()
+        return self._histories.setdefault((pattern_of(url), sign), _History())

@@ -1,8 +1,15 @@
-"""Requests that cannot bring a video to light."""
+"""Recognise the browser's requests that cannot reveal a video, and so are not sent."""
 
 import re
 
-from pipelines.urls import host_of
+from pipelines.urls import host_of, path_of
+from pipelines.urls.extensions import (
+    AUDIO_EXTENSIONS,
+    BROWSER_FILES,
+    IMAGE_EXTENSIONS,
+    SEGMENTS,
+    extension_of,
+)
 
 _TRACKERS = (
     *("google-analytics.com", "analytics.google.com", "googletagmanager.com", "doubleclick.net"),
@@ -25,20 +32,22 @@ _TRACKER_PATH = re.compile(
 _LONG_POLL_PATH = re.compile(
     r"/(?:socket\.io|sockjs(?:-node)?|signalr|cometd|message-bus)/(?!.*js$)"
 )
-_MEDIA_PATH = re.compile(
-    r"\.(?:ts|m2ts|m4[sav]|mp[34]|cmf[av]|aac|webm|mov|og[gv]|flv)$", re.IGNORECASE
-)
-_IMAGE_OR_FONT_PATH = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|ico|woff2?|[ot]tf)$", re.IGNORECASE)
+_MEDIA = {*BROWSER_FILES, *SEGMENTS, *AUDIO_EXTENSIONS, "ogg", "flv"}
+# A script may fetch an SVG to put it in the page.
+_IMAGES_AND_FONTS = {*IMAGE_EXTENSIONS, "woff", "woff2", "otf", "ttf"} - {"svg"}
+
+
+def is_tracker(url: str) -> bool:
+    return bool(_TRACKER_HOST.search(host_of(url)) or _TRACKER_PATH.search(path_of(url)))
 
 
 def is_needless(url: str) -> bool:
-    path = path_of(url)
-    in_path = (_TRACKER_PATH, _LONG_POLL_PATH, _IMAGE_OR_FONT_PATH)
-    return bool(_TRACKER_HOST.search(host_of(url))) or any(each.search(path) for each in in_path)
+    is_long_poll = bool(_LONG_POLL_PATH.search(path_of(url)))
+    return is_tracker(url) or is_long_poll or extension_of(url) in _IMAGES_AND_FONTS
 
 
 def is_prefetch(headers: dict[str, str]) -> bool:
-    """Routers load the pages behind all the links in view."""
+    """Whether a router is loading a linked page ahead of a click."""
     return any(
         "prefetch" in name.lower() or (name.lower().endswith("purpose") and "prefetch" in value)
         for name, value in headers.items()
@@ -46,8 +55,4 @@ def is_prefetch(headers: dict[str, str]) -> bool:
 
 
 def is_media(url: str) -> bool:
-    return bool(_MEDIA_PATH.search(path_of(url)))
-
-
-def path_of(url: str) -> str:
-    return "/" + url.partition("?")[0].split("/", 3)[3]
+    return extension_of(url) in _MEDIA

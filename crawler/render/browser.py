@@ -1,4 +1,4 @@
-"""The Chromium process: started when first needed, and again after a crash."""
+"""Start Chromium and Playwright's driver when first needed, and again if either dies."""
 
 import asyncio
 import logging
@@ -10,14 +10,15 @@ from playwright.async_api import Browser, Error, Page, Playwright, async_playwri
 
 from crawler.render.rendering import RenderFailed
 from pipelines.errors import UsageError
+from pipelines.model.measurements import VIEWPORT, Box
 
 logger = logging.getLogger(__name__)
 
 _FEATURES_OFF = (
-    # For each page, these would load parts of a window that nobody sees.
+    # These would load parts of the browser's window for each page.
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI"),
     *("PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
-    # This list takes the place of Playwright's, of which these change what becomes of a request.
+    # This list replaces Playwright's own. These are the entries of that list that affect requests.
     *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "AvoidCorsURLLoaderRestartOnRedirect"),
     *("PaintHolding", "DestroyProfileOnBrowserClose", "MediaRouter", "OptimizationHints"),
 )
@@ -34,6 +35,9 @@ _SWITCHES = (
 )
 _TIME_TO_CLOSE = 5
 _TIME_TO_ANSWER = 10
+# The driver gives a frozen browser 30 seconds, and then kills it.
+_TIME_TO_STOP = 40
+_DESKTOP = Box(0, 0, 1280, 1024)
 
 
 class Chromium:
@@ -41,6 +45,7 @@ class Chromium:
         self._executable = executable
         self._driver: asyncio.Task[Playwright] | None = None
         self._browser: Browser | None = None
+        self._dead: Browser | None = None
         self._starting = asyncio.Lock()
         self._closed = False
         # Chromium refuses to run its sandbox as root.
@@ -48,22 +53,39 @@ class Chromium:
 
     async def close(self) -> None:
         self._closed = True
-        if starting := self._driver:
-            # The driver closes its browsers and waits for them, even one that is still starting.
-            await (await starting).stop()
+        await self._stop()
 
     async def running(self) -> Browser:
+        """Return the browser, starting it and its driver if they are not running."""
         async with self._starting:
-            if self._closed:
-                raise asyncio.CancelledError
-            if not self._browser:
+            if self._browser is None:
                 self._browser = await self._first_launch()
-            elif not self._browser.is_connected():
+            elif self._browser is self._dead or not self._browser.is_connected():
+                await self._stop()
                 try:
                     self._browser = await self._launch()
                 except Error as error:
                     raise RenderFailed("the browser crashed") from error
             return self._browser
+
+    async def answers(self, browser: Browser) -> bool:
+        """Check that neither the browser nor its driver is dead or frozen."""
+        try:
+            async with asyncio.timeout(_TIME_TO_ANSWER):
+                await (await browser.new_browser_cdp_session()).detach()
+        except Exception:
+            self._dead = browser if browser is self._browser else self._dead
+            return False
+        return True
+
+    async def _stop(self) -> None:
+        """Stop the driver. It closes its browser and waits for it, even one that is starting."""
+        if starting := self._driver:
+            try:
+                await asyncio.wait_for((await starting).stop(), _TIME_TO_STOP)
+            except Exception:
+                logger.debug("The browser's driver did not stop cleanly", exc_info=True)
+            self._driver = None
 
     async def _first_launch(self) -> Browser:
         try:
@@ -81,6 +103,8 @@ class Chromium:
         return browser
 
     async def _launch(self) -> Browser:
+        if self._closed:
+            raise asyncio.CancelledError
         self._driver = self._driver or asyncio.ensure_future(async_playwright().start())
         driver = await asyncio.shield(self._driver)
         return await driver.chromium.launch(
@@ -94,11 +118,14 @@ class Chromium:
 
 
 @asynccontextmanager
-async def blank_page(browser: Browser, user_agent: str) -> AsyncIterator[Page]:
-    """It shares no cookies, storage or process with any other."""
+async def blank_page(browser: Browser, user_agent: str, phone: bool) -> AsyncIterator[Page]:
+    """Open a page that shares no cookies, storage or process with any other."""
+    size = VIEWPORT if phone else _DESKTOP
     context = await browser.new_context(
         user_agent=user_agent,
-        viewport={"width": 1280, "height": 1024},
+        viewport={"width": size.width, "height": size.height},
+        is_mobile=phone,
+        has_touch=phone,
         service_workers="block",
         accept_downloads=False,
     )
@@ -107,12 +134,3 @@ async def blank_page(browser: Browser, user_agent: str) -> AsyncIterator[Page]:
     finally:
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(context.close(), _TIME_TO_CLOSE)
-
-
-async def close_if_frozen(browser: Browser) -> None:
-    """The next page then starts another."""
-    try:
-        probe = await asyncio.wait_for(browser.new_browser_cdp_session(), _TIME_TO_ANSWER)
-        await probe.detach()
-    except TimeoutError:
-        await browser.close()

@@ -1,4 +1,4 @@
-"""Whether rendering can work on this machine."""
+"""Check that Playwright is installed, and find Chromium."""
 
 import shutil
 from importlib.util import find_spec

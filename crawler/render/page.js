@@ -1,6 +1,6 @@
 // Runs in each page before the page's own scripts.
 (() => {
-  // The page may put things of its own under these names.
+  // The page may replace these.
   const { Promise, Set, WeakSet } = window;
   const blobs = [];
   const createObjectURL = URL.createObjectURL;
@@ -37,7 +37,7 @@
   });
 
   const nextFrame = requestAnimationFrame.bind(window);
-  const frame = () => new Promise(nextFrame);
+  const drawn = () => new Promise(nextFrame);
 
   function* elements(root = document) {
     for (const element of root.querySelectorAll("*")) {
@@ -86,5 +86,14 @@
     return moved;
   }
 
-  Object.defineProperty(window, "__vidmap", { value: { snapshot, scroll, frame, hasNewPlayer } });
+  function shows(selector) {
+    try {
+      return [...elements()].some((element) => element.matches(selector));
+    } catch (error) {
+      return error.name === "SyntaxError" && "invalid";
+    }
+  }
+
+  const value = { snapshot, scroll, drawn, hasNewPlayer, shows, elements };
+  Object.defineProperty(window, "__vidmap", { value });
 })();

@@ -1,4 +1,4 @@
-"""From what the browser saw to a page's result."""
+"""Turn what the browser saw into the page's item."""
 
 from copy import deepcopy
 from html import escape
@@ -29,7 +29,7 @@ class Reading:
 
     @property
     def shows_video(self) -> bool:
-        """Without a browser."""
+        """Whether the HTML has a video without a browser."""
         return bool(self._keys(self._plain))
 
     def has_enough(self, rendering: Rendering) -> bool:
@@ -44,7 +44,7 @@ class Reading:
         if not result.page or result.page.outcome is not Outcome.OK:
             return result
         # A long list may drop what has left the screen.
-        for earlier in rendering.passed:
+        for earlier in rendering.earlier:
             self._restore(result, self._read(earlier, rendering.streams.sources()))
         # A player may have taken its markup apart, and then been unable to build its own.
         if rendering.gap or snapshot.blobs or snapshot.bare_players:
@@ -59,12 +59,12 @@ class Reading:
         facts.noindex |= self._facts.noindex
         facts.script_built = facts.unresolved_player = False
         facts.scriptless = not rendering.gap
-        if rendering.sequel and not facts.nofollow:
-            result.links += self._session.scope.links([rendering.sequel], self._reply.url)
+        if rendering.next_page and not facts.nofollow:
+            result.links += self._session.scope.links([rendering.next_page], self._reply.url)
         return result
 
     def failed(self, why: str, links: list[str]) -> PageItem:
-        """What is known about the page stays, and what its HTML shows still counts."""
+        """Return an item that keeps the page's known videos, and adds those in its HTML."""
         task, links = self._plain.task, list(dict.fromkeys(self._plain.links + links))
         if not self.shows_video:
             return PageItem(task, Page(task.url, last_error=Fault(NOT_RENDERED, why)), links=links)
@@ -74,7 +74,7 @@ class Reading:
         return self._plain
 
     def _proves_nothing(self, result: PageItem, facts: PageFacts, gap: Gap | None) -> bool:
-        """Whether what the page did not get could be why it shows no video."""
+        """Whether a failed request could be why the page shows no video."""
         stayed_empty = facts.script_built and result.links == self._plain.links
         lost = result.task.has_videos and gap is Gap.FAILED
         return gap is not None and (gap is Gap.BROKEN or stayed_empty or lost)
@@ -91,6 +91,7 @@ class Reading:
         result = read_page(self._plain.task, reply, self._session)
         result.validators = None
         copy_marks(result.sightings, self._plain.sightings)
+        copy_marks(result.sightings, self._plain.sightings)
         known = self._keys(result)
         for source in sources[: len(snapshot.blobs) or (0 if known else snapshot.bare_players)]:
             url = self._session.scope.publicise(source, str)
@@ -98,7 +99,7 @@ class Reading:
         return result
 
     def _restore(self, result: PageItem, earlier: PageItem) -> None:
-        """Puts back the videos that have gone from the page since."""
+        """Put back the videos that have gone from the page since."""
         present = {key for video, _ in self._videos(result) for key in video.keys}
         for video, sightings in self._videos(earlier):
             if video.ignored or present.intersection(video.keys):
@@ -115,7 +116,7 @@ class Reading:
         return {key for video, _ in self._videos(result) if not video.ignored for key in video.keys}
 
     def _videos(self, result: PageItem) -> list[tuple[PageVideo, list[Sighting]]]:
-        """What the pipelines will make of a result, each video with its sightings as they are."""
+        """Group an item's sightings into videos as the pipelines will, without changing it."""
         if not (result.page and result.sightings):
             return []
         page, copies = result.page, deepcopy(result.sightings)

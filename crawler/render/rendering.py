@@ -1,18 +1,19 @@
-"""What came of opening a page in the browser."""
+"""The result of opening a page in the browser."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from crawler.config.scope import Scope
 from crawler.render.streams import Streams
+from pipelines.urls import parameters, without_query
 
 
 class Gap(IntEnum):
     """Why a page did not get something that it asked for, the least grave first."""
 
-    # By robots.txt, the options or the private-address guard, as it will be in every run.
+    # robots.txt, the options or the private-address guard forbid the request, in every run.
     FORBIDDEN = 1
-    # Another host's trouble, a denial or a lost script. Many a sound page has one.
+    # Another host failed, access was denied, or a script is missing. Sound pages have these too.
     FAILED = 2
     # The site's own scripts or API are down.
     BROKEN = 3
@@ -22,9 +23,9 @@ class Gap(IntEnum):
 class Snapshot:
     url: str
     html: str
-    # The `blob:` addresses that its videos play, in the order in which they were made.
+    # The `blob:` URLs that its videos play, in the order in which they were made.
     blobs: list[str]
-    # Videos that have no address at all.
+    # How many videos have no URL at all.
     bare_players: int
 
 
@@ -32,14 +33,16 @@ class Snapshot:
 class Rendering:
     snapshot: Snapshot = field(init=False)
     # What it showed before and while it was scrolled.
-    passed: list[Snapshot] = field(default_factory=list)
+    earlier: list[Snapshot] = field(default_factory=list)
     streams: Streams = field(default_factory=Streams)
     # Where the page sent the browser as it loaded, and where it moved on to later.
     redirect: str | None = None
-    sequel: str | None = None
+    next_page: str | None = None
     # The gravest gap, and what it was.
     gap: Gap | None = None
     why: str = ""
+    # A style sheet that vidmap could not get, although visitors may.
+    missing_style: str = ""
 
     def note(self, gap: Gap, why: str) -> None:
         if not self.gap or gap > self.gap:
@@ -50,8 +53,12 @@ class RenderFailed(Exception):
     """The page hung, or the browser crashed."""
 
 
+class NotMeasured(Exception):
+    """The page's layout in the browser says nothing about what visitors see."""
+
+
 def is_same_page(before: str, after: str, scope: Scope) -> bool:
-    """Players and filters add to the address, as in `?t=10`, without leaving the page."""
-    path, _, query = (scope.page(before) or before).partition("?")
-    new_path, _, new_query = (scope.page(after) or after).partition("?")
-    return path == new_path and set(query.split("&")) <= {"", *new_query.split("&")}
+    """Compare two URLs, allowing for added parameters such as a player's `?t=10`."""
+    before, after = scope.page(before) or before, scope.page(after) or after
+    kept = parameters(before).items() <= parameters(after).items()
+    return kept and without_query(before) == without_query(after)

@@ -1,57 +1,54 @@
-"""What a page's players asked for, which is all that tells what a `blob:` plays."""
+"""Work out what a `blob:` player plays, from the manifests and files that it requested."""
 
 import re
 
-from crawler.render.blocking import is_media, path_of
+from crawler.media.playlists import is_playlist, parse_playlist
+from crawler.render.blocking import is_media
 from pipelines.model.fetch import FetchResult
 from pipelines.model.tasks import GONE
-from pipelines.urls import absolute
+from pipelines.urls import path_of, without_query
+from pipelines.urls.extensions import BROWSER_FILES, MANIFESTS, extension_of
 
-_MANIFEST_PATH = re.compile(r"\.(?:m3u8|mpd)$|\.isml?/manifest", re.IGNORECASE)
-_WHOLE_FILE_PATH = re.compile(r"\.(?:mp4|m4v|webm|mov|ogv)$", re.IGNORECASE)
-_MANIFEST_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#EXTM3U|(?:<[?!][^>]*>\s*)*<MPD\b)")
-_PLAYLIST_ENTRY = re.compile(r'^([^#\s]\S*)|\bURI="([^"]+)"', re.MULTILINE)
+_SMOOTH_STREAMING = re.compile(r"\.isml?/manifest", re.IGNORECASE)
+_DASH_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<MPD\b")
 
 
 class Streams:
     def __init__(self) -> None:
-        # In the order of asking, each with whether it is a manifest.
+        # The requested URLs in order, each with whether it is a manifest.
         self._asked: dict[str, bool] = {}
-        # What the playlists name.
-        self._variants: set[str] = set()
-        self._segments: set[str] = set()
+        # The URLs that the playlists name.
+        self._playlists: set[str] = set()
+        self._media: set[str] = set()
 
     def note_request(self, url: str) -> None:
-        self._asked.setdefault(url, bool(_MANIFEST_PATH.search(path_of(url))))
+        is_manifest = extension_of(url) in MANIFESTS or _SMOOTH_STREAMING.search(path_of(url))
+        self._asked.setdefault(url, bool(is_manifest))
 
     def note_reply(self, url: str, reply: FetchResult) -> None:
         """`url` is the one that the player asked for, before any redirect."""
         if reply.status in GONE:
             self._asked[url] = False
-        elif _MANIFEST_START.match(reply.body):
+        elif is_playlist(reply.body):
             self._asked[url] = True
-            self._note_entries(reply.body.decode("utf-8-sig", "replace"), reply.url)
+            playlist = parse_playlist(reply.body, reply.url)
+            self._playlists |= playlist.playlist_urls
+            self._media |= playlist.media_urls
+        elif _DASH_START.match(reply.body):
+            self._asked[url] = True
 
     def is_media(self, url: str) -> bool:
-        return is_media(url) or _is_among(url, self._segments)
+        return is_media(url) or _is_among(url, self._media)
 
     def sources(self) -> list[str]:
-        """The master manifests or, with none, the files that a script fetched whole."""
+        """Return the master manifests or, with none, the files that a script fetched whole."""
         masters = [
             url
             for url, is_manifest in self._asked.items()
-            if is_manifest and not _is_among(url, self._variants)
+            if is_manifest and not _is_among(url, self._playlists)
         ]
-        return masters or [url for url in self._asked if _WHOLE_FILE_PATH.search(path_of(url))]
-
-    def _note_entries(self, playlist: str, base: str) -> None:
-        if "#EXTM3U" not in playlist:
-            return
-        entries = self._segments if "#EXTINF" in playlist else self._variants
-        for line, attribute in _PLAYLIST_ENTRY.findall(playlist):
-            if url := absolute(line or attribute, base):
-                entries.add(url)
+        return masters or [url for url in self._asked if extension_of(url) in BROWSER_FILES]
 
 
 def _is_among(url: str, entries: set[str]) -> bool:
-    return url in entries or url.partition("?")[0] in entries
+    return url in entries or without_query(url) in entries

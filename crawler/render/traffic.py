@@ -1,9 +1,10 @@
-"""One page's requests. Each is answered here, since the browser has no network of its own.
+"""Answer one page's requests, since the browser has no network of its own.
 
 This speaks the DevTools protocol, because Playwright's routes never see a redirect's target.
 """
 
 import asyncio
+import re
 import time
 from base64 import b64decode, b64encode
 from collections import Counter
@@ -12,16 +13,18 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession, Error
 
-from crawler.net.messages import OTHER_HOST, TIMEOUT, FetchRequest, FetchResult
+from crawler.net.messages import TIMEOUT, FetchRequest, FetchResult
 from crawler.net.session import Session
-from crawler.render.blocking import is_needless, is_prefetch
+from crawler.render.blocking import is_needless, is_prefetch, is_tracker
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, Rendering
-from pipelines.urls import absolute, host_of
+from pipelines.model.causes import Cause
+from pipelines.urls import absolute, host_of, without_query
 
 _MOST_REQUESTS = 500
 _MOST_REPEATS = 10
 _MOST_RELOADS = 2
+_MOST_IMAGES = 40
 
 _FILES = ("Script", "Stylesheet")
 _CALLS = ("XHR", "Fetch", "Preflight")
@@ -34,6 +37,9 @@ _NOT_PASSED_ON = frozenset(
 # Scripts wait for an image to load, or swap a poster that does not.
 _BLANK_IMAGE = b'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="360"/>'
 
+# Such style sheets hardly move a player.
+_FONTS_OR_ICONS = re.compile(r"font|icon|typekit", re.IGNORECASE)
+
 Event = dict[str, Any]
 
 
@@ -45,8 +51,15 @@ class _Pending(NamedTuple):
 
 class Traffic:
     def __init__(
-        self, relay: Relay, session: Session, page: FetchResult, rendering: Rendering
+        self,
+        relay: Relay,
+        session: Session,
+        page: FetchResult,
+        rendering: Rendering,
+        loads_images: bool,
     ) -> None:
+        """Real images matter only to the layout, so without `loads_images` each is blank."""
+        self._loads_images = loads_images
         self._relay = relay
         self._session = session
         self._page = page
@@ -55,10 +68,10 @@ class Traffic:
         self._pending: dict[asyncio.Task[None], _Pending] = {}
         self._first_urls: dict[str, str] = {}
         self._asked: Counter[tuple[str, int]] = Counter()
-        self._sent = self._reloads = 0
+        self._sent = self._images = self._reloads = 0
         self._unanswered = False
         self._closed = False
-        # Where the page tried to send the browser. It is never let go there.
+        # The URL that the page tried to navigate to. The navigation is never allowed.
         self.destination: str | None = None
         # As it loads, a page may set a cookie and ask for itself again.
         self.may_reload = True
@@ -80,7 +93,7 @@ class Traffic:
         return (self.busy or self._unanswered) and all(slow)
 
     async def finish(self, seconds: float) -> None:
-        """Whatever is still out after so long counts as timed out."""
+        """Wait for the open requests. Those that take longer count as timed out."""
         if self._pending:
             await asyncio.wait(list(self._pending), timeout=seconds)
         for task, (url, kind, _) in self._pending.items():
@@ -117,7 +130,7 @@ class Traffic:
             await self._tell("Fetch.failRequest", event, {"errorReason": "Aborted"})
 
     async def _tell(self, command: str, event: Event, details: dict[str, Any]) -> bool:
-        """The browser may dislike a header, have withdrawn the request, or be gone or frozen."""
+        """Returns False if the browser refused a header, withdrew the request, or is gone."""
         with suppress(Error, TimeoutError):
             async with asyncio.timeout(self._session.options.timeout):
                 await self._devtools.send(command, {"requestId": event["requestId"], **details})
@@ -129,16 +142,14 @@ class Traffic:
         if kind == "Document":
             return await self._document(event, url)
         if kind == "Image":
-            return FetchResult(
-                url, 200, _open_to(event) | {"content-type": "image/svg+xml"}, _BLANK_IMAGE
-            )
+            return await self._image(event, url)
         request = event["request"]
         if is_needless(url) or is_prefetch(request["headers"]) or request["method"] not in _METHODS:
             return None
         if kind in _CALLS:
             return await self._call(event, url)
         # A worker's script is of no named type.
-        if kind in _FILES or (kind == "Other" and url.partition("?")[0].endswith("js")):
+        if kind in _FILES or (kind == "Other" and without_query(url).endswith("js")):
             return await self._fetch(event, url)
         return None
 
@@ -153,8 +164,17 @@ class Traffic:
             elif self.may_reload and self._reloads < _MOST_RELOADS:
                 self._reloads += 1
                 return await self._fetch(event, url)
-        # With no content, a frame stays as it is.
+        # Status 204 leaves the page or iframe as it is.
         return FetchResult(url, 204, {}, b"")
+
+    async def _image(self, event: Event, url: str) -> FetchResult | None:
+        if not self._loads_images:
+            headers = _cors_headers(event) | {"content-type": "image/svg+xml"}
+            return FetchResult(url, 200, headers, _BLANK_IMAGE)
+        self._images += 1
+        if self._images > _MOST_IMAGES or is_tracker(url):
+            return None
+        return await self._fetch(event, url)
 
     async def _call(self, event: Event, url: str) -> FetchResult | None:
         streams = self._rendering.streams
@@ -162,44 +182,45 @@ class Traffic:
         self._first_urls[event["requestId"]] = first_url
         streams.note_request(first_url)
         if streams.is_media(url):
-            return FetchResult(url, 200, _open_to(event), b"")
+            return FetchResult(url, 200, _cors_headers(event), b"")
         if reply := await self._fetch(event, url):
             streams.note_reply(first_url, reply)
         return reply
 
     async def _fetch(self, event: Event, url: str) -> FetchResult | None:
         kind = event["resourceType"]
-        send = self._relay.send_once if kind in _FILES else self._relay.send
-        answer = await send(_ask(event, url))
+        send = self._relay.send_once if kind in (*_FILES, "Image") else self._relay.send
+        answer = await send(_request_for(event, url))
         self._note(kind, url, answer)
         if answer.fault:
             return None
         # Where a staging site stands in for the public one, the two count as one origin.
-        extra = _open_to(event) if answer.url != url else {}
+        extra = _cors_headers(event) if answer.url != url else {}
         return FetchResult(url, answer.status, answer.headers | extra, answer.body)
 
     def _note(self, kind: str, url: str, answer: FetchResult) -> None:
-        if kind != "Stylesheet" and (gap := self._gap(kind, answer)):
-            named = self._session.scope.publicise(url.partition("?")[0], str)
-            self._rendering.note(gap, f"{named} {_trouble(answer)}")
+        if kind == "Image" or not (gap := self._gap(kind, answer)):
+            return
+        why = f"{self._session.scope.publicise(without_query(url), str)} {_trouble(answer)}"
+        if kind != "Stylesheet":
+            self._rendering.note(gap, why)
+        elif not _FONTS_OR_ICONS.search(url):
+            self._rendering.missing_style = why
 
     def _gap(self, kind: str, answer: FetchResult) -> Gap | None:
-        reply, fault = answer, answer.fault
-        if fault and (
-            fault == OTHER_HOST or fault.rule in ("robots-disallowed", "private-address")
-        ):
+        if _refusal(answer):
             return Gap.FORBIDDEN
-        if fault or answer.transient or reply.status >= 500:
-            return Gap.BROKEN if self._is_own(reply.url) else Gap.FAILED
-        # A host that answers every path with the app's shell does so for a lost script too.
-        lost = reply.status >= 400 or reply.body[:15].lower().startswith(b"<!doctype html")
-        return Gap.FAILED if reply.status in (401, 403) or (kind == "Script" and lost) else None
+        if answer.fault or answer.transient or answer.status >= 500:
+            return Gap.BROKEN if self._is_own(answer.url) else Gap.FAILED
+        # A host that answers every path with the app's shell does so for a missing script too.
+        missing = answer.status >= 400 or answer.body[:15].lower().startswith(b"<!doctype html")
+        return Gap.FAILED if answer.status in (401, 403) or (kind == "Script" and missing) else None
 
     def _is_own(self, url: str) -> bool:
         return f".{host_of(url)}".endswith(f".{self._session.scope.host.removeprefix('www.')}")
 
 
-def _ask(event: Event, url: str) -> FetchRequest:
+def _request_for(event: Event, url: str) -> FetchRequest:
     request = event["request"]
     headers = {
         name.title(): value
@@ -230,7 +251,7 @@ def _response(reply: FetchResult) -> dict[str, Any]:
     }
 
 
-def _open_to(event: Event) -> dict[str, str]:
+def _cors_headers(event: Event) -> dict[str, str]:
     """The headers that let a script of another origin read the reply."""
     asked = event["request"]["headers"]
     return {
@@ -240,14 +261,19 @@ def _open_to(event: Event) -> dict[str, str]:
     }
 
 
-def _trouble(answer: FetchResult) -> str:
-    if answer.fault == OTHER_HOST:
+def _refusal(answer: FetchResult) -> str | None:
+    """Say why vidmap itself refused to send the request, if it did."""
+    if answer.cause is Cause.OTHER_HOST:
         return "is on another host, and was not requested"
-    match answer.fault and answer.fault.rule:
-        case "robots-disallowed":
-            return "is closed by robots.txt"
-        case "private-address":
-            return "is on a private address"
-        case "not-checked":
-            return "is on a host that does not answer"
-    return "is not a script" if answer.status == 200 else f"met {answer.problem}"
+    if answer.cause is Cause.PRIVATE_ADDRESS:
+        return "is on a private address"
+    if answer.fault and answer.fault.rule == "robots-disallowed":
+        return "is closed by robots.txt"
+    return None
+
+
+def _trouble(answer: FetchResult) -> str:
+    if answer.cause is Cause.HOST_ABANDONED:
+        return "is on a host that does not answer"
+    failure = "is not a script" if answer.status == 200 else f"met {answer.problem}"
+    return _refusal(answer) or failure

@@ -47,3 +47,5 @@ class Measurements(Record):
     templates: list[MeasuredTemplate] = []
     # For each page's URL, its own measurement or the one that stands for it.
     players: dict[str, MeasuredPlayer] = {}
+    # For each of the other video pages, why it has none.
+    unmeasured: dict[str, str] = {}

@@ -17,7 +17,8 @@ def box_hindrances(measured: MeasuredPlayer) -> Iterator[Hindrance]:
         yield Hindrance(Obstacle.HIDDEN, "not in the rendered page")
         return
     if measured.hidden:
-        yield Hindrance(Obstacle.HIDDEN, f"{measured.hidden} ({box})")
+        place = f" ({box})" if box.width or box.height else ""
+        yield Hindrance(Obstacle.HIDDEN, measured.hidden + place)
         return
     size = f"{box}, in a viewport of {viewport.width:,} by {viewport.height:,} px"
     if _is_outside(box, viewport):

@@ -57,6 +57,8 @@ class SiteRules:
                 self._db.executemany("INSERT OR IGNORE INTO open VALUES (?, ?)", rows)
             if verdict.reason is None and verdict.seen.keys:
                 self._note(verdict, page.url)
+        if why := self._measurements.unmeasured.get(page.url):
+            yield finding_of(Fault("not-measured", why), page.url)
         verdicts = {key_of(verdict): verdict for verdict in judged.verdicts}
         for finding in page_findings(judged, self._measurements.players.get(page.url)):
             if finding.rule in _CLOSED_PAGE_RULES:

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.render.auto import BARREN_PAGES, FIRST_SAMPLE, Sign, Yields, pattern_of, sign_of
+from crawler.render.auto import FIRST_SAMPLE, FRUITLESS_PAGES, Sampler, Sign, sign_of
 from pipelines.model.page import PageFacts
 from tests.crawler.render.apps import HELPERS, shell
 from tests.support.pages import links, page, video_page
@@ -8,18 +8,18 @@ from tests.support.pages import links, page, video_page
 URL = "https://knots.example/shop/1"
 
 
-def barren(yields, sign=Sign.SHELL):
-    for _ in range(BARREN_PAGES):
-        assert yields.is_worth_rendering(URL, sign)
-        yields.note(URL, sign, False, set())
-    return yields
+def fruitless(sampler, sign=Sign.SHELL):
+    for _ in range(FRUITLESS_PAGES):
+        assert sampler.is_worth_rendering(URL, sign)
+        sampler.note(URL, sign, False, set())
+    return sampler
 
 
 @pytest.fixture
-def yields():
-    yields = Yields()
-    yields.site_is_an_app = False
-    return yields
+def sampler():
+    sampler = Sampler()
+    sampler.site_is_an_app = False
+    return sampler
 
 
 def test_auto_finds_what_always_finds_and_renders_less(site, crawl):
@@ -38,37 +38,29 @@ def test_auto_finds_what_always_finds_and_renders_less(site, crawl):
     assert set(site.paths(304)) == {"/", "/a"}
 
 
-def test_a_pattern_that_never_gains_is_only_sampled(yields):
-    barren(yields)
-    assert sum(yields.is_worth_rendering(URL, Sign.SHELL) for _ in range(7 * FIRST_SAMPLE)) == 3
-    assert yields.is_worth_rendering("https://knots.example/watch/1", Sign.SHELL)
-    assert yields.is_worth_rendering(URL, Sign.PLAYER)
+def test_a_pattern_that_never_gains_is_only_sampled(sampler):
+    fruitless(sampler)
+    assert sum(sampler.is_worth_rendering(URL, Sign.SHELL) for _ in range(7 * FIRST_SAMPLE)) == 3
+    assert sampler.is_worth_rendering("https://knots.example/watch/1", Sign.SHELL)
+    assert sampler.is_worth_rendering(URL, Sign.PLAYER)
 
 
-def test_one_video_keeps_a_pattern_for_good(yields):
-    yields.note(URL, Sign.SHELL, True, set())
-    assert barren(barren(yields)).is_worth_rendering(URL, Sign.SHELL)
+def test_one_video_keeps_a_pattern_for_good(sampler):
+    sampler.note(URL, Sign.SHELL, True, set())
+    assert fruitless(fruitless(sampler)).is_worth_rendering(URL, Sign.SHELL)
 
 
-def test_new_links_are_a_gain_but_a_menu_is_not(yields):
-    for number in range(2 * BARREN_PAGES):
-        yields.note(URL, Sign.SHELL, False, {f"/item/{number}"})
-    assert yields.is_worth_rendering(URL, Sign.SHELL)
-    for _ in range(BARREN_PAGES):
-        yields.note(URL, Sign.SHELL, False, {"/item/0"})
-    assert not yields.is_worth_rendering(URL, Sign.SHELL)
+def test_new_links_are_a_gain_but_a_menu_is_not(sampler):
+    for number in range(2 * FRUITLESS_PAGES):
+        sampler.note(URL, Sign.SHELL, False, {f"/item/{number}"})
+    assert sampler.is_worth_rendering(URL, Sign.SHELL)
+    for _ in range(FRUITLESS_PAGES):
+        sampler.note(URL, Sign.SHELL, False, {"/item/0"})
+    assert not sampler.is_worth_rendering(URL, Sign.SHELL)
 
 
 def test_an_app_is_rendered_whole():
-    assert barren(Yields()).is_worth_rendering(URL, Sign.SHELL)
-
-
-@pytest.mark.parametrize(
-    ("path", "pattern"),
-    [("/blog/2024/knots?page=2", "/blog/*/*?page"), ("/about/", "/*?"), ("/w/a/", "/w/*?")],
-)
-def test_patterns(path, pattern):
-    assert pattern_of(f"https://knots.example{path}") == pattern
+    assert fruitless(Sampler()).is_worth_rendering(URL, Sign.SHELL)
 
 
 @pytest.mark.parametrize(

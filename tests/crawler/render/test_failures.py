@@ -14,6 +14,16 @@ from tests.crawler.render.apps import add_app, data, shell
 from tests.support.pages import OFFLINE, add_videos, links, listed, page
 from tests.support.server import Answer
 
+NO_SUBPROCESSES = """
+import asyncio, threading
+start = asyncio.SelectorEventLoop._make_subprocess_transport
+def refuse(*arguments, **options):
+    if threading.current_thread().name == "vidmap-reactor":
+        raise NotImplementedError
+    return start(*arguments, **options)
+asyncio.SelectorEventLoop._make_subprocess_transport = refuse
+"""
+
 
 def unrendered(done, site):
     findings = json.loads(done.stdout)["findings"]
@@ -76,18 +86,28 @@ def test_a_hung_page_costs_one_retry_even_as_the_start_page(site, crawl):
     assert unrendered(crawl.done, site) == {"/"}
 
 
-def test_a_crashed_browser_costs_one_retry(site, vidmap, out, held):
+@pytest.mark.parametrize("victim", ["browser", "driver"])
+def test_a_crash_costs_one_retry(site, vidmap, out, held, victim):
     asked, release = held
     with vidmap.start("crawl", site.url, "-o", out, "--render", "auto", *OFFLINE) as process:
         assert asked.wait(60)
         (driver,) = psutil.Process(process.pid).children()
-        for browser in driver.children():
-            browser.kill()
+        for each in driver.children() if victim == "browser" else [driver]:
+            each.kill()
         release.set()
         _, stderr = process.communicate(timeout=60)
     assert process.returncode == 0, stderr
     assert list(listed(out, site.url)) == ["/"]
     assert site.paths().count("/api/") == 2
+
+
+def test_rendering_needs_no_subprocess_on_the_reactors_loop(site, vidmap, out, tmp_path):
+    """On Windows, the selector loop that the reactor needs cannot start one."""
+    (tmp_path / "sitecustomize.py").write_text(NO_SUBPROCESSES)
+    site["/"] = shell('show("a")')
+    arguments = ("crawl", site.url, "-o", out, "--render", "auto", *OFFLINE)
+    vidmap(*arguments, env={"PYTHONPATH": str(tmp_path)})
+    assert list(listed(out, site.url)) == ["/"]
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])

@@ -1,0 +1,129 @@
+"""The audit's visit to a tab: find a video's player on a phone's screen, and measure it."""
+
+from base64 import b64decode
+from collections.abc import Callable
+from importlib.resources import files
+from typing import NamedTuple
+
+import msgspec
+
+from crawler.render.rendering import NotMeasured, is_same_page
+from crawler.render.tab import LATE_CONTENT, LOADING, MOST_SCREENS, Tab
+from pipelines.model.measurements import Box, MeasuredPlayer
+from pipelines.model.video_url import PLAYABLE
+from pipelines.rules.geometry import box_hindrances
+from pipelines.urls import absolute
+from pipelines.urls.identity import locate
+
+_SCRIPT = files("crawler.render").joinpath("measure.js").read_text(encoding="utf-8")
+_SCREENSHOT_WIDTH = 206
+_SCREENSHOT_SCREENS = 2
+_JPEG_QUALITY = 60
+_MARGIN = 60
+
+
+class VideoOnPage(NamedTuple):
+    url: str
+    # The identities of the page's main video, and those of its other videos.
+    keys: frozenset[str]
+    other_keys: frozenset[str]
+
+
+class _Player(msgspec.Struct):
+    """An element that could be a player, as measure.js describes it."""
+
+    tag: str
+    url: str
+    fullscreen: bool
+    box: Box
+    hidden: str
+
+
+class _Screen(msgspec.Struct):
+    viewport: Box
+    players: list[_Player]
+
+
+async def measure(
+    tab: Tab, video: VideoOnPage, wants_screenshot: Callable[[MeasuredPlayer], bool]
+) -> tuple[MeasuredPlayer, bytes]:
+    """Raises `NotMeasured` if what the page failed to load could be what is wrong with it."""
+    await _load(tab, video)
+    measured = await _find(tab, video)
+    if measured.box is None:
+        # A lazy player is built only as it comes into view.
+        for _ in range(MOST_SCREENS):
+            if not await tab.scroll():
+                break
+        await tab.elapse(LOADING)
+        measured = await _find(tab, video)
+    rendering = tab.rendering
+    if rendering.gap and not measured.box:
+        raise NotMeasured(rendering.why)
+    if rendering.missing_style and any(box_hindrances(measured)):
+        raise NotMeasured(rendering.missing_style)
+    return measured, await _screenshot(tab, measured) if wants_screenshot(measured) else b""
+
+
+async def _load(tab: Tab, video: VideoOnPage) -> None:
+    await tab.elapse(LOADING)
+    tab.traffic.may_reload = False
+    for seconds in LATE_CONTENT:
+        await tab.elapse(seconds)
+    await tab.await_selector()
+    shown = absolute(str(await tab.evaluate("location.href")))
+    if shown and not is_same_page(video.url, shown, tab.session.scope):
+        raise NotMeasured("it turns into another page")
+    await tab.evaluate(_SCRIPT)
+
+
+async def _find(tab: Tab, video: VideoOnPage) -> MeasuredPlayer:
+    await tab.evaluate("__vidmapPlayers.prepare()")
+    await tab.elapse(LOADING)
+    try:
+        screen = msgspec.convert(await tab.evaluate("__vidmapPlayers.measure()"), _Screen)
+    except msgspec.ValidationError as error:
+        raise NotMeasured("its scripts keep it from being read") from error
+    ranked = [(rank, one) for one in screen.players if (rank := _rank(tab, one, video))]
+    if not ranked:
+        return MeasuredPlayer(video.url, None, screen.viewport)
+    _, player = max(ranked, key=lambda pair: (pair[0], not pair[1].hidden, _area(pair[1].box)))
+    return MeasuredPlayer(video.url, player.box, screen.viewport, player.hidden)
+
+
+def _rank(tab: Tab, player: _Player, video: VideoOnPage) -> int:
+    """Return 2 if the element plays the video, 1 if it may, and 0 if it does not."""
+    if not (url := absolute(player.url)):
+        # A stream plays from a `blob:` URL, and some players set their source only when played.
+        return int(player.tag == "video")
+    place = locate(tab.session.scope.publicise(url, str), tab.session.providers)
+    if place.key in video.keys:
+        return 2
+    is_player = player.tag == "video" or player.fullscreen or place.kind in PLAYABLE
+    return int(is_player and place.key not in video.other_keys)
+
+
+def _area(box: Box) -> int:
+    return box.width * box.height
+
+
+async def _screenshot(tab: Tab, measured: MeasuredPlayer) -> bytes:
+    """Picture the first screen or, for a player further down, the two screens that end with it."""
+    box, viewport = measured.box, measured.viewport
+    bottom = viewport.height
+    if box and _area(box):
+        arguments = msgspec.json.encode([box, viewport]).decode()[1:-1]
+        await tab.evaluate(f"__vidmapPlayers.outline({arguments})")
+        bottom = max(bottom, box.y + box.height + _MARGIN)
+    height = min(bottom, _SCREENSHOT_SCREENS * viewport.height)
+    clip = {"x": 0, "y": bottom - height, "width": viewport.width, "height": height}
+    reply = await tab.devtools.send(
+        "Page.captureScreenshot",
+        {
+            "format": "jpeg",
+            "quality": _JPEG_QUALITY,
+            "clip": clip | {"scale": _SCREENSHOT_WIDTH / max(viewport.width, 1)},
+            "captureBeyondViewport": bottom > viewport.height,
+        },
+    )
+    return b64decode(reply["data"])
