@@ -30,11 +30,11 @@ class Visitor:
         self._prober = Prober(client, self.checker, session)
         self._session = session
         self._keep_sitemaps = keep_sitemaps
-        self._renderer: Renderer | None = None
+        self.renderer: Renderer | None = None
         if session.options.render != "never":
             from crawler import render
 
-            self._renderer = render.Renderer(client, self.checker, session)
+            self.renderer = render.Renderer(client, self.checker, session)
 
     def width(self) -> int:
         """How many tasks of one lane to run at once, so that a request is always ready to go."""
@@ -42,8 +42,8 @@ class Visitor:
 
     async def close(self) -> None:
         await self.reader.close()
-        if self._renderer:
-            await self._renderer.close()
+        if self.renderer:
+            await self.renderer.close()
 
     async def visit(self, task: Task) -> CrawlItem:
         if task.kind is Kind.PAGE:
@@ -66,6 +66,6 @@ class Visitor:
         # Reading holds up the loop, so the request that took over this one's turn leaves first.
         for _ in range(_LOOP_PASSES_TO_SEND):
             await asyncio.sleep(0)
-        if self._renderer:
-            return await self._renderer.read(task, answer)
+        if self.renderer:
+            return await self.renderer.read(task, answer)
         return await self.reader.read(task, answer)

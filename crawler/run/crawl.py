@@ -21,6 +21,7 @@ from exporters.publish.plan import MAX_LOST_SHARE
 from pipelines.errors import RunError
 from pipelines.model.checks import Check
 from pipelines.model.items import CrawlItem, PageItem
+from pipelines.model.measurements import Measurements
 from pipelines.model.tasks import PAGES, Kind
 from pipelines.store.recorder import Recorder
 
@@ -40,6 +41,7 @@ class Crawl:
         self.interrupted = Event()
         # Set by `conclude`. An audit has none.
         self.export: Export | None = None
+        self.measurements = Measurements()
         self._job = job
         self._store = job.store
         self._options = job.options
@@ -128,3 +130,13 @@ class Crawl:
             )
         store.commit()
         return self.export
+
+    async def measure_players(self, visitor: Visitor) -> None:
+        """In an audit with `--render`, see where the players stand on a phone."""
+        if self.is_audit and visitor.renderer:
+            from crawler.render.survey import survey
+
+            self.progress.stage = "Measuring players"
+            deadline = (limit := self._options.max_time) and self._began + limit
+            pages, tabs = self._judge.pages(), visitor.renderer.tabs
+            self.measurements = await survey(pages, tabs, self.session, deadline)

@@ -68,7 +68,9 @@ class VideosSpider(BaseSpider):
 
         # Site-wide selection can now choose each video's page. `start` yields the listed videos.
         self.crawler.signals.connect(self._close_at_limit, signals.spider_idle)
-        return crawl.conclude(start_page)
+        export = crawl.conclude(start_page)
+        await crawl.measure_players(visitor)
+        return export
 
     def stop_fetching_pages(self, reason: str) -> None:
         """Leave the remaining pages to the next run, and go on to list the videos."""
