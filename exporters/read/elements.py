@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
+from itertools import islice
 from typing import Any, Literal
 
 from lxml import etree
@@ -16,6 +17,8 @@ from pipelines.urls.extensions import VIDEO_EXTENSIONS, extension_of
 Children = dict[str, list[Element]]
 
 _VALIDITY = re.compile(r"(start|end)\s*=\s*([^;\s]+)")
+# Each video of an item reads the item's own tags again, so only so many of them count.
+_MOST_SHARED = 100
 _PRICE_TYPES = ("rent", "purchase", "package", "subscription")
 
 
@@ -109,14 +112,15 @@ def feed_date(children: Children, *names: str) -> str | None:
 
 
 def feed_videos(item: Element) -> list[Video]:
-    """One video for each `media:content` of an item, or for each group of renditions."""
+    """Read one video from each `media:content` of an item, or from each group of renditions."""
     in_item = children_of(item)
     # Media RSS's own title and description outrank the item's.
     for name in ("title", "description"):
         in_item.get(name, []).sort(key=lambda found: "mrss" not in found.tag)
-    choices = [(in_item, [content]) for content in in_item.get("content", [])]
+    shared = {name: found[:_MOST_SHARED] for name, found in islice(in_item.items(), _MOST_SHARED)}
+    choices = [(shared, [content]) for content in in_item.get("content", [])]
     for group in map(children_of, in_item.get("group", [])):
-        choices.append((in_item | group, group.get("content", [])))
+        choices.append((shared | group, group.get("content", [])))
     videos = []
     for inherited, contents in choices:
         if renditions := [content for content in contents if _is_video(content)]:

@@ -1,5 +1,6 @@
 """Check an RSS or Atom feed with Media RSS. Any order of tags is fine, and so are unknown tags."""
 
+from collections import ChainMap
 from datetime import UTC, datetime
 
 from exporters.validate import values
@@ -134,7 +135,7 @@ class _Item:
     def _check_content(self, content: Element, scopes: list[Element]) -> None:
         """A tag of the group or the item stands for each content that lacks its own."""
         self._check_attributes(content, "content")
-        names = {name for scope in scopes for name in self._tags(scope)}
+        names = ChainMap(*map(self._tags, scopes))
         for name in ("title", "description", "thumbnail"):
             if name not in names:
                 self._missing(f"media:{name}", content)

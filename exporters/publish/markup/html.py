@@ -16,7 +16,7 @@ _ATTRIBUTES = r"""(?=[\s/>])(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+"""
 _TOKEN = re.compile(
     r"<!--(?:-?>|.*?--!?>|(?P<open_comment>.*))"
     rf"|<(?P<raw>script|style|title|textarea|noscript|iframe|xmp)(?P<attributes>{_ATTRIBUTES})>"
-    r"(?:(?P<content>.*?)</(?P=raw)(?=[\s/>])[^>]*+>|(?P<open_element>.*))"
+    r"(?:(?P<content>.*?)</(?P=raw)(?=[\s/>])[^<>]*+>|(?P<open_element>.*))"
     rf"|<(?P<tag>/?[a-z][^\s/>]*+){_ATTRIBUTES}(?:>|(?P<open_tag>))",
     re.I | re.S | re.A,
 )
