@@ -1,13 +1,24 @@
-"""Which URLs are the site's own, and the one spelling under which each page is known.
+"""Decide which URLs are the site's own, and give each page one spelling.
 
-Everything past this module sees public URLs. Only requests use a staging site's address.
+The rest of vidmap sees public URLs. Only requests use a staging site's URLs.
 """
 
 import re
 from collections.abc import Iterable
 from typing import TypeVar
 
-from pipelines.urls import absolute, host_of, origin_of, plain_escapes
+from w3lib.url import url_query_cleaner
+
+from pipelines.urls import (
+    absolute,
+    host_of,
+    origin_of,
+    path_and_query,
+    plain_escapes,
+    query_of,
+    without_scheme,
+)
+from pipelines.urls.extensions import AUDIO_EXTENSIONS, BROWSER_FILES, IMAGE_EXTENSIONS, MANIFESTS
 from pipelines.urls.rewrite import Rewriter
 
 T = TypeVar("T")
@@ -25,12 +36,11 @@ _SESSION = re.compile(
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";(?:j|php)?sess(?:ion)?id=[^/?]*|/\(S\(\w+\)\)", re.IGNORECASE)
-# Saves a request for each linked picture or download. A wiki's `File:a.jpg` is a page.
-_PLAINLY_A_FILE = re.compile(
-    r"/[^/:?]+\.(?:jpe?g|png|gif|webp|avif|svg|ico|mp[34]|m4[av]|mov|webm|m3u8|wav|og[gv]|pdf"
-    r"|zip|gz|dmg|exe|docx?|xlsx?|pptx?|woff2?)$",
-    re.IGNORECASE,
-)
+# Links to these are not requested.
+_FILE_EXTENSIONS = {
+    *(*BROWSER_FILES, *MANIFESTS, *AUDIO_EXTENSIONS, *IMAGE_EXTENSIONS, "ogg", "woff", "woff2"),
+    *("pdf", "zip", "gz", "dmg", "exe", "doc", "docx", "xls", "xlsx", "ppt", "pptx"),
+}
 
 
 class Scope:
@@ -38,17 +48,16 @@ class Scope:
         """`aliases` are hosts that redirected to `start`."""
         self.base, self.site = _bases(start, public)
         self.host = host_of(self.base)
-        self._prefixes = {host_of(self.site): self.site.split("/", 3)[3]}
-        self._prefixes |= dict.fromkeys([*aliases, self.host], self.base.split("/", 3)[3])
+        self._prefixes = {host_of(self.site): path_and_query(self.site)}
+        self._prefixes |= dict.fromkeys([*aliases, self.host], path_and_query(self.base))
         # Only a staging site's aliases are secrets that must not be published.
         private = [self.base, *(f"http://{host}/" for host in aliases)] if public else []
         self._rewriters = [Rewriter(base, self.site) for base in private if base != self.site]
         self._links: dict[str, str] = {}
 
     def own(self, url: str) -> str | None:
-        """The public URL for one of the site's, whatever its scheme; None for any other."""
-        _, _, host, rest = url.split("/", 3)
-        prefix = self._prefixes.get(host)
+        """Return the public form of one of the site's URLs, whatever its scheme, or else None."""
+        prefix, rest = self._prefixes.get(host_of(url)), path_and_query(url)
         if prefix is None or not rest.startswith(prefix):
             return None
         return self.site + rest[len(prefix) :]
@@ -61,15 +70,21 @@ class Scope:
     def request_url(self, url: str) -> str:
         return self.base + url[len(self.site) :] if url.startswith(self.site) else url
 
+    def with_public_scheme(self, url: str) -> str:
+        """Return the URL to resolve a page's references against, so that `//host/` comes right."""
+        if self.base == self.site:
+            return url
+        return self.site.removesuffix(without_scheme(self.site)) + without_scheme(url)
+
     def publicise(self, record: T, shape: type[T]) -> T:
         for rewriter in self._rewriters:
             record = rewriter.record(record, shape)
         return record
 
     def links(self, hrefs: Iterable[str], base: str) -> list[str]:
-        """The distinct pages that `hrefs` lead to, in order."""
+        """Return the distinct pages that `hrefs` lead to, in order."""
         # Menus repeat on every page, so remember the hrefs that do not depend on the page.
-        known = self._links if origin_of(base) == origin_of(self.base) else {}
+        known = self._links if host_of(base) == self.host else {}
         if len(known) > _CACHED_HREFS:
             known.clear()
         distinct = dict.fromkeys(hrefs)
@@ -78,24 +93,32 @@ class Scope:
 
     def _link(self, href: str, base: str, known: dict[str, str]) -> str:
         url = self.page(href, base) or ""
-        if "?" not in url and _PLAINLY_A_FILE.search(url, url.rfind("/")):
+        if _is_plainly_a_file(url):
             url = ""
         if href.startswith(("/", "http://", "https://", "mailto:")):
             known[href] = url
         return url
 
 
+def _is_plainly_a_file(url: str) -> bool:
+    stem, _, extension = url.rpartition("/")[2].rpartition(".")
+    # A wiki's `File:a.jpg` is a page.
+    return (
+        bool(stem) and extension.lower() in _FILE_EXTENSIONS and ":" not in stem and "?" not in url
+    )
+
+
 def has_session_id(href: str) -> bool:
-    parameters = href.partition("?")[2].split("&")
+    parameters = query_of(href).split("&")
     return bool(_SESSION_IN_PATH.search(href)) or any(map(_SESSION.match, parameters))
 
 
 def _bases(start: str, public: str | None) -> tuple[str, str]:
-    """The folder that is fetched, and the public folder that it stands for."""
+    """Return the folder that is fetched, and the public folder that it stands for."""
     origin = f"{origin_of(start)}/"
     if not public:
         return origin, origin
-    public_path = public.split("/", 3)[3]
+    public_path = path_and_query(public)[1:]
     if f"{start}/".startswith(origin + public_path):
         return origin + public_path, public
     return origin, public
@@ -107,10 +130,9 @@ def _respell(url: str) -> str:
         url = _SESSION_IN_PATH.sub("", url)
     if "?" not in url:
         return url
-    path, _, query = url.partition("?")
-    kept = [
-        parameter
-        for parameter in query.split("&")
-        if parameter and not _TRACKING.match(parameter) and not _SESSION.match(parameter)
+    unwanted = [
+        parameter.partition("=")[0]
+        for parameter in query_of(url).split("&")
+        if _TRACKING.match(parameter) or _SESSION.match(parameter)
     ]
-    return f"{path}?{'&'.join(kept)}" if kept else path
+    return url_query_cleaner(url, unwanted, remove=True, unique=False)

@@ -86,9 +86,8 @@ def _read_html(
     task: Task, response: FetchResult, validators: Validators, session: Session
 ) -> PageItem:
     scope = session.scope
-    found = extract(
-        response.body, response.url, response.headers.get("content-type", ""), session.providers
-    )
+    url = scope.with_public_scheme(response.url)
+    found = extract(response.body, url, response.headers.get("content-type", ""), session.providers)
     facts = found.facts
     if facts.challenge:
         return _unknown(task, Fault("bot-challenge"))
@@ -99,9 +98,7 @@ def _read_html(
         return redirected(task, 301, facts.refresh, session)
     if session.options.staging:
         facts.noindex = facts.nofollow = False
-    # A folder's pages are all known without following links.
-    follow = not (facts.nofollow or session.folder)
-    links = scope.links(found.links, found.base) if follow else []
+    links = [] if facts.nofollow else scope.links(found.links, found.base)
     declared = facts.canonical
     if declared and (canonical := scope.page(declared)):
         facts.canonical = canonical

@@ -4,8 +4,13 @@ import mimetypes
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import TypeVar
 from urllib.parse import quote, unquote
+
+from pipelines.urls import without_query
+
+P = TypeVar("P", bound=PurePath)
 
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _INDEXES = ("index.html", "index.htm")
@@ -13,12 +18,14 @@ _ERROR_PAGE = re.compile(
     r"(?:[a-z]{2}(?:[-_][a-z]{2})?/)?(?:40[0134]|410|50[023x]|_?not[-_]found)(?:/index)?\.html?",
     re.IGNORECASE,
 )
+# On Windows, a colon names a drive or a hidden stream, and these names are devices.
+_NO_WINDOWS_FILE = re.compile(r":|^(?:con|prn|aux|nul|com\d|lpt\d|con(?:in|out)\$) *(?:\.|$)", re.I)
 
 
 class Folder:
     def __init__(self, root: Path, site: str) -> None:
         self.root = root
-        self._site = site
+        self.site = site
 
     def page_urls(self) -> Iterator[str]:
         for parent, folders, files in os.walk(self.root, followlinks=True):
@@ -33,25 +40,41 @@ class Folder:
                     prefix + name
                 ):
                     path = os.fsencode(prefix + ("" if name in _INDEXES else name))
-                    yield self._site + quote(path, safe="/!$&'()*+,;=:@")
+                    yield self.site + quote(path, safe="/!$&'()*+,;=:@")
 
     def file_for(self, url: str) -> Path | None:
-        """`/a/` is `a/index.html`, and `/a` is `a`, `a.html` or `a/index.html`."""
-        if not url.startswith(self._site):
+        if not url.startswith(self.site):
             return None
-        path = unquote(url[len(self._site) :].partition("?")[0], errors="surrogateescape")
-        parts = [part for part in re.split(r"[/\\]", path) if part]
-        if ".." in parts or "\0" in path:
-            return None
-        named = self.root.joinpath(*parts)
-        candidates = [named / index for index in _INDEXES]
-        if parts and not path.endswith("/"):
-            candidates = [named, named.with_name(f"{named.name}.html"), *candidates]
+        candidates = files_at(self.root, without_query(url.removeprefix(self.site)))
         return next(filter(os.path.isfile, candidates), None)
+
+    def spellings_of(self, url: str) -> set[str]:
+        """Return the URLs under which a static host may serve the page at `url`."""
+        bare = url.removesuffix("/").removesuffix(".html")
+        return {url, bare, *(f"{bare}/{name}" for name in ("", *_INDEXES))}
+
+
+def files_at(root: P, url_path: str) -> list[P]:
+    """Return the files that a URL's path may stand for, none of them outside `root`.
+
+    `a/` is `a/index.html`, and `a` is `a`, `a.html` or `a/index.html`.
+    """
+    path = unquote(url_path, errors="surrogateescape")
+    parts = [part for part in re.split(r"[/\\]", path) if part]
+    # Windows ignores dots and spaces at the end of a name, so ".. " leads upwards too.
+    if "\0" in path or not all(part.rstrip(". ") for part in parts):
+        return []
+    if isinstance(root, PureWindowsPath) and any(map(_NO_WINDOWS_FILE.search, parts)):
+        return []
+    named = root.joinpath(*parts)
+    indexes = [named / index for index in _INDEXES]
+    if not parts or path.endswith("/"):
+        return indexes
+    return [named, named.with_name(f"{named.name}.html"), *indexes]
 
 
 def _is_loop(link: Path, root: Path) -> bool:
-    """It leads to a folder on the way to itself, or to one above that."""
+    """Return whether a symbolic link leads to a folder that contains it."""
     way = (root / above for above in link.relative_to(root).parents)
     return any(folder.resolve().is_relative_to(link.resolve()) for folder in way)
 

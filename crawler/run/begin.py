@@ -5,7 +5,7 @@ import hashlib
 from crawler.net.session import Session
 from crawler.run.job import Job
 from crawler.run.ownership import claim_for, refuse_detour
-from crawler.run.seeds import queue_folder, queue_sitemaps
+from crawler.run.seeds import queue_work
 from crawler.run.start_page import StartPage
 from exporters.publish.frames import recover_frames
 from exporters.publish.publisher import published_entries
@@ -38,13 +38,8 @@ def begin_run(job: Job, session: Session, start_page: StartPage, robots: Check) 
         # A folder is read quickly, and may have been rebuilt since.
         if session.folder or not store.runs.resumable(name):
             store.runs.begin(name)
-            queue_folder(job, session)
             _adopt_published(job, session)
-            store.tasks.queue_known_pages()
-            queue_sitemaps(job, session, robots)
-            if job.command == "audit":
-                store.checks.expire_all()
-            store.checks.queue_expired()
+            queue_work(job, session, robots)
         store.checks.put(Kind.ROBOTS, robots_url(site), robots)
         store.tasks.reclaim()
         return start_page.result and _tied(start_page.result, job, session)

@@ -15,9 +15,9 @@ from crawler.run.stages import Stages
 from crawler.run.start_page import StartPage, StartPageFinder
 from crawler.run.traps import Traps
 from crawler.run.wanted_checks import WantedChecks
+from crawler.schedule.pruning import prune
 from crawler.visitor import Visitor
 from exporters.publish.export import CrawlExport, Export
-from exporters.publish.plan import MAX_LOST_SHARE
 from pipelines.errors import RunError
 from pipelines.model.checks import Check
 from pipelines.model.items import CrawlItem, PageItem
@@ -73,8 +73,14 @@ class Crawl:
         robots = session.scope.publicise(await visitor.checker.robots(start_page.url), Check)
         start = begin_run(job, session, start_page, robots)
         self._judge = job.judging.judge(store, session.scope.site)
-        checks = WantedChecks(self._judge, session)
-        self.recorder = Recorder(store, session.extraction_key, checks.of, self._traps.depth_of)
+        checks = WantedChecks(store, self._judge, session)
+        self.recorder = Recorder(
+            store,
+            session.extraction_key,
+            checks.queue_for,
+            self._traps.depth_of,
+            follow_links=not session.folder,
+        )
         gate = Gate(
             job,
             session.scope,
@@ -115,15 +121,9 @@ class Crawl:
                 f"The robots.txt of {session.scope.host} closes the site to vidmap. Nothing was "
                 "replaced.\nAllow vidmap there or, for a staging site, pass --staging."
             )
-        store.sitemaps.forget_unnamed()
-        tried, emptied = store.runs.known_tried()
-        # After a night on which many pages lost their videos, their links prove nothing either.
-        if store.runs.current > 1 and emptied <= tried * MAX_LOST_SHARE:
-            store.pages.prune(session.start_page or "")
+        prune(store, self._judge, session)
         store.remember("traps", self._traps.closed)
         if job.command == "crawl":
-            if not (self._options.no_check or self._options.no_external):
-                store.checks.prune()
             plan = job.plan(session.scope.site)
             self.export = CrawlExport(
                 store, self._judge, plan, job.judging.ignores, self.interrupted

@@ -37,7 +37,7 @@ class Inspection:
         self._judging = Judging(options)
         self._store = Store.open(None)
         self._store.runs.begin("inspect")
-        self.recorder = Recorder(self._store, "", self._wants, lambda result, url: 0)
+        self.recorder = Recorder(self._store, "", lambda page: False, lambda result, url: 0)
 
     def close(self) -> None:
         self._store.close()
@@ -92,7 +92,7 @@ class Inspection:
                 yield items
 
     def _queue_checks(self) -> bool:
-        return self.recorder.queue_checks(self._page)
+        return sum(map(self._store.checks.want, self._wants(self._page))) > 0
 
     def _move_to(self, url: str) -> None:
         self._url, self._url_is_known = url, True

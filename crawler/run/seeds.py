@@ -1,27 +1,28 @@
-"""What is in the queue before the first link is followed."""
+"""Fill the queue at the start of a run."""
 
 from crawler.fetch.sitemaps import USUAL_SITEMAP, USUAL_VIDEO_SITEMAPS, locate_sitemap
 from crawler.net.folder import Folder
 from crawler.net.session import AGENT, Session
 from crawler.run.job import Job
+from crawler.schedule.folder_pages import queue_files
 from pipelines.checks.robots import rules_of
 from pipelines.model.checks import Check
-from pipelines.model.tasks import PAGES
 from pipelines.urls import absolute
 
 
-def queue_folder(job: Job, session: Session) -> None:
-    store, site = job.store, session.scope.site
+def queue_work(job: Job, session: Session, robots: Check) -> None:
+    """Queue the known pages, a folder's files, the sitemaps and the checks that have expired."""
+    store = job.store
+    store.pages.correct_clock()
+    store.tasks.queue_known_pages(with_links=not session.folder)
     if session.folder:
-        # A file that is not there is proof enough, so nothing carries over from the last build.
-        urls = list(Folder(session.folder, site).page_urls())
-        left_off = store.tasks.first_pending(PAGES)
-        start = urls.index(left_off) if left_off in urls else 0
-        store.pages.clear()
-        store.tasks.seed((url, None) for url in urls[start:] + urls[:start])
+        queue_files(store, Folder(session.folder, session.scope.site))
+    _queue_sitemaps(job, session, robots)
+    store.checks.expire_after(0 if job.command == "audit" else job.options.recheck_after)
+    store.checks.queue_expired()
 
 
-def queue_sitemaps(job: Job, session: Session, robots: Check) -> None:
+def _queue_sitemaps(job: Job, session: Session, robots: Check) -> None:
     store, scope = job.store, session.scope
     rules = rules_of(robots.text)
     store.sitemaps.clear()

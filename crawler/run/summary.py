@@ -9,16 +9,27 @@ from exporters.publish.report import Report
 from pipelines.model.fault import NOT_RENDERED
 from pipelines.model.flaws import Flaw
 from pipelines.model.reasons import Reason
+from pipelines.model.tasks import Dates
 from pipelines.rules.standing import ON_PURPOSE
 from pipelines.store.runs import Coverage
+
+_LASTMOD_HINTS = {
+    Dates.TRUE: "The sitemaps' dates have proved true, so --trust-lastmod would save requests.",
+    Dates.FALSE: "Pages changed while their lastmod did not, so the dates are not trusted.",
+    Dates.DISTRUSTED: "No page was skipped, because the lastmod dates proved false recently.",
+}
 
 
 def coverage_line(pages: Coverage) -> str:
     parts = [f"{pages.visited:,} visited"]
     if pages.unknown:
         parts.append(f"{pages.unknown:,} without a usable answer")
+    if pages.skipped:
+        parts.append(f"{pages.skipped:,} skipped by their lastmod")
     if pages.pending:
         parts.append(f"{pages.pending:,} left for the next run")
+    if (left := pages.estimated_videos_left) is not None:
+        parts.append(f"on which an estimated {counted(left, 'more video')} may remain")
     return row("Pages", ", ".join(parts))
 
 
@@ -66,7 +77,9 @@ def failure_of(report: Report) -> str:
 
 
 def hints(pages: Coverage, without_thumbnail: int) -> Iterator[str]:
-    """Which extra would help."""
+    """Suggest the options and extras that would help."""
+    if pages.lastmod and not pages.skipped:
+        yield _LASTMOD_HINTS[pages.lastmod]
     if pages.script_built:
         advice = (
             "pass --render auto or, if that was not enough, --render always"

@@ -1,6 +1,4 @@
-"""Of the checks that a crawl's verdicts rest on, those that it makes."""
-
-from collections.abc import Iterator
+"""Choose which thumbnails, files and oEmbed answers to check, and queue those checks."""
 
 from crawler.fetch.checks import is_allowed
 from crawler.net.session import Session
@@ -12,39 +10,58 @@ from pipelines.store import Store
 
 
 class WantedChecks:
-    def __init__(self, judge: Judge, session: Session) -> None:
+    def __init__(self, store: Store, judge: Judge, session: Session) -> None:
+        self._store = store
         self._judge = judge
         self._session = session
         self._frameless: set[str] = set()
-        self.are_off = session.options.no_check and session.options.no_external
+        self._are_off = session.options.no_check and session.options.no_external
 
-    def of(self, page: Page) -> Iterator[CheckRequest]:
-        """Frames cost the most, so they wait until it is known which videos are listed."""
-        for want in () if self.are_off else self._judge.wants(page):
-            if not is_allowed(want.kind, want.url, self._session):
-                continue
-            if want.kind is Kind.FRAME:
+    def queue_for(self, page: Page) -> bool:
+        """Queue a page's checks. Return whether any awaits an answer."""
+        return not self._are_off and self._queue(page)
+
+    def queue_all(self) -> list[str]:
+        """Queue the checks of every stored page. Return the pages that await answers."""
+        # With checks off, the only work is to save earlier results from being pruned.
+        if self._are_off and not self._store.checks.has_results():
+            return []
+        self._queue_listed()
+        return [page.url for page in self._store.pages.with_videos() if self._queue(page)]
+
+    def queue_frames(self) -> list[str]:
+        """Queue the frames that listed videos need. Return the pages that wanted one."""
+        urls = sorted(self._frameless)
+        for want in self._judge.frame_wants(self._store.pages.at(urls)) if urls else ():
+            self._store.frames.want(want)
+        return urls
+
+    def _queue(self, page: Page) -> bool:
+        awaited = False
+        for want in self._judge.wants(page):
+            if want.kind is Kind.FRAME and self._is_allowed(want):
+                # Frames cost the most, so they wait until it is known which videos are listed.
                 self._frameless.add(page.url)
             else:
-                yield want
+                awaited |= self._want(want)
+        return awaited
 
-    def queue_listed(self, store: Store) -> None:
-        """An audit also checks the URLs that only the site's sitemaps give."""
+    def _queue_listed(self) -> None:
+        """Queue the URLs that only the site's sitemaps give. Only an audit keeps those files."""
+        # Imported here to keep the audit's modules off a crawl's start-up.
         from exporters.audit.listings import listed_videos
 
-        session = self._session
-        for file in () if self.are_off else store.sitemaps.all():
+        for file in self._store.sitemaps.all():
             for loc, video in listed_videos(file) if file.body else ():
-                page = store.pages.get(session.scope.page(loc) or loc)
+                page = self._store.pages.get(self._session.scope.page(loc) or loc)
                 for want in self._judge.listing_wants(page, video) if page and page.videos else ():
-                    if is_allowed(want.kind, want.url, session):
-                        store.checks.want(want)
+                    self._want(want)
 
-    @property
-    def frameless(self) -> list[str]:
-        """The pages that have wanted a frame."""
-        return sorted(self._frameless)
+    def _want(self, want: CheckRequest) -> bool:
+        if self._is_allowed(want):
+            return self._store.checks.want(want)
+        self._store.checks.keep(want)
+        return False
 
-    def queue_frames(self, store: Store) -> None:
-        for want in self._judge.frame_wants(store.pages.at(self.frameless)):
-            store.frames.want(want)
+    def _is_allowed(self, want: CheckRequest) -> bool:
+        return not self._are_off and is_allowed(want.kind, want.url, self._session)

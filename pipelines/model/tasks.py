@@ -1,6 +1,6 @@
-"""Units of fetching, and what checking a URL can show."""
+"""Tasks: the pages, sitemaps and checks that a run fetches."""
 
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 
 from pipelines.model.fault import Fault
 from pipelines.model.record import Record
@@ -19,7 +19,7 @@ class Kind(IntEnum):
     DURATION = 7
 
 
-# A check's lane is its host. These two can be no host's name.
+# Each lane is leased separately. A check's lane is its host, which can have neither name.
 PAGES = "/p"
 SITEMAPS = "/s"
 
@@ -28,6 +28,15 @@ MAX_INDEX_DEPTH = 5
 PERMANENT = (301, 308)
 # The statuses that prove an absence.
 GONE = (404, 410)
+
+
+class Dates(StrEnum):
+    """What a run showed about the `lastmod` dates in the site's sitemaps."""
+
+    TRUE = "true"
+    FALSE = "false"
+    # They proved false in a recent run, so --trust-lastmod skipped nothing.
+    DISTRUSTED = "distrusted"
 
 
 class Validators(Record):
@@ -48,15 +57,17 @@ class Task(Record):
     kind: Kind
     url: str
     referer: str | None = None
-    # How many URLs like it led to it in a row; for a sitemap, the indexes above it.
+    # How many similar URLs in a row led to it. For a sitemap, how many indexes are above it.
     depth: int = 0
-    # Redirects that led to it.
+    # How many redirects led to it.
     hops: int = 0
-    # By a sitemap, robots.txt or the user, not just by a link or a guess.
+    # A sitemap, robots.txt or the user named it. Otherwise it comes from a link or a guess.
     named: bool = False
     visited: bool = False
     has_videos: bool = False
     validators: Validators | None = None
+    # Whether its sitemap `lastmod` has changed since it was read. None if that cannot be told.
+    lastmod_moved: bool | None = None
 
 
 class SitemapFile(Record):
@@ -65,7 +76,7 @@ class SitemapFile(Record):
     url: str
     # 0 if there was no answer.
     status: int
-    # Named by robots.txt, an index or the user, rather than tried at a usual address.
+    # Named by robots.txt, an index or the user, rather than tried at a usual URL.
     declared: bool
     body: bytes = b""
     fault: Fault | None = None

@@ -8,8 +8,12 @@ from pipelines.model.tasks import Kind
 from pipelines.store.codec import decode, encode
 from pipelines.store.runs import Runs
 from pipelines.store.tasks import Tasks, lane_of
+from pipelines.urls.signatures import expires_at, stable_url
 
 _IS_CHECK = f"kind >= {Kind.ROBOTS}"
+# A run's job stands for its command and settings, which decide the checks that it wants.
+_THIS_JOB = "(SELECT job FROM runs WHERE id = :run)"
+_PUT = "REPLACE INTO checks (id, result, checked_at, good_until, stable_url) VALUES (?, ?, ?, ?, ?)"
 
 
 class Checks:
@@ -26,25 +30,27 @@ class Checks:
         return decode(row[0], Check) if row else None
 
     def put(self, kind: Kind, url: str, check: Check, good_for: float = 0) -> None:
-        """An unknown result never replaces a definite one."""
+        """Save a result that stands for `good_for` seconds. Unknown never replaces definite."""
         if check.state is State.UNKNOWN:
             earlier = self.get(kind, url)
             if earlier and earlier.state is not State.UNKNOWN:
                 return
-        self._db.execute(
-            "REPLACE INTO checks VALUES (?, ?, ?)",
-            (self._tasks.id_of(kind, url), encode(check), int(time.time() + good_for)),
-        )
+        now = int(time.time())
+        id_ = self._tasks.id_of(kind, url)
+        self._db.execute(_PUT, (id_, encode(check), now, int(now + good_for), _stable(kind, url)))
 
     def want(self, want: CheckRequest) -> bool:
-        """Queue a check unless it is done or still good. Tells whether it awaits an answer."""
+        """Queue a check unless it is done or still good. Return whether it awaits an answer."""
+        self._inherit(want.kind, want.url)
         lane = lane_of(want.kind, want.url)
         (due,) = self._db.execute(
             """
             INSERT INTO tasks (url, kind, lane, due, named, referer) VALUES (?1, ?2, ?3, 0, ?4, ?5)
-            ON CONFLICT DO UPDATE SET named = ?4, due = coalesce(due, iif(
-                tried = ?4 OR id IN (SELECT id FROM checks WHERE id = tasks.id AND good_until > ?6),
-                NULL, tried))
+            ON CONFLICT DO UPDATE SET named = ?4, referer = coalesce(referer, ?5),
+                due = coalesce(due, iif(
+                    tried = ?4
+                    OR id IN (SELECT id FROM checks WHERE id = tasks.id AND good_until > ?6),
+                    NULL, tried))
             RETURNING due
             """,
             (want.url, int(want.kind), lane, self._runs.current, want.referer, time.time()),
@@ -53,19 +59,68 @@ class Checks:
             self._tasks.waiting.add(lane)
         return due is not None
 
-    def expire_all(self) -> None:
-        self._db.execute("UPDATE checks SET good_until = 0")
+    def keep(self, want: CheckRequest) -> None:
+        """Save a check from `prune` without queuing it."""
+        query = "UPDATE tasks SET named = ? WHERE url = ? AND kind = ?"
+        self._db.execute(query, (self._runs.current, want.url, int(want.kind)))
+
+    def has_results(self) -> bool:
+        """Return whether any result is stored beside that of the site's robots.txt."""
+        return bool(self._db.execute("SELECT 1 FROM checks LIMIT 1 OFFSET 1").fetchone())
+
+    def expire_after(self, seconds: float) -> None:
+        """Shorten the life of each result to `seconds`. One dated in the future expires now."""
+        self._db.execute(
+            """
+            UPDATE checks SET good_until = iif(checked_at > :now, 0, checked_at + :life)
+            WHERE checked_at > :now OR good_until > checked_at + :life
+            """,
+            {"now": time.time(), "life": int(seconds)},
+        )
 
     def queue_expired(self) -> None:
+        """Queue the expired checks that this job wanted last time, to run alongside the pages.
+
+        A URL that rotates is left out, since its page will probably give a new one.
+        """
         self._db.execute(
             f"""
-            UPDATE tasks SET due = tried WHERE {_IS_CHECK}
-            AND NOT EXISTS (SELECT 1 FROM checks WHERE id = tasks.id AND good_until > ?)
+            UPDATE tasks SET due = iif(
+                named IN (SELECT id FROM runs WHERE job = {_THIS_JOB}) AND NOT EXISTS (
+                    SELECT 1 FROM checks
+                    WHERE id = tasks.id AND (good_until > :now OR stable_url NOT NULL)),
+                tried, NULL)
+            WHERE {_IS_CHECK}
             """,
-            (time.time(),),
+            {"run": self._runs.current, "now": time.time()},
         )
 
     def prune(self) -> None:
-        """Forget the checks that no video wanted in this run."""
-        query = f"DELETE FROM tasks WHERE {_IS_CHECK} AND named < ?"
-        self._db.execute(query, (self._runs.current,))
+        """Forget the checks that this run did not want, unless another job wanted them last."""
+        self._db.execute(
+            f"""
+            DELETE FROM tasks WHERE {_IS_CHECK} AND named < :run
+            AND named NOT IN (SELECT id FROM runs WHERE job != {_THIS_JOB})
+            """,
+            {"run": self._runs.current},
+        )
+
+    def _inherit(self, kind: Kind, url: str) -> None:
+        """Give a URL with a new signature or cache-buster the good result of an earlier one."""
+        stable, now = _stable(kind, url), time.time()
+        # `Frames.want` has copied a frame's result by now, but without its remaining life.
+        if not stable or (kind is not Kind.FRAME and self.get(kind, url)):
+            return
+        query = """
+            SELECT result, checked_at, good_until FROM checks CROSS JOIN tasks USING (id)
+            WHERE stable_url = ? AND good_until > ? AND kind = ?
+        """
+        earlier = self._db.execute(query, (stable, now, int(kind))).fetchone()
+        if earlier and (expires_at(url) or now) >= now:
+            self._db.execute(_PUT, (self._tasks.id_of(kind, url), *earlier, stable))
+
+
+def _stable(kind: Kind, url: str) -> str | None:
+    """Return the stable form of a file's URL, or None if nothing in it rotates."""
+    stable = url if kind in (Kind.ROBOTS, Kind.OEMBED) else stable_url(url)
+    return stable if stable != url else None

@@ -12,7 +12,7 @@ import msgspec
 from pipelines.model.fault import Fault
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import PageVideo
-from pipelines.model.tasks import Kind, Validators
+from pipelines.model.tasks import MAX_REDIRECTS, PERMANENT, Kind, Validators
 from pipelines.store.codec import decode, encode
 from pipelines.store.tasks import Tasks
 
@@ -25,6 +25,8 @@ class Pages:
     def __init__(self, db: sqlite3.Connection, tasks: Tasks) -> None:
         self._db = db
         self._tasks = tasks
+        # The ids of the pages that have lost all their videos since the file was opened.
+        self.emptied: list[int] = []
 
     def get(self, url: str) -> Page | None:
         row = self._db.execute(f"{_SELECT} WHERE url = ? AND kind = {Kind.PAGE}", (url,)).fetchone()
@@ -47,7 +49,7 @@ class Pages:
         return list(unpack_links(row and row[0]))
 
     def troubled(self) -> Iterator[Page]:
-        """Pages without videos that have faults, are in doubt or may hide a video from us."""
+        """Yield the pages without videos that have faults or errors, or may hide a video."""
         query = f"""
             {_SELECT} WHERE videos IS NULL AND (
                 doubt NOT NULL OR facts LIKE '%"faults":%'
@@ -96,11 +98,11 @@ class Pages:
         )
         if page.videos:
             self._db.execute("REPLACE INTO sightings VALUES (?, ?)", (id_, encode(page.videos)))
-        else:
-            self._db.execute("DELETE FROM sightings WHERE id = ?", (id_,))
+        elif self._db.execute("DELETE FROM sightings WHERE id = ?", (id_,)).rowcount:
+            self.emptied.append(id_)
 
     def confirm(self, id_: int, validators: Validators | None) -> None:
-        """The page is as it was."""
+        """Record that a page is unchanged, and clear its last error."""
         self._db.execute(
             """
             UPDATE pages SET doubt = NULL, unknown_since = NULL, redirect = NULL, validators = ?2
@@ -112,7 +114,7 @@ class Pages:
     def note_error(
         self, id_: int, why: Fault, redirect: str | None = None, links: Iterable[int] = ()
     ) -> None:
-        """Nothing was learned, so all that was known stays."""
+        """Record a visit that gave no definite answer. All that was known of the page stays."""
         self._db.execute(
             """
             INSERT INTO pages (id, doubt, unknown_since, redirect, links)
@@ -125,35 +127,34 @@ class Pages:
             (id_, encode(why), int(time.time()), redirect, Outcome.MOVED, _pack(links)),
         )
 
-    def clear(self) -> None:
-        self._db.execute("DELETE FROM tasks WHERE kind = ?", (Kind.PAGE,))
-        self._tasks.forget_ids()
+    def correct_clock(self) -> None:
+        """Bring back to now any time that a wrong clock put in the future."""
+        query = "UPDATE pages SET unknown_since = ?1 WHERE unknown_since > ?1"
+        self._db.execute(query, (int(time.time()),))
 
-    def prune(self, start_url: str) -> None:
-        """Forget pages that no sitemap names, no stored link leads to, and that have no video."""
-        (last_id,) = self._db.execute("SELECT coalesce(max(id), 0) FROM tasks").fetchone()
-        reached = bytearray(last_id + 1)
-        roots = f"""
-            SELECT id FROM tasks WHERE kind = {Kind.PAGE}
-            AND (named > 0 OR url = ? OR id IN (SELECT id FROM sightings))
+    def redirect_chain(self, url: str) -> list[str]:
+        """Return `url` and where its stored redirects lead, up to the limit or a repeat."""
+        query = f"""
+            SELECT redirect FROM tasks JOIN pages USING (id) WHERE url = ? AND kind = {Kind.PAGE}
+            AND redirect NOT NULL AND (outcome = '{Outcome.MOVED}' OR doubt NOT NULL)
         """
-        for (root,) in self._db.execute(roots, (start_url,)):
-            self._mark_from(root, reached)
-        pages = self._db.execute(f"SELECT id FROM tasks WHERE kind = {Kind.PAGE}")
-        lost = [(id_,) for (id_,) in pages if not reached[id_]]
-        self._db.executemany("DELETE FROM tasks WHERE id = ?", lost)
-        self._tasks.forget_ids()
+        chain = [url]
+        while len(chain) <= MAX_REDIRECTS and chain[-1] not in chain[:-1]:
+            if not (row := self._db.execute(query, (chain[-1],)).fetchone()):
+                break
+            chain.append(row[0])
+        return chain
 
-    def _mark_from(self, root: int, reached: bytearray) -> None:
-        stack = [] if reached[root] else [root]
-        reached[root] = True
-        while stack:
-            row = self._db.execute(
-                "SELECT links FROM pages WHERE id = ?", (stack.pop(),)
-            ).fetchone()
-            for id_ in [id_ for id_ in unpack_links(row and row[0]) if not reached[id_]]:
-                reached[id_] = True
-                stack.append(id_)
+    def temporary_redirects(self) -> list[str]:
+        query = f"""
+            SELECT url FROM pages CROSS JOIN tasks USING (id)
+            WHERE redirect NOT NULL AND status NOT IN {PERMANENT}
+        """
+        return [url for (url,) in self._db.execute(query)]
+
+    def set_canonical(self, id_: int, canonical: str) -> None:
+        query = "UPDATE pages SET facts = json_set(facts, '$.canonical', ?) WHERE id = ?"
+        self._db.execute(query, (canonical, id_))
 
 
 def _pack(ids: Iterable[int]) -> bytes:

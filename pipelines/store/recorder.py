@@ -1,9 +1,10 @@
-"""Saving a result, its new tasks and its own completion, all in one transaction."""
+"""Save an item, queue the tasks that follow from it and complete its own, in one transaction."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
+from itertools import chain, islice
 
-from pipelines.model.checks import CheckRequest
 from pipelines.model.fault import Fault
 from pipelines.model.items import (
     CheckItem,
@@ -14,21 +15,36 @@ from pipelines.model.items import (
     SkippedItem,
 )
 from pipelines.model.page import Outcome, Page
-from pipelines.model.tasks import MAX_INDEX_DEPTH, MAX_REDIRECTS
+from pipelines.model.tasks import MAX_INDEX_DEPTH, MAX_REDIRECTS, Kind, Task
 from pipelines.store import Store
 
-Wants = Callable[[Page], Iterable[CheckRequest]]
+# Queues a page's checks, and tells whether any awaits an answer.
+QueueChecks = Callable[[Page], bool]
 DepthOfLink = Callable[[PageItem, str], int]
+# Is given each page's item and the ids of its links, before the stored page is replaced.
+PageObserver = Callable[[PageItem | SkippedItem, Sequence[int]], None]
+
+_OBSERVED_SITEMAP_PAGES = 10_000
 
 
 class Recorder:
     def __init__(
-        self, store: Store, extraction_key: str, wants: Wants, depth_of: DepthOfLink
+        self,
+        store: Store,
+        extraction_key: str,
+        queue_checks: QueueChecks,
+        depth_of: DepthOfLink,
+        follow_links: bool = True,
     ) -> None:
+        """Without `follow_links`, links are stored but only canonicals and redirects are queued."""
         self._store = store
         self._extraction_key = extraction_key
-        self._wants = wants
+        self._queue_checks = queue_checks
         self._depth_of = depth_of
+        self._follow_links = follow_links
+        self.page_observers: list[PageObserver] = []
+        # Is given the ids of each sitemap's first pages.
+        self.sitemap_observer: Callable[[list[int]], None] | None = None
 
     def transaction(self) -> AbstractContextManager[object]:
         """The items that are saved inside it are committed together, or not at all."""
@@ -45,40 +61,51 @@ class Recorder:
                 self._store.checks.put(task.kind, task.url, check, good_for)
             case FrameItem(task, found, good_for, validators, jpeg):
                 self._store.frames.put(task.url, found, jpeg, validators, good_for)
-            case SkippedItem(task, Fault() as error) if task.has_videos or task.named:
-                self._store.pages.note_error(task.id, error)
+            case SkippedItem(task, error) if task.kind is Kind.PAGE:
+                self._notify(item, ())
+                if error and (task.has_videos or task.named):
+                    self._store.pages.note_error(task.id, error)
         self._store.tasks.complete(item.task, tried=not isinstance(item, SkippedItem))
 
-    def queue_checks(self, page: Page) -> bool:
-        """Tells whether any of the page's checks awaits an answer."""
-        return sum(map(self._store.checks.want, self._wants(page))) > 0
-
-    def _save_page(self, result: PageItem) -> None:
-        store, task, page = self._store, result.task, result.page
+    def _save_page(self, item: PageItem) -> None:
+        store, task, page = self._store, item.task, item.page
         if task.has_videos:
             loaded = page if page and page.outcome is Outcome.OK else None
             store.runs.count_known_tried(emptied=bool(loaded and not loaded.videos))
         if page is None:
-            store.pages.confirm(task.id, result.validators)
+            self._notify(item, ())
+            store.pages.confirm(task.id, item.validators)
             return
-        links = result.links
-        if page.redirect and (start := self._start_of_loop(page, task.hops)):
-            store.runs.report(start, Fault("redirect-loop", start))
-            links = []
-        hops = task.hops + 1 if page.redirect else 0
-        ids, result.discovered = store.tasks.link(
-            links, lambda url: self._depth_of(result, url), hops
-        )
+        ids = self._save_links(item, page)
         if page.facts.truncated and task.has_videos and self._loses_video(page):
             page.last_error = page.facts.faults[-1]
+        self._notify(item, ids)
         if page.last_error:
             store.pages.note_error(task.id, page.last_error, page.redirect, ids)
             return
-        store.pages.save(task.id, page, ids, result.validators, self._extraction_key)
+        store.pages.save(task.id, page, ids, item.validators, self._extraction_key)
         for feed in page.facts.feeds:
             store.tasks.add_sitemap(feed, declared=False)
         if page.videos:
-            self.queue_checks(page)
+            self._queue_checks(page)
+
+    def _notify(self, item: PageItem | SkippedItem, links: Sequence[int]) -> None:
+        for observer in self.page_observers:
+            observer(item, links)
+
+    def _save_links(self, item: PageItem, page: Page) -> list[int]:
+        tasks = self._store.tasks
+        if page.redirect and (start := self._start_of_loop(page.url, page.redirect, item.task)):
+            self._store.runs.report(start, Fault("redirect-loop", start))
+            return []
+        hops = item.task.hops + 1 if page.redirect else 0
+        if self._follow_links:
+            ids, item.discovered = tasks.link(item.links, partial(self._depth_of, item), hops)
+            return ids
+        ids, _ = tasks.link(item.links, hops=hops, queue=False)
+        target = page.redirect or page.facts.canonical
+        item.discovered = [target] if target and tasks.queue_page(target) else []
+        return ids
 
     def _loses_video(self, page: Page) -> bool:
         known = self._store.pages.get(page.url)
@@ -86,23 +113,24 @@ class Recorder:
         before = (video for video in (known.videos if known else ()) if not video.ignored)
         return any(keys.isdisjoint(video.keys) for video in before)
 
-    def _start_of_loop(self, page: Page, hops: int) -> str | None:
-        """The same URL for every member of a loop, so that it is reported once."""
-        chain = [page.url]
-        step: Page | None = page
-        while step and step.redirect and (step.outcome is Outcome.MOVED or step.last_error):
-            if step.redirect in chain:
-                return min(chain[chain.index(step.redirect) :])
-            chain.append(step.redirect)
-            step = self._store.pages.get(step.redirect)
-        return page.url if hops >= MAX_REDIRECTS else None
+    def _start_of_loop(self, url: str, target: str, task: Task) -> str | None:
+        """Return a URL of the redirect loop that a page is in, the same one for each member."""
+        steps = [url, *self._store.pages.redirect_chain(target)]
+        for place, step in enumerate(steps):
+            if step in steps[:place]:
+                return min(steps[steps.index(step) : place])
+        return url if task.hops >= MAX_REDIRECTS else None
 
-    def _save_sitemap(self, result: SitemapItem) -> None:
-        store, task = self._store, result.task
-        if result.is_echo:
-            store.tasks.link(url for url, _ in result.pages)
+    def _save_sitemap(self, item: SitemapItem) -> None:
+        store, task = self._store, item.task
+        pages: Iterator[tuple[str, str | None]] = iter(item.pages)
+        first = list(islice(pages, _OBSERVED_SITEMAP_PAGES))
+        if item.is_echo:
+            store.tasks.link([url for url, _ in chain(first, pages)])
         else:
-            store.tasks.seed(result.pages)
-        for child in result.children if task.depth < MAX_INDEX_DEPTH else ():
+            store.tasks.seed(chain(first, pages))
+        if self.sitemap_observer:
+            self.sitemap_observer(store.tasks.link([url for url, _ in first])[0])
+        for child in item.children if task.depth < MAX_INDEX_DEPTH else ():
             store.tasks.add_sitemap(child, declared=True, depth=task.depth + 1)
-        store.sitemaps.save(task.id, result.file)
+        store.sitemaps.save(task.id, item.file)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pipelines.model.fault import Fault
 from pipelines.model.record import Record
-from pipelines.model.tasks import PAGES
+from pipelines.model.tasks import PAGES, Dates
 from pipelines.store.codec import decode, encode
 from pipelines.values.durations import DAY
 
@@ -14,7 +14,7 @@ RESUMABLE_FOR = 2 * DAY
 HISTORY = 90 * DAY
 
 
-class Coverage(Record, omit_defaults=False):
+class Coverage(Record):
     """Counts of the site's pages, as of the latest run."""
 
     # Asked for, whatever the answer.
@@ -24,6 +24,11 @@ class Coverage(Record, omit_defaults=False):
     # Left for a later run by a limit on pages or time.
     pending: int
     script_built: int
+    # An estimate of the videos on the pending pages that no run has visited.
+    estimated_videos_left: int | None = None
+    lastmod: Dates | None = None
+    # Left out by --trust-lastmod.
+    skipped: int | None = None
 
 
 class Runs:
@@ -49,10 +54,6 @@ class Runs:
     def end(self) -> None:
         query = "UPDATE runs SET ended_at = ? WHERE id = ?"
         self._db.execute(query, (int(time.time()), self.current))
-
-    def first_since(self, moment: float) -> int:
-        query = "SELECT min(id) FROM runs WHERE started_at >= ?"
-        return self._db.execute(query, (moment,)).fetchone()[0] or self.current
 
     def count_known_tried(self, emptied: bool) -> None:
         query = "UPDATE runs SET known_tried = known_tried + 1, emptied = emptied + ? WHERE id = ?"
@@ -113,4 +114,8 @@ class Runs:
         ).fetchone()
         query = "SELECT count(*) FROM tasks WHERE lane = ? AND due NOT NULL"
         (pending,) = self._db.execute(query, (PAGES,)).fetchone()
-        return Coverage(visited, unknown, pending, script_built)
+        query = "SELECT videos_left, lastmod, skipped FROM runs WHERE id = ?"
+        left, dates, skipped = self._db.execute(query, (self.current,)).fetchone() or [None] * 3
+        return Coverage(
+            visited, unknown, pending, script_built, left, dates and Dates(dates), skipped
+        )

@@ -91,6 +91,13 @@ MIGRATIONS = (
     """,
     """
     -- The queue
+    ALTER TABLE checks ADD COLUMN checked_at INTEGER NOT NULL DEFAULT 0;
+    UPDATE checks SET checked_at = good_until - 7 * 86400;
+    ALTER TABLE checks ADD COLUMN stable_url TEXT;  -- only if the URL has a part that rotates
+    CREATE INDEX stable_checks ON checks (stable_url, good_until) WHERE stable_url NOT NULL;
+    ALTER TABLE runs ADD COLUMN videos_left INTEGER;  -- an estimate, after a limited run
+    ALTER TABLE runs ADD COLUMN lastmod TEXT;         -- what it showed about the sitemaps' dates
+    ALTER TABLE runs ADD COLUMN skipped INTEGER;      -- pages that --trust-lastmod left out
 
     -- Pages and their videos
     -- A sighting's valid values move into an object of their own.

@@ -10,6 +10,9 @@ from pipelines.model.tasks import GONE, Kind, SitemapFile
 from pipelines.store.codec import decode, encode
 from pipelines.store.runs import Runs
 
+# While a sitemap cannot be read, the pages that it may list stay named for this many runs.
+_RUNS_OF_GRACE = 3
+
 
 class Sitemaps:
     def __init__(self, db: sqlite3.Connection, runs: Runs) -> None:
@@ -40,15 +43,16 @@ class Sitemaps:
         self._db.execute("UPDATE sitemaps SET body = NULL")
 
     def forget_unnamed(self) -> None:
-        """If every sitemap was read, pages that none named lose their place and `lastmod`."""
+        """Unname the pages that the sitemaps no longer list, and drop their `lastmod`."""
         unread = f"""
             SELECT 1 FROM tasks LEFT JOIN sitemaps USING (id) WHERE kind = {Kind.SITEMAP}
             AND (status IS NULL OR (fault NOT NULL AND status NOT IN {GONE}))
         """
+        all_read = not self._db.execute(unread).fetchone()
         self._db.execute(
             f"""
-            UPDATE tasks SET named = 0, lastmod = NULL
-            WHERE kind = {Kind.PAGE} AND named BETWEEN 1 AND ? AND NOT EXISTS ({unread})
+            UPDATE tasks SET named = 0, lastmod = iif(?1, NULL, lastmod)
+            WHERE kind = {Kind.PAGE} AND (named > 0 OR ?1 AND lastmod NOT NULL) AND named < ?2
             """,
-            (self._runs.current - 1,),
+            (all_read, self._runs.current - (0 if all_read else _RUNS_OF_GRACE)),
         )

@@ -1,27 +1,43 @@
 """The queue. Every URL that is ever fetched has one row, leased while it is being fetched."""
 
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from typing import Any
 
 from pipelines.model.tasks import PAGES, SITEMAPS, Kind, Task, Validators
-from pipelines.store.codec import decode
+from pipelines.store.codec import decode, encode
 from pipelines.store.runs import Runs
 from pipelines.urls import host_of
 
 _CACHED_IDS = 60_000
-# Added to the `due` of a page that is neither new nor changed. It is above any run's number.
-_LATER = 2**30
+# Above any run's number.
+BAND_WIDTH = 2**29
+
+
+class Band(IntEnum):
+    """Why a page is queued. Its `due` is the band plus the number of the run that last tried it."""
+
+    NEW = 0
+    CHANGED_WITH_VIDEO = BAND_WIDTH
+    CHANGED = 2 * BAND_WIDTH
+    WITH_VIDEO = 3 * BAND_WIDTH
+    OTHER = 4 * BAND_WIDTH
+
 
 _SELECT = """
     SELECT tasks.id, kind, url, referer, depth, hops, named > 0, pages.id NOT NULL,
-           sightings.id NOT NULL, iif(recipe = :recipe, validators, frames.file)
+           sightings.id NOT NULL, iif(recipe = :key, validators, frames.file),
+           iif(recipe = :key AND doubt IS NULL AND named = :run, lastmod != tried_lastmod, NULL)
     FROM tasks LEFT JOIN pages USING (id) LEFT JOIN sightings USING (id)
     LEFT JOIN frames USING (id)
 """
 
 
 def lane_of(kind: Kind, url: str) -> str:
-    return {Kind.PAGE: PAGES, Kind.SITEMAP: SITEMAPS}.get(kind) or host_of(url)
+    if kind is Kind.PAGE:
+        return PAGES
+    return SITEMAPS if kind is Kind.SITEMAP else host_of(url)
 
 
 class Tasks:
@@ -31,36 +47,69 @@ class Tasks:
         self._page_ids: dict[str, int] = {}
         # Lanes that may have tasks to lease.
         self.waiting: set[str] = set()
+        # Gives the ids of the pages to lease next. Without it, pages go in the order of `due`.
+        self.choose_pages: Callable[[], list[int]] | None = None
 
     def forget_ids(self) -> None:
         self._page_ids.clear()
 
     def id_of(self, kind: Kind, url: str) -> int:
-        """The URL's row, which is created, though not queued, if it is new."""
-        return self._find(kind, url) or self._insert(kind, url, due=None)
+        """Return the id of a URL's row. A new row is created, but not queued."""
+        return self.find(kind, url) or self._insert(kind, url, due=None)
+
+    def find(self, kind: Kind, url: str) -> int | None:
+        query = "SELECT id FROM tasks WHERE url = ? AND kind = ?"
+        row = self._db.execute(query, (url, int(kind))).fetchone()
+        return row[0] if row else None
+
+    def last_id(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM tasks").fetchone()[0])
 
     def knows(self, page_url: str) -> bool:
-        return page_url in self._page_ids or self._find(Kind.PAGE, page_url) is not None
+        return page_url in self._page_ids or self.find(Kind.PAGE, page_url) is not None
 
     def link(
-        self, urls: Iterable[str], depth_of: Callable[[str], int] = lambda url: 0, hops: int = 0
+        self,
+        urls: Sequence[str],
+        depth_of: Callable[[str], int] = lambda url: 0,
+        hops: int = 0,
+        queue: bool = True,
     ) -> tuple[list[int], list[str]]:
-        """Queue the pages that are new. Gives the ids of all, and the URLs of the new."""
+        """Add the pages that are new. Return the ids of all, and the URLs of those now queued."""
         cached = self._page_ids
         if len(cached) > _CACHED_IDS:
             cached.clear()
-        ids, new = [], []
-        for url in urls:
-            if not (id_ := cached.get(url)):
-                if not (id_ := self._find(Kind.PAGE, url)):
-                    id_ = self._insert(Kind.PAGE, url, 0, depth_of(url), hops)
+        new = []
+        if uncached := [url for url in urls if url not in cached]:
+            # One query for all costs half as much as one for each.
+            query = f"""
+                SELECT (SELECT id FROM tasks WHERE url = value AND kind = {Kind.PAGE})
+                FROM json_each(?)
+            """
+            rows = self._db.execute(query, (encode(uncached),)).fetchall()
+            for url, (id_,) in zip(uncached, rows, strict=True):
+                if id_:
+                    cached[url] = id_
+                elif url not in cached:
+                    due = Band.NEW.value if queue else None
+                    cached[url] = self._insert(Kind.PAGE, url, due, depth_of(url), hops)
                     new.append(url)
-                cached[url] = id_
-            ids.append(id_)
-        return ids, new
+        return list(map(cached.__getitem__, urls)), new if queue else []
+
+    def queue_page(self, url: str) -> bool:
+        """Queue a known page unless this run has it already. Return whether it was queued."""
+        cursor = self._db.execute(
+            "UPDATE tasks SET due = 0 WHERE url = ? AND kind = ? AND due IS NULL AND tried < ?",
+            (url, int(Kind.PAGE), self._runs.current),
+        )
+        self.waiting.add(PAGES)
+        return cursor.rowcount > 0
+
+    def unqueue(self, id_: int) -> None:
+        self._db.execute("UPDATE tasks SET due = NULL WHERE id = ?", (id_,))
 
     def seed(self, pages: Iterable[tuple[str, str | None]]) -> None:
-        """Queue pages that a sitemap names."""
+        """Queue the pages that a sitemap names, each with its `lastmod`."""
         self._db.executemany(
             f"""
             INSERT INTO tasks (url, kind, lane, due, named, lastmod)
@@ -68,6 +117,7 @@ class Tasks:
             ON CONFLICT DO UPDATE SET
                 lastmod = iif(named < :run OR lastmod IS NULL OR excluded.lastmod > lastmod,
                               excluded.lastmod, lastmod),
+                due = iif(named < :run AND tried < :run, coalesce(due, 0), due),
                 named = :run
             """.replace(":run", str(self._runs.current)),
             pages,
@@ -75,36 +125,41 @@ class Tasks:
         self.waiting.add(PAGES)
 
     def add_sitemap(self, url: str, declared: bool, depth: int = 0) -> None:
-        id_ = self._find(Kind.SITEMAP, url) or self._insert(Kind.SITEMAP, url, 0, depth)
+        id_ = self.find(Kind.SITEMAP, url) or self._insert(Kind.SITEMAP, url, 0, depth)
         if declared:
             self._db.execute("UPDATE tasks SET named = ? WHERE id = ?", (self._runs.current, id_))
 
-    def queue_known_pages(self) -> None:
-        """New and changed pages come first, then the longest unvisited."""
-        query = "UPDATE tasks SET due = tried + iif(urgent, 0, ?) WHERE kind = ?"
-        self._db.execute(query, (_LATER, Kind.PAGE))
+    def queue_known_pages(self, with_links: bool = True) -> None:
+        """Queue each page that this run has not tried, in its band.
+
+        Without `with_links`, a URL that was only ever linked to stays out of the queue.
+        """
+        self._db.execute(
+            f"""
+            UPDATE tasks SET due = tried + CASE
+                WHEN id IN (SELECT id FROM sightings)
+                    THEN iif(urgent, {Band.CHANGED_WITH_VIDEO}, {Band.WITH_VIDEO})
+                WHEN tried THEN iif(urgent, {Band.CHANGED}, {Band.OTHER})
+                ELSE {Band.NEW} END
+            WHERE kind = {Kind.PAGE} AND tried < ?
+              AND (? OR named OR due NOT NULL OR id IN (SELECT id FROM pages))
+            """,
+            (self._runs.current, with_links),
+        )
+        self.waiting.add(PAGES)
 
     def hurry_changed(self) -> None:
-        """Pages whose `lastmod` has moved since they were tried go first."""
+        """Move the pages whose `lastmod` has changed since they were tried to the changed bands."""
         self._db.execute(
-            "UPDATE tasks SET urgent = 1, due = tried"
-            " WHERE lane = ? AND due >= ? AND lastmod != coalesce(tried_lastmod, '')",
-            (PAGES, _LATER),
-        )
-
-    def skip_unchanged(self, extraction_key: str, visited_since_run: int) -> None:
-        """Believe the sitemaps: leave out the pages whose `lastmod` they have not moved."""
-        self._db.execute(
-            """
-            UPDATE tasks SET due = NULL
-            WHERE lane = ? AND due >= ? AND named = ? AND lastmod NOT NULL
-              AND (SELECT recipe = ? AND doubt IS NULL FROM pages WHERE id = tasks.id)
+            f"""
+            UPDATE tasks SET urgent = 1, due = due - {Band.WITH_VIDEO - Band.CHANGED_WITH_VIDEO}
+            WHERE lane = ? AND due >= {Band.WITH_VIDEO} AND lastmod != coalesce(tried_lastmod, '')
             """,
-            (PAGES, _LATER + visited_since_run, self._runs.current, extraction_key),
+            (PAGES,),
         )
 
     def hurry(self, urls: Iterable[str]) -> None:
-        """Put pages at the front of the next run."""
+        """Have the next run treat these pages as changed."""
         ids = [(self.id_of(Kind.PAGE, url),) for url in urls]
         self._db.executemany("UPDATE tasks SET urgent = 1 WHERE id = ?", ids)
 
@@ -115,22 +170,26 @@ class Tasks:
         self.waiting = {lane for (lane,) in lanes}
 
     def lease(self, lane: str, count: int, extraction_key: str) -> list[Task]:
-        rows = self._db.execute(
-            f"{_SELECT} WHERE lane = :lane AND due >= 0 ORDER BY due, tasks.id LIMIT :count",
-            {"lane": lane, "count": count, "recipe": extraction_key},
-        )
-        tasks = [_task(*row) for row in rows]
-        self._db.executemany("UPDATE tasks SET due = -1 WHERE id = ?", [(t.id,) for t in tasks])
-        if len(tasks) < count:
-            self.waiting.discard(lane)
-        return tasks
+        """Hand out a lane's next tasks. The lane leaves `waiting` once it is empty."""
+        values = {"lane": lane, "count": count, "key": extraction_key, "run": self._runs.current}
+        rows: list[tuple[Any, ...]] = []
+        while not rows and lane == PAGES and self.choose_pages and (ids := self.choose_pages()):
+            query = f"{_SELECT} WHERE tasks.id = :id AND due >= 0"
+            rows = [row for id_ in ids for row in self._db.execute(query, values | {"id": id_})]
+        if not rows:
+            query = f"{_SELECT} WHERE lane = :lane AND due >= 0 ORDER BY due, tasks.id LIMIT :count"
+            rows = self._db.execute(query, values).fetchall()
+            if len(rows) < count:
+                self.waiting.discard(lane)
+        self._db.executemany("UPDATE tasks SET due = -1 WHERE id = ?", [row[:1] for row in rows])
+        return list(map(_task, rows))
 
     def get(self, kind: Kind, url: str, extraction_key: str) -> Task | None:
         row = self._db.execute(
             f"{_SELECT} WHERE url = :url AND kind = :kind",
-            {"url": url, "kind": kind, "recipe": extraction_key},
+            {"url": url, "kind": kind, "key": extraction_key, "run": self._runs.current},
         ).fetchone()
-        return _task(*row) if row else None
+        return _task(row) if row else None
 
     def complete(self, task: Task, tried: bool = True) -> None:
         self._db.execute(
@@ -146,16 +205,6 @@ class Tasks:
         query = "SELECT count(*) FROM tasks WHERE lane = ? AND due NOT NULL"
         return int(self._db.execute(query, (lane,)).fetchone()[0])
 
-    def first_pending(self, lane: str) -> str | None:
-        query = "SELECT url FROM tasks WHERE lane = ? AND due NOT NULL ORDER BY id LIMIT 1"
-        row = self._db.execute(query, (lane,)).fetchone()
-        return row[0] if row else None
-
-    def _find(self, kind: Kind, url: str) -> int | None:
-        query = "SELECT id FROM tasks WHERE url = ? AND kind = ?"
-        row = self._db.execute(query, (url, int(kind))).fetchone()
-        return row[0] if row else None
-
     def _insert(self, kind: Kind, url: str, due: int | None, depth: int = 0, hops: int = 0) -> int:
         lane = lane_of(kind, url)
         if due is not None:
@@ -167,19 +216,8 @@ class Tasks:
         return cursor.lastrowid or 0
 
 
-def _task(
-    id_: int,
-    kind: int,
-    url: str,
-    referer: str | None,
-    depth: int,
-    hops: int,
-    named: int,
-    visited: int,
-    has_videos: int,
-    validators: str | None,
-) -> Task:
-    known = decode(validators, Validators) if validators else None
+def _task(row: tuple[Any, ...]) -> Task:
+    id_, kind, url, referer, depth, hops, named, visited, has_videos, validators, moved = row
     return Task(
         id_,
         Kind(kind),
@@ -190,5 +228,6 @@ def _task(
         bool(named),
         bool(visited),
         bool(has_videos),
-        known,
+        decode(validators, Validators) if validators else None,
+        None if moved is None else bool(moved),
     )

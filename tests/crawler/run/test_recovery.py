@@ -112,4 +112,5 @@ def test_a_changed_page_goes_first_whichever_sitemap_says_so(crawl, site):
         (site.url + paths[-1], "2024-06-01"),
     )
     crawl("--trust-lastmod")
-    assert [path for path in site.paths() if path in paths] == paths[-1:]
+    changed, _sample = (path for path in site.paths() if path in paths)
+    assert changed == paths[-1]

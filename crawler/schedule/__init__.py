@@ -1,0 +1,1 @@
+"""Which pages a run visits, in what order, and which it forgets."""

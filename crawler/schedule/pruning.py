@@ -1,0 +1,68 @@
+"""Forget the pages and checks that nothing leads to, so that the state follows the site's size."""
+
+from crawler.net.session import Session
+from pipelines.checks.robots import robots_url
+from pipelines.model.checks import CheckRequest
+from pipelines.model.page import Page
+from pipelines.model.reasons import Reason
+from pipelines.model.tasks import Kind
+from pipelines.selection import Judge
+from pipelines.store import Store
+from pipelines.store.folder import FolderPages
+from pipelines.store.reach import Reach
+
+# If more of the known video pages than this loaded without a video, the site had a bad night.
+_MOST_EMPTIED = 0.25
+# With these reasons, visiting the page again is unlikely to give an entry.
+_NOT_WORTH_A_VISIT = {
+    *(Reason.DECORATION, Reason.ADVERT, Reason.PLAYLIST, Reason.TEASER, Reason.NO_URL),
+    *(Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL),
+    *(Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.PAGE_UNKNOWN, Reason.URL_TOO_LONG),
+}
+
+
+def prune(store: Store, judge: Judge, session: Session) -> None:
+    store.checks.keep(CheckRequest(Kind.ROBOTS, robots_url(session.scope.site)))
+    store.checks.prune()
+    store.sitemaps.forget_unnamed()
+    if session.folder:
+        reach = _reach_in_folder(store)
+    elif store.runs.current > 1 and not _was_bad_night(store):
+        reach = _reach_on_site(store, judge, session.start_page)
+    else:
+        return
+    # These stay for one more run, so that the guard can tell what became of their videos.
+    for id_ in store.pages.emptied:
+        reach.add(id_)
+    reach.forget_the_rest()
+
+
+def _was_bad_night(store: Store) -> bool:
+    """Return whether so many videos vanished that a vanished link proves nothing."""
+    tried, emptied = store.runs.known_tried()
+    return emptied > tried * _MOST_EMPTIED
+
+
+def _reach_on_site(store: Store, judge: Judge, start_url: str | None) -> Reach:
+    """Find what the start page, a sitemap or a page with a video of its own leads to."""
+    reach = Reach(store.db, store.tasks)
+    reach.add_named(start_url)
+    for id_, url in reach.missed_video_pages():
+        if id_ not in reach and (page := store.pages.get(url)) and _is_worth_a_visit(page, judge):
+            reach.add(id_)
+    return reach
+
+
+def _reach_in_folder(store: Store) -> Reach:
+    """Find what a first run over the folder would have found."""
+    pages = FolderPages(store.db)
+    pages.drop_unused_aliases()
+    reach = Reach(store.db, store.tasks)
+    reach.add_named()
+    for id_ in pages.stand_ins():
+        reach.add(id_)
+    return reach
+
+
+def _is_worth_a_visit(page: Page, judge: Judge) -> bool:
+    return any(each.reason not in _NOT_WORTH_A_VISIT for each in judge.selected(page).verdicts)

@@ -1,0 +1,46 @@
+"""Which pages can be reached through the stored links."""
+
+import sqlite3
+
+from pipelines.model.tasks import Kind
+from pipelines.store.pages import unpack_links
+from pipelines.store.tasks import Tasks
+
+
+class Reach:
+    def __init__(self, db: sqlite3.Connection, tasks: Tasks) -> None:
+        self._db = db
+        self._tasks = tasks
+        self._reached = bytearray(tasks.last_id() + 1)
+
+    def __contains__(self, id_: int) -> bool:
+        return bool(self._reached[id_])
+
+    def add(self, root: int) -> None:
+        """Add a page and all that its links lead to."""
+        reached = self._reached
+        stack = [] if reached[root] else [root]
+        reached[root] = True
+        while stack:
+            query = "SELECT links FROM pages WHERE id = ?"
+            row = self._db.execute(query, (stack.pop(),)).fetchone()
+            for id_ in [id_ for id_ in unpack_links(row and row[0]) if not reached[id_]]:
+                reached[id_] = True
+                stack.append(id_)
+
+    def add_named(self, start_url: str | None = None) -> None:
+        """Add the start page and the pages that sitemaps name."""
+        roots = f"SELECT id FROM tasks WHERE kind = {Kind.PAGE} AND (named > 0 OR url = ?)"
+        for (root,) in self._db.execute(roots, (start_url,)):
+            self.add(root)
+
+    def missed_video_pages(self) -> list[tuple[int, str]]:
+        """Return the id and URL of each page with a video that has not been reached."""
+        rows = self._db.execute("SELECT id, url FROM sightings CROSS JOIN tasks USING (id)")
+        return [row for row in rows if not self._reached[row[0]]]
+
+    def forget_the_rest(self) -> None:
+        pages = self._db.execute(f"SELECT id FROM tasks WHERE kind = {Kind.PAGE}")
+        lost = [row for row in pages if not self._reached[row[0]]]
+        self._db.executemany("DELETE FROM tasks WHERE id = ?", lost)
+        self._tasks.forget_ids()
