@@ -63,6 +63,7 @@ class _Video:
     """One of the page's videos, with what ties it to the page."""
 
     def __init__(self, page: Page, verdict: Verdict) -> None:
+        self._page = page
         self.verdict = verdict
         sightings = verdict.seen.sightings
         shown = [(one, one.placement) for one in sightings if one.placement]
@@ -85,7 +86,7 @@ class _Video:
             not self.is_aside,
             not self.verdict.seen.ignored,
             self.likeness,
-            self.has_social_tags,
+            self.has_social_tags and (self.is_shown or _has_video_type(self._page)),
             self.has_player,
             self.has_markup,
             -self.placement.position if self.placement else 0,
@@ -137,7 +138,8 @@ def _weight(page: Page, main: _Video) -> int:
     titles = (title.casefold() for title in (facts.title, facts.heading) if title)
     is_called_video = outline.video_post or any(map(_VIDEO_TITLE.search, titles))
     return (
-        3 * _has_video_type(page)
+        # Some plug-ins give a video's `og:type` to every article that embeds one.
+        (2 if _is_article(page) else 3) * _has_video_type(page)
         + 2 * _has_video_url(page)
         + is_called_video
         + main.has_page_title
@@ -151,13 +153,12 @@ def _weight(page: Page, main: _Video) -> int:
 def _other_purpose(judged: JudgedPage, main: _Video) -> Hindrance | None:
     """What the page declares itself to be, if that is something other than a video's page."""
     page, outline = judged.page, judged.page.facts.outline
-    if _has_video_type(page) and (main.has_social_tags or main.has_page_title):
-        return None
-    if page.facts.listing:
+    is_declared = _has_video_type(page) and (main.has_social_tags or main.has_page_title)
+    if page.facts.listing and not is_declared:
         return Hindrance(Obstacle.LIST, "it is a list of other pages")
-    if not main.has_page_title and _is_home(page):
+    if _is_home(page) and not (is_declared or main.has_page_title):
         return Hindrance(Obstacle.LIST, "it is a home page")
-    if _has_video_type(page) or _has_video_url(page):
+    if _has_video_url(page) or (is_declared and outline.words <= _WORDS_ALLOWED[0]):
         return None
     names = (*outline.types, *re.split("[:.]", outline.og_type))
     if subject := next((_SUBJECTS[name] for name in names if name in _SUBJECTS), None):
@@ -206,8 +207,9 @@ def _other_content(page: Page, main: _Video, weight: int) -> Hindrance | None:
 
 def _amount(content: Outline | Placement) -> str:
     about = "over" if content.words >= MOST_WORDS else "about"
-    pictures = f" and {content.pictures:,} pictures" if content.pictures > 1 else ""
-    return f"{about} {round(content.words, -1):,} words{pictures}"
+    words = [f"{about} {rounded:,} words"] if (rounded := round(content.words, -1)) else []
+    pictures = [f"{content.pictures:,} pictures"] if content.pictures > 1 else []
+    return " and ".join(words + pictures)
 
 
 def _has_video_type(page: Page) -> bool:

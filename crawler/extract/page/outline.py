@@ -38,7 +38,7 @@ def outline_of(source: Source, nodes: Iterable[Node]) -> Outline:
     heading = next(content.iter("h1"), None)
     spine = {x for one in (player, heading) if one is not None for x in (one, *one.iterancestors())}
     text = RunningText(content, spine)
-    placements = text.read({element for element, _ in shown})
+    placements = text.read(dict(shown))
     for element, sighting in shown:
         sighting.placement = placements.get(element) or Placement()
         _note_iframe(source, element, sighting, sighting.placement)

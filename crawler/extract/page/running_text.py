@@ -5,7 +5,10 @@ Transcripts, comments and teasers for other pages go with any watch page, so the
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import islice
+
+from lxml import etree
 
 from crawler.extract.tree import Element, names_of, paragraph_words, text_of
 from pipelines.model.outline import MOST_WORDS, Placement
@@ -13,16 +16,17 @@ from pipelines.model.outline import MOST_WORDS, Placement
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _LABELS = _HEADINGS | {"summary", "strong", "b"}
 _APART_TAGS = frozenset({"aside", "nav", "footer", "dialog", "details"})
-_TEXTLESS_TAGS = frozenset(
+_SKIPPED_TAGS = _APART_TAGS | (
     {"a", "script", "style", "noscript", "template", "svg", "video", "iframe", "object"}
     | {"button", "label", "select", "textarea"}
 )
 _APART_ROLES = ("complementary", "navigation", "contentinfo", "dialog", "alertdialog")
-_APART_NAMES = re.compile(
-    r"(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?<!tag-)(?<!category-)"
-    r"(?:transcript\w*|comments?|commentlist|replies|disqus|related\w*|recommend\w*|up-?next"
-    r"|playlist|teasers?|sidebar|footer|cookies?|consent|newsletter|modal|author)(?![a-z])"
+_APART_NAME = re.compile(
+    r"transcript|(?<!un)related|recommend|up-?next|playlist|teaser|sidebar|footer|newsletter|disqus"
+    r"|comment(?!ary)|replies|cookie|consent|modal|author[-_]*(?:bio|box|info|card)"
 )
+# Classes that describe the box's post or layout, not the box.
+_DESCRIBING_NAME = re.compile(r"(?:has|with|no|tag|category)-|.*-(?:open|closed|enabled)$")
 _TRANSCRIPT = re.compile(
     r"trans[ck]ri[pbcçt]|trascrizione|transkrypcja|расшифровка|транскри|стенограмма"
     r"|文字起こし|文字稿|逐字稿"
@@ -57,45 +61,48 @@ class RunningText:
         self._content = content
         self._spine = spine
         self._apart: dict[Element, bool] = dict.fromkeys((content, *spine), False)
+        self._placements: dict[Element, Placement] = {}
         self._too_large: set[Element] = set()
 
     def read(self, players: Collection[Element]) -> dict[Element, Placement]:
-        placements: dict[Element, Placement] = {}
-        for element in self._content.iter():
+        """Count the content, and return the placement of each player that is in it."""
+        holders = {*self._spine, *(one for player in players for one in player.iterancestors())}
+        walk = etree.iterwalk(self._content, events=("start",))
+        for _, element in walk:
             if element in players:
-                aside = self._is_apart(element)
-                placements[element] = Placement(
-                    len(placements) + 1, self.words, self.pictures, aside
-                )
-            if self.words < MOST_WORDS:
-                self._count(element, after_player=bool(placements))
-            elif len(placements) == len(players):
+                self._place(element)
+            if (tag := element.tag) in _SKIPPED_TAGS:
+                if element not in holders:
+                    walk.skip_subtree()
+                if tag == "a" and len(element) and next(element.iter(*_HEADINGS), None) is not None:
+                    self._set_teaser_apart(element)
+            elif tag in _LABELS:
+                self._read_label(element)
+            elif tag == "img":
+                self.pictures += _is_large(element) and not self._is_apart(element)
+            elif (text := element.text) and (len(text) >= _SHORTEST_RUN or tag in ("p", "li")):
+                self._add(text, element)
+            if (tail := element.tail) and len(tail) >= _SHORTEST_RUN and element not in self._spine:
+                self._add(tail, element)
+            if self.words >= MOST_WORDS:
                 break
         self.words = min(self.words, MOST_WORDS)
-        return placements
+        for player in players:
+            if player not in self._placements and self._content in player.iterancestors():
+                self._place(player)
+        return self._placements
 
-    def _count(self, element: Element, after_player: bool) -> None:
-        tag, text, tail = element.tag, element.text, element.tail
-        if tag in _LABELS:
-            self._read_label(element, after_player)
-        elif tag == "img":
-            self.pictures += _is_large(element) and self._is_content(element)
-        elif text and (len(text) >= _SHORTEST_RUN or tag in ("p", "li")):
-            self._add(text, element, element)
-        if tail and len(tail) >= _SHORTEST_RUN and element not in self._spine:
-            self._add(tail, element.getparent(), element)
+    def _place(self, player: Element) -> None:
+        position, aside = len(self._placements) + 1, self._is_apart(player)
+        self._placements[player] = Placement(position, self.words, self.pictures, aside)
 
-    def _add(self, text: str, holder: Element | None, beside: Element) -> None:
-        if holder is None or text.isspace() or not self._is_content(holder):
+    def _add(self, text: str, element: Element) -> None:
+        """Count a text that is in or right after an element."""
+        if text.isspace() or self._is_apart(element):
             return
-        is_timed = _TIMESTAMP.match(text) or _TIMESTAMP.fullmatch(beside.text or "")
-        if not (is_timed or self._is_apart(beside)):
+        if not (_TIMESTAMP.match(text) or _TIMESTAMP.fullmatch(element.text or "")):
             unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
             self.words += len(text.split()) + unspaced // _CHARACTERS_PER_WORD
-
-    def _is_content(self, element: Element) -> bool:
-        near = (element, *islice(element.iterancestors(), _WRAPPERS))
-        return not any(one.tag in _TEXTLESS_TAGS for one in near) and not self._is_apart(element)
 
     def _is_apart(self, element: Element) -> bool:
         """Whether it is, or is inside, a transcript, comment, teaser or piece of furniture."""
@@ -109,13 +116,13 @@ class RunningText:
             apart = self._apart[one] = apart or _says_apart(one)
         return apart
 
-    def _read_label(self, label: Element, after_player: bool) -> None:
+    def _read_label(self, label: Element) -> None:
         """A heading can set the section below it apart, or show that its box is a teaser."""
         if label.tag == "h1" and label in self._spine:
             return
         if label.tag in _HEADINGS and _leads_elsewhere(label):
             self._set_teaser_apart(label)
-        elif after_player and len(text := text_of(label).lower()) <= _LONGEST_LABEL:
+        elif self._placements and len(text := text_of(label).lower()) <= _LONGEST_LABEL:
             is_heading = label.tag in _HEADINGS
             if _TRANSCRIPT.search(text) or (is_heading and _COMMENTS.search(text)):
                 self._apart |= dict.fromkeys(self._section_of(label), True)
@@ -124,8 +131,8 @@ class RunningText:
                 boxes = (one for one in self._section_of(label) if one.tag != "p")
                 self._apart |= dict.fromkeys(boxes, True)
 
-    def _set_teaser_apart(self, heading: Element) -> None:
-        for box in islice(heading.iterancestors(), _WRAPPERS):
+    def _set_teaser_apart(self, title: Element) -> None:
+        for box in islice(title.iterancestors(), _WRAPPERS):
             if box in self._spine or box in self._too_large:
                 return
             if paragraph_words(box) > _LONGEST_TEASER:
@@ -154,12 +161,19 @@ def _says_apart(element: Element) -> bool:
         element.tag in _APART_TAGS
         or element.get("role") in _APART_ROLES
         or element.get("itemprop") in ("transcript", "comment")
-        or _APART_NAMES.search(names_of(element)) is not None
+        or _names_say_apart(names_of(element))
     )
 
 
+@lru_cache(maxsize=1_024)
+def _names_say_apart(names: str) -> bool:
+    if not _APART_NAME.search(names):
+        return False
+    return any(_APART_NAME.search(x) and not _DESCRIBING_NAME.match(x) for x in names.split())
+
+
 def _leads_elsewhere(heading: Element) -> bool:
-    links = (*islice(heading.iter("a"), 2), *heading.iterancestors("a"))
+    links = islice(heading.iter("a"), 2)
     return any((href := link.get("href")) and "#" not in href for link in links)
 
 

@@ -93,6 +93,18 @@ OTHER_PAGES = {
         page(prose(52), after=f"<aside>{PLAYER}</aside>"),
         Obstacle.PLAYER_FAR_DOWN,
     ),
+    "an article that a plug-in calls a video": (
+        page(PLAYER + LONG, VIDEO_TYPE + declared("Article") + video_object()),
+        Obstacle.ARTICLE,
+    ),
+    "a recipe that a plug-in calls a video": (
+        page(PLAYER + prose(300), VIDEO_TYPE + declared("Recipe")),
+        Obstacle.OTHER_SUBJECT,
+    ),
+    "an article in a box that names its tags": (
+        page(f'{PLAYER}<div class="post tag-cookies comments-open author-ann">{LONG}</div>'),
+        Obstacle.ARTICLE,
+    ),
     "a recipe": (page(PLAYER, declared("Recipe") + video_object()), Obstacle.OTHER_SUBJECT),
     "a product's og:type": (page(PLAYER, meta("og:type", "product")), Obstacle.OTHER_SUBJECT),
     "a product's microdata": (
