@@ -42,22 +42,16 @@ class Checks:
     def want(self, want: CheckRequest) -> bool:
         """Queue a check unless it is done or still good. Return whether it awaits an answer."""
         self._inherit(want.kind, want.url)
-        lane = lane_of(want.kind, want.url)
-        (due,) = self._db.execute(
-            """
-            INSERT INTO tasks (url, kind, lane, due, named, referer) VALUES (?1, ?2, ?3, 0, ?4, ?5)
-            ON CONFLICT DO UPDATE SET named = ?4, referer = coalesce(referer, ?5),
-                due = coalesce(due, iif(
-                    tried = ?4
-                    OR id IN (SELECT id FROM checks WHERE id = tasks.id AND good_until > ?6),
-                    NULL, tried))
-            RETURNING due
-            """,
-            (want.url, int(want.kind), lane, self._runs.current, want.referer, time.time()),
-        ).fetchall()[0]
-        if due is not None:
-            self._tasks.waiting.add(lane)
-        return due is not None
+        return self._queue(want)
+
+    def recheck(self, want: CheckRequest) -> bool:
+        """Like `want`, but only an answer that this run got for this very URL counts."""
+        self._db.execute(
+            "DELETE FROM checks WHERE id IN"
+            " (SELECT id FROM tasks WHERE url = ? AND kind = ? AND tried < ?)",
+            (want.url, int(want.kind), self._runs.current),
+        )
+        return self._queue(want)
 
     def keep(self, want: CheckRequest) -> None:
         """Save a check from `prune` without queuing it."""
@@ -104,6 +98,24 @@ class Checks:
             """,
             {"run": self._runs.current},
         )
+
+    def _queue(self, want: CheckRequest) -> bool:
+        lane = lane_of(want.kind, want.url)
+        (due,) = self._db.execute(
+            """
+            INSERT INTO tasks (url, kind, lane, due, named, referer) VALUES (?1, ?2, ?3, 0, ?4, ?5)
+            ON CONFLICT DO UPDATE SET named = ?4, referer = coalesce(referer, ?5),
+                due = coalesce(due, iif(
+                    tried = ?4
+                    OR id IN (SELECT id FROM checks WHERE id = tasks.id AND good_until > ?6),
+                    NULL, tried))
+            RETURNING due
+            """,
+            (want.url, int(want.kind), lane, self._runs.current, want.referer, time.time()),
+        ).fetchall()[0]
+        if due is not None:
+            self._tasks.waiting.add(lane)
+        return due is not None
 
     def _inherit(self, kind: Kind, url: str) -> None:
         """Give a URL with a new signature or cache-buster the good result of an earlier one."""
