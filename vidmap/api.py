@@ -9,10 +9,10 @@ from pipelines.errors import as_vidmap_errors
 
 if TYPE_CHECKING:
     from crawler.config.options import Options
+    from exporters.audit.document import AuditResult
     from exporters.publish.report import Report
     from exporters.validate import Validation
     from pipelines.model.video import Video
-    from vidmap.commands.audit import AuditResult
 
 Location = str | PathLike[str]
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from pipelines.rules import Severity
+from pipelines.rules.history import Alarms
 
 _FAILING = {
     "error": [Severity.ERROR],
@@ -11,7 +12,11 @@ _FAILING = {
 }
 
 
-def exit_status(counts: Mapping[Severity, int], fail_on: str | None) -> int:
+def exit_status(
+    counts: Mapping[Severity, int], fail_on: str | None, alarms: Alarms | None = None
+) -> int:
+    if fail_on == "new":
+        return int(bool(alarms and alarms.totals))
     return int(any(counts.get(severity) for severity in _FAILING[fail_on or "never"]))
 
 

@@ -3,6 +3,7 @@
 import logging
 from contextlib import AbstractContextManager
 
+from crawler.run.alarms import alarm_lines
 from crawler.run.counts import exit_status
 from crawler.run.crawl import Crawl
 from crawler.run.summary import failure_of, summary_lines
@@ -36,4 +37,7 @@ def log_outcome(
         logger.warning("The spider was closed early (%s), so nothing was published.", close_reason)
         return INTERRUPTED if close_reason == "shutdown" else 0
     logger.info("\n".join(summary_lines(report)))
-    return exit_status(report.counts, crawl.session.options.fail_on)
+    fail_on = crawl.session.options.fail_on
+    if fail_on == "new" and report.new.totals:
+        logger.warning("\n".join(alarm_lines(report.new)))
+    return exit_status(report.counts, fail_on, report.new)

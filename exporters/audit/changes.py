@@ -1,116 +1,147 @@
-"""What was fixed and what is new since the last audit."""
+"""Work out what was lost, what was fixed and what is new since the last audit."""
 
-from collections.abc import Callable, Iterator
-
-import msgspec
-
-from exporters.audit.ledger import Ledger
-from exporters.audit.listings import Listings
+from exporters.audit.listings import SiteSitemaps
+from exporters.audit.lost import TrackedVideo, VideoHistory
+from exporters.audit.results import AuditResults
+from exporters.audit.summary import Totals
 from pipelines.model.flaws import Flaw
-from pipelines.rules import RULES, Finding, Severity
-from pipelines.rules.standing import Status, may_hide_videos
+from pipelines.model.measurements import Measurements
+from pipelines.model.record import Record
+from pipelines.rules import RULES, Finding
+from pipelines.rules.history import Change, FindingHistory, is_alarming
+from pipelines.rules.obstacles import MEASURED
+from pipelines.rules.standing import Status, key_of, status_of
+from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.store.audits import Audits
+from pipelines.store.codec import encode
 
-_LAST_AUDIT = "audited_at"
-# Notes come and go with what could be checked, and nobody is asked to fix them.
-_TRACKED = f"rank < {list(Severity).index(Severity.NOTE)}"
+_AUDITED_AT, _LAST_AUDIT = "audited_at", "last-audit"
 _REST_ON_CHECKS = {*Flaw, "thumbnail-passed-over", "media-passed-over"}
-# Of the findings that agree in some columns, it leaves those that one audit has more of.
-_PAIR_OFF = """
-    DELETE FROM compared WHERE rowid IN (
-        SELECT id FROM (
-            SELECT rowid AS id, is_current,
-                row_number() OVER (PARTITION BY {columns}, is_current ORDER BY rowid) AS place,
-                sum(is_current) OVER alike AS now, sum(NOT is_current) OVER alike AS before
-            FROM compared WINDOW alike AS (PARTITION BY {columns})
-        ) WHERE place <= min(now, before))
-"""
+# The video was gone already, so taking away what points to it is the fix.
+_FIXED_BY_REMOVAL = {
+    *("video-deleted", "video-private", "expired", "listed-but-gone", "listed-on-wrong-page"),
+}
+# A version 1 state does not record which rules its last audit tested.
+_UNKNOWN_TO_VERSION_1 = {
+    *("thumbnail-transparent", "thumbnail-denied", "thumbnail-noindex"),
+    *("media-denied", "media-noindex", "upload-date-without-zone", "override-row-skipped"),
+    *("wrapper-blocked", "watch-url-in-iframe", "past-fetch-limit", *MEASURED),
+    *("implausible-date", "player-is-watch-page"),
+}
 
 
-class Changes:
-    """Findings of one rule, page and video are paired off, because lines and values shift."""
+class LastAudit(Record):
+    totals: Totals | None
+    # It, or an audit before it, reached every known page.
+    has_seen_all: bool
+    # A rule that is not among them was never tested. Empty if they were not recorded.
+    rules: list[str] = []
+
+
+class AuditChanges:
+    """Call `compare` once the results are complete, and `remember` once they are written."""
 
     def __init__(
-        self, store: Store, ledger: Ledger, listings: Listings, excluded: Callable[[str], bool]
+        self, store: Store, judge: Judge, results: AuditResults, sitemaps: SiteSitemaps
     ) -> None:
-        self._excluded = excluded
         self._store = store
+        self._results = results
+        self._sitemaps = sitemaps
         self._audits = Audits(store.db)
-        self._ledger = ledger
-        self._listings = listings
-        self._partial = store.runs.coverage().pending > 0
-        self.previous_audit = store.recall(_LAST_AUDIT, str)
-        self._db = ledger.db
-        self._db.executescript(
-            """
-            CREATE TABLE compared (is_current, url, video, rule, message, reference);
-            CREATE TABLE undecided (json TEXT);
-            """
-        )
-        if self.previous_audit:
-            self._compare()
+        self._findings = FindingHistory(store, "audit", results.db, judge.policy.excluded)
+        self._last = store.recall(_LAST_AUDIT, LastAudit) or LastAudit(None, has_seen_all=False)
+        self.videos = VideoHistory(store, judge, results)
+        self.previous_audit = store.recall(_AUDITED_AT, str)
+        self.previous_totals = self._last.totals
 
-    def remember(self, audited_at: str) -> None:
-        """What could not be checked stays open, for a later audit to find fixed."""
-        query = f"SELECT json FROM findings WHERE {_TRACKED} UNION ALL SELECT json FROM undecided"
-        self._audits.replace(json for (json,) in self._db.execute(query))
-        self._store.remember(_LAST_AUDIT, audited_at)
+    def compare(self, measurements: Measurements) -> None:
+        self.videos.compare()
+        for finding in self._results.faults():
+            self._findings.add(finding)
+        for change, finding in self._findings.changes(self.videos.follow):
+            if change is not Change.RESOLVED:
+                self._note_added(change, finding)
+            elif not self._was_checked(finding, measurements):
+                self._findings.keep_open(finding)
+            elif self._is_fixed(finding):
+                self._results.add_fixed(finding)
+
+    def remember(self, audited_at: str, totals: Totals) -> None:
+        is_partial = self._store.runs.coverage().pending > 0
+        self._findings.remember()
+        self.videos.remember()
+        self._audits.note_pages_read(is_partial)
+        self._store.remember(_AUDITED_AT, audited_at)
+        has_seen_all = self._last.has_seen_all or not is_partial
+        self._store.remember(_LAST_AUDIT, LastAudit(totals, has_seen_all, list(RULES)))
         self._store.commit()
 
-    def _compare(self) -> None:
-        db = self._db
-        for json in self._audits.findings():
-            finding = msgspec.json.decode(json, type=Finding)
-            if finding.rule in RULES:
-                row = finding.url, finding.video or "", finding.rule, finding.message, json
-                db.execute("INSERT INTO compared VALUES (0, ?, ?, ?, ?, ?)", row)
-        current = f"SELECT 1, url, video, rule, message, rowid FROM findings WHERE {_TRACKED}"
-        db.execute(f"INSERT INTO compared {current}")
-        for columns in ("url, video, rule, message", "url, video, rule"):
-            db.execute(_PAIR_OFF.format(columns=columns))
-        for (json,) in db.execute("SELECT reference FROM compared WHERE NOT is_current"):
-            finding = msgspec.json.decode(json, type=Finding)
-            if not self._was_checked(finding):
-                db.execute("INSERT INTO undecided VALUES (?)", (json,))
-            elif not self._ledger.ignores.covers(finding):
-                db.execute("INSERT INTO fixed VALUES (?)", (json,))
-        db.execute(
-            """
-            UPDATE findings SET new = 1, json = json_set(json, '$.new', json('true'))
-            WHERE rowid IN (SELECT reference FROM compared WHERE is_current)
-            """
-        )
+    def _note_added(self, change: Change, finding: Finding) -> None:
+        is_alarm = is_alarming(change, finding)
+        if not self.previous_audit:
+            self._results.mark(finding, None, is_alarm)
+        elif self._is_first_reached(finding):
+            # After a complete audit, such a page is new to the site, and so is its fault.
+            self._results.mark(finding, "first_seen", self._last.has_seen_all)
+        elif change is Change.NEW and self._was_a_rule(finding):
+            self._results.mark(finding, "new", is_alarm)
+        else:
+            self._results.mark(finding, "first_seen", is_alarm)
 
-    def _rules_now(self, finding: Finding) -> Iterator[str]:
-        query = "SELECT rule FROM findings WHERE url = ? AND video = ?"
-        return (rule for (rule,) in self._db.execute(query, (finding.url, finding.video or "")))
+    def _is_first_reached(self, finding: Finding) -> bool:
+        if RULES[finding.rule].topic == "files" or self._audits.has_read(finding.url):
+            return False
+        return self._store.pages.get(finding.url) is not None
 
-    def _was_checked(self, finding: Finding) -> bool:
-        topic, listings = RULES[finding.rule].topic, self._listings
-        unread = [*listings.unanswered, *listings.broken_off]
-        if topic == "files":
+    def _was_a_rule(self, finding: Finding) -> bool:
+        if self._last.rules:
+            return finding.rule in self._last.rules
+        return finding.rule not in _UNKNOWN_TO_VERSION_1
+
+    def _was_checked(self, finding: Finding, measurements: Measurements) -> bool:
+        """Apply the tests that only an audit needs, beyond those of `FindingHistory`."""
+        topic, sitemaps = RULES[finding.rule].topic, self._sitemaps
+        if topic in ("files", "reconciliation"):
             file = finding.file or finding.url
-            hidden = (
-                listings.unanswered or file in unread or (file, finding.rule) in listings.capped
-            )
-            return not hidden
-        if topic == "reconciliation" and (listings.unanswered or finding.file in unread):
+            is_cut_short = file in sitemaps.broken_off or (file, finding.rule) in sitemaps.capped
+            if sitemaps.unanswered or is_cut_short:
+                return False
+        if finding.rule in MEASURED and finding.url not in measurements.players:
             return False
-        if self._excluded(finding.url) or any(
-            RULES[rule].unchecked and RULES[rule].topic in (topic, "coverage")
-            for rule in self._rules_now(finding)
-        ):
+        if finding.rule in _REST_ON_CHECKS and self._results.is_unverified(finding):
             return False
-        page = self._store.pages.get(finding.url)
-        if page is None:
-            return not self._partial
-        hides_videos = not page.videos and may_hide_videos(page.facts)
-        return not (page.last_error or hides_videos or self._is_unchecked_video(finding))
+        return topic == "files" or not self.videos.is_unknown(finding)
 
-    def _is_unchecked_video(self, finding: Finding) -> bool:
-        query = (
-            "SELECT 1 FROM videos WHERE url = ? AND video = ? AND (status = ? OR unverified AND ?)"
+    def _is_fixed(self, finding: Finding) -> bool:
+        if self._results.ignores.covers(finding):
+            return False
+        is_about_file = RULES[finding.rule].topic == "files"
+        if is_about_file or finding.rule in _FIXED_BY_REMOVAL:
+            return True
+        return not self.videos.is_worse_off(finding)
+
+
+def recover_last_audit(store: Store, judge: Judge) -> None:
+    """Work out what a version 1 state's last audit saw. Call it before the pages are read again."""
+    if not store.recall(_AUDITED_AT, str) or store.recall(_LAST_AUDIT, LastAudit) is not None:
+        return
+    videos = (
+        TrackedVideo(
+            url=judged.page.url,
+            video=key_of(verdict),
+            status=status_of(verdict),
+            title=verdict.video.title or "",
+            thumbnail=verdict.video.thumbnail_loc,
+            keys=verdict.seen.keys,
         )
-        values = finding.url, finding.video, Status.UNCHECKED, finding.rule in _REST_ON_CHECKS
-        return self._db.execute(query, values).fetchone() is not None
+        for judged in judge.pages()
+        for verdict in judged.verdicts
+        if verdict.seen.keys and status_of(verdict) is not Status.LEFT_OUT
+    )
+    is_partial = store.runs.coverage().pending > 0
+    audits = Audits(store.db)
+    audits.replace_videos([encode(video) for video in videos])
+    audits.note_pages_read(is_partial)
+    store.remember(_LAST_AUDIT, LastAudit(None, has_seen_all=not is_partial))
+    store.commit()

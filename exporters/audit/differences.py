@@ -1,9 +1,9 @@
-"""Where a sitemap's entry contradicts its page. Saying more, or less, is no contradiction."""
+"""Find where a sitemap's entry contradicts its page. Saying more or less is no contradiction."""
 
 import re
 from collections.abc import Callable, Iterator
 from datetime import timedelta
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from exporters.validate.values import instant
@@ -20,12 +20,12 @@ _WORD = re.compile(r"\w+")
 _TITLE_BREAK = re.compile(r"\s[-|\u2013\u2014·»]\s")
 # A title this long may have been cut to a limit.
 _CUT_TITLE = 60
-_LONG_ENOUGH = 10_000
+_MAX_COMPARED = 10_000
 # Hosts and encoders round a duration's seconds differently.
-_SLACK = 1
+_DURATION_TOLERANCE = 1
 
 
-class Claims:
+class PageClaims:
     """All that a page, and the video's host, say about a video. A sitemap may follow any of it."""
 
     def __init__(
@@ -64,14 +64,14 @@ class Claims:
     def _title_differs(self, title: str, _: str) -> bool:
         source = self._verdict.sources["title"]
         # The sitemap's author may know better than a guess from the surroundings.
-        if source not in STRUCTURED_DATA and (self._host_is_silent or self._has_company()):
+        if source not in STRUCTURED_DATA and (self._host_is_silent or self._has_several_videos()):
             return False
         facts = self._page.facts
         known = filter(None, [facts.title, facts.heading, *(each.title for each in self._values)])
         return not any(_same_title(title, ours) or _same_title(ours, title) for ours in known)
 
-    def _has_company(self) -> bool:
-        return sum(not seen.ignored for seen in self._page.videos) > 1
+    def _has_several_videos(self) -> bool:
+        return len(list(islice((seen for seen in self._page.videos if not seen.ignored), 2))) > 1
 
     def _description_differs(self, description: str, _: str) -> bool:
         """Google asks only that it be consistent with the page, so any likeness will do."""
@@ -97,11 +97,11 @@ class Claims:
 
 
 def words_of(text: str | None) -> str:
-    return " ".join(_WORD.findall((plain(text, _LONG_ENOUGH) or "").casefold()))
+    return " ".join(_WORD.findall((plain(text, _MAX_COMPARED) or "").casefold()))
 
 
 def _same_title(one: str, other: str) -> bool:
-    """Whether `one` is `other`, or that without the site's name, or that cut short."""
+    """Tell whether `one` equals `other`, perhaps cut short or without the site's name."""
     words = words_of(one)
     was_cut = len(one) >= _CUT_TITLE or one.rstrip().endswith(("…", "..."))
     if was_cut and words_of(other).startswith(words):
@@ -132,7 +132,7 @@ def _shown_differently(theirs: object, ours: object) -> bool:
 
 
 _PLAIN_TESTS: dict[str, Callable[[Any, Any], bool]] = {
-    "duration": lambda theirs, ours: abs(theirs - ours) > _SLACK,
+    "duration": lambda theirs, ours: abs(theirs - ours) > _DURATION_TOLERANCE,
     "publication_date": _dates_differ,
     "expiration_date": _dates_differ,
     "family_friendly": _shown_differently,

@@ -1,4 +1,4 @@
-"""The site's own sitemaps and feeds: their faults, and the videos that they list."""
+"""Read the site's own sitemaps and feeds: their faults, and the videos that they list."""
 
 import io
 import re
@@ -9,25 +9,30 @@ from typing import NamedTuple
 
 import msgspec
 
+from exporters.audit.announcements import unannounced
 from exporters.read.sitemaps import SitemapError, is_written_by_vidmap, read_sitemap
 from exporters.validate.file import check_file
 from exporters.validate.listing import Listing as Contents
 from exporters.validate.where import MOST_PER_RULE, Validation, Where
+from pipelines.checks.robots import robots_url, rules_of
+from pipelines.model.checks import State
 from pipelines.model.fault import Fault
-from pipelines.model.tasks import GONE, SitemapFile
+from pipelines.model.tasks import GONE, Kind, SitemapFile
 from pipelines.model.video import Entry, Video
 from pipelines.rules import Finding, finding_of
 from pipelines.store import Store
-from pipelines.urls import absolute, origin_of, plain_escapes
+from pipelines.urls import absolute, origin_of, path_and_query, plain_escapes
 from pipelines.urls.identity import keys_of
 from pipelines.urls.providers import Providers
 
-# The spelling under which a URL of the site is crawled; None for another site's.
+# Gives a URL of the site as the crawl spells it, and None for another site's.
 PageOf = Callable[[str], str | None]
 _MEANT_FOR_VIDEO = re.compile("video|media|mrss", re.IGNORECASE)
 
 
 class Listed(NamedTuple):
+    """One video of one entry."""
+
     file: str
     loc: str
     keys: list[str]
@@ -36,7 +41,7 @@ class Listed(NamedTuple):
     ours: bool
 
 
-class Listings:
+class SiteSitemaps:
     def __init__(self, db: sqlite3.Connection, providers: Providers, page_of: PageOf) -> None:
         self._db = db
         self._page_of = page_of
@@ -57,8 +62,10 @@ class Listings:
         )
 
     def read(self, store: Store, site: str) -> Iterator[Finding]:
-        """Take in every file, and give the findings about the files themselves."""
+        """Read every file, and yield the findings about the files themselves."""
+        declared: dict[str, bool] = {}
         for file in _distinct(store):
+            declared[file.url] = file.declared
             if file.status == 200:
                 yield from self._read(file, site)
             else:
@@ -69,23 +76,41 @@ class Listings:
                     yield finding_of(Fault("nested-index", url), index, file=index, line=line)
         if not (self.video_files or self.unanswered or self.broken_off):
             yield finding_of(Fault("no-video-sitemap"), site)
+        for url in self._unannounced(store, site, declared):
+            yield finding_of(Fault("sitemap-not-announced", url), url)
 
     def take(self, page: str) -> list[Listed]:
-        """What is listed under a page. `rest` will pass over it."""
+        """Return what is listed under a page, and leave it out of `rest`."""
         query = "UPDATE listed SET seen = 1 WHERE page = ? RETURNING listing"
         return [self._decode(listing) for (listing,) in self._db.execute(query, (page,))]
 
     def rest(self) -> Iterator[tuple[str, list[Listed]]]:
+        """Yield each page that was not taken, with what is listed under it."""
         query = "SELECT page, json_group_array(json(listing)) FROM listed WHERE NOT seen GROUP BY 1"
         for page, listings in self._db.execute(query):
             yield page, msgspec.json.decode(listings, type=list[Listed])
+
+    def _unannounced(self, store: Store, site: str, declared: dict[str, bool]) -> Iterator[str]:
+        robots = store.checks.get(Kind.ROBOTS, robots_url(site))
+        if self.unanswered or not robots or robots.state is not State.OK:
+            return iter(())
+        children = {url: [child for child, _ in rows] for url, rows in self._indexes.items()}
+        in_an_index = {child for urls in children.values() for child in urls}
+        home = store.pages.get(site)
+        announced = [
+            *(url for url in declared if declared[url] and url not in in_an_index),
+            *(self._page_of(url) or url for url in rules_of(robots.text).sitemaps),
+            *(home.facts.feeds if home else ()),
+        ]
+        guessed = (url for url in declared if not declared[url])
+        return unannounced(guessed, announced, children, self.video_files)
 
     def _unread(self, file: SitemapFile) -> Iterator[Finding]:
         cause = file.fault.value if file.fault else f"HTTP {file.status}"
         if file.status in GONE:
             if file.declared:
                 yield finding_of(Fault("sitemap-unreadable", file.url, cause), file.url)
-        # A refusal at an address that was only guessed is some servers' way to say 404.
+        # A refusal at a URL that was only guessed is some servers' way to say 404.
         elif file.declared or file.status in (0, 429) or file.status >= 500:
             self.unanswered.append(file.url)
             yield finding_of(Fault("sitemap-not-checked", file.url, cause), file.url)
@@ -93,10 +118,10 @@ class Listings:
     def _read(self, file: SitemapFile, site: str) -> Iterator[Finding]:
         result = Validation()
         contents = check_file(io.BytesIO(file.body), Where(file.url, result), f"{origin_of(site)}/")
-        # Many sites answer any address with a page.
+        # Many sites answer any URL with a page.
         if not file.declared and contents.root in ("", "html"):
             return
-        is_found = not file.declared and not _MEANT_FOR_VIDEO.search(file.url.split("/", 3)[-1])
+        is_found = not file.declared and not _MEANT_FOR_VIDEO.search(path_and_query(file.url))
         # A blog's feed may have a video attached without being meant as a list of videos.
         if is_found and _is_plain_feed(contents) and "missing-tag" in result.totals:
             return
@@ -128,7 +153,7 @@ class Listings:
 
 
 def listed_videos(file: SitemapFile) -> Iterator[tuple[str, Video]]:
-    # Where the file breaks off is among its findings.
+    # A file that breaks off has a finding of its own.
     with suppress(SitemapError):
         for entry in read_sitemap(io.BytesIO(file.body)):
             if isinstance(entry, Entry) and (loc := absolute(entry.loc, file.url)):
@@ -136,7 +161,7 @@ def listed_videos(file: SitemapFile) -> Iterator[tuple[str, Video]]:
 
 
 def _distinct(store: Store) -> Iterator[SitemapFile]:
-    """A guessed address often redirects to a file that is already known."""
+    """Yield each file once. A guessed URL often redirects to one that is already known."""
     known: set[int] = set()
     for declared in (True, False):
         for file in store.sitemaps.all():
@@ -148,5 +173,5 @@ def _distinct(store: Store) -> Iterator[SitemapFile]:
 
 
 def _is_plain_feed(contents: Contents) -> bool:
-    """A blog's feed is none of this audit's business."""
+    """Tell whether it is an RSS or Atom feed, which need not be about videos at all."""
     return contents.root in ("rss", "feed", "RDF")

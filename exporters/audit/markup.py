@@ -1,51 +1,93 @@
-"""The VideoObject that says what vidmap would list for a video."""
+"""The VideoObject to paste: the page's own, with what is wrong mended and what is missing added."""
 
 from typing import Any
 
+from exporters.formats.jsonld import video_object
+from pipelines.model.checks import State
+from pipelines.model.page import Page
+from pipelines.model.sighting import STRUCTURED_DATA
+from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import Verdict
-from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
+from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE, Video
 from pipelines.rules.markup import structured_data
+from pipelines.store.checks import Checks
 from pipelines.values.shapes import first
 from pipelines.values.text import cut, plain
 
-# Key moments and live broadcasts, which Google reads only from the page.
-_KEPT_AS_DECLARED = ("hasPart", "potentialAction", "publication")
-_REGION_PROPERTIES = {"allow": "regionsAllowed", "deny": "ineligibleRegion"}
+# The page's value may be dead or badly spelled, so only the checked one is used.
+_CHECKED = ("name", "thumbnailUrl", "contentUrl", "embedUrl", "uploadDate", "expires", "duration")
+# The page's value may say more than the sitemap's field, so it stays if the field came from it.
+_FIELD_OF = {
+    "description": "description",
+    "keywords": "tag",
+    "author": "uploader",
+    "interactionStatistic": "view_count",
+    "regionsAllowed": "restriction",
+    "ineligibleRegion": "restriction",
+    "requiresSubscription": "requires_subscription",
+}
 
 
-def video_object(verdict: Verdict) -> dict[str, Any]:
-    """A property whose value is not known is left out, never invented."""
-    video = verdict.video
-    declared = next((one.raw for one in structured_data(verdict)), {})
-    # Only a sitemap limits a title's length.
-    name = plain(first(declared.get("name")), MAX_DESCRIPTION) or ""
-    properties: dict[str, Any] = {
-        "@context": "https://schema.org",
-        "@type": "VideoObject",
-        "name": name if name and cut(name, MAX_TITLE) == video.title else video.title,
-        "description": video.description,
-        "thumbnailUrl": video.thumbnail_loc,
-        "uploadDate": video.publication_date,
-        "duration": _iso_duration(video.duration) if video.duration else None,
-        "contentUrl": video.content_loc,
-        "embedUrl": video.player_loc,
-        "expires": video.expiration_date,
-        "isFamilyFriendly": video.family_friendly,
-        "requiresSubscription": video.requires_subscription,
-        "keywords": list(video.tag) or None,
+def markup_to_paste(
+    page: Page, verdict: Verdict, listed: Video | None, checks: Checks
+) -> dict[str, Any]:
+    """`listed` is the entry in the site's own sitemap. A value that is not known is left out."""
+    declared: dict[str, Any] = {}
+    for sighting in reversed(structured_data(verdict)):
+        declared |= sighting.raw | sighting.unread
+    markup = video_object(verdict.video)
+    for name, value in declared.items():
+        is_its_source = verdict.sources.get(_FIELD_OF.get(name, "")) in STRUCTURED_DATA
+        if name not in _CHECKED and (name not in markup or is_its_source):
+            markup[name] = value
+    if title := full_title(verdict):
+        markup["name"] = title
+    if thumbnails := _thumbnails(verdict, checks):
+        markup["thumbnailUrl"] = thumbnails if len(thumbnails) > 1 else thumbnails[0]
+    for name, value in _fallbacks(page, verdict, listed or Video()).items():
+        if value:
+            markup.setdefault(name, value)
+    return markup
+
+
+def full_title(verdict: Verdict) -> str | None:
+    """Return the title as the page wrote it. Only a sitemap limits its length."""
+    title = verdict.video.title
+    if not title or len(title) < MAX_TITLE // 2:
+        return title
+    written = (
+        plain(first(each.raw.get("name")), MAX_DESCRIPTION) for each in verdict.seen.sightings
+    )
+    return next((name for name in written if name and cut(name, MAX_TITLE) == title), title)
+
+
+def _thumbnails(verdict: Verdict, checks: Checks) -> list[str]:
+    """The chosen thumbnail with the other sizes that the page declares, unless they are broken."""
+    seen, chosen = verdict.seen, verdict.video.thumbnail_loc
+    refused = {fault.value for fault in verdict.faults}
+
+    def is_usable(url: str) -> bool:
+        check = checks.get(Kind.THUMBNAIL, url)
+        return url not in refused and not (check and check.state is State.BROKEN)
+
+    if not chosen:
+        # No thumbnail is chosen for a video whose file is dead.
+        offered = [url for each in seen.sightings for url in each.fields.thumbnails]
+        chosen = next(filter(is_usable, filter(None, [*offered, seen.derived_thumbnail])), None)
+    sizes = (each.fields.thumbnails for each in structured_data(verdict))
+    others = [url for url in next((urls for urls in sizes if chosen in urls), []) if url != chosen]
+    return [chosen, *filter(is_usable, others)] if chosen else []
+
+
+def _fallbacks(page: Page, verdict: Verdict, listed: Video) -> dict[str, str | None]:
+    video, seen = verdict.video, verdict.seen
+    fallbacks = {
+        "name": listed.title,
+        "thumbnailUrl": listed.thumbnail_loc,
+        "uploadDate": listed.publication_date or getattr(page.facts, "published", None),
     }
-    properties |= {key: declared.get(key) for key in _KEPT_AS_DECLARED}
-    if video.restriction:
-        properties[_REGION_PROPERTIES[video.restriction.relationship]] = video.restriction.values
-    if video.view_count is not None:
-        properties["interactionStatistic"] = {
-            "@type": "InteractionCounter",
-            "interactionType": {"@type": "WatchAction"},
-            "userInteractionCount": video.view_count,
-        }
-    return {name: value for name, value in properties.items() if value is not None}
-
-
-def _iso_duration(seconds: int) -> str:
-    parts = ((seconds // 3600, "H"), (seconds // 60 % 60, "M"), (seconds % 60, "S"))
-    return "PT" + "".join(f"{amount}{unit}" for amount, unit in parts if amount)
+    if not (video.content_loc or video.player_loc):
+        # The markup will be right once the file or player is back.
+        fallbacks["contentUrl"] = next((file.url for file in seen.files), None)
+        fallbacks["embedUrl"] = next((player.url for player in seen.players), None)
+    return fallbacks

@@ -1,11 +1,14 @@
 """Match what the site's sitemaps list with what its pages hold, by video identity."""
 
 import sqlite3
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from exporters.audit.differences import Claims, words_of
-from exporters.audit.listings import Listed, Listings
+from msgspec.structs import replace
+
+from exporters.audit.differences import PageClaims, words_of
+from exporters.audit.listings import Listed, SiteSitemaps
 from exporters.audit.summary import Listing
 from exporters.publish.assets import frame_name
 from pipelines.model.fault import Fault
@@ -14,6 +17,7 @@ from pipelines.model.reasons import Reason
 from pipelines.model.sighting import STRUCTURED_DATA
 from pipelines.model.tasks import MAX_REDIRECTS, Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
+from pipelines.model.video import Video
 from pipelines.rules import Finding, finding_of
 from pipelines.rules.access import BAD_THUMBNAIL
 from pipelines.rules.site import UNIQUE_FIELDS
@@ -21,6 +25,7 @@ from pipelines.rules.standing import INCOMPLETE, Status, key_of, may_hide_videos
 from pipelines.selection import Judge
 from pipelines.store import Store
 
+MISSING_FIELD_RULES = ("missing-thumbnail", "missing-title")
 _VIDEO_IS_GONE = {
     Reason.DELETED: "its host no longer has it",
     Reason.PRIVATE: "its host keeps it private",
@@ -34,24 +39,30 @@ _PAGE_IS_WRONG = {
 
 
 class Match(NamedTuple):
+    """How one video of one page compares with the site's sitemaps."""
+
     page: str
     key: str
     listing: Listing
-    finding: Finding | None = None
+    findings: tuple[Finding, ...] = ()
+    # What the sitemap says about a video that the page has, less a thumbnail that is broken.
+    usable: Video | None = None
+    # What the sitemap says about a video that was not found at this URL.
+    entry: Video | None = None
     # The sitemap has the required fields that the page lacks, which is enough for Google.
     completes: bool = False
-    # Rules about the page's fallback values, which the sitemap's own values make void.
+    # Rules about the page's values that the sitemap's own values make void.
     voids: tuple[str, ...] = ()
 
 
 class Reconciler:
-    """Is shown every page with videos, and then concludes."""
+    """Call `see` with every page that has videos, and then `conclude`."""
 
     def __init__(
-        self, db: sqlite3.Connection, listings: Listings, store: Store, judge: Judge
+        self, db: sqlite3.Connection, sitemaps: SiteSitemaps, store: Store, judge: Judge
     ) -> None:
         self._db = db
-        self._listings = listings
+        self._sitemaps = sitemaps
         self._store = store
         self._judge = judge
         db.executescript(
@@ -61,19 +72,20 @@ class Reconciler:
             """
         )
 
-    def see(self, judged: JudgedPage) -> Iterator[Match]:
+    def see(self, judged: JudgedPage) -> list[Match]:
         url = judged.page.url
-        matches = list(self._match(url, self._listings.take(url), judged))
+        matches = list(self._match(url, self._sitemaps.take(url), judged))
         matched = {match.key for match in matches}
         for verdict in judged.verdicts:
             if status_of(verdict) is Status.INDEXABLE and key_of(verdict) not in matched:
                 row = url, key_of(verdict), name_of(verdict.video)
                 self._db.execute("INSERT INTO unmatched VALUES (?, ?, ?)", row)
-        return iter(matches)
+        return matches
 
     def conclude(self) -> Iterator[Match]:
-        for url, listed in self._listings.rest():
-            page = self._landing(url)
+        """Match the entries of the other pages, and the videos that no entry matched."""
+        for url, listed in self._sitemaps.rest():
+            page = self._after_redirects(url)
             judged = self._judge.page(page) if page.videos else JudgedPage(page, [])
             yield from self._match(url, listed, judged)
         query = "SELECT page, key, name, key IN matched FROM unmatched"
@@ -82,7 +94,7 @@ class Reconciler:
                 Match(url, key, Listing.ELSEWHERE) if elsewhere else self._unlisted(url, key, name)
             )
 
-    def _landing(self, url: str) -> Page:
+    def _after_redirects(self, url: str) -> Page:
         for _ in range(MAX_REDIRECTS):
             page = self._store.pages.get(url) or Page(url)
             if page.outcome not in (Outcome.MOVED, None) or not page.redirect:
@@ -95,9 +107,9 @@ class Reconciler:
         by_key = {key: verdict for verdict in judged.verdicts for key in verdict.seen.keys}
         found = [next((by_key[key] for key in one.keys if key in by_key), None) for one in listings]
         taken = set(map(id, found))
-        spare = [verdict for verdict in judged.verdicts if id(verdict) not in taken]
+        spare = _Lookalikes(verdict for verdict in judged.verdicts if id(verdict) not in taken)
         for listed, same in zip(listings, found, strict=True):
-            verdict = same or _lookalike(listed, spare)
+            verdict = same or spare.take(listed)
             if verdict:
                 self._note_matched(verdict.seen.keys)
                 key = key_of(verdict)
@@ -105,26 +117,38 @@ class Reconciler:
             else:
                 key = next(iter(listed.keys), name_of(listed.video))
                 listing, fault = self._absent(name_of(listed.video), judged.page)
-            finding = finding_of(fault, url, video=key, file=listed.file) if fault else None
-            yield Match(url, key, listing, finding)
+            findings = (finding_of(fault, url, video=key, file=listed.file),) if fault else ()
+            match = Match(url, key, listing, findings)
+            if not verdict or url != judged.page.url or status_of(verdict) is Status.LEFT_OUT:
+                match = match._replace(entry=listed.video)
             if verdict and url == judged.page.url and listing is not Listing.GONE:
-                yield from self._own_values(Match(url, key, listing), listed, verdict, judged.page)
+                match = self._with_own_values(match, listed, verdict, judged.page)
+            yield match
 
-    def _own_values(
-        self, match: Match, listed: Listed, verdict: Verdict, page: Page
-    ) -> Iterator[Match]:
-        """What follows from the values that only the sitemap gives."""
+    def _with_own_values(self, match: Match, listed: Listed, verdict: Verdict, page: Page) -> Match:
+        """Add what follows from the values that only the sitemap gives."""
         faults = self._judge.listing_faults(page, listed.video)
-        for fault in faults:
-            if fault not in verdict.faults:
-                finding = finding_of(fault, match.page, video=match.key, file=listed.file)
-                yield match._replace(finding=finding)
-        is_usable = not any(fault.rule in BAD_THUMBNAIL for fault in faults)
-        if is_usable and (supplied := _supplied(listed, verdict)):
-            finding = finding_of(Fault("only-in-sitemap", supplied), match.page, video=match.key)
-            yield match._replace(finding=finding, completes=True)
-        if voids := _void_rules(listed, verdict):
-            yield match._replace(voids=voids)
+        findings = [
+            finding_of(fault, match.page, video=match.key, file=listed.file)
+            for fault in faults
+            if fault not in verdict.faults
+        ]
+        # The page's own faults say which of its thumbnails are broken.
+        thumbnail = listed.video.thumbnail_loc
+        is_broken = any(fault.rule in BAD_THUMBNAIL for fault in faults) or any(
+            fault.rule in BAD_THUMBNAIL and fault.value == thumbnail for fault in verdict.faults
+        )
+        voids = _void_rules(listed, verdict)
+        if supplied := "" if is_broken else _supplied(listed, verdict):
+            fault = Fault("only-in-sitemap", supplied)
+            findings.append(finding_of(fault, match.page, video=match.key))
+            voids += MISSING_FIELD_RULES
+        return match._replace(
+            findings=(*match.findings, *findings),
+            usable=replace(listed.video, thumbnail_loc=None) if is_broken else listed.video,
+            completes=bool(supplied),
+            voids=voids,
+        )
 
     def _unseen(self, name: str, page: Page) -> tuple[Listing, Fault]:
         if page.last_error and self._judge.is_closed_to_google(page.url):
@@ -170,39 +194,54 @@ class Reconciler:
             return Listing.DIFFERENT, Fault("listed-on-wrong-page", name, why)
         oembed = verdict.seen.oembed
         answer = self._store.checks.get(Kind.OEMBED, oembed) if oembed else None
-        claims = Claims(verdict, page, answer.values if answer else None, self._listings.providers)
+        claims = PageClaims(
+            verdict, page, answer.values if answer else None, self._sitemaps.providers
+        )
         if found := "; ".join(claims.differences(listed.video)):
             return Listing.DIFFERENT, Fault("listed-differently", name, found)
         return Listing.RIGHT, None
 
     def _unlisted(self, url: str, key: str, name: str) -> Match:
         listing, fault = Listing.UNLISTED, Fault("not-in-sitemap", name)
-        if self._listings.unanswered:
-            why = f"it may be in {self._listings.unanswered[0]}, which could not be fetched"
+        if self._sitemaps.unanswered:
+            why = f"it may be in {self._sitemaps.unanswered[0]}, which could not be fetched"
             listing, fault = Listing.UNCHECKED, Fault("listing-not-checked", name, why)
-        elif self._listings.broken_off:
-            fault.detail = f"it may be in the unreadable part of {self._listings.broken_off[0]}"
-        return Match(url, key, listing, finding_of(fault, url, video=key))
+        elif self._sitemaps.broken_off:
+            fault.detail = f"it may be in the unreadable part of {self._sitemaps.broken_off[0]}"
+        return Match(url, key, listing, (finding_of(fault, url, video=key),))
 
 
-def _lookalike(listed: Listed, spare: list[Verdict]) -> Verdict | None:
-    """A sitemap may know a video by its file while the page has only its player."""
-    title, thumbnail = words_of(listed.video.title), listed.video.thumbnail_loc
-    for verdict in spare:
-        video = verdict.video
-        # Two ids at one host are two videos, whatever they are called.
-        if any(key.startswith(f"{verdict.seen.provider}:") for key in listed.keys):
-            continue
-        if (title and title == words_of(video.title)) or (
-            thumbnail and thumbnail == video.thumbnail_loc
-        ):
-            spare.remove(verdict)
-            return verdict
-    return None
+class _Lookalikes:
+    """A page's unmatched videos. A sitemap may give the file, and the page only the player."""
+
+    def __init__(self, verdicts: Iterable[Verdict]) -> None:
+        self._by_look: dict[str, deque[Verdict]] = {}
+        self._taken: set[int] = set()
+        self._unindexed = iter(verdicts)
+
+    def take(self, listed: Listed) -> Verdict | None:
+        """Return one with the same thumbnail or title, and never the same one twice."""
+        for verdict in self._unindexed:
+            for look in _looks(verdict.video):
+                self._by_look.setdefault(look, deque()).append(verdict)
+        for look in _looks(listed.video):
+            alike = self._by_look.get(look, deque())
+            while alike and id(alike[0]) in self._taken:
+                alike.popleft()
+            # Two ids at one host are two videos, whatever they are called.
+            if alike and not any(k.startswith(f"{alike[0].seen.provider}:") for k in listed.keys):
+                self._taken.add(id(alike[0]))
+                return alike.popleft()
+        return None
+
+
+def _looks(video: Video) -> Iterator[str]:
+    return filter(None, [video.thumbnail_loc, words_of(video.title)])
 
 
 def _supplied(listed: Listed, verdict: Verdict) -> str:
-    """The required fields that a held-back video has from the sitemap alone, and will keep."""
+    """Name the required fields that only the sitemap gives."""
+    # The next crawl would drop them from vidmap's own sitemap, unless the thumbnail is a frame.
     if (
         (listed.ours and not frame_name(listed.video.thumbnail_loc))
         or status_of(verdict) is not Status.HELD_BACK
@@ -214,6 +253,7 @@ def _supplied(listed: Listed, verdict: Verdict) -> str:
 
 
 def _void_rules(listed: Listed, verdict: Verdict) -> tuple[str, ...]:
+    """A title or thumbnail that pages share does no harm where the sitemap gives another."""
     return tuple(
         rule
         for field, rule in UNIQUE_FIELDS.items()

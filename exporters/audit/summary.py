@@ -2,14 +2,16 @@
 
 from enum import StrEnum
 
+from pipelines.model.measurements import MeasuredPlayer
 from pipelines.model.record import Record
-from pipelines.rules import Severity
+from pipelines.rules import Finding, Severity
+from pipelines.rules.obstacles import Obstacle
 from pipelines.rules.standing import Status
 from pipelines.store.runs import Coverage
 
 
 class Listing(StrEnum):
-    """How the site's own sitemaps stand to a video of a page."""
+    """What the site's own sitemaps say about a video of a page."""
 
     RIGHT = "right"
     DIFFERENT = "different"
@@ -20,7 +22,35 @@ class Listing(StrEnum):
     UNCHECKED = "unchecked"
 
 
-class Group(Record):
+class AuditFinding(Finding):
+    # The last audit looked for it, and did not find it.
+    new: bool = False
+    # The last audit could not have found it, so it may be old.
+    first_seen: bool = False
+
+
+class Funnel(Record):
+    """Each step counts those videos of the step before that pass one more test."""
+
+    found: int
+    # Indexable, so that a sitemap can list them.
+    listed: int
+    watch_page: int
+    eligible: int
+
+
+class PatternObstacle(Record):
+    """The listed videos of one URL pattern that the same thing keeps from being eligible."""
+
+    pattern: str
+    obstacle: Obstacle
+    title: str
+    fix: str
+    videos: int
+    example: str
+
+
+class RuleSummary(Record):
     """The findings of one rule."""
 
     rule: str
@@ -29,8 +59,52 @@ class Group(Record):
     fix: str
     findings: int
     videos: int
+    # Those of the videos that it keeps from being indexable or eligible.
+    gained: int
     # The first few pages or files concerned.
     urls: list[str]
+
+
+class Totals(Record):
+    """The figures that the next audit is compared with."""
+
+    funnel: Funnel
+    counts: dict[Severity, int]
+
+
+class LostVideo(Record):
+    """A video that was indexable in the last audit, and is not now."""
+
+    loc: str
+    video: str
+    title: str | None
+    why: str
+
+
+class MeasuredPages(Record):
+    """Pages that share a template, and the players that were measured to stand for them all."""
+
+    pattern: str
+    pages: int
+    players: list[MeasuredPlayer]
+
+
+class SearchConsoleSummary(Record):
+    """What Google reports. A figure is None where Google was not asked, or did not answer."""
+
+    property: str | None
+    # The days that clicks and impressions cover.
+    start: str | None
+    end: str | None
+    clicks: int | None
+    impressions: int | None
+    inspected: int
+    # Pages that the quota leaves for later audits.
+    not_inspected: int
+    # Rows in the download of the Video indexing report.
+    reported: int | None
+    disagreements: int
+    problems: list[str]
 
 
 class AuditSummary(Record):
@@ -39,6 +113,15 @@ class AuditSummary(Record):
     site: str
     audited_at: str
     files: list[str]
+    eligible: int
+    funnel: Funnel
+    obstacles: list[PatternObstacle]
+    previous_audit: str | None
+    previous_totals: Totals | None
+    lost_count: int
+    fixed_count: int
+    new_count: int
+    first_seen_count: int
     counts: dict[Severity, int]
     ignored: int
     video_counts: dict[Status, int]
@@ -49,9 +132,7 @@ class AuditSummary(Record):
     reconciliation: dict[Listing, int]
     video_sitemaps: list[str]
     coverage: Coverage
-    # Errors, and warnings as far as there is room, ranked by videos affected.
-    fixes: list[Group]
-    rules: list[Group]
-    previous_audit: str | None
-    fixed_count: int
-    new_count: int
+    fixes: list[RuleSummary]
+    rules: list[RuleSummary]
+    templates: list[MeasuredPages]
+    search_console: SearchConsoleSummary | None

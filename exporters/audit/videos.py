@@ -1,46 +1,93 @@
-"""One video of one page, as the audit tells of it."""
+"""Describe one video of one page, as audit.json's `videos` does."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-import msgspec
-
-from exporters.audit.markup import video_object
+from exporters.audit.markup import full_title, markup_to_paste
 from exporters.formats.tables import video_record
 from pipelines.checks.robots import robots_url
 from pipelines.model.flaws import Flaw
+from pipelines.model.page import Page
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
+from pipelines.model.video import Video
 from pipelines.rules import Finding, finding_of
+from pipelines.rules.eligibility import Eligibility
 from pipelines.rules.markup import REQUIRED_PROPERTIES
-from pipelines.rules.standing import Status, key_of, status_of
+from pipelines.rules.standing import Status, key_of
 from pipelines.store.checks import Checks
+from pipelines.store.codec import encode
 
 
-def video_json(url: str, verdict: Verdict) -> str:
-    """A member of audit.json's `videos`."""
-    sightings = verdict.seen.sightings
+class VideoRow(NamedTuple):
+    url: str
+    video: str
+    status: Status
+    watch_page: bool
+    obstacle: str | None
+    # It counts as indexable although a check was never sent.
+    unverified: bool
+    # It counts as indexable only because the site's sitemap gives what the page lacks.
+    needs_sitemap: bool
+    title: str
+    duration: int
+    thumbnail: str | None
+    player: str | None
+    # All its identities, as JSON.
+    keys: str
+    # Its record in audit.json.
+    json: str
+
+
+def video_row(
+    page: Page,
+    verdict: Verdict,
+    status: Status,
+    eligibility: Eligibility,
+    listed: Video | None,
+    checks: Checks,
+) -> VideoRow:
+    """`listed` is what the site's own sitemap says about the video, where that is usable."""
+    video, key, obstacle = verdict.video, key_of(verdict), eligibility.obstacle
     record: dict[str, Any] = {
-        "loc": url,
-        "video": key_of(verdict),
-        "status": status_of(verdict),
-        **video_record(verdict.video),
+        "loc": page.url,
+        "video": key,
+        "status": status,
+        "watch_page": eligibility.watch_page,
+        "eligible": status is Status.INDEXABLE and obstacle is None,
+        **video_record(video),
         "sources": verdict.sources,
-        "found_in": list(dict.fromkeys(each.via or each.syntax for each in sightings)),
+        "found_in": list(dict.fromkeys(each.via or each.syntax for each in verdict.seen.sightings)),
     }
     if verdict.reason:
         record |= {"reason": verdict.reason, "detail": verdict.detail}
-    if record["status"] is not Status.LEFT_OUT:
-        markup = video_object(verdict)
-        record |= {
-            "markup": markup,
-            "markup_lacks": [p for p in REQUIRED_PROPERTIES if p not in markup],
-        }
-    return msgspec.json.encode(record).decode()
+    if obstacle:
+        record["obstacle"] = obstacle
+    if not eligibility.watch_page:
+        record["obstacle_detail"] = eligibility.detail
+    if eligibility.player:
+        record["player"] = eligibility.player
+    if status is not Status.LEFT_OUT:
+        record["markup"] = markup = markup_to_paste(page, verdict, listed, checks)
+        record["markup_lacks"] = [name for name in REQUIRED_PROPERTIES if name not in markup]
+    return VideoRow(
+        url=page.url,
+        video=key,
+        status=status,
+        watch_page=eligibility.watch_page,
+        obstacle=obstacle,
+        unverified=_is_unverified(verdict, checks),
+        needs_sitemap=status is Status.INDEXABLE and verdict.reason is not None,
+        title=full_title(verdict) or "",
+        duration=video.duration or 0,
+        thumbnail=video.thumbnail_loc,
+        player=video.player_loc,
+        keys=encode(verdict.seen.keys),
+        json=encode(record),
+    )
 
 
-def is_unverified(verdict: Verdict, checks: Checks) -> bool:
-    """Whether it is listed on trust, because a check was never sent."""
+def _is_unverified(verdict: Verdict, checks: Checks) -> bool:
     asked = {
         Kind.THUMBNAIL: verdict.video.thumbnail_loc,
         Kind.MEDIA: verdict.video.content_loc,
@@ -53,8 +100,8 @@ def is_unverified(verdict: Verdict, checks: Checks) -> bool:
     )
 
 
-def player_doubts(judged: JudgedPage, checks: Checks) -> Iterator[Finding]:
-    """A player is only ever held against its host's robots.txt, which may have given no answer."""
+def unchecked_players(judged: JudgedPage, checks: Checks) -> Iterator[Finding]:
+    """Report each player whose host's robots.txt, its only check, gave no answer."""
     for verdict in judged.verdicts:
         if verdict.reason is None and (player := verdict.video.player_loc):
             check = checks.get(Kind.ROBOTS, robots_url(player))

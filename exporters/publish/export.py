@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from threading import Event
 
 from exporters.formats import FORMATS
+from exporters.publish.alarms import CrawlAlarms
 from exporters.publish.frames import ListedFrames
 from exporters.publish.guard import MIN_LOST, GuardError
 from exporters.publish.plan import MAX_LOST_SHARE, Plan, Publication
@@ -93,9 +95,14 @@ class CrawlExport(Export):
     ) -> None:
         super().__init__(store, judge, plan, ignores)
         self._interrupted = interrupted
+        place = plan.merge_into or plan.out
+        destination = str(place) if "://" in str(place) else Path(place).resolve().as_uri()
+        self._alarms = CrawlAlarms(store, destination, judge.policy.excluded)
+        self.report.on_finding = self._alarms.add
 
     def run(self, entries: Iterable[Entry] | None = None) -> Report:
         super().run(entries)
+        self.report.new = self._alarms.conclude(self.report.published)
         self._store.runs.end()
         self._store.commit()
         return self.report

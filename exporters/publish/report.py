@@ -1,13 +1,14 @@
 """What a crawl or an export has to tell. It is also the `--json` document."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from exporters.publish.plan import Change, Publication
 from pipelines.model.reasons import Reason
 from pipelines.model.verdicts import JudgedPage
 from pipelines.rules import Finding, Ignores, Severity
+from pipelines.rules.history import Alarms
 from pipelines.store.runs import Coverage
 
 MOST_FINDINGS_PER_RULE = 1000
@@ -36,6 +37,11 @@ class Report:
     counts: dict[Severity, int] = field(default_factory=lambda: dict.fromkeys(Severity, 0))
     totals: Counter[str] = field(default_factory=Counter)
     findings: list[Finding] = field(default_factory=list)
+    # The errors and warnings that the last crawl to this destination did not have.
+    new: Alarms = field(default_factory=Alarms)
+
+    def __post_init__(self) -> None:
+        self.on_finding: Callable[[Finding], None] = lambda finding: None
 
     def note_page(self, judged: JudgedPage) -> None:
         for verdict in judged.verdicts:
@@ -45,6 +51,7 @@ class Report:
     def note_findings(self, findings: Iterable[Finding], ignores: Ignores) -> None:
         for finding in findings:
             if not ignores.covers(finding):
+                self.on_finding(finding)
                 self.counts[finding.severity] += 1
                 self.totals[finding.rule] += 1
                 if self.totals[finding.rule] <= MOST_FINDINGS_PER_RULE:

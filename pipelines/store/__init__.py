@@ -24,7 +24,9 @@ _COLUMNS_WITH_URLS = {
     "frames": ("video",),
     "sitemaps": ("fault",),
     "run_faults": ("url", "fault"),
-    "audit_findings": ("finding",),
+    "known_findings": ("finding",),
+    "audit_videos": ("video",),
+    "audit_pages": ("url",),
 }
 
 

@@ -129,6 +129,11 @@ MIGRATIONS = (
     ) WITHOUT ROWID;
 
     -- Audits
+    -- The errors and warnings that were reported: by the audit, or by the crawl to a destination.
+    ALTER TABLE audit_findings RENAME TO known_findings;
+    ALTER TABLE known_findings ADD COLUMN scope TEXT NOT NULL DEFAULT 'audit';
+    CREATE TABLE audit_videos (video TEXT NOT NULL);  -- each video's status in the last audit
+    CREATE TABLE audit_pages (url TEXT PRIMARY KEY) WITHOUT ROWID;  -- those that it had read
 
     -- Destinations
     """,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from crawler.config.options import Options
+from crawler.run.alarms import alarm_lines
 from crawler.run.counts import exit_status
 from crawler.run.summary import failure_of, summary_lines
 from exporters.publish.report import Report
@@ -23,7 +24,7 @@ def publish_and_print(publish: Callable[[], Report], options: Options) -> int:
         report = refusal.report
     if options.json:
         print_json(report)
-    else:
+    elif options.fail_on != "new" or report.error:
         grave = (finding for finding in report.findings if _worth_showing(finding, report))
         show_findings(grave, most_per_rule=3, here=report.site, totals=report.totals)
     if report.error:
@@ -31,7 +32,9 @@ def publish_and_print(publish: Callable[[], Report], options: Options) -> int:
         return RefusedError.exit_status
     for line in summary_lines(report):
         say(line, error=options.json)
-    return exit_status(report.counts, options.fail_on)
+    for line in alarm_lines(report.new) if options.fail_on == "new" else ():
+        say(line, error=True)
+    return exit_status(report.counts, options.fail_on, report.new)
 
 
 def _worth_showing(finding: Finding, report: Report) -> bool:

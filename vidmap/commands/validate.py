@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 def run(options: Options, subject: str) -> Validation:
+    if options.fail_on == "new":
+        raise UsageError("validate remembers no earlier run, so it cannot --fail-on new.")
     target = parse_target(subject, wants_file=True)
     with ExitStack() as held:
         return validate(str(target), _Opener(target, options, held), Ignores(list(options.ignore)))

@@ -2,16 +2,17 @@ import csv
 
 import pytest
 
-from exporters.audit.ledger import pattern_of
+from exporters.audit.results import pattern_of
 from exporters.xmlio.writing import SIGNATURE
 from pipelines.checks.robots import read_robots
+from pipelines.model.checks import Check, State
 from pipelines.model.fault import Fault
 from pipelines.model.fetch import FetchResult
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import Candidate, Hidden, Syntax
 from pipelines.model.tasks import Kind
-from tests.exporters.audit.stored import SITE, StoredSite, faults, video_page
-from tests.exporters.validate.samples import entry, feed, index, urlset
+from tests.exporters.audit.stored import SITE, StoredSite, faults, listing, video_page
+from tests.exporters.validate.samples import feed, index, urlset
 
 OUTAGE = Fault("page-unreachable", "503")
 
@@ -19,17 +20,6 @@ OUTAGE = Fault("page-unreachable", "503")
 @pytest.fixture
 def stored(tmp_path):
     return StoredSite(tmp_path / "report")
-
-
-def listing(name, loc=None, more="", **tags):
-    tags = {
-        "thumbnail_loc": f"{SITE}t/{name}.png",
-        "title": f"Knot {name}",
-        "description": "Tie it.",
-        "content_loc": f"{SITE}v/{name}.mp4",
-    } | tags
-    text = "".join(f"<video:{tag}>{value}</video:{tag}>\n" for tag, value in tags.items())
-    return entry(text + more, loc or f"{SITE}w/{name}")
 
 
 def counts(report):
@@ -259,3 +249,23 @@ def test_url_patterns_can_be_ignored(stored, path, pattern):
     assert pattern_of(SITE + path) == pattern
     stored.put(Page(SITE + path, last_error=OUTAGE))
     assert stored.audit(f"page-unreachable:{pattern}")["ignored"] == 1
+
+
+@pytest.mark.parametrize(
+    ("robots", "guessed", "unannounced"),
+    [
+        ("", ["videos.xml"], ["videos.xml"]),
+        ("", ["videos.xml", "index.xml"], ["index.xml"]),
+        ("", ["index.xml"], ["index.xml"]),
+        (f"Sitemap: {SITE}index.xml", ["videos.xml"], []),
+        (f"Sitemap: {SITE}videos.xml", ["index.xml"], []),
+    ],
+)
+def test_a_sitemap_that_nothing_announces(stored, robots, guessed, unannounced):
+    stored.put(video_page("a"))
+    stored.store.checks.put(Kind.ROBOTS, f"{SITE}robots.txt", Check(State.OK, text=robots))
+    stored.sitemap(urlset(listing("a")), "videos.xml", declared="videos.xml" not in guessed)
+    if "index.xml" in robots or "index.xml" in guessed:
+        stored.sitemap(index(f"{SITE}videos.xml"), "index.xml", declared="index.xml" not in guessed)
+    found = [each for each in stored.audit()["findings"] if each["rule"] == "sitemap-not-announced"]
+    assert [each["url"].removeprefix(SITE) for each in found] == unannounced

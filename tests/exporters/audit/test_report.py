@@ -1,23 +1,34 @@
-"""audit.html in a real Chromium."""
+"""audit.html in a real Chromium, used as a consultant would use it."""
 
+import csv
+import io
 import json
-import re
 import shutil
+from urllib.parse import quote
 
 import pytest
 
+from pipelines.model.measurements import Box, MeasuredPlayer, MeasuredTemplate, Measurements
+from pipelines.model.page import Outcome, Page
 from pipelines.model.sighting import Hidden
-from tests.exporters.audit.stored import StoredSite, video_page
-from tests.support.server import Site
+from tests.exporters.audit.stored import SITE, StoredSite, hosted_page, listing, video_page
+from tests.exporters.validate.samples import urlset
+from tests.support.pages import png
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
-QUIET = [
+# This name stands for the loopback server, and unlike 127.0.0.1 it is no secure context.
+PLAIN_HOST = "reports.test"
+FLAGS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    *("--disable-quic", "--no-first-run"),
+    *("--disable-quic", "--no-first-run", "--no-proxy-server"),
+    f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 HOSTILE = "</script><img src=x onerror=\"document.title='owned'\"><!--<script>{{7*7}}"
+LONG = "How to splice " + "three-strand and eight-plait rope " * 4 + "without a fid"
+HEBREW = "איך קושרים קשר הצלה?"
+MANY = 1301
 
 
 @pytest.fixture(scope="module")
@@ -26,101 +37,244 @@ def browser():
     if not program:
         pytest.skip("needs Chromium")
     with playwright.sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=program, args=QUIET)
+        chromium = driver.chromium.launch(executable_path=program, args=FLAGS)
         yield chromium
         chromium.close()
 
 
 @pytest.fixture(scope="module")
-def small(tmp_path_factory):
-    """A report whose thumbnails are on a server that notes each request."""
-    server = Site()
-    site = f"{server.url}/"
-    stored = StoredSite(tmp_path_factory.mktemp("small"), site)
-    stored.put(*(video_page(number, duration=200 - number, site=site) for number in range(60)))
-    stored.put(
-        video_page("hostile", title=HOSTILE, hidden=Hidden.CONSENT, duration=3723, site=site),
-        video_page("cafe", title="Café bend", thumbnail=False, folder="blog", site=site),
-    )
+def report(tmp_path_factory):
+    """The second audit of a site that has since lost 25 videos."""
+    stored = StoredSite(tmp_path_factory.mktemp("report"))
+    lost = [video_page(f"old{number}", folder="archive") for number in range(25)]
+    plain = (video_page(number, duration=2000 - number) for number in range(MANY - 8))
+    stored.put(*lost, *plain)
     stored.write_report()
-    yield stored.out / "audit.html", server
-    server.close()
+    long = video_page("long", title=LONG[: LONG.rindex(" ", 0, 101)])
+    long.videos[0].sightings[0].raw = {"name": LONG}
+    stored.put(
+        *(Page(page.url, Outcome.GONE, 404) for page in lost),
+        video_page("hostile", title=HOSTILE, hidden=Hidden.CONSENT, duration=3723),
+        video_page("cafe", title="Café bend", thumbnail=False, folder="blog"),
+        video_page("formula", title='=HYPERLINK("x"), or not'),
+        video_page("sailor", title="The sailor\u2019s hitch"),
+        video_page(quote("קשר"), title=HEBREW, folder=quote("видео")),
+        hosted_page("tube", "https://www.youtube.com/embed/Kn0t_x9Qw01"),
+        hosted_page("meo", "https://player.vimeo.com/video/76979871"),
+        *(long, video_page("last")),
+    )
+    stored.sitemap(urlset(listing("old0", f"{SITE}archive/old0", title="Sold boat")))
+    player = MeasuredPlayer(f"{SITE}w/0", Box(8, 80, 396, 222))
+    template = MeasuredTemplate("/w/*", 1293, [player], player.page, png())
+    stored.write_report(measurements=Measurements([template]))
+    return stored.out / "audit.html"
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
 
 
 @pytest.fixture
-def visit(browser):
-    context, errors = browser.new_context(), []
+def page(tab, report):
+    errors = []
 
-    def open_report(path):
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(path.as_uri())
-        return page
+    def note(error):
+        errors.append(error)
 
-    yield open_report
-    context.close()
+    tab.on("pageerror", note)
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    tab.emulate_media(media="screen", color_scheme="light")
+    tab.goto("about:blank")
+    tab.goto(report.as_uri())
+    yield tab
+    tab.remove_listener("pageerror", note)
     assert errors == []
 
 
 def titles(page):
-    return page.locator("button.title")
+    return page.locator("#videos .opener")
 
 
-def test_thumbnails_are_requested_only_when_asked_for(visit, small):
-    path, server = small
-    page = visit(path)
-    titles(page).nth(1).click()
-    expect(page.locator(".detail")).to_contain_text("thumbnail_loc")
-    page.wait_for_load_state("networkidle")
-    assert server.hits == []
-    with page.expect_response(f"{server.url}/t/hostile.png"):
-        page.get_by_label("Load thumbnails").check()
-    assert "Referer" not in server.hits[0].headers
+def search(page, text):
+    page.locator("#videos").get_by_label("Search videos").fill(text)
+    return titles(page)
 
 
-def test_the_first_screen(visit, small):
-    page = visit(small[0])
-    expect(page.locator(".headline")).to_contain_text("61 of 62")
-    expect(page.locator("#unlisted")).to_have_text("61")
-    expect(page.locator(".fixes li").last).to_be_in_viewport()
-    page.locator(".fixes").get_by_text("Video has no thumbnail").click()
-    group = page.locator("#rule-missing-thumbnail")
-    expect(group.get_by_text("/blog/*")).to_be_visible()
-    group.get_by_text("Show these videos").click()
-    expect(titles(page)).to_have_text(["Café bend"])
+def saved(page, section):
+    with page.expect_download() as download:
+        page.locator(section).get_by_role("button", name="Save CSV").click()
+    content = download.value.path().read_bytes()
+    assert content.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
-def test_search_sort_and_paging_by_keyboard(visit, small):
-    page = visit(small[0])
-    page.get_by_role("button", name="Next").press("Enter")
-    expect(page.locator("#shown")).to_have_text("51\u201362 of 62 videos")
-    length = page.get_by_role("button", name="Length")
-    length.press("Enter")
-    assert titles(page).all_text_contents()[:3] == ["Café bend", "Knot 59", "Knot 58"]
-    length.press("Enter")
-    expect(page.locator("tr.video").first).to_contain_text("1:02:03")
-    page.get_by_label("Search videos").press_sequentially("BEND cafe")
-    expect(titles(page)).to_have_text(["Café bend"])
-    titles(page).press("Enter")
-    expect(page.locator(".detail")).to_contain_text("Add thumbnailUrl and uploadDate")
+def clipboard(page):
+    return page.evaluate("navigator.clipboard.readText()")
 
 
-def test_hostile_titles_stay_text(visit, small):
-    page = visit(small[0])
-    page.get_by_label("Search videos").fill("onerror")
+def test_the_first_screen_is_the_losses_and_the_funnel(page):
+    expect(page.locator(".alert")).to_contain_text("25 videos lost")
+    expect(page.locator(".figure")).to_have_text(["1,302", "1,301", "1,301", "1,300"])
+    expect(page.locator("#step-listed")).to_contain_text("from 1,318")
+    expect(page.locator("#fixes li").last).to_be_in_viewport()
+    page.locator("#obstacles .chip").click()
     expect(titles(page)).to_have_text([HOSTILE])
+
+
+def test_a_rules_findings_can_all_be_paged_filtered_copied_and_saved(page):
+    page.locator("#fixes").get_by_text("Video is in no sitemap").click()
+    rule = page.locator("#rule-not-in-sitemap")
+    expect(rule.locator(".shown")).to_have_text("1\u201320 of 1,301 findings")
+    assert len({row["Page"] for row in saved(page, "#rule-not-in-sitemap")}) == MANY
+    rule.get_by_role("button", name="Copy URLs").click()
+    expect(page.locator("#notice")).to_have_text("Copied 1,301 URLs.")
+    assert len(clipboard(page).splitlines()) == MANY
+    rule.get_by_label("URL pattern").select_option(label="/видео/* (1)")
+    assert len(saved(page, "#rule-not-in-sitemap")) == 1
+
+
+def test_the_changes_are_complete(page):
+    page.locator("#lost").get_by_role("button", name="Next").click()
+    expect(page.locator("#lost .row")).to_have_count(5)
+    assert {row["Why"] for row in saved(page, "#lost")} == {"The page answers 404."}
+    page.locator("#first-seen summary").click()
+    expect(page.locator("#first-seen")).to_contain_text("Video has no thumbnail.")
+
+
+def test_an_entry_whose_page_is_gone_has_a_row(page):
+    page.locator("#gone a").click()
+    expect(titles(page)).to_have_text(["Sold boat"])
     titles(page).click()
+    expect(page.locator("#videos .details")).to_contain_text("the page answers 404")
+
+
+def test_no_cell_is_a_formula(page):
+    search(page, "hyperlink")
+    assert [row["Video"] for row in saved(page, "#videos")] == ['\'=HYPERLINK("x"), or not']
+    page.locator("#videos").get_by_role("button", name="Copy table").click()
+    expect(page.locator("#notice")).to_have_text("Copied 1 row.")
+    assert clipboard(page).splitlines()[1].startswith("\"'=HYPERLINK")
+
+
+def test_search_finds_what_people_paste(page):
+    for typed, title in {
+        LONG: LONG,
+        "without a fid": LONG,
+        "BEND cafe": "Café bend",
+        "sailor's hitch": "The sailor\u2019s hitch",
+        "https://www.youtube.com/watch?v=Kn0t_x9Qw01&t=5s": "Knot tube",
+        "youtu.be/Kn0t_x9Qw01?si=abc": "Knot tube",
+        "https://vimeo.com/76979871?share=copy": "Knot meo",
+        f"{SITE}w/1": "Knot 1",
+        f"{SITE}w/1/": "Knot 1",
+        "/w/1/": "Knot 1",
+        "http://www.example.com/w/12?utm_source=mail&fbclid=x#top": "Knot 12",
+        f"{SITE}v/12.mp4?Expires=1&Signature=x": "Knot 12",
+        f"{SITE}видео/קשר/": HEBREW,
+        f"{SITE}{quote('видео/קשר').lower()}": HEBREW,
+    }.items():
+        assert search(page, typed).all_text_contents() == [title], typed
+    assert search(page, "https://vimeo.com/769798710").count() == 0
+
+
+def test_the_view_lives_in_the_url(page, site):
+    page.locator("#videos").get_by_label("Status").select_option("held-back")
+    linked = page.url
+    site["/"] = "<p>Elsewhere</p>"
+    page.goto(site.url)
+    page.go_back()
+    expect(titles(page)).to_have_text(["Café bend"])
+    page.locator("#step-eligible .figure").click()
+    expect(page.locator("#videos .shown")).to_contain_text("of 1,300 videos")
+    page.go_back()
+    expect(titles(page)).to_have_text(["Café bend"])
+    page.goto("about:blank")
+    page.goto(linked)
+    expect(page.locator("#videos").get_by_label("Status")).to_have_value("held-back")
+    expect(titles(page)).to_have_text(["Café bend"])
+
+
+def test_a_link_to_a_rule_opens_it(page, report):
+    page.goto(f"{report.as_uri()}#rule-missing-thumbnail")
+    rule = page.locator("#rule-missing-thumbnail")
+    expect(rule.get_by_role("link", name="/blog/cafe")).to_be_in_viewport()
+    rule.get_by_text("Show these videos").click()
+    expect(titles(page)).to_have_text(["Café bend"])
+
+
+def test_a_printed_table_names_its_filter(page):
+    page.locator("#videos").get_by_label("Status").select_option("eligible")
+    search(page, "knot 12")
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    caption = page.locator("#videos caption")
+    expect(caption).to_be_visible()
+    expect(caption).to_contain_text("Filter: Eligible; search for “knot 12”")
+    assert titles(page).count() > 50 and page.locator("details:not([open])").count() == 0
+    expect(page.locator("#rule-not-in-sitemap caption")).to_have_text("1\u201310 of 1,301 findings")
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    expect(titles(page)).to_have_count(50)
+
+
+def test_other_scripts_read_as_they_are_written(page):
+    title = search(page, "הצלה").locator("span")
+    assert title.evaluate("text => getComputedStyle(text).direction") == "rtl"
+    expect(page.locator("#videos td.page")).to_have_text("/видео/קשר")
+    title.click()
+    details = page.locator("#videos .details")
+    expect(details.locator("dt")).to_contain_text(["Title", "Thumbnail", "Video file"])
+    assert "%D7" not in details.locator(".columns > div").first.inner_text()
+    assert "_loc" not in details.inner_text()
+
+
+def test_hostile_titles_stay_text(page):
+    search(page, "onerror").click()
     first, *body, last = page.locator("pre").inner_text().splitlines()
     assert (first, last) == ('<script type="application/ld+json">', "</script>")
     markup = json.loads("".join(body))
     assert (markup["name"], markup["duration"]) == (HOSTILE, "PT1H2M3S")
     assert "<" not in "".join(body)
-    assert HOSTILE in page.locator("#rule-consent-gate").text_content()
-    assert page.locator("img").count() == 0 and "owned" not in page.title()
+    page.locator("#rule-consent-gate summary").click()
+    expect(page.locator("#rule-consent-gate")).to_contain_text(HOSTILE)
+    assert page.locator("img[src=x]").count() == 0 and "owned" not in page.title()
 
 
-def test_it_fits_a_phone(visit, small):
-    page = visit(small[0])
+def test_copy_works_over_plain_http(page, report, site):
+    site["/"] = report.read_text(encoding="utf-8")
+    page.goto(site.url.replace("127.0.0.1", PLAIN_HOST))
+    assert page.evaluate("navigator.clipboard") is None
+    search(page, "sailor").click()
+    page.get_by_role("button", name="Copy", exact=True).click()
+    expect(page.locator("#notice")).to_have_text("Copied the VideoObject.")
+    page.goto(report.as_uri())
+    assert "/v/sailor.mp4" in clipboard(page)
+
+
+def test_the_keyboard_keeps_its_place(page):
+    videos = page.locator("#videos")
+    videos.get_by_role("button", name="Length").press("Enter")
+    expect(videos.locator(".row").first).to_contain_text("1:02:03")
+    videos.get_by_role("button", name="Next").press("Enter")
+    expect(videos.locator(".shown")).to_contain_text("51\u2013100")
+    previous = videos.get_by_role("button", name="Previous")
+    previous.press("Enter")
+    expect(videos.locator(".shown")).to_contain_text("1\u201350")
+    expect(previous).to_be_focused()
+
+
+def test_it_follows_a_dark_theme_except_on_paper(page):
+    def brightness():
+        colour = page.evaluate("getComputedStyle(document.querySelector('.card')).backgroundColor")
+        return int(colour.removeprefix("rgb(").split(",")[0])
+
+    page.emulate_media(color_scheme="dark")
+    assert brightness() < 50
+    page.emulate_media(media="print")
+    assert brightness() == 255
+
+
+def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.locator("#rule-consent-gate > summary").click()
     titles(page).nth(1).click()
@@ -128,29 +282,20 @@ def test_it_fits_a_phone(visit, small):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_printing_unfolds_everything(visit, small):
-    page = visit(small[0])
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator("details:not([open])").count() == 0
-    expect(titles(page)).to_have_count(62)
-    page.evaluate("dispatchEvent(new Event('afterprint'))")
-    expect(titles(page)).to_have_count(50)
+def test_each_template_shows_its_measured_player(page):
+    expect(page.locator("#players")).to_contain_text("1 measured, standing for 1,293 pages")
+    expect(page.locator("#players")).to_contain_text("396 by 222 px")
+    assert page.locator("#players img").evaluate("image => image.naturalWidth") == 160
 
 
-def test_a_hundred_thousand_videos(visit, tmp_path):
-    stored = StoredSite(tmp_path)
-    stored.put(*map(video_page, range(500)))
+def test_thumbnails_are_requested_only_when_asked_for(page, site, tmp_path):
+    stored = StoredSite(tmp_path, f"{site.url}/")
+    stored.put(video_page("a", site=stored.site))
     stored.write_report()
-    # One real batch, repeated under other titles: auditing them all would take 20 seconds.
-    path = tmp_path / "audit.html"
-    html = path.read_text(encoding="utf-8")
-    [batch] = re.findall(r'<script type="application/json" class="rows">.*\n.*\n', html)
-    batches = (batch.replace('["Knot ', f'["Set{number} knot ') for number in range(200))
-    path.write_text(html.replace(batch, "".join(batches)), encoding="utf-8")
-    page = visit(path)
-    expect(page.locator("#shown")).to_contain_text("of 100,000 videos")
-    assert page.locator("*").count() < 2000
-    page.get_by_role("button", name="Video", exact=True).click()
-    page.get_by_label("Search videos").fill("set199 499")
+    page.goto((tmp_path / "audit.html").as_uri())
     titles(page).click()
-    expect(page.locator("pre")).to_contain_text("/v/499.mp4")
+    expect(page.locator(".details")).to_contain_text("/t/a.png")
+    assert site.hits == []
+    with page.expect_response(f"{site.url}/t/a.png"):
+        page.get_by_label("Load thumbnails").check()
+    assert "Referer" not in site.hits[0].headers

@@ -1,0 +1,162 @@
+"""The steps of an audit, from the crawled pages to the three files."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from click import format_filename
+
+from exporters.audit.changes import AuditChanges
+from exporters.audit.listings import PageOf, SiteSitemaps
+from exporters.audit.reconcile import MISSING_FIELD_RULES, Match, Reconciler
+from exporters.audit.report import html_chunks
+from exporters.audit.results import AuditResults, FileOf
+from exporters.audit.summary import AuditSummary, MeasuredPages, SearchConsoleSummary, Totals
+from exporters.audit.tables import csv_chunks, json_chunks
+from exporters.audit.tallies import Tallies, top_fixes
+from exporters.audit.videos import VideoRow, unchecked_players, video_row
+from exporters.publish.folders import LocalFolder
+from exporters.publish.staging import File
+from pipelines.model.fault import Fault
+from pipelines.model.measurements import Measurements
+from pipelines.model.verdicts import JudgedPage, Verdict
+from pipelines.rules import Ignores, finding_of
+from pipelines.rules.eligibility import eligibility_of
+from pipelines.rules.history import Alarms
+from pipelines.rules.site import SiteRules
+from pipelines.rules.standing import INCOMPLETE, Status, key_of, status_of
+from pipelines.selection import Judge
+from pipelines.store import Store
+from pipelines.store.scratch import reporting_scratch_errors, scratch_database
+
+FILES = ("audit.html", "audit.json", "audit.csv")
+
+
+@dataclass
+class Auditor:
+    """Audits the pages in a store."""
+
+    store: Store
+    judge: Judge
+    site: str
+    ignores: Ignores
+    file_of: FileOf = lambda url: None
+    page_of: PageOf = lambda url: url
+    measurements: Measurements = field(default_factory=Measurements)
+    # Adds Search Console's columns to the results.
+    ask_google: Callable[[AuditResults], SearchConsoleSummary] | None = None
+
+    def write(self, out: Path) -> tuple[AuditSummary, Alarms]:
+        """Write the three files to `out`, and remember the result for the next audit."""
+        with (
+            reporting_scratch_errors("finish the audit", "The crawl is saved."),
+            closing(scratch_database()) as db,
+        ):
+            self._begin(db)
+            self._examine()
+            answer = self.ask_google(self._results) if self.ask_google else None
+            self._results.link_findings()
+            self._changes.compare(self.measurements)
+            summary = self._summary(out, answer)
+            self._save(out, summary)
+            self._changes.remember(summary.audited_at, Totals(summary.funnel, summary.counts))
+            return summary, Alarms.of(self._results.alarms())
+
+    def _begin(self, db: sqlite3.Connection) -> None:
+        self._results = AuditResults(db, self.ignores, self.file_of)
+        self._tallies = Tallies(db)
+        self._sitemaps = SiteSitemaps(db, self.judge.policy.providers, self.page_of)
+        self._changes = AuditChanges(self.store, self.judge, self._results, self._sitemaps)
+
+    def _examine(self) -> None:
+        store, judge, results = self.store, self.judge, self._results
+        results.add_findings(self._sitemaps.read(store, self.site))
+        reconciler = Reconciler(results.db, self._sitemaps, store, judge)
+        with closing(SiteRules(self.measurements)) as rules:
+            for judged in judge.pages():
+                matches = reconciler.see(judged)
+                results.add_findings(rules.see(judged))
+                results.add_findings(unchecked_players(judged, store.checks))
+                results.add_matches(matches)
+                results.add_videos(list(self._video_rows(judged, matches)))
+            results.add_findings(rules.conclude(store))
+        results.add_matches(reconciler.conclude())
+        faults = list(judge.policy.overrides.unmatched())
+        if unverified := self._tallies.count("videos WHERE unverified"):
+            faults.append(Fault("checks-not-sent", f"{unverified:,} of the indexable videos"))
+        results.add_findings(finding_of(fault, self.site) for fault in faults)
+        results.settle()
+
+    def _video_rows(self, judged: JudgedPage, matches: list[Match]) -> Iterator[VideoRow]:
+        by_key = {match.key: match for match in sorted(matches, key=lambda each: each.completes)}
+        eligibilities = eligibility_of(judged, self.measurements)
+        for verdict, eligibility in zip(judged.verdicts, eligibilities, strict=True):
+            key = key_of(verdict)
+            match = by_key.get(key)
+            status = self._status(judged.page.url, verdict, match)
+            # A promo on every page needs one row, not thousands.
+            if key and not (status is Status.LEFT_OUT and self._results.has_video(key)):
+                listed = match.usable if match else None
+                yield video_row(
+                    judged.page, verdict, status, eligibility, listed, self.store.checks
+                )
+
+    def _status(self, url: str, verdict: Verdict, match: Match | None) -> Status:
+        if match and match.completes:
+            return Status.INDEXABLE
+        is_in_doubt = self._sitemaps.unanswered and verdict.reason in INCOMPLETE
+        if is_in_doubt and self._changes.videos.needed_sitemap(url, key_of(verdict)):
+            self._results.void(url, key_of(verdict), MISSING_FIELD_RULES)
+            return Status.UNCHECKED
+        return status_of(verdict)
+
+    def _summary(self, out: Path, answer: SearchConsoleSummary | None) -> AuditSummary:
+        tallies, changes = self._tallies, self._changes
+        funnel, rules = tallies.funnel(), tallies.rules()
+        return AuditSummary(
+            site=self.site,
+            audited_at=datetime.now(UTC).isoformat(timespec="seconds"),
+            files=[format_filename(out / name) for name in FILES],
+            eligible=funnel.eligible,
+            funnel=funnel,
+            obstacles=tallies.obstacles(),
+            previous_audit=changes.previous_audit,
+            previous_totals=changes.previous_totals,
+            lost_count=tallies.count("lost"),
+            fixed_count=tallies.count("fixed"),
+            new_count=tallies.count("shown WHERE change = 'new'"),
+            first_seen_count=tallies.count("shown WHERE change = 'first_seen'"),
+            counts=tallies.severities(),
+            ignored=tallies.count("findings WHERE ignored"),
+            video_counts=tallies.statuses(),
+            at_risk=tallies.at_risk(),
+            unverified=tallies.count("videos WHERE unverified"),
+            reconciliation=tallies.listings(),
+            video_sitemaps=self._sitemaps.video_files,
+            coverage=self.store.runs.coverage(),
+            fixes=top_fixes(rules),
+            rules=rules,
+            templates=[
+                MeasuredPages(each.pattern, each.pages, each.players)
+                for each in self.measurements.templates
+            ],
+            search_console=answer,
+        )
+
+    def _save(self, out: Path, summary: AuditSummary) -> None:
+        writers = (
+            partial(html_chunks, summary, self._results, self.measurements.templates),
+            partial(json_chunks, summary, self._results),
+            partial(csv_chunks, summary, self._results),
+        )
+        folder = LocalFolder(out)
+        try:
+            for name, chunks in zip(FILES, writers, strict=True):
+                folder.prepare(File(name, chunks))
+            folder.commit()
+        finally:
+            folder.discard()

@@ -1,0 +1,226 @@
+"""Follow each video from the last audit to this one, and find those that were lost."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from exporters.audit.results import AuditResults
+from exporters.audit.summary import Listing, LostVideo
+from pipelines.model.page import Outcome, Page
+from pipelines.model.reasons import Reason
+from pipelines.model.record import Record
+from pipelines.model.verdicts import Verdict
+from pipelines.rules import Finding
+from pipelines.rules.standing import Status
+from pipelines.selection import Judge
+from pipelines.store import Store
+from pipelines.store.audits import Audits
+from pipelines.store.codec import decode, encode
+
+_CURRENT = f"""
+    SELECT url, video, status, obstacle IS NULL, coalesce(listing, ''), needs_sitemap, title,
+        thumbnail, keys
+    FROM videos LEFT JOIN matches USING (url, video) WHERE status != '{Status.LEFT_OUT}'
+"""
+
+
+class TrackedVideo(Record):
+    """What the state keeps about one video of one page, from audit to audit."""
+
+    url: str
+    video: str
+    status: Status
+    eligible: bool = False
+    listing: str = ""
+    needs_sitemap: bool = False
+    title: str = ""
+    thumbnail: str | None = None
+    keys: list[str] = []
+
+    def traits(self) -> list[tuple[str, str]]:
+        """What tells it again, surest first: on its page under any name, or on another page."""
+        on_page = filter(None, [*self.keys, self.thumbnail, self.title])
+        return [*((self.url, trait) for trait in on_page), *(("", key) for key in self.keys)]
+
+    def is_worse_than(self, before: "TrackedVideo") -> bool:
+        return (
+            (before.status is Status.INDEXABLE and self.status is not Status.INDEXABLE)
+            or (before.eligible and not self.eligible)
+            or (
+                before.listing in (Listing.RIGHT, Listing.DIFFERENT)
+                and self.listing in (Listing.UNLISTED, Listing.GONE)
+            )
+        )
+
+
+class VideoHistory:
+    """Call `compare` once the results are settled, and `remember` once they are written."""
+
+    def __init__(self, store: Store, judge: Judge, results: AuditResults) -> None:
+        self._store = store
+        self._judge = judge
+        self._results = results
+        self._db = results.db
+        self._audits = Audits(store.db)
+        self._is_partial = store.runs.coverage().pending > 0
+        # For a page and key of the last audit, the page and key that the video has now.
+        self._moves: dict[tuple[str, str], tuple[str, str]] = {}
+        self._db.executescript(
+            """
+            CREATE TABLE earlier (url, video, json, is_kept, is_worse, UNIQUE (url, video));
+            CREATE TABLE arrivals (url, trait, page, video);
+            CREATE INDEX arrivals_by_trait ON arrivals (url, trait);
+            CREATE INDEX arrivals_by_video ON arrivals (page, video);
+            """
+        )
+        earlier = ((decode(text, TrackedVideo), text) for text in self._audits.videos())
+        self._db.executemany(
+            "INSERT OR IGNORE INTO earlier VALUES (?, ?, ?, 0, 0)",
+            ((video.url, video.video, text) for video, text in earlier),
+        )
+
+    def needed_sitemap(self, url: str, key: str) -> bool:
+        before = self._earlier(url, key)
+        return bool(before and before.needs_sitemap)
+
+    def compare(self) -> None:
+        """Add the lost videos to the results."""
+        if not self._db.execute("SELECT 1 FROM earlier").fetchone():
+            return
+        for video in self._current("AND (url, video) NOT IN (SELECT url, video FROM earlier)"):
+            rows = ((*trait, video.url, video.video) for trait in video.traits())
+            self._db.executemany("INSERT INTO arrivals VALUES (?, ?, ?, ?)", rows)
+        texts = self._db.execute("SELECT json FROM earlier ORDER BY url, video")
+        earlier = (decode(text, TrackedVideo) for (text,) in texts)
+        for url, videos in groupby(earlier, attrgetter("url")):
+            changed = [pair for pair in map(self._with_successor, videos) if pair]
+            if changed:
+                self._explain(url, changed)
+
+    def follow(self, finding: Finding) -> Finding:
+        """Move a finding of the last audit to where its video is now."""
+        moved = self._moves.get((finding.url, finding.video or ""))
+        return replace(finding, url=moved[0], video=moved[1]) if moved else finding
+
+    def is_unknown(self, finding: Finding) -> bool:
+        """Tell whether this audit could not judge the finding's video."""
+        return self._is_flagged("is_kept", finding)
+
+    def is_worse_off(self, finding: Finding) -> bool:
+        """Tell whether its video, or any video of its page if it names none, is worse off."""
+        return self._is_flagged("is_worse", finding)
+
+    def remember(self) -> None:
+        """A video that could not be judged keeps its earlier status for the next audit."""
+        kept = "SELECT {} FROM earlier WHERE is_kept"
+        judged = self._current(f"AND (url, video) NOT IN ({kept.format('url, video')})")
+        self._audits.replace_videos(map(encode, judged))
+        self._audits.add_videos(text for (text,) in self._db.execute(kept.format("json")))
+
+    def _with_successor(
+        self, before: TrackedVideo
+    ) -> tuple[TrackedVideo, TrackedVideo | None] | None:
+        """Pair a video with what it is now, unless that is known to be as good."""
+        now = self._now(before.url, before.video) or self._arrival_like(before)
+        if now and now.status is Status.UNCHECKED:
+            self._flag("is_kept", before)
+        elif not now or now.is_worse_than(before):
+            return before, now
+        elif now.video != before.video or now.url != before.url:
+            self._moves[before.url, before.video] = now.url, now.video
+        return None
+
+    def _arrival_like(self, before: TrackedVideo) -> TrackedVideo | None:
+        """Find it among the videos that are new to their pages: a file or a page may move."""
+        query = "SELECT page, video FROM arrivals WHERE url = ? AND trait = ?"
+        for trait in before.traits():
+            if found := self._db.execute(query, trait).fetchone():
+                self._db.execute("DELETE FROM arrivals WHERE page = ? AND video = ?", found)
+                return self._now(*found)
+        return None
+
+    def _explain(self, url: str, changed: list[tuple[TrackedVideo, TrackedVideo | None]]) -> None:
+        page = self._store.pages.get(url)
+        verdicts = self._judge.selected(page).verdicts if page and page.videos else []
+        by_key = {key: verdict for verdict in verdicts for key in verdict.seen.keys}
+        for before, now in changed:
+            here = now if now and now.url == url else None
+            verdict = by_key.get((here or before).video)
+            is_excluded = self._judge.policy.excluded(url) or (
+                verdict and verdict.reason is Reason.EXCLUDED
+            )
+            if is_excluded or not (now or self._was_read(page)):
+                self._flag("is_kept", before)
+                continue
+            self._flag("is_worse", before)
+            if self._is_lost(before, here, verdict):
+                title = before.title or None
+                self._results.add_lost(LostVideo(url, before.video, title, _why(page, verdict)))
+
+    def _is_lost(
+        self, before: TrackedVideo, now: TrackedVideo | None, verdict: Verdict | None
+    ) -> bool:
+        if before.status is not Status.INDEXABLE:
+            return False
+        if now:
+            return now.status is not Status.INDEXABLE
+        # A page that still has the video may have handed it to a better one.
+        query = f"SELECT 1 FROM videos WHERE video = ? AND status = '{Status.INDEXABLE}'"
+        query += " AND obstacle IS NULL" if before.eligible else ""
+        return not (verdict and self._db.execute(query, (before.video,)).fetchone())
+
+    def _was_read(self, page: Page | None) -> bool:
+        if page is None or page.outcome is Outcome.MOVED:
+            return not self._is_partial
+        return page.outcome is not None and not page.last_error
+
+    def _earlier(self, url: str, key: str) -> TrackedVideo | None:
+        query = "SELECT json FROM earlier WHERE url = ? AND video = ?"
+        row = self._db.execute(query, (url, key)).fetchone()
+        return decode(row[0], TrackedVideo) if row else None
+
+    def _now(self, url: str, key: str) -> TrackedVideo | None:
+        return next(self._current("AND url = ? AND video = ?", url, key), None)
+
+    def _current(self, condition: str, *values: str) -> Iterator[TrackedVideo]:
+        rows = self._db.execute(f"{_CURRENT} {condition}", values)
+        for url, key, status, is_clear, listing, needs_sitemap, title, thumbnail, keys in rows:
+            yield TrackedVideo(
+                url=url,
+                video=key,
+                status=Status(status),
+                eligible=bool(is_clear) and status == Status.INDEXABLE,
+                listing=listing,
+                needs_sitemap=bool(needs_sitemap),
+                title=title,
+                thumbnail=thumbnail,
+                keys=decode(keys, list[str]),
+            )
+
+    def _flag(self, column: str, video: TrackedVideo) -> None:
+        query = f"UPDATE earlier SET {column} = 1 WHERE url = ? AND video = ?"
+        self._db.execute(query, (video.url, video.video))
+
+    def _is_flagged(self, column: str, finding: Finding) -> bool:
+        query = f"SELECT 1 FROM earlier WHERE {column} AND url = ?"
+        if finding.video:
+            rows = self._db.execute(f"{query} AND video = ?", (finding.url, finding.video))
+        else:
+            rows = self._db.execute(query, (finding.url,))
+        return bool(rows.fetchone())
+
+
+def _why(page: Page | None, verdict: Verdict | None) -> str:
+    if verdict and verdict.reason:
+        return verdict.detail or f"It is left out: {verdict.reason}."
+    if verdict:
+        return "The sitemap no longer gives what the page lacks."
+    if page is None:
+        return "The page is no longer on the site."
+    return {
+        Outcome.GONE: f"The page answers {page.status}.",
+        Outcome.MOVED: f"The page redirects to {page.redirect}.",
+        Outcome.NOT_A_PAGE: "The URL is no longer a web page.",
+    }.get(page.outcome or Outcome.OK, "The page loads without it.")

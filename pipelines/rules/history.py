@@ -1,0 +1,166 @@
+"""Compare a run's errors and warnings with those that earlier runs reported.
+
+A finding stays known until a run looks again and does not find it. A limited run or a bad night
+therefore fixes nothing, and the next good run raises no second alarm.
+"""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Self
+
+from pipelines.rules.blockers import hides
+from pipelines.rules.catalogue import RULES, Finding, Severity
+from pipelines.rules.standing import may_hide_videos
+from pipelines.store import Store
+from pipelines.store.audits import KnownFindings
+from pipelines.store.codec import decode, encode
+
+MOST_ALARMS_PER_RULE = 1000
+# Their outcome depends on other pages than the finding's own.
+_SITE_WIDE = ("duplicate-title", "duplicate-thumbnail")
+
+_SCHEMA = """
+    CREATE TABLE compared (is_current, url, video, rule, message, json, paired DEFAULT 0);
+    CREATE TABLE still_open (json);
+"""
+# Pairs each earlier finding with one current finding that agrees with it in some columns.
+_PAIR_OFF = """
+    UPDATE compared SET paired = 1 WHERE rowid IN (
+        SELECT id FROM (
+            SELECT rowid AS id,
+                row_number() OVER (PARTITION BY {columns}, is_current ORDER BY rowid) AS place,
+                sum(is_current) OVER alike AS now, sum(NOT is_current) OVER alike AS before
+            FROM compared WHERE NOT paired WINDOW alike AS (PARTITION BY {columns})
+        ) WHERE place <= min(now, before))
+"""
+
+
+class Change(StrEnum):
+    NEW = "new"
+    # It may be old: a fault that has since been repaired hid it.
+    UNCOVERED = "uncovered"
+    # The run looked for it again, and it is no longer there.
+    RESOLVED = "resolved"
+
+
+@dataclass
+class Alarms:
+    """The findings that `--fail-on new` fails on: the first of each rule, and their numbers."""
+
+    findings: list[Finding] = field(default_factory=list)
+    totals: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> Self:
+        alarms = cls()
+        for finding in findings:
+            alarms.totals[finding.rule] += 1
+            if alarms.totals[finding.rule] <= MOST_ALARMS_PER_RULE:
+                alarms.findings.append(finding)
+        return alarms
+
+
+class FindingHistory:
+    """Call `add` with the run's findings, then `changes`, and `remember` once they are told."""
+
+    def __init__(
+        self, store: Store, scope: str, scratch: sqlite3.Connection, excluded: Callable[[str], bool]
+    ) -> None:
+        """`scope` names whose history this is: the audit's, or a crawl destination's."""
+        self._store = store
+        self._known = KnownFindings(store.db, scope)
+        self._db = scratch
+        self._excluded = excluded
+        self._is_partial = store.runs.coverage().pending > 0
+        scratch.executescript(_SCHEMA)
+
+    def add(self, finding: Finding) -> None:
+        """Notes are not compared, but those about failed checks show what was not looked at."""
+        if finding.severity is not Severity.NOTE or finding.unchecked:
+            self._insert(finding, is_current=True)
+
+    def changes(
+        self, follow: Callable[[Finding], Finding] = lambda finding: finding
+    ) -> Iterator[tuple[Change, Finding]]:
+        """`follow` moves an earlier finding to the page and identity that its video has now."""
+        for text in self._known.all():
+            finding = decode(text, Finding)
+            if finding.rule in RULES and RULES[finding.rule].severity is not Severity.NOTE:
+                self._insert(follow(finding), is_current=False)
+        if self._db.execute("SELECT 1 FROM compared WHERE NOT is_current").fetchone():
+            self._db.execute("CREATE INDEX compared_by_video ON compared (url, video)")
+            # A message holds values and counts that shift while the problem stays the same.
+            for columns in ("url, video, rule, message", "url, video, rule"):
+                self._db.execute(_PAIR_OFF.format(columns=columns))
+            yield from self._unpaired()
+        else:
+            yield from ((Change.NEW, finding) for finding in self._current())
+
+    def keep_open(self, finding: Finding) -> None:
+        self._db.execute("INSERT INTO still_open VALUES (?)", (encode(finding),))
+
+    def remember(self) -> None:
+        query = """
+            SELECT json FROM compared WHERE is_current AND json NOT NULL
+            UNION ALL SELECT json FROM still_open
+        """
+        self._known.replace(text for (text,) in self._db.execute(query))
+
+    def _insert(self, finding: Finding, is_current: bool) -> None:
+        text = None if finding.unchecked else encode(finding)
+        row = is_current, finding.url, finding.video or "", finding.rule, finding.message, text
+        self._db.execute("INSERT INTO compared VALUES (?, ?, ?, ?, ?, ?, 0)", row)
+
+    def _current(self) -> Iterator[Finding]:
+        query = "SELECT json FROM compared WHERE is_current AND json NOT NULL"
+        return (decode(text, Finding) for (text,) in self._db.execute(query))
+
+    def _unpaired(self) -> Iterator[tuple[Change, Finding]]:
+        query = "SELECT is_current, json FROM compared WHERE NOT paired AND json NOT NULL"
+        for is_current, text in self._db.execute(query):
+            finding = decode(text, Finding)
+            is_hidden = self._is_hidden(finding, in_current_run=not is_current)
+            if is_current:
+                yield Change.UNCOVERED if is_hidden else Change.NEW, finding
+            elif is_hidden or not self._was_checked(finding):
+                self.keep_open(finding)
+            else:
+                yield Change.RESOLVED, finding
+
+    def _is_hidden(self, finding: Finding, in_current_run: bool) -> bool:
+        """Tell whether that run found the video held back by something that hides this rule."""
+        if RULES[finding.rule].topic == "files":
+            return False
+        return any(hides(rule, finding.rule) for rule in self._beside(finding, in_current_run))
+
+    def _beside(self, finding: Finding, is_current: bool) -> list[str]:
+        """Return the rules of one run's findings about the same page and video."""
+        query = "SELECT DISTINCT rule FROM compared WHERE url = ? AND video = ? AND is_current = ?"
+        rows = self._db.execute(query, (finding.url, finding.video or "", is_current))
+        return [rule for (rule,) in rows]
+
+    def _was_checked(self, finding: Finding) -> bool:
+        topic = RULES[finding.rule].topic
+        if self._excluded(finding.url):
+            return False
+        if self._is_partial and (topic == "coverage" or finding.rule in _SITE_WIDE):
+            return False
+        beside = (RULES[rule] for rule in self._beside(finding, is_current=True))
+        if any(rule.unchecked and rule.topic in (topic, "coverage") for rule in beside):
+            return False
+        if topic == "files" and finding.file:
+            return True
+        page = self._store.pages.get(finding.url)
+        if page is None:
+            return not self._is_partial
+        return not page.last_error and bool(page.videos or not may_hide_videos(page.facts))
+
+
+def is_alarming(change: Change, finding: Finding) -> bool:
+    """Tell whether `--fail-on new` fails on it. A warning that a repair uncovers does not."""
+    return change is Change.NEW or (
+        change is Change.UNCOVERED and finding.severity is Severity.ERROR
+    )

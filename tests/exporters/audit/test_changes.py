@@ -1,0 +1,188 @@
+"""What a second audit calls lost, fixed, new and first seen."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import vidmap
+from crawler import demo
+from pipelines.model.checks import Check, State
+from pipelines.model.fault import Fault
+from pipelines.model.flaws import Flaw
+from pipelines.model.page import Outcome, Page, PageFacts
+from pipelines.model.sighting import Hidden
+from pipelines.model.tasks import Kind
+from tests.exporters.audit.stored import SITE, StoredSite, faults, listing, video_page
+from tests.exporters.validate.samples import urlset
+from tests.support.pages import add_videos, links, page
+
+OUTAGE = Fault("page-unreachable", "HTTP 503")
+NOTHING = {"lost": [], "fixed": [], "new": [], "first_seen": []}
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return StoredSite(tmp_path / "report")
+
+
+def changes(report):
+    found = {
+        "lost": sorted("/" + video["loc"].split("/", 3)[3] for video in report["lost"]),
+        "fixed": faults(report["fixed"]),
+        "new": faults(each for each in report["findings"] if each.get("new")),
+        "first_seen": faults(each for each in report["findings"] if each.get("first_seen")),
+    }
+    assert all(report[f"{name}_count"] == len(rows) for name, rows in found.items())
+    return found
+
+
+def check(stored, kind, name, flaw=None):
+    url = f"{SITE}t/{name}.png" if kind is Kind.THUMBNAIL else f"{SITE}v/{name}.mp4"
+    result = Check(State.BROKEN, flaw.of(url, "it answers 404")) if flaw else Check(State.OK)
+    stored.store.checks.put(kind, url, result)
+
+
+def noindex(name, **more):
+    closed = video_page(name, **more)
+    closed.facts.noindex = True
+    return closed
+
+
+@pytest.mark.parametrize(
+    ("now", "why"),
+    [
+        (Page(f"{SITE}w/a", Outcome.OK, 200), "loads without it"),
+        (Page(f"{SITE}w/a", Outcome.OK, 200, facts=PageFacts(unresolved_player=True)), "without"),
+        (Page(f"{SITE}w/a", Outcome.GONE, 410), "answers 410"),
+        (Page(f"{SITE}w/a", Outcome.MOVED, 301, SITE), "redirects"),
+        (noindex("a"), "noindex"),
+        (video_page("a", thumbnail=False), "thumbnail"),
+    ],
+)
+def test_a_lost_video_fixes_nothing(stored, now, why):
+    stored.put(video_page("a", hidden=Hidden.CLICK), video_page("b"))
+    stored.audit()
+    stored.put(now)
+    report = stored.audit()
+    [lost] = report["lost"]
+    assert (lost["loc"], lost["title"], report["fixed"]) == (f"{SITE}w/a", "Knot a", [])
+    assert why in lost["why"]
+    assert (report["previous_totals"]["funnel"]["listed"], report["funnel"]["listed"]) == (2, 1)
+    assert changes(stored.audit()) == NOTHING
+
+
+def test_removing_a_broken_video_is_neither_a_loss_nor_a_fix(stored):
+    stored.put(video_page("a", thumbnail=False))
+    stored.audit()
+    stored.put(Page(f"{SITE}w/a", Outcome.OK, 200))
+    assert changes(stored.audit()) == NOTHING
+
+
+def test_a_fault_that_hides_another_does_not_fix_it(stored):
+    stored.put(video_page("a"))
+    check(stored, Kind.THUMBNAIL, "a", Flaw.THUMBNAIL_DEAD)
+    stored.audit()
+    check(stored, Kind.MEDIA, "a", Flaw.MEDIA_DEAD)
+    assert changes(stored.audit()) == NOTHING | {"new": [("media-dead", "/w/a")]}
+    check(stored, Kind.MEDIA, "a")
+    assert changes(stored.audit()) == NOTHING | {"fixed": [("media-dead", "/w/a")]}
+
+
+def test_what_a_repair_uncovers_is_not_new(stored):
+    stored.put(noindex("a", hidden=Hidden.CLICK), video_page("b", thumbnail=False))
+    stored.audit()
+    stored.put(video_page("a", hidden=Hidden.CLICK), video_page("b"))
+    found = changes(stored.audit())
+    assert found["fixed"] == [("missing-thumbnail", "/w/b"), ("noindex", "/w/a")]
+    assert (found["new"], len(found["first_seen"]), stored.alarms) == ([], 3, [])
+
+
+def test_a_video_that_moves_is_not_lost(stored):
+    stored.put(video_page("a"), video_page("b"))
+    check(stored, Kind.MEDIA, "b", Flaw.MEDIA_DEAD)
+    stored.audit()
+    renamed = video_page("b2", title="Knot b")
+    renamed.url = f"{SITE}w/b"
+    moved = Page(f"{SITE}w/a", Outcome.MOVED, 301, f"{SITE}films/a")
+    stored.put(moved, video_page("a", folder="films"), renamed)
+    check(stored, Kind.MEDIA, "b2")
+    check(stored, Kind.THUMBNAIL, "b2")
+    assert changes(stored.audit()) == NOTHING | {
+        "fixed": [("media-dead", "/w/b")],
+        "first_seen": [("not-in-sitemap", "/w/b")],
+    }
+
+
+def test_a_video_that_another_replaces_is_lost(stored):
+    stored.put(video_page("a"))
+    stored.audit()
+    other = video_page("z")
+    other.url = f"{SITE}w/a"
+    stored.put(other)
+    assert changes(stored.audit())["lost"] == ["/w/a"]
+
+
+def test_a_video_is_lost_only_once_its_page_answers(stored):
+    stored.put(video_page("a", hidden=Hidden.CLICK))
+    stored.audit()
+    stored.put(Page(f"{SITE}w/a", last_error=OUTAGE))
+    assert changes(stored.audit()) == NOTHING
+    stored.put(Page(f"{SITE}w/a", Outcome.GONE, 404))
+    assert changes(stored.audit()) == NOTHING | {"lost": ["/w/a"]}
+
+
+def test_a_video_that_needs_the_sitemap_survives_its_outage(stored):
+    stored.put(video_page("a", thumbnail=False))
+    stored.sitemap(urlset(listing("a")))
+    stored.audit()
+    stored.sitemap(status=503, fault=OUTAGE)
+    assert changes(stored.audit()) == NOTHING
+    stored.sitemap(urlset(listing("a")))
+    assert changes(stored.audit()) == NOTHING
+
+
+def test_taking_an_entry_out_of_the_sitemap_does_not_fix_it(stored):
+    stored.put(video_page("a"), video_page("b"))
+    stored.sitemap(urlset(listing("a", title="Old name"), listing("b")))
+    stored.audit()
+    stored.sitemap(urlset(listing("b")))
+    assert changes(stored.audit()) == NOTHING | {"new": [("not-in-sitemap", "/w/a")]}
+
+
+def test_a_new_page_is_first_seen_and_raises_the_alarm(stored):
+    stored.put(video_page("a"), Page(f"{SITE}w/b", Outcome.OK, 200))
+    stored.audit()
+    stored.put(video_page("b", thumbnail=False), video_page("c", thumbnail=False))
+    assert changes(stored.audit()) == NOTHING | {
+        "new": [("missing-thumbnail", "/w/b")],
+        "first_seen": [("missing-thumbnail", "/w/c")],
+    }
+    assert len(stored.alarms) == 2
+
+
+def test_limited_audits_change_nothing(site, tmp_path):
+    add_videos(site, 8)
+
+    def audit(**options):
+        where = {"out": tmp_path, "state": tmp_path / "state", "no_external": True}
+        report = vidmap.audit(site.url, **where, **options)
+        return report.lost_count, report.fixed_count, report.new_count
+
+    assert [audit(max_pages=3), audit(), audit(max_pages=2), audit()] == [(0, 0, 0)] * 4
+    assert audit(exclude=["/w/1"]) == audit() == (0, 0, 0)
+    site["/"] = page(links("/w/0"))
+    del site["/w/7"]
+    assert audit() == (1, 0, 0)
+
+
+def test_a_version_1_audit_is_compared_video_by_video(tmp_path):
+    state = Path(__file__).parents[2] / "pipelines/store/version-1/state.sqlite"
+    shutil.copy(state, tmp_path)
+    build = shutil.copytree(Path(demo.__file__).with_name("site"), tmp_path / "site")
+    for knot in ("bowline", "round-turn"):
+        (build / "knots" / knot / "index.html").write_text(page("The film is gone."))
+    where = {"out": tmp_path, "state": tmp_path / "state.sqlite", "public_url": demo.PUBLIC_URL}
+    report = vidmap.audit(build, no_external=True, **where)
+    assert [video.loc.split("/")[-2] for video in report.lost] == ["bowline", "round-turn"]
+    assert report.fixed == []

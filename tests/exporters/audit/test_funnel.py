@@ -1,0 +1,96 @@
+"""The funnel, the order of the fixes, and the VideoObject to paste."""
+
+import pytest
+
+import vidmap
+from tests.exporters.audit.stored import listing
+from tests.exporters.validate.samples import urlset
+from tests.support.pages import MP4, json_ld, links, page, png, video_page
+from tests.support.server import Answer
+
+NOINDEX = '<meta name="robots" content="noindex">'
+PROSE = "".join(f"<p>{f'Day {day} of the refit went on sanding. ' * 20}</p>" for day in range(12))
+WHEN = "2024-03-05T09:30:00+01:00"
+
+
+@pytest.fixture
+def audit(site, tmp_path):
+    files = {"/t/": png(), "/v/": MP4}
+    site.fallback = lambda hit: files.get(hit.path[:3], Answer("", 404))
+
+    def run(pages):
+        site.routes |= {"/": page(links(*pages), "Home")} | pages
+        return vidmap.audit(site.url, out=tmp_path, state=tmp_path / "state", no_external=True)
+
+    return run
+
+
+def article(name):
+    player = f'<video controls src="/v/{name}.mp4" poster="/t/{name}.png"></video>'
+    return page(f"<article>{PROSE.replace('refit', name)}{player}</article>", f"Refit {name}")
+
+
+def test_the_funnel_and_what_keeps_the_rest_out(audit):
+    report = audit(
+        {f"/blog/{name}": article(name) for name in ("oak", "ash")}
+        | {"/w/a": video_page("a"), "/w/b": video_page("b", head=NOINDEX)}
+    )
+    funnel = report.funnel
+    assert (funnel.found, funnel.listed, funnel.watch_page, funnel.eligible) == (4, 3, 1, 1)
+    assert report.eligible == 1
+    pairs = [(video.watch_page, video.eligible) for video in report.videos]
+    assert pairs == [(False, False), (False, False), (True, True), (True, False)]
+    [obstacle] = report.obstacles
+    assert (obstacle.pattern, obstacle.videos) == ("/blog/*", 2)
+    assert "page of its own" in obstacle.fix
+
+
+def test_fixes_are_ranked_by_videos_gained(audit, site):
+    site["/t/dead.png"] = Answer("", 404)
+    report = audit(
+        {f"/closed/{n}": video_page(f"c{n}", head=NOINDEX) for n in range(3)}
+        | {f"/w/{n}": video_page(n) for n in range(5)}
+        | {f"/blog/{name}": article(name) for name in ("oak", "ash")}
+        | {"/w/dead": video_page("dead")}
+    )
+    assert [(fix.rule, fix.gained) for fix in report.fixes] == [
+        ("noindex", 3),
+        ("not-a-watch-page", 2),
+        ("thumbnail-dead", 1),
+        ("not-in-sitemap", 0),
+    ]
+
+
+def test_the_markup_keeps_the_pages_other_properties(audit, site):
+    site["/t/gone.png"] = Answer("", 404)
+    kept = {
+        "@id": "https://example.com/a#film",
+        "name": "Knot a",
+        "inLanguage": "cy",
+        "transcript": "Pass the end through.",
+        "keywords": "rope, knots",
+        "publisher": {"@type": "Organization", "name": "Harbour", "logo": "https://example.com/l"},
+    }
+    thumbnails = [f"{site.url}/t/{name}.png" for name in ("gone", "a", "a-wide")]
+    head = json_ld(contentUrl="/v/a.mp4", thumbnailUrl=thumbnails, duration="1:05", **kept)
+    [video] = audit({"/a": video_page("a", head=head)}).videos
+    assert kept.items() <= video.markup.items()
+    assert (video.markup["thumbnailUrl"], video.markup["duration"]) == (thumbnails[1:], "PT1M5S")
+
+
+def test_a_dead_file_keeps_its_thumbnail(audit, site):
+    site["/v/a.mp4"] = Answer("", 404)
+    [video] = audit({"/a": video_page("a")}).videos
+    assert video.markup["thumbnailUrl"] == f"{site.url}/t/a.png"
+    assert video.markup["contentUrl"] == f"{site.url}/v/a.mp4"
+
+
+def test_the_sites_sitemap_completes_the_markup(audit, site):
+    tags = {"thumbnail_loc": f"{site.url}/t/still.png", "content_loc": f"{site.url}/v/a.mp4"}
+    site["/sitemap.xml"] = urlset(listing("a", f"{site.url}/a", publication_date=WHEN, **tags))
+    [video] = audit({"/a": page('<video controls src="/v/a.mp4"></video>', "Knot a")}).videos
+    assert (video.markup["thumbnailUrl"], video.markup["uploadDate"]) == (
+        tags["thumbnail_loc"],
+        WHEN,
+    )
+    assert (video.markup_lacks, video.eligible) == ([], True)
