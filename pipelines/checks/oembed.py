@@ -11,6 +11,7 @@ from pipelines.model.fetch import FetchResult
 from pipelines.model.flaws import Flaw
 from pipelines.model.tasks import GONE
 from pipelines.model.video import Video
+from pipelines.urls import absolute
 from pipelines.urls.providers import Providers
 from pipelines.values.fields import fields_of
 
@@ -20,7 +21,7 @@ _BUILT_IN = Providers()
 def read_oembed(url: str, response: FetchResult) -> Check:
     # The endpoint can be anywhere, so the provider is told by the URL of the video.
     video = parse_qs(urlsplit(url).query).get("url", [url])[0]
-    found = _BUILT_IN.match(video)
+    found = _BUILT_IN.match(absolute(video) or url)
     refusals = found.provider.refusals if found else {}
     is_vimeo = bool(found and found.provider.name == "vimeo")
     if response.status in GONE and not is_challenge(response):
