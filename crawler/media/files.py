@@ -9,6 +9,7 @@ from crawler.media.messages import Failure, Order, Problem, Still
 from crawler.media.outcomes import Corrupt, NoFrame, still_of
 from crawler.media.process import decode
 from crawler.media.remote import MB, RemoteFile
+from pipelines.checks.durations import matroska_size
 from pipelines.urls.extensions import BROWSER_FILES, extension_of
 
 _MAGIC = re.compile(rb"....(?:ftyp|moov|mdat|wide|free)|\x1a\x45\xdf\xa3", re.S)
@@ -26,7 +27,7 @@ async def still_of_file(file: RemoteFile) -> Still:
         raise unfit("it is not an MP4, WebM or HLS file")
     reachable = await file.is_within_reach()
     boxes = await _boxes_before_data(file)
-    if reachable and boxes.get(b"mdat", 0) > file.size:
+    if reachable and boxes.get(b"mdat", matroska_size(file.first.body) or 0) > file.size:
         raise Corrupt("it is cut short")
     shown = min(file.size, _FRAGMENTED_BYTES) if b"moof" in boxes else file.size
     whole = reachable and shown == file.size

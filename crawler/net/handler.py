@@ -112,7 +112,10 @@ class _Pool(http11._BoundedHTTPConnectionPool):
         innermost = endpoint
         while hasattr(innermost, "_wrappedEndpoint"):
             innermost = innermost._wrappedEndpoint
-        innermost._nameResolver = _TwistedResolver(session_of(self.crawler).resolver)
+        resolver = _TwistedResolver(session_of(self.crawler).resolver)
+        # Older versions of Twisted read the first of these, and newer ones call the second.
+        innermost._nameResolver = resolver
+        innermost._getNameResolverAndMaybeWarn = lambda reactor: resolver
         return super()._newConnection(key, endpoint)
 
 

@@ -36,7 +36,13 @@ def whole_seconds(seconds: float | None) -> int | None:
     return max(1, round(seconds)) if seconds and 0 < seconds <= MAX_DURATION else None
 
 
-def boxes(data: bytes) -> Iterator[tuple[bytes, int, int]]:
+def matroska_size(start: bytes) -> int | None:
+    """Give the size that a WebM or Matroska file states for itself."""
+    spans = _element_spans(start) if start.startswith(_EBML_MAGIC) else ()
+    return next((end for id_, _, end in spans if id_ == _SEGMENT), None)
+
+
+def _boxes(data: bytes) -> Iterator[tuple[bytes, int, int]]:
     """Yield each MP4 box's type, and the offsets at which its content starts and ends."""
     offset = 0
     while offset + 8 <= len(data):
@@ -50,7 +56,7 @@ def boxes(data: bytes) -> Iterator[tuple[bytes, int, int]]:
 
 def _read_mp4(data: bytes) -> Header:
     offset = 0
-    for kind, start, end in boxes(data):
+    for kind, start, end in _boxes(data):
         if kind == b"moov":
             needed = start + _MOOV_START if end - start > _LARGE_MOOV else end
             if needed > len(data):
@@ -72,7 +78,7 @@ def _movie_seconds(moov: bytes) -> float:
 
 
 def _children(content: bytes) -> dict[bytes, bytes]:
-    return {kind: content[start:end] for kind, start, end in boxes(content)}
+    return {kind: content[start:end] for kind, start, end in _boxes(content)}
 
 
 def _matroska_seconds(data: bytes) -> float:
@@ -84,16 +90,19 @@ def _matroska_seconds(data: bytes) -> float:
 
 def _elements(content: bytes) -> dict[int, bytes]:
     """Split EBML into its elements, by id. The last may be cut short."""
-    elements = {}
-    offset = 0
-    while offset < len(content):
+    return {id_: content[start:end] for id_, start, end in _element_spans(content)}
+
+
+def _element_spans(content: bytes) -> Iterator[tuple[int, int, int | None]]:
+    """Yield each element's id, start and end. A live recording states no end."""
+    offset: int | None = 0
+    while offset is not None and offset < len(content):
         # The leading zero bits of an id or a size tell how many bytes it has.
         size_at = offset + 9 - content[offset].bit_length()
         if size_at >= len(content):
-            break
-        width = 9 - content[size_at].bit_length()
-        start = size_at + width
-        end = start + int.from_bytes(content[size_at:start]) % 2 ** (7 * width)
-        elements[int.from_bytes(content[offset:size_at])] = content[start:end]
-        offset = end
-    return elements
+            return
+        id_, width = int.from_bytes(content[offset:size_at]), 9 - content[size_at].bit_length()
+        start, unknown = size_at + width, 2 ** (7 * width) - 1
+        size = int.from_bytes(content[size_at:start]) & unknown
+        offset = None if size == unknown else start + size
+        yield id_, start, offset

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.crawler.media.videos import BLUE, GREEN, RED, Picture, halves, write, write_large
+from tests.crawler.media.videos import BLUE, GREEN, RED, Picture, halves, plain, write, write_large
 from tests.support.pages import contents, json_ld, listed, page, png, video_page
 from tests.support.server import Answer
 
@@ -83,6 +83,26 @@ def test_a_file_is_read_again_only_when_it_has_changed(gallery):
     assert len(gallery.frames()) == 1
     assert gallery.crawl()["a"]["duration"] == "1"
     assert "/v/a.mp4" not in gallery.site.paths()
+
+
+def test_a_frame_survives_a_file_that_arrives_cut_short(gallery):
+    whole = {
+        name: write(
+            gallery.files / name, [plain()] * 5 + [halves()] * 5 + [halves(GREEN)] * 50, codec=codec
+        )
+        for name, codec in (("a.mp4", "libx264"), ("b.webm", "libvpx"))
+    }
+    gallery.serve()
+    for name in whole:
+        gallery.show(name)
+    videos = gallery.crawl("--recheck-after", "0")
+    for name, data in whole.items():
+        (gallery.files / name).write_bytes(data[: len(data) // 2])
+    assert gallery.crawl("--recheck-after", "0") == videos and len(gallery.frames()) == 2
+    assert "media-corrupt" in gallery.findings("a").keys() & gallery.findings("b").keys()
+    for name, data in whole.items():
+        (gallery.files / name).write_bytes(data)
+    assert gallery.crawl() == videos and "media-corrupt" not in gallery.findings("a")
 
 
 def test_nothing_but_a_poster_removes_a_frame(one, tmp_path, without_av):
