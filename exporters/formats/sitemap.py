@@ -24,7 +24,7 @@ def url_element(entry: Entry, blocks: str, prefix: str = "") -> str:
 
 
 def video_block(video: Video) -> str:
-    """A `video:video` element on a new line, with its tags in the schema's order."""
+    """Write a `video:video` element on a new line, with its tags in the schema's order."""
     tags = [
         "\n  <video:video>",
         f"<video:thumbnail_loc>{escape(video.thumbnail_loc)}</video:thumbnail_loc>",

@@ -1,4 +1,4 @@
-"""Untrusted files as streams: unzipped within a size limit, and parsed without entities."""
+"""Read untrusted files as streams: unzip within a size limit, and parse without entities."""
 
 import gzip
 import io
@@ -69,7 +69,7 @@ def chunks_of(stream: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
 
 
 def open_unzipped(stream: IO[bytes], limit: int | None = MAX_UNZIPPED_BYTES) -> io.BufferedReader:
-    """The content of a file that is plain, gzipped, or gzipped again by its server.
+    """Open a file that is plain, gzipped, or gzipped again by its server.
 
     Reading, and this call too, can raise `TooLarge` or `BadGzip`.
     """
@@ -117,7 +117,7 @@ def iterparse(
     encoding: str | None = None,
     max_gap: int | None = MAX_ELEMENT_BYTES,
 ) -> Iterator[tuple[str, Element]]:
-    """lxml's events up to the first fault, then `SitemapError`. Comments are dropped.
+    """Yield lxml's events up to the first fault, then raise `SitemapError`. Comments are dropped.
 
     Call `release` on each element that is done with. `max_gap` limits the bytes between events.
     """

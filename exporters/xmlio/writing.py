@@ -1,4 +1,4 @@
-"""Pieces that the XML writers share. They use string templates, thrice as fast as a tree."""
+"""Pieces that the XML writers share. String templates are three times as fast as a tree."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def escape(text: str | None) -> str:
-    """Text that is safe in an element and in an attribute."""
+    """Make text safe for an element or an attribute."""
     if not text:
         return ""
     text = (
@@ -32,7 +32,7 @@ def escape(text: str | None) -> str:
 
 
 def decimal(number: float) -> str:
-    """XML Schema's decimals have no exponent."""
+    """Write a number without an exponent, which XML Schema's decimals forbid."""
     return format(Decimal(repr(number)), "f")
 
 

@@ -1,1 +1,1 @@
-"""Readers for values as sites and people really write them. Each gives None for what it cannot."""
+"""Readers for values as sites and people really write them. A bad value gives None."""

@@ -87,13 +87,13 @@ def zone_offset(name: str) -> str | None:
 
 
 def instant(w3c: str) -> datetime:
-    """The moment that a W3C date names; a bare day starts at midnight UTC."""
+    """Give the moment that a W3C date names; a bare day starts at midnight UTC."""
     moment = datetime.fromisoformat(w3c)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def has_passed(w3c: str, now: datetime) -> bool:
-    """Whether a deadline is over. A bare day lasts to its end."""
+    """Say whether a deadline is over. A bare day lasts to its end."""
     return now - instant(w3c) >= timedelta(days=0 if "T" in w3c else 1)
 
 
@@ -127,7 +127,7 @@ def _full_year(digits: str) -> int:
 
 
 def _zoned_time(text: str) -> str:
-    """`T09:30:00+01:00`, or nothing if `text` is not a time with a zone."""
+    """Give `T09:30:00+01:00`, or nothing if `text` is not a time with a zone."""
     found = _ZONED_TIME.fullmatch(text)
     if not found:
         return ""

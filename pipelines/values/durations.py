@@ -1,4 +1,4 @@
-"""Lengths of time: ISO 8601 and its many corruptions, clock readings, and words."""
+"""Read durations: ISO 8601 and its common misspellings, `4:05`, and words."""
 
 import re
 
@@ -15,13 +15,13 @@ _UNITS = (
     (re.compile(r"H|HRS?|HOURS?|HEURES?|HORAS?|ST(?:D|UNDEN?)|時間"), 3600),
     (re.compile(r"D|DAYS?"), DAY),
 )
-# ISO 8601's date part, when it says nothing.
+# The P and T of ISO 8601, with any years, months and weeks that are zero.
 _ISO_START = re.compile(r"^(?:P(?:0+Y)?(?:0+M(?=\d+D|T))?(?:0+W)?(?:(\d+D)?T)?|T)")
 _MAX_LENGTH = 60
 
 
 def seconds(value: object) -> int | None:
-    """Whole seconds, of any size: whether they fit a sitemap is for the caller to say."""
+    """Give whole seconds. The caller checks that they are within the sitemap's limit."""
     if not isinstance(value, str | int | float):
         return None
     text = str(value).strip().upper()

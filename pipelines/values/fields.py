@@ -39,7 +39,7 @@ _MAX_THUMBNAILS = 8
 
 
 def fields_of(raw: dict[str, object], page_url: str) -> Fields:
-    """The valid values among a VideoObject's properties, and a record of the others."""
+    """Give the valid values among a VideoObject's properties, and a record of the others."""
     reader = _Reader(raw, page_url)
     video = reader.video()
     thumbnails = reader.thumbnails()
@@ -216,7 +216,7 @@ class _Reader:
         return None
 
     def thumbnails(self) -> dict[str, tuple[int | None, int | None]]:
-        """Each URL, with the width and height that are declared for it."""
+        """Give each URL, with the width and height that are declared for it."""
         found: dict[str, tuple[int | None, int | None]] = {}
         names = ("thumbnailUrl", "thumbnail", "image")
         for image in members([self.raw.get(name) for name in names]):

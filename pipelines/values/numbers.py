@@ -1,4 +1,4 @@
-"""Numbers with any country's separators, and the words for yes and no."""
+"""Read numbers with any country's separators, and the words for yes and no."""
 
 import re
 import unicodedata
@@ -27,13 +27,13 @@ _MAX_COUNT = 2**63 - 1
 
 
 def decimal(value: object, grouped: bool = False) -> Decimal | None:
-    """`4,5`, `1.234,50`, `$9.99`. A lone `1,234` is over a thousand only if `grouped`."""
+    """Read `4,5`, `1.234,50` or `$9.99`. A lone `1,234` is over a thousand only if `grouped`."""
     parts = _split(value)
     return _to_decimal(parts[1], grouped) if parts else None
 
 
 def count(value: object) -> int | None:
-    """`1,234`, `1.234`, `1 234 views`, `1.2K`."""
+    """Read a whole number: `1,234`, `1.234`, `1 234 views` or `1.2K`."""
     if not (parts := _split(value)):
         return None
     scale = _SCALES.get(parts[2].partition(" ")[0], 1)
@@ -59,7 +59,7 @@ def byte_size(value: object) -> int | None:
 
 
 def rating(value: object, best: object = None) -> float | None:
-    """On the scale of 0 to 5, from `4,5`, `9/10`, `90%`, or a value and the best possible."""
+    """Give a rating from 0 to 5, from `4,5`, `9/10`, `90%`, or a value and the best possible."""
     if isinstance(value, str):
         value, *stated = re.split(r"/|out of", value.replace("%", "/100"), maxsplit=1)
         best = stated[0] if stated else best
@@ -70,7 +70,7 @@ def rating(value: object, best: object = None) -> float | None:
 
 
 def flag(value: object) -> bool | None:
-    """`true`, `"False"`, `yes`, `0`, `https://schema.org/True`."""
+    """Read yes or no: `true`, `"False"`, `yes`, `0` or `https://schema.org/True`."""
     if not isinstance(value, str | int):
         return None
     word = re.sub(r"^(?:https?://schema\.org/|schema:)", "", str(value).strip().lower())
@@ -78,7 +78,7 @@ def flag(value: object) -> bool | None:
 
 
 def _split(value: object) -> list[str] | None:
-    """What precedes the one number in `value`, the number, and what follows."""
+    """Split a value that has one number into the text before it, the number, and the rest."""
     if not isinstance(value, str | int | float):
         return None
     text = unicodedata.normalize("NFKC", str(value)[:100]).lower()

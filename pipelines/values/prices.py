@@ -1,4 +1,4 @@
-"""Prices, as mRSS needs them."""
+"""Read prices for the mRSS feed."""
 
 import re
 from typing import Literal

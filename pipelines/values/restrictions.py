@@ -1,4 +1,4 @@
-"""Lists of countries and of platforms."""
+"""Read lists of countries and of platforms."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ class Listed(NamedTuple):
 
 
 def countries(values: Iterable[object]) -> Listed:
-    """Alpha-2 codes from codes of two or three letters and from English names."""
+    """Give alpha-2 codes for codes of two or three letters and for English names."""
     names = [name for value in values for name in _country_names(str(value))]
     if any(_EVERYWHERE.fullmatch(name) for name in names):
         return Listed([], [])
@@ -39,7 +39,7 @@ def platforms(values: Iterable[object]) -> Listed:
 
 
 def restriction(allowed: list[str], denied: list[str]) -> Restriction | None:
-    """A sitemap takes one list only: given both, what is allowed and not denied."""
+    """Make the one list that a sitemap takes. Given both, allow what is not also denied."""
     if allowed:
         remaining = [code for code in allowed if code not in denied]
         return Restriction("allow", remaining) if remaining else None

@@ -1,4 +1,4 @@
-"""Structured data lets any value be a list, an object or a language map. These undo that."""
+"""Get plain values out of structured data, where any value may be a list or an object."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ _MAX_MEMBERS = 500
 
 
 def members(value: object, depth: int = 0) -> Iterator[object]:
-    """The value, or each value of a list however nested, without the empty ones."""
+    """Give the value, or each value of a list however nested, without the empty ones."""
     if isinstance(value, dict) and ("@list" in value or "@set" in value):
         value = value.get("@list") or value.get("@set")
     if isinstance(value, list | tuple):
@@ -21,7 +21,7 @@ def members(value: object, depth: int = 0) -> Iterator[object]:
 
 
 def scalars(value: object, *keys: str, depth: int = 0) -> Iterator[Scalar]:
-    """Every plain value. An object stands for the first of `keys`, or `@value`, that it has."""
+    """Give every plain value. From an object, take the first of `keys` or `@value` that it has."""
     for member in members(value):
         if isinstance(member, str | int | float):
             yield member
