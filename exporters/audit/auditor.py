@@ -1,7 +1,7 @@
 """The steps of an audit, from the crawled pages to the three files."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -15,6 +15,7 @@ from exporters.audit.listings import PageOf, SiteSitemaps
 from exporters.audit.reconcile import MISSING_FIELD_RULES, Match, Reconciler
 from exporters.audit.report import html_chunks
 from exporters.audit.results import AuditResults, FileOf
+from exporters.audit.search_console import SearchConsoleColumns
 from exporters.audit.summary import AuditSummary, MeasuredPages, SearchConsoleSummary, Totals
 from exporters.audit.tables import csv_chunks, json_chunks
 from exporters.audit.tallies import Tallies, top_fixes
@@ -47,8 +48,7 @@ class Auditor:
     file_of: FileOf = lambda url: None
     page_of: PageOf = lambda url: url
     measurements: Measurements = field(default_factory=Measurements)
-    # Adds Search Console's columns to the results.
-    ask_google: Callable[[AuditResults], SearchConsoleSummary] | None = None
+    google: SearchConsoleColumns | None = None
 
     def write(self, out: Path) -> tuple[AuditSummary, Alarms]:
         """Write the three files to `out`, and remember the result for the next audit."""
@@ -58,7 +58,7 @@ class Auditor:
         ):
             self._begin(db)
             self._examine()
-            answer = self.ask_google(self._results) if self.ask_google else None
+            answer = self.google.add_to(self._results) if self.google else None
             self._results.link_findings()
             self._changes.compare(self.measurements)
             summary = self._summary(out, answer)

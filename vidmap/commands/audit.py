@@ -15,6 +15,9 @@ from exporters.audit import Auditor, AuditSummary
 from exporters.audit.changes import recover_last_audit
 from exporters.audit.document import AuditResult
 from exporters.audit.results import FileOf
+from exporters.audit.search_console import SearchConsoleColumns
+from exporters.engines.indexing_report import ReportedVideo, read_indexing_report
+from exporters.engines.search_console import require_google_extra
 from pipelines.errors import UsageError
 from pipelines.rules.history import Alarms
 from vidmap.commands.crawl import Observer
@@ -33,30 +36,39 @@ def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAud
     if "://" in (options.out or ""):
         raise UsageError("An audit is written to a local folder. Name one with -o.")
     out = Path(options.out or DEFAULT_FOLDER)
+    if options.search_console:
+        require_google_extra()
     settings = project_settings()
     with open_walk("audit", with_scrapy_settings(options, settings)) as (job, session):
         store, judging = job.store, job.judging
+        reported = _read_download(options, session.scope.site)
         if store.site:
             recover_last_audit(store, judging.judge(store, store.site))
         crawl = Crawl(job, session)
         observe(crawl)
         RunningSpider(VideosSpider, settings, crawl=crawl).wait(lambda: observe(crawl))
         out.mkdir(parents=True, exist_ok=True)
-        site = session.scope.site
+        site, page_of = session.scope.site, session.scope.page
+        judge = judging.judge(store, site)
         auditor = Auditor(
-            store,
-            judging.judge(store, site),
-            site,
-            judging.ignores,
-            session.file_of,
-            session.scope.page,
-            crawl.measurements,
+            store, judge, site, judging.ignores, session.file_of, page_of, crawl.measurements
         )
+        if options.search_console or reported is not None:
+            api = options.search_console, options.google_endpoint
+            auditor.google = SearchConsoleColumns(
+                store, site, page_of, judging.providers, *api, reported
+            )
         summary, alarms = auditor.write(out)
         store.sitemaps.drop_bodies()
         store.runs.end()
         store.commit()
     return FinishedAudit(summary, alarms, out, session.file_of)
+
+
+def _read_download(options: Options, site: str) -> list[ReportedVideo] | None:
+    """Read it before the crawl, so that a bad file costs no time."""
+    path = options.search_console_export
+    return read_indexing_report(Path(path), site) if path else None
 
 
 def read_result(folder: Path) -> AuditResult:

@@ -8,9 +8,12 @@ from urllib.parse import quote
 
 import pytest
 
+from exporters.audit.search_console import SearchConsoleColumns
+from exporters.engines.indexing_report import ReportedVideo
 from pipelines.model.measurements import Box, MeasuredPlayer, MeasuredTemplate, Measurements
 from pipelines.model.page import Outcome, Page
 from pipelines.model.sighting import Hidden
+from pipelines.urls.providers import Providers
 from tests.exporters.audit.stored import SITE, StoredSite, hosted_page, listing, video_page
 from tests.exporters.validate.samples import urlset
 from tests.support.pages import png
@@ -299,3 +302,18 @@ def test_thumbnails_are_requested_only_when_asked_for(page, site, tmp_path):
     with page.expect_response(f"{site.url}/t/a.png"):
         page.get_by_label("Load thumbnails").check()
     assert "Referer" not in site.hits[0].headers
+
+
+def test_it_shows_where_google_disagrees(page, tmp_path):
+    stored = StoredSite(tmp_path)
+    stored.put(*map(video_page, "abc"))
+    rows = [
+        ReportedVideo(f"{SITE}w/b", indexed=True),
+        ReportedVideo(f"{SITE}w/c", reason="Video not processed", indexed=False),
+    ]
+    google = SearchConsoleColumns(stored.store, SITE, str, Providers(), False, None, rows)
+    stored.write_report(google=google)
+    page.goto((tmp_path / "audit.html").as_uri())
+    expect(page.locator("#google .row").first).to_contain_text("Google has not indexed an eligible")
+    page.locator("#google").get_by_label("Disagreement").select_option("all")
+    assert [row["Video indexing report"] for row in saved(page, "#google")] == [rows[1].reason]
