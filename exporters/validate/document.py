@@ -73,7 +73,6 @@ class Document:
                 raise SitemapError(f"one entry holds over {reading.MAX_ELEMENT_BYTES:,} bytes")
             yield from finished
             # With no reference left to it, an element is freed rather than moved.
-            self._where.entry = None
             del finished
             del parent[:-1]
             self._feed(chunk)
@@ -85,7 +84,7 @@ class Document:
         yield from parent
 
     def _feed(self, chunk: bytes | None) -> None:
-        self._where.entry = None
+        self._where.page = ""
         try:
             self._parser.close() if chunk is None else self._parser.feed(chunk)
         except etree.XMLSyntaxError as error:

@@ -31,7 +31,7 @@ def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> List
         if not listing.urls:
             where.report(Fault("empty-sitemap"), 1)
     except SitemapError as error:
-        where.entry = None
+        where.page = ""
         where.report(_fault_of(error), error.line or 1)
     return listing
 

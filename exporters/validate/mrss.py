@@ -54,25 +54,21 @@ _TEXTS = {
 
 
 def check_atom(document: Document, where: Where, listing: Listing) -> None:
-    where.page_of = _page_of
     for child in document.children(document.root):
         if split_name(child.tag)[1] == "entry":
-            where.entry = child
             _Item(child, where).check(listing)
-    where.entry = None
+    where.page = ""
 
 
 def check_rss(document: Document, where: Where, listing: Listing) -> None:
-    where.page_of = _page_of
     channel = document.root.find("channel")
     missing = ["channel"] if channel is None else ["title", "link", "description"]
     for child in document.children(document.root if channel is None else channel):
         if child.tag == "item":
-            where.entry = child
             _Item(child, where).check(listing)
         elif child.tag in missing and (child.text or "").strip():
             missing.remove(child.tag)
-    where.entry = None
+    where.page = ""
     for name in missing:
         where.report(Fault("missing-tag", name, "the feed needs one"), document.root)
 
@@ -84,23 +80,21 @@ def _link_of(item: Element) -> Element | None:
     return next((link for link in links if link.get("rel", "alternate") == "alternate"), None)
 
 
-def _page_of(item: Element) -> str:
-    link = _link_of(item)
-    return "" if link is None else (link.text or link.get("href", "")).strip()
-
-
 class _Item:
     """An RSS item or an Atom entry."""
 
     def __init__(self, item: Element, where: Where) -> None:
         self._item = item
         self._where = where
-        self._page = _page_of(item)
+        self._link = link = _link_of(item)
+        self._page = where.page = (
+            "" if link is None else (link.text or link.get("href", "")).strip()
+        )
         # Each element's media tags, by local name.
         self._media: dict[Element, dict[str, list[Element]]] = {}
 
     def check(self, listing: Listing) -> None:
-        link = _link_of(self._item)
+        link = self._link
         if link is None:
             self._missing("link", self._item)
         elif fault := values.loc(self._page):

@@ -109,7 +109,7 @@ def check_urlset(document: Document, where: Where, listing: Listing) -> None:
 def check_index(document: Document, where: Where, listing: Listing) -> None:
     for entry in _entries(document, _CHILD, where):
         # An index's findings are about the index, not about the file that an entry names.
-        where.entry = None
+        where.page = ""
         element, child = check_parent(entry, _CHILD, where)[0].get("loc", (entry, ""))
         if listing.add(child.strip(), element) and (url := absolute(child)):
             listing.children.append((url, line_of(element)))
@@ -122,7 +122,7 @@ def _entries(document: Document, expected: Tag, where: Where) -> Iterator[Elemen
         where.report_namespace(root, root_name, SITEMAP)
     usual = f"{{{SITEMAP}}}{expected.local}"
     for child in document.children(root):
-        where.entry = child
+        where.page = (child.findtext("{*}loc") or "").strip()
         if child.tail and not child.tail.isspace():
             where.report(Fault("stray-text", child.tail.strip(), f"in {root_name}"), child)
         if child.tag == usual:
@@ -134,7 +134,7 @@ def _entries(document: Document, expected: Tag, where: Where) -> Iterator[Elemen
             yield child
         elif namespace in _OWN:
             where.report(Fault("unknown-tag", name, f"in {root_name}"), child)
-    where.entry = None
+    where.page = ""
 
 
 def _check_video_urls(video: Element, fields: Contents, page: str, where: Where) -> None:

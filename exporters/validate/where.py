@@ -1,7 +1,6 @@
 """The findings of a validation, each with its file, line and page."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import Any, Literal
 
 import msgspec
@@ -42,9 +41,8 @@ class Where:
 
     def __init__(self, file: str, result: Validation, ignores: Ignores | None = None) -> None:
         self.file = file
-        # The entry being checked, and how to find the URL of its page.
-        self.entry: Element | None = None
-        self.page_of: Callable[[Element], str] = lambda entry: entry.findtext("{*}loc") or ""
+        # What the entry being checked gives as its page's URL. Empty between entries.
+        self.page = ""
         # Blank lines that were taken off the start, so that the parser could go on.
         self.skipped_lines = 0
         self.reported = 0
@@ -58,7 +56,8 @@ class Where:
         """`googles` is for a case that the format allows and Google does not."""
         self.reported += 1
         line = (at if isinstance(at, int) else line_of(at)) + self.skipped_lines
-        finding = finding_of(fault, self._page() or self.file, file=self.file, line=line)
+        url = self.page if self.page.startswith(("http://", "https://")) else self.file
+        finding = finding_of(fault, url, file=self.file, line=line)
         if self._ignores and self._ignores.covers(finding):
             return
         self._result.counts[finding.severity] += 1
@@ -88,10 +87,6 @@ class Where:
         fault = Fault("wrong-namespace", actual, f"{name} belongs in {expected}")
         # If the right namespace is declared, this tag alone has lost its prefix.
         (self.report if expected in element.nsmap.values() else self.report_once)(fault, element)
-
-    def _page(self) -> str | None:
-        page = "" if self.entry is None else self.page_of(self.entry).strip()
-        return page if page.startswith(("http://", "https://")) else None
 
 
 def line_of(element: Element) -> int:
