@@ -6,7 +6,9 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from click import format_filename
 
@@ -16,7 +18,13 @@ from exporters.audit.reconcile import MISSING_FIELD_RULES, Match, Reconciler
 from exporters.audit.report import html_chunks
 from exporters.audit.results import AuditResults, FileOf
 from exporters.audit.search_console import SearchConsoleColumns
-from exporters.audit.summary import AuditSummary, MeasuredPages, SearchConsoleSummary, Totals
+from exporters.audit.summary import (
+    AuditSummary,
+    LostVideo,
+    MeasuredPages,
+    SearchConsoleSummary,
+    Totals,
+)
 from exporters.audit.tables import csv_chunks, json_chunks
 from exporters.audit.tallies import Tallies, top_fixes
 from exporters.audit.videos import VideoRow, unchecked_players, video_row
@@ -32,9 +40,17 @@ from pipelines.rules.site import SiteRules
 from pipelines.rules.standing import INCOMPLETE, Status, key_of, status_of
 from pipelines.selection import Judge
 from pipelines.store import Store
+from pipelines.store.codec import decode
 from pipelines.store.scratch import reporting_scratch_errors, scratch_database
 
 FILES = ("audit.html", "audit.json", "audit.csv")
+_NAMED_LOST = 5
+
+
+class WrittenAudit(NamedTuple):
+    summary: AuditSummary
+    alarms: Alarms
+    first_lost: list[LostVideo]
 
 
 @dataclass
@@ -50,7 +66,7 @@ class Auditor:
     measurements: Measurements = field(default_factory=Measurements)
     google: SearchConsoleColumns | None = None
 
-    def write(self, out: Path) -> tuple[AuditSummary, Alarms]:
+    def write(self, out: Path) -> WrittenAudit:
         """Write the three files to `out`, and remember the result for the next audit."""
         with (
             reporting_scratch_errors("finish the audit", "The crawl is saved."),
@@ -64,7 +80,10 @@ class Auditor:
             summary = self._summary(out, answer)
             self._save(out, summary)
             self._changes.remember(summary.audited_at, Totals(summary.funnel, summary.counts))
-            return summary, Alarms.of(self._results.alarms())
+            lost = [
+                decode(text, LostVideo) for text in islice(self._results.lost_json(), _NAMED_LOST)
+            ]
+            return WrittenAudit(summary, Alarms.of(self._results.alarms()), lost)
 
     def _begin(self, db: sqlite3.Connection) -> None:
         self._results = AuditResults(db, self.ignores, self.file_of)

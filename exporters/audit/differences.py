@@ -124,7 +124,7 @@ def _shown(value: object) -> str:
         value = " ".join([value.relationship, *sorted(value.values)])
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f'"{plain(value, 80)}"' if isinstance(value, str) and " " in value else str(value)
+    return f'"{plain(value, 80)}"' if isinstance(value, str) and "://" not in value else str(value)
 
 
 def _shown_differently(theirs: object, ours: object) -> bool:

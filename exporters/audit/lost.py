@@ -13,6 +13,7 @@ from pipelines.model.reasons import Reason
 from pipelines.model.record import Record
 from pipelines.model.verdicts import Verdict
 from pipelines.rules import Finding
+from pipelines.rules.blockers import BLOCKERS
 from pipelines.rules.standing import Status
 from pipelines.selection import Judge
 from pipelines.store import Store
@@ -156,8 +157,13 @@ class VideoHistory:
                 continue
             self._flag("is_worse", before)
             if self._is_lost(before, here, verdict):
-                title = before.title or None
-                self._results.add_lost(LostVideo(url, before.video, title, _why(page, verdict)))
+                why = (here and self._blocker_of(here)) or _why(page, verdict)
+                self._results.add_lost(LostVideo(url, before.video, before.title or None, why))
+
+    def _blocker_of(self, video: TrackedVideo) -> str | None:
+        query = "SELECT rule, message FROM findings WHERE url = ? AND video = ?"
+        found = self._db.execute(query, (video.url, video.video))
+        return next((message for rule, message in found if rule in BLOCKERS), None)
 
     def _is_lost(
         self, before: TrackedVideo, now: TrackedVideo | None, verdict: Verdict | None

@@ -8,7 +8,7 @@ from crawler.run.counts import counted, exit_status, row, severity_counts
 from crawler.run.summary import coverage_line, hints
 from exporters.audit import AuditSummary
 from exporters.audit.results import FileOf
-from exporters.audit.summary import Listing, RuleSummary, SearchConsoleSummary
+from exporters.audit.summary import Listing, LostVideo, RuleSummary, SearchConsoleSummary
 from pipelines.urls.display import readable
 from vidmap.cli.progress import showing_progress
 from vidmap.cli.terminal import print_bytes, say
@@ -31,13 +31,17 @@ _LISTINGS = {
 
 def run(options: Options) -> int:
     with showing_progress() as observe:
-        summary, alarms, out, file_of = audit.run(options, observe)
+        (summary, alarms, lost), out, file_of = audit.run(options, observe)
     if options.json:
         with (out / "audit.json").open("rb") as document:
             while chunk := document.read(2**20):
                 print_bytes(chunk)
     only_new = options.fail_on == "new"
-    lines = [*_figures(summary), *(() if only_new else _advice(summary, file_of))]
+    lines = [
+        *_losses(summary, lost),
+        *_figures(summary),
+        *(() if only_new else _advice(summary, file_of)),
+    ]
     for line in (*lines, row("Written", ", ".join(summary.files))):
         say(line, error=options.json)
     for problem in summary.search_console.problems if summary.search_console else ():
@@ -47,12 +51,20 @@ def run(options: Options) -> int:
     return exit_status(summary.counts, options.fail_on or "error", alarms)
 
 
+def _losses(summary: AuditSummary, first: list[LostVideo]) -> Iterator[str]:
+    if first:
+        yield row("Lost", f"{counted(summary.lost_count, 'video')}, indexable in the last audit")
+    yield from (row("", readable(f"{video.loc}: {video.why}")) for video in first)
+    if more := summary.lost_count - len(first):
+        yield row("", f"... and {more:,} more in the report")
+
+
 def _figures(summary: AuditSummary) -> Iterator[str]:
     yield row("Videos", ", ".join(_funnel(summary)))
     if summary.previous_audit:
         changes = f"{summary.fixed_count:,} fixed, {summary.new_count:,} new"
         changes += f", {summary.first_seen_count:,} first seen" * bool(summary.first_seen_count)
-        yield row("Since last", f"{counted(summary.lost_count, 'video')} lost, {changes}")
+        yield row("Since last", f"{summary.lost_count:,} lost, {changes}")
     statuses = (f"{n:,} {name.replace('-', ' ')}" for name, n in summary.video_counts.items() if n)
     yield row("Statuses", ", ".join(statuses) or "none")
     listed = (f"{summary.reconciliation[key]:,} {words}" for key, words in _LISTINGS.items())

@@ -11,7 +11,8 @@ from crawler.reactor import RunningSpider, project_settings
 from crawler.run.crawl import Crawl
 from crawler.run.job import open_walk
 from crawler.spiders.videos import VideosSpider
-from exporters.audit import Auditor, AuditSummary
+from exporters.audit import Auditor
+from exporters.audit.auditor import WrittenAudit
 from exporters.audit.changes import recover_last_audit
 from exporters.audit.document import AuditResult
 from exporters.audit.results import FileOf
@@ -19,15 +20,13 @@ from exporters.audit.search_console import SearchConsoleColumns
 from exporters.engines.indexing_report import ReportedVideo, read_indexing_report
 from exporters.engines.search_console import require_google_extra
 from pipelines.errors import UsageError
-from pipelines.rules.history import Alarms
 from vidmap.commands.crawl import Observer
 
 DEFAULT_FOLDER = "vidmap-audit"
 
 
 class FinishedAudit(NamedTuple):
-    summary: AuditSummary
-    alarms: Alarms
+    written: WrittenAudit
     folder: Path
     file_of: FileOf
 
@@ -58,11 +57,11 @@ def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAud
             auditor.google = SearchConsoleColumns(
                 store, site, page_of, judging.providers, *api, reported
             )
-        summary, alarms = auditor.write(out)
+        written = auditor.write(out)
         store.sitemaps.drop_bodies()
         store.runs.end()
         store.commit()
-    return FinishedAudit(summary, alarms, out, session.file_of)
+    return FinishedAudit(written, out, session.file_of)
 
 
 def _read_download(options: Options, site: str) -> list[ReportedVideo] | None:

@@ -78,7 +78,7 @@ class StoredSite:
         return Auditor(self.store, judge, self.site, Ignores(ignore), **options).write(self.out)
 
     def audit(self, *ignore, **options):
-        self.alarms = self.write_report(*ignore, **options)[1].findings
+        self.alarms = self.write_report(*ignore, **options).alarms.findings
         return json.loads((self.out / "audit.json").read_text(encoding="utf-8"))
 
 

@@ -45,7 +45,7 @@ function detailsOf(video, record) {
     ...findingsAbout(video),
     subheading(video.status ? "Fields, and where they come from" : "What the sitemap says"),
     fieldsOf(record),
-    record.found_in && paragraph(muted(`Found in: ${record.found_in.join(", ")}`)),
+    record.found_in && paragraph(muted("Found in the page’s HTML as ", element("code", {}, record.found_in.join(", ")))),
   );
   return element("div", { className: "columns" }, facts, record.markup && markupOf(record));
 }
@@ -57,7 +57,8 @@ function statusOf(video, record) {
     const detail = record.obstacle_detail && `${record.obstacle_detail.replace(/^./, (c) => c.toUpperCase())}. `;
     return [subheading(label), paragraph(detail, advice)];
   }
-  return record.detail ? [subheading(STEPS[video.step]), paragraph(sentence(record.detail))] : [];
+  // A video that is held back has a finding that says why.
+  return record.detail && video.status !== "held-back" ? [subheading(STEPS[video.step]), paragraph(sentence(record.detail))] : [];
 }
 
 function findingsAbout({ page, keys, rules }) {

@@ -116,7 +116,7 @@ class List {
     const select = element("select", { ariaLabel: label, autocomplete: "off" }, new Option(`${label}: any`, ""));
     for (const value of values) select.add(new Option(`${labelOf(value)} (${number(counts.get(value))})`, value));
     select.onchange = () => this.change({ [name]: select.value });
-    select.hidden = values.length === 0;
+    select.hidden = values.every((value) => counts.get(value) === this.rows.length);
     return select;
   }
 
