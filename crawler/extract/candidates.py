@@ -1,12 +1,17 @@
-"""The few elements of a page that could name a video, found without visiting the rest."""
+"""The few elements of a page that could name a video."""
 
-from bisect import bisect_left, bisect_right
-from operator import attrgetter
+import re
+from collections.abc import Set
+from typing import NamedTuple
+
+import msgspec
+from lxml import etree
 
 from crawler.extract.limits import MAX_ATTRIBUTES, LimitError
-from crawler.extract.markers import Markers, folded
+from crawler.extract.markers import Markers
 from crawler.extract.tree import Element
 
+# Their text may be markup or code.
 HOLD_CONTENT = frozenset({"script", "textarea", "noscript", "template"})
 
 _ORDINARY_TAGS = frozenset(
@@ -18,69 +23,67 @@ _ORDINARY_ATTRIBUTES = frozenset(
     | {"width", "height", "role", "type", "loading", "decoding", "aria-label", "aria-hidden"}
     | {"xlink:href", "viewbox", "tabindex", "aria-controls", "aria-labelledby"}
 )
-# The parser numbers no line beyond this.
-_LAST_LINE = 65_535
-_LINE = attrgetter("sourceline")
+_ANY_TAG = frozenset({"*"})
+_TAG_NAME = re.compile(rb"<([a-z][\w:.-]*)")
+_MAX_TAG_NAMES = 50
+# lxml's time to list an element's attributes grows with the square of their number.
+_HAS_TOO_MANY = etree.XPath(f"boolean(descendant::*/@*[{MAX_ATTRIBUTES + 1}])")
+_as_lines = msgspec.json.Encoder().encode_lines
 
 
-def candidates(markers: Markers, root: Element, lines: list[int]) -> list[Element]:
-    """The elements with a marker in their tag or content. `lines` are those that hold one."""
-    is_numbered = not markers.match_everything and _LINE(_last(root)) in range(_LAST_LINE)
-    elements = _on_lines(root, lines) if is_numbered else list(root.iter())
-    marked = markers.marked(list(map(start_tag, elements)))
-    return [
-        one
-        for index, one in enumerate(elements)
-        if index in marked or (one.tag in HOLD_CONTENT and not len(one))
-    ]
+class Candidates(NamedTuple):
+    """Elements with a marker, in the order of the page."""
+
+    elements: list[Element]
+    # Wrappers and links that say "video" or "player" somewhere, and no more.
+    ordinary: list[Element]
 
 
-def _last(element: Element) -> Element:
-    while len(element):
-        element = element[-1]
-    return element
+def marked_tags(markers: Markers, html: bytes) -> Set[str]:
+    """The names of the tags that may hold a marker. Empty if the page has no marker at all."""
+    if markers.match_everything:
+        return _ANY_TAG
+    text = html.lower()
+    names: set[str] = set()
+    searched = 0
+    for marker in sorted(markers.all.starts(text)):
+        start = text.rfind(b"<", searched, marker + 1)
+        if _may_be_quoted(text, searched, start) or len(names) > _MAX_TAG_NAMES:
+            return _ANY_TAG
+        if start >= 0 and (tag := _TAG_NAME.match(text, start)):
+            names.add(tag[1].decode())
+        searched = marker + 1
+    return names | HOLD_CONTENT if searched else names
 
 
-def _on_lines(root: Element, lines: list[int]) -> list[Element]:
-    """In the page's order, with a few neighbours. Branches on other lines are not entered."""
-    found: list[Element] = []
-    pending = [(root, _LAST_LINE)]
-    while pending:
-        element, end = pending.pop()
-        first = bisect_left(lines, start := _LINE(element))
-        if first == len(lines) or lines[first] > end:
-            found.append(element)
-        elif start == end:
-            found += element.iter()
-        else:
-            found.append(element)
-            pending += reversed(_children_on(element, end, lines))
-    return found
-
-
-def _children_on(parent: Element, end: int, lines: list[int]) -> list[tuple[Element, int]]:
-    """Each with the line by which it ends. A tag's own line is where its `>` stands."""
-    children = list(parent)
-    bounds = [_LINE(parent), *map(_LINE, children), end]
-    return [
-        (child, after)
-        for child, before, after in zip(children, bounds, bounds[2:], strict=False)
-        if bisect_left(lines, before) < bisect_right(lines, after)
-    ]
-
-
-def start_tag(element: Element) -> str:
-    # lxml's time to list the values grows with the square of their number.
-    if len(names := element.keys()) > MAX_ATTRIBUTES:
+def candidates(markers: Markers, root: Element, tags: Set[str]) -> Candidates:
+    """Search the elements with these tag names for markers."""
+    if _HAS_TOO_MANY(root):
         raise LimitError("attributes on one element", MAX_ATTRIBUTES)
-    return f"<{element.tag} {' '.join(names + element.values())}" if names else f"<{element.tag}"  # type: ignore[operator]
-
-
-def is_ordinary(markers: Markers, element: Element) -> bool:
-    """It says "video" or "player" somewhere, as most wrappers and links do, and no more."""
-    return (
-        element.tag in _ORDINARY_TAGS
+    elements = list(root.iter(*tags))
+    if markers.match_everything:
+        return Candidates(elements, [])
+    # One search through all the start tags is far quicker than a search through each.
+    text = _as_lines([(f"<{one.tag}", one.items()) for one in elements]).lower()
+    marked = {elements[line]: line for line in markers.all.lines(text)}
+    lines = text.split(b"\n")
+    ordinary = {
+        element: None
+        for element, line in marked.items()
+        if element.tag in _ORDINARY_TAGS
         and _ORDINARY_ATTRIBUTES.issuperset(element.keys())
-        and not markers.match_everything
-        and not markers.specific.within(folded(start_tag(element)))
+        and not markers.specific.starts(lines[line])
+    }
+    holders = {one for one in root.iter(*HOLD_CONTENT) if not len(one) and one.text}
+    wanted = (marked.keys() - ordinary.keys()) | holders
+    return Candidates(list(filter(wanted.__contains__, elements)), list(ordinary))
+
+
+def _may_be_quoted(text: bytes, searched: int, position: int) -> bool:
+    """Whether a `<` may stand inside an attribute, so that the marker is another element's."""
+    if position < 0:
+        return False
+    double, single = text.rfind(b'"', searched, position), text.rfind(b"'", searched, position)
+    return (double > 0 and text[double - 1] == ord("=")) or (
+        single > 0 and text[single - 1] == ord("=")
     )

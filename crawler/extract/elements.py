@@ -1,4 +1,4 @@
-"""The walk over a page's elements. Markup and data inside values are read again."""
+"""The walk over a page's candidate elements. Markup and data inside values are read in turn."""
 
 import base64
 import html
@@ -6,24 +6,30 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from crawler.extract.candidates import HOLD_CONTENT, candidates, is_ordinary, start_tag
+from crawler.extract.candidates import HOLD_CONTENT, candidates, marked_tags
+from crawler.extract.hints import attributes as attribute_hints
+from crawler.extract.hints import layout
 from crawler.extract.limits import MAX_REREADS
 from crawler.extract.page.captions import describe
 from crawler.extract.source import Source
-from crawler.extract.surroundings import CONSENT, hidden_how, not_content, wrapped_in
-from crawler.extract.syntaxes import attributes, iframes, scripts, videotag
+from crawler.extract.surroundings import hidden_how, is_behind_consent, not_content, wrapped_in
+from crawler.extract.syntaxes import attributes, flight, iframes, scripts, videotag
 from crawler.extract.syntaxes.jsonld import is_json_ld
 from crawler.extract.tree import Element, attributes_of, names_of, parse
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import UrlKind
+from pipelines.urls import without_query
 
 _PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio"})
-_BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}+={0,2}")
 _INLINED = re.compile(r"data:\w+/javascript;base64,(.+)")
-_ENCLOSES = re.compile(r"[<{\[]|&lt;|%3[ACac]|%7[Bb]|^[A-Za-z0-9+/=]++$")
+_ENCLOSES = re.compile(r"[<{\[]|&lt;|%3[ACac]|%7[Bb]")
 _MARKUP = re.compile(r"<[a-zA-Z][\w-]*\s")
-_EMBED_CODE = re.compile(r"share|copy|clipboard|snippet|^value$")
+# Streamed hydration data starts each row with its number.
+_DATA = re.compile(r"(?:\w{1,6}:\w?)?[\[{]")
+_TEMPLATE_TYPE = re.compile("template|html|text/x-|tmpl")
+_LEAVES_PAGE = re.compile(r"window\.open|\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)")
 _POSTERS = ("poster", "data-poster", "data-poster-url", "data-thumbnail", "data-thumb")
 # More videos than this in one attribute are an application's state, not a player's settings.
 _MAX_PER_PLAYER = 3
@@ -32,53 +38,73 @@ _MAX_SETTINGS = 30_000
 
 
 def is_bulk_data(element: Element) -> bool:
-    """A script too long to be a player's settings, whatever its keys are called."""
+    """Whether it is a script too long to be a player's settings, whatever its keys are called."""
     return element.tag == "script" and len(element.text or "") > _MAX_SETTINGS
 
 
 class Walk:
+    """Reads elements. `depth` counts the values in which they were nested."""
+
     def __init__(self, source: Source, depth: int = 0) -> None:
         self._source = source
         self._depth = depth
 
     def sightings(self, elements: list[Element]) -> Iterator[tuple[Element, Sighting]]:
-        markers = self._source.markers
         for element in elements:
-            if (
-                element.tag in _PASSED_OVER
-                or is_ordinary(markers, element)
-                or _is_fallback(element)
-            ):
+            if element.tag in _PASSED_OVER or _is_fallback(element):
                 continue
             self._source.count_element()
             for sighting in self._read(element):
                 is_player = sighting.hidden in (None, Hidden.LAZY, Hidden.CONSENT)
-                reason = not_content(self._source, element, is_player)
-                sighting.ignored = sighting.ignored or reason
+                sighting.ignored = sighting.ignored or not_content(self._source, element, is_player)
                 sighting.hidden = wrapped_in(element) or sighting.hidden
                 if sighting.hidden != Hidden.DATA:
                     describe(element, sighting)
                     self._add_poster(element, sighting)
                 yield element, sighting
 
+    def reread(
+        self, value: str, holder: str = "", follow_links: bool = False
+    ) -> Iterator[Sighting]:
+        """The videos in a text that is markup or JSON, however it is encoded."""
+        if self._depth >= MAX_REREADS:
+            return
+        text, markers = _decoded(value.strip()), self._source.markers
+        inner = Walk(self._source, self._depth + 1)
+        if _DATA.match(text):
+            yield from inner._data(text, holder)
+        elif _MARKUP.search(text) and (
+            tags := marked_tags(markers, markup := text.encode(errors="replace"))
+        ):
+            self._source.count_data(text)
+            root = parse(markup)
+            for link in root.iter("a") if follow_links else ():
+                link.set("class", "facade")
+            yield from (one for _, one in inner.sightings(candidates(markers, root, tags).elements))
+        elif text != value.strip() and self._source.locate(text).kind == UrlKind.PLAYER:
+            yield Sighting(Syntax.ELEMENT, raw={"embedUrl": [self._source.resolve(text)]})
+
     def _read(self, element: Element) -> list[Sighting]:
-        if element.tag == "script":
-            return list(self._script(element))
-        if element.tag == "input":
-            return list(attributes.handed_over(self._source, element))
-        if element.tag in HOLD_CONTENT and not len(element) and element.text:
-            is_hidden = element.tag != "textarea" or re.search("lazy|hidden", names_of(element))
-            return self._hidden_in(element, element.text, "") if is_hidden else []
-        text = (element.text or "").strip()
-        if _BASE64.fullmatch(text) and (encoded := self._hidden_in(element, text, "")):
+        tag = element.tag
+        if tag == "script":
+            return self._script(element)
+        if tag == "input":
+            return attributes.hidden_field(self._source, element)
+        if tag == "a" and attributes.is_plain_link(self._source, element):
+            return []
+        text = element.text or ""
+        if tag in HOLD_CONTENT and not len(element) and text:
+            is_hidden = tag != "textarea" or re.search("lazy|hidden", names_of(element))
+            return self._hidden_in(element, text, "") if is_hidden else []
+        if _BASE64.fullmatch(text.strip()) and (encoded := self._hidden_in(element, text, "")):
             return encoded
         if videotag.is_video_tag(element):
             return self._video(element)
-        if element.tag in iframes.FRAMES:
-            found = iframes.frame(self._source, element)
+        if tag in iframes.TAGS:
+            found = iframes.embedded(self._source, element)
             return [found] if found else self._in_values(element) or self._by_id(element)
-        sightings = [*attributes.stand_ins(self._source, element), *self._in_values(element)]
-        return sightings or list(filter(None, [attributes.unnamed_player(element)]))
+        sightings = attributes.stand_in(self._source, element) + self._in_values(element)
+        return sightings or attributes.unnamed_player(element)
 
     def _video(self, element: Element) -> list[Sighting]:
         own = videotag.video_tag(self._source, element)
@@ -88,74 +114,78 @@ class Walk:
             is_playing = "contentUrl" in own.raw or own.via.endswith("blob:")
             own.hidden = own.hidden if is_playing else hidden_how(element, Hidden.SCRIPTED)
         if not own.raw and element.tag != "video":
-            others = others or list(attributes.stand_ins(self._source, element))
+            others = others or attributes.stand_in(self._source, element)
         found = others if others and not own.raw else [own]
-        if videotag.is_decoration(element):
+        if reason := videotag.not_a_film(element):
             for sighting in found:
-                sighting.ignored = Reason.DECORATION
+                sighting.ignored = reason
         return found
 
     def _by_id(self, element: Element) -> list[Sighting]:
-        url = attributes.named_by_id(self._source, element)
-        hidden = hidden_how(element, Hidden.LAZY)
-        via = f"{element.tag} id"
-        return (
-            [Sighting(Syntax.ELEMENT, via, hidden=hidden, raw={"embedUrl": [url]})] if url else []
-        )
+        if not (url := attributes.named_by_id(self._source, element)):
+            return []
+        via, hidden = f"{element.tag} id", hidden_how(element, Hidden.LAZY)
+        return [Sighting(Syntax.ELEMENT, via, hidden=hidden, raw={"embedUrl": [url]})]
 
-    def _script(self, script: Element) -> Iterator[Sighting]:
+    def _script(self, script: Element) -> list[Sighting]:
         if is_json_ld(script):
-            return
-        address, code = script.get("src"), (script.text or "").strip()
-        # Optimisers defer an inline script by moving it into its own address.
-        if inlined := _INLINED.match(address or script.get("data-src", "")):
-            address, code = None, _decoded(inlined[1])
-        elif len(script.attrib) and self._source.markers.within(start_tag(script)):
-            yield from self._loader(script, address or "")
-        if address or not code:
-            return
-        if re.search("template|html|text/x-|tmpl", script.get("type", "")) or code[:1] == "<":
-            if self._source.markers.within(code):
-                yield from self._hidden_in(script, code, "")
-            return
-        parent = script.getparent()
-        holder = names_of(script) + ("" if parent is None else f" {names_of(parent)}")
-        holder = holder if parent is not None and parent.tag not in ("body", "head") else ""
-        is_settings = "json" in script.get("type", "") and re.search(
-            r"video|player|w-json|lightbox", holder
-        )
-        found = list(self._data(code, holder if is_settings else ""))
+            return []
+        url, code = script.get("src"), (script.text or "").strip()
+        found = []
+        # Optimisers defer an inline script by moving it into its own URL.
+        if inlined := _INLINED.match(url or script.get("data-src", "")):
+            url, code = None, _decoded(inlined[1])
+        elif url or any(name.startswith("data-") for name in attributes_of(script)):
+            found = self._loader(script, url or "")
+        if url or not code:
+            return found
+        if flight.is_chunk(code):
+            return flight.sightings(self._source, self.reread)
+        if code[0] == "<" or _TEMPLATE_TYPE.search(script.get("type", "")):
+            is_marked = self._source.markers.within(code)
+            return found + self._hidden_in(script, code, "") if is_marked else found
+        return found + self._code(script, code)
+
+    def _code(self, script: Element, code: str) -> list[Sighting]:
+        if not scripts.may_name_video(self._source, code):
+            return []
+        holder = _settings_holder(script)
+        found = list(scripts.videos_in_data(self._source, code, holder, self.reread))
         for sighting in found:
             sighting.via = f"script {sighting.via}".strip()
-            if is_bulk_data(script):
+            if len(code) > _MAX_SETTINGS:
                 sighting.hidden = Hidden.DATA
-            elif is_settings or sighting.hidden == Hidden.SCRIPTED:
+            elif holder or sighting.hidden == Hidden.SCRIPTED or is_behind_consent(script):
                 sighting.hidden = hidden_how(script, Hidden.SCRIPTED)
-        yield from _without_queue(found)
+        return _without_queue(found)
 
-    def _loader(self, script: Element, address: str) -> Iterator[Sighting]:
-        if address and (video := script.get("data-video")):
-            address = f"{address.partition('?')[0]}?video={video}"
-        if self._source.locate(address).kind in (UrlKind.LOADER, UrlKind.PLAYER, UrlKind.PLAYLIST):
-            raw = {"embedUrl": [self._source.resolve(address)]}
-            yield Sighting(Syntax.ELEMENT, "script src", hidden=Hidden.SCRIPTED, raw=raw)
-        elif any(name.startswith("data-") for name in attributes_of(script)):
-            yield from list(attributes.stand_ins(self._source, script)) or self._in_values(script)
+    def _loader(self, script: Element, url: str) -> list[Sighting]:
+        if url and (video := script.get("data-video")):
+            url = f"{without_query(url)}?video={video}"
+        if self._source.locate(url).kind in (UrlKind.LOADER, UrlKind.PLAYER, UrlKind.PLAYLIST):
+            raw = {"embedUrl": [self._source.resolve(url)]}
+            return [Sighting(Syntax.ELEMENT, "script src", hidden=Hidden.SCRIPTED, raw=raw)]
+        settings = [f"{key} {value}" for key, value in attributes_of(script).items()]
+        has_data = any(setting.startswith("data-") for setting in settings)
+        if has_data and self._source.markers.within(" ".join(settings)):
+            return attributes.stand_in(self._source, script) or self._in_values(script)
+        return []
 
     def _in_values(self, element: Element) -> list[Sighting]:
         return [
             sighting
             for name, value in attributes_of(element).items()
-            if len(value) > 15 and name not in ("class", "style") and not _EMBED_CODE.search(name)
-            if _is_code(name, value) or _ENCLOSES.search(value)
+            if len(value) > 15 and name not in ("class", "style")
+            if _is_code(name, value) or _ENCLOSES.search(value) or _BASE64.fullmatch(value)
+            if not attribute_hints.EMBED_CODE.search(name)
             for sighting in self._hidden_in(element, value, name)
         ]
 
     def _hidden_in(self, element: Element, value: str, name: str) -> list[Sighting]:
-        """The videos in an attribute's value or in an element's text."""
+        """The videos in the attribute `name`, or in the element's text if `name` is empty."""
         holder = f"{names_of(element)} {name}"
         if _is_code(name, value):
-            found = [] if "window.open" in value else list(self._data(value, f"{holder} {{"))
+            found = [] if _LEAVES_PAGE.search(value) else list(self._data(value, f"{holder} {{"))
         else:
             found = list(self.reread(value, f"{holder} {{", follow_links=name == "srcdoc"))
         is_state = len(found) > _MAX_PER_PLAYER and not re.search("video|player", holder)
@@ -166,44 +196,32 @@ class Walk:
                 sighting.hidden = Hidden.DATA
             elif name == "srcdoc":
                 sighting.hidden = sighting.hidden and Hidden.CLICK
-            elif CONSENT.search(name):
+            elif layout.CONSENT.search(name):
                 sighting.hidden = Hidden.CONSENT
             else:
                 sighting.hidden = hidden_how(element, Hidden.SCRIPTED if name else Hidden.TEMPLATE)
-            if re.search(r"background|(?<![a-z])bg(?![a-z])", name):
+            if attribute_hints.BACKGROUND.search(name):
                 sighting.ignored = Reason.DECORATION
         return _without_queue(found)
-
-    def reread(
-        self, value: str, holder: str = "", follow_links: bool = False
-    ) -> Iterator[Sighting]:
-        """The videos in a text that is markup or JSON, however it is encoded."""
-        if self._depth >= MAX_REREADS:
-            return
-        text, markers = _decoded(value.strip()), self._source.markers
-        inner = Walk(self._source, self._depth + 1)
-        # Streamed hydration data starts each row with its number.
-        if re.match(r"(?:\w{1,6}:\w?)?[\[{]", text):
-            yield from inner._data(text, holder)
-        elif _MARKUP.search(text) and (
-            lines := markers.lines(markup := text.encode(errors="replace"))
-        ):
-            self._source.count_data(text)
-            root = parse(markup)
-            for link in root.iter("a") if follow_links else ():
-                link.set("class", "facade")
-            yield from (one for _, one in inner.sightings(candidates(markers, root, lines)))
-        elif text != value.strip() and self._source.locate(text).kind == UrlKind.PLAYER:
-            yield Sighting(Syntax.ELEMENT, raw={"embedUrl": [self._source.resolve(text)]})
 
     def _data(self, code: str, holder: str) -> Iterator[Sighting]:
         if scripts.may_name_video(self._source, code):
             yield from scripts.videos_in_data(self._source, code, holder, self.reread)
 
     def _add_poster(self, element: Element, sighting: Sighting) -> None:
-        posters = (element.get(name, "").strip() for name in _POSTERS)
-        if poster := next((one for one in posters if re.match(r"(?!data:).*[./]", one)), None):
-            sighting.raw.setdefault("thumbnailUrl", self._source.resolve(poster))
+        for poster in filter(None, map(element.get, _POSTERS)):
+            if re.match(r"\s*+(?!data:).*[./]", poster):
+                sighting.raw.setdefault("thumbnailUrl", self._source.resolve(poster))
+                return
+
+
+def _settings_holder(script: Element) -> str:
+    """The names of a JSON script and its wrapper, if they say that it holds a player's settings."""
+    parent = script.getparent()
+    if parent is None or parent.tag in ("body", "head") or "json" not in script.get("type", ""):
+        return ""
+    names = f"{names_of(script)} {names_of(parent)}"
+    return names if re.search("video|player|w-json|lightbox", names) else ""
 
 
 def _is_code(name: str, value: str) -> bool:
@@ -218,7 +236,7 @@ def _without_queue(found: list[Sighting]) -> list[Sighting]:
 
 
 def _is_fallback(element: Element) -> bool:
-    """It is shown only by a browser that cannot play the `<video>` or `<audio>` around it."""
+    """Whether only a browser that cannot play the `<video>` or `<audio>` around it shows it."""
     if element.tag not in ("a", "object", "embed", "iframe", "img"):
         return False
     return any(
@@ -228,6 +246,7 @@ def _is_fallback(element: Element) -> bool:
 
 
 def _decoded(text: str) -> str:
+    """The text without its base64, percent or HTML encoding."""
     if _BASE64.fullmatch(text) and len(text.rstrip("=")) % 4 != 1:
         return base64.b64decode(f"{text}==").decode(errors="ignore").strip()
     if re.match(r"%(?:3C|7B|5B)|https?%3A", text, re.IGNORECASE):

@@ -10,7 +10,7 @@ from crawler.extract.source import Source
 from crawler.extract.surroundings import region_of
 from crawler.extract.syntaxes import microdata
 from crawler.extract.syntaxes.jsonld import JsonLd
-from crawler.extract.syntaxes.opengraph import cards
+from crawler.extract.syntaxes.opengraph import social_tags
 from crawler.extract.tree import Element
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind
@@ -20,10 +20,10 @@ Placed = list[tuple[Element, Sighting]]
 
 
 def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> Iterator[Sighting]:
-    """Those that were found before a limit was met are given before it is raised."""
-    for card in islice(cards(source), MAX_SIGHTINGS):
-        _note_players(source, card)
-        yield card
+    """Find each mention. Past a limit, raises LimitError after those that were found."""
+    for sighting in islice(social_tags(source), MAX_SIGHTINGS):
+        _note_players(source, sighting)
+        yield sighting
     placed = source.placed
     linked = {one.get("href", "") for one in candidates if one.tag == "a"}
     everything = chain(
@@ -53,7 +53,7 @@ def _note_players(source: Source, declaration: Sighting) -> None:
 def _walked(
     source: Source, candidates: list[Element], placed: Placed
 ) -> Iterator[tuple[Element, Sighting]]:
-    """Bulk data is slow to read, and beside a video of the page's own it holds only teasers."""
+    """Skip bulk data if the page has a video of its own: it is slow, and holds only teasers."""
     walk = Walk(source)
     yield from walk.sightings([one for one in candidates if not is_bulk_data(one)])
     if not any(_is_own_video(source, sighting) for _, sighting in placed):
@@ -68,13 +68,13 @@ def _is_own_video(source: Source, sighting: Sighting) -> bool:
 
 
 def _is_plain_link(source: Source, sighting: Sighting, linked: set[str]) -> bool:
-    """The data only repeats a watch page that the text links to."""
+    """Whether the data only repeats a watch page that the text links to."""
     urls = sighting.raw.get("embedUrl", ())
     return any(url in linked and source.locate(url).kind == UrlKind.WATCH_PAGE for url in urls)
 
 
 def _tie_by_container(placed: Placed) -> None:
-    """Structured data that wraps a player, or stands in or right beside it, gives both a clue."""
+    """Give a player the same clue as the structured data around, inside or right beside it."""
     declared: dict[Element, str] = {}
     for number, (element, sighting) in enumerate(placed):
         if sighting.syntax in STRUCTURED_DATA:

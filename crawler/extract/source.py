@@ -1,4 +1,4 @@
-"""The page that is being read, as every extractor needs it."""
+"""The page that is being read, and what its readers share."""
 
 import re
 from functools import cached_property
@@ -14,7 +14,7 @@ from pipelines.urls.identity import locate
 from pipelines.urls.providers import Providers
 
 _AMPERSAND = re.compile(r"&(?:amp;|#0?38;)+")
-_MAX_ADDRESS = 4096
+_MAX_URL = 4096
 
 
 class Source:
@@ -28,25 +28,31 @@ class Source:
         self.providers = providers
         self.markers = markers_for(providers)
         self.faults: list[Fault] = []
-        # The players that the page's structured data and cards name, by key.
+        # The players that the page's structured data and social tags name, by key.
         self.declared_players: set[str] = set()
         self._located: dict[str, VideoUrl] = {}
         # Each sighting so far, with the element that it was read from.
         self.placed: list[tuple[Element, Sighting]] = []
+        self.has_read_flight = False
         self._searched: dict[str, dict[str, str]] = {}
         self._data_read = 0
         self._examined = 0
 
     def resolve(self, written: str) -> str:
         """An absolute URL, or else what was written. Templates often escape `&` twice."""
-        written = _AMPERSAND.sub("&", written.strip()[:_MAX_ADDRESS]).replace("\\/", "/")
-        if written.startswith(("www.", "youtu.be/", "youtube.com/", "vimeo.com/")):
+        written = written.strip()[:_MAX_URL].replace("\\/", "/")
+        if "&" in written:
+            written = _AMPERSAND.sub("&", written)
+        host, slash, _ = written.partition("/")
+        if host.startswith("www.") or (slash and self.providers.knows(host)):
             written = f"https://{written}"
         return (written and absolute(written, self.base)) or written
 
     def locate(self, written: str) -> VideoUrl:
+        """Say what a URL in the page is."""
         if written not in self._located:
-            self._located[written] = locate(self.resolve(written), self.providers)
+            url = self.resolve(written)
+            self._located[written] = locate(url, self.providers, url and self.url)
         return self._located[written]
 
     def search(self, pattern: str) -> dict[str, str]:
@@ -56,8 +62,8 @@ class Source:
             self._searched[pattern] = found.groupdict("") if found else {}
         return self._searched[pattern]
 
-    def count_element(self) -> None:
-        self._examined += 1
+    def count_element(self, number: int = 1) -> None:
+        self._examined += number
         if self._examined > MAX_EXAMINED:
             raise LimitError("possible players", MAX_EXAMINED)
 

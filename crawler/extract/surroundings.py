@@ -1,79 +1,48 @@
 """What the markup around an element says about its video."""
 
-import re
 from itertools import islice
 
+from crawler.extract.hints import layout
 from crawler.extract.source import Source
 from crawler.extract.tree import Element, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Region
 from pipelines.model.video_url import UrlKind
 
-CONSENT = re.compile(
-    r"consent|cookie(?!\.com)|cmplz|borlabs|optanon|onetrust|usercentrics|\buc-src|gdpr|dsgvo|klaro"
-    r"|privacy|iubenda|_iub|didomi|tarteaucitron|termly|osano|cmplazy|cmp-src|\bcky|\bcli-|blocked|suppressed"
-    r"|two-?click|2-?click"
-)
-CLICK = re.compile(
-    r"lightbox|fancybox|\blity|popup|popover|modal|\bmfp|magnific|colorbox|prettyphoto|venobox|fresco"
-    r"|swipebox|litebox|foobox|lightview"
-    r"|featherlight|thickbox|shadowbox|lightcase|lightgallery|facade|\blite-|lazy-?(?:yt|load-)|lyte"
-    r"|youtube-player|play-?b(?:utto|t)n|(?:btn|button)-+play|video-+(?:play\b|trigger|btn)"
-    r"|play-video|onclick|\brll-|deferred-media|^(?:a|button) "
-)
-_FURNITURE = re.compile(
-    r"(?:^| )(?:(?:site|page|main|global|left|right|primary|secondary|td|l|c)[-_]+)?"
-    r"(?:sidebar|footer|navbar|navigation|mega-?menu|menu|masthead|widget-area|modal|popup"
-    r"|related(?:[-_]\w+)?)(?:[-_]+(?:\d+|left|right|primary|area|widgets?|inner))?(?= |$)"
-    r"|elementor-location-(?:header|footer|popup)|(?:^| )widget_\w"
-)
-_MAIN = re.compile(
-    r"(?:^| )(?:main|article|(?:entry|post|article|main)[-_]+(?:content|body))(?= |$)"
-)
-_ADVERT = re.compile(
-    r" (?:ads?|adsbygoogle|advert\w*|video[-_]ads?|outstream\S*|preroll"
-    r"|(?:video-)?ad[-_]+(?:slot|unit|container|wrapper|banner|box|video))(?= |$)"
-)
-_BACKDROP = re.compile(r"(?:\b|_)(?:(?:bg|background)[-_]*video|video[-_]*(?:bg|background))|mbytp")
-_TEASER = re.compile(r"teaser|related|recommend|up-?next")
-_SOCIAL_FEED = re.compile(r" sbi_item|(?:insta(?:gram)?|tiktok|social)[-_]*(?:feed|wall|gallery)")
 _NEAR = 3
 
 
 def nearby(element: Element, levels: int = _NEAR) -> list[Element]:
     """The element and its closest wrappers."""
     wrappers = islice(element.iterancestors(), levels)
-    return [element, *(one for one in wrappers if one.tag not in ("body", "html"))]
+    return [element, *[one for one in wrappers if one.tag not in ("body", "html")]]
 
 
 def region_of(element: Element) -> Region:
-    """The nearest landmark decides, but an article in a sidebar is still in the sidebar."""
+    """The part of the page that an element is in. An article in a sidebar is in the sidebar."""
     region, in_banner = Region.BODY, False
     for one in (element, *islice(element.iterancestors(), 100)):
-        if one.tag == "head":
+        tag, role = one.tag, one.get("role")
+        if tag == "head":
             return Region.HEAD
-        if one.tag in ("body", "html"):
+        if tag in ("body", "html"):
             continue
-        role, names = one.get("role", ""), names_of(one)
-        if one.tag == "main" or role == "main":
+        if tag == "main" or role == "main":
             return Region.MAIN
-        if one.tag in ("aside", "nav", "dialog") or role in (
-            "complementary",
-            "navigation",
-            "dialog",
-        ):
+        if tag in ("aside", "nav", "dialog") or role in ("complementary", "navigation", "dialog"):
             return Region.FURNITURE
-        if one.tag in ("header", "footer") or role in ("banner", "contentinfo"):
+        if tag in ("header", "footer") or role in ("banner", "contentinfo"):
             # These may be an article's own.
             in_banner = True
-        elif _MAIN.search(names):
+        elif layout.MAIN.search(names := names_of(one)):
             region, in_banner = Region.MAIN, False
-        elif region != Region.MAIN and _FURNITURE.search(names):
+        elif region != Region.MAIN and layout.FURNITURE.search(names):
             return Region.FURNITURE
     return Region.FURNITURE if in_banner else region
 
 
 def wrapped_in(element: Element) -> Hidden | None:
+    """Whether a `<noscript>` or `<template>` keeps the element from being shown."""
     for wrapper in element.iterancestors("noscript", "template"):
         if wrapper.tag == "noscript":
             return Hidden.NOSCRIPT
@@ -84,48 +53,61 @@ def wrapped_in(element: Element) -> Hidden | None:
 
 def hidden_how(element: Element, otherwise: Hidden) -> Hidden:
     """Why an element does not hold its player yet."""
-    own = f"{names_of(element)} {' '.join(map(str, element.keys()))}"
-    if CONSENT.search(own) or any(CONSENT.search(names_of(one)) for one in nearby(element, 2)):
+    own = all_names_of(element)
+    if layout.CONSENT.search(own) or is_behind_consent(element):
         return Hidden.CONSENT
-    is_facade = CLICK.search(own) or element.get("data-type") == "lightbox"
+    is_facade = layout.CLICK.search(own) or element.get("data-type") == "lightbox"
     return Hidden.CLICK if is_facade and otherwise != Hidden.LAZY else otherwise
+
+
+def is_behind_consent(element: Element) -> bool:
+    """Whether one of its closest wrappers belongs to a consent manager."""
+    return any(layout.CONSENT.search(names_of(one)) for one in nearby(element, 2)[1:])
+
+
+def all_names_of(element: Element) -> str:
+    """An element's tag, classes and id, followed by the names of its attributes."""
+    return f"{names_of(element)} {' '.join(element.keys())[:1000]}"  # type: ignore[arg-type]
 
 
 def not_content(source: Source, element: Element, is_player: bool) -> Reason | None:
     """Why a video in this place is not one of the page's own, if it is not."""
-    names = [names_of(one) for one in nearby(element)]
-    if any(map(_ADVERT.search, names)):
+    wrappers = nearby(element, 5)
+    names = list(map(names_of, wrappers))
+    near = names[: _NEAR + 1]
+    if any(map(layout.ADVERT.search, near)):
         return Reason.ADVERT
     if element.get("controls") is not None:
         return None
+    is_clicked = layout.CLICK.search(names[0])
     is_still = element.tag == "iframe" and "autoplay=1" not in " ".join(map(str, element.values()))
-    if not is_still and not CLICK.search(names[0]) and any(map(_BACKDROP.search, names)):
+    if not is_still and not is_clicked and any(map(layout.BACKGROUND.search, near)):
         return Reason.DECORATION
-    return Reason.TEASER if _is_teaser(source, element, is_player) else None
-
-
-def _is_teaser(source: Source, element: Element, is_player: bool) -> bool:
-    """It is part of a link to another page, of a card that has one, or of a social feed."""
-    wrappers = nearby(element, 5)
-    if any(_SOCIAL_FEED.search(names_of(one)) for one in wrappers):
-        return True
+    if any(map(layout.SOCIAL_FEED.search, names)):
+        return Reason.TEASER
+    # A video inside a link to another page, or a placeholder in a teaser that has one.
     links = [one for one in wrappers if one.tag == "a" and element.tag != "iframe"]
-    if not is_player and not CLICK.search(names_of(element)):
-        cards = [one for one in wrappers[: _NEAR + 1] if _TEASER.search(names_of(one))]
-        cards += [element] if element.tag == "li" else []
-        links += [link for card in cards for link in islice(card.iter("a"), 3)]
-    return any(_leads_elsewhere(source, link) for link in links)
+    if not is_player and not is_clicked:
+        teasers = [
+            one for one, name in zip(wrappers, near, strict=False) if layout.TEASER.search(name)
+        ]
+        teasers += [element] if element.tag == "li" and not _is_slide(names[0]) else []
+        links += [link for teaser in teasers for link in islice(teaser.iter("a"), 3)]
+    return Reason.TEASER if any(_leads_elsewhere(source, link) for link in links) else None
 
 
 def is_among_teasers(element: Element) -> bool:
-    return any(_TEASER.search(names_of(one)) for one in nearby(element, 4))
+    return any(layout.TEASER.search(names_of(one)) for one in nearby(element, 4))
+
+
+def _is_slide(names: str) -> bool:
+    """A slider plays a slide's video in place, whatever else the slide links to."""
+    return "slide" in names
 
 
 def _leads_elsewhere(source: Source, link: Element) -> bool:
-    place = source.locate(link.get("href", ""))
-    opens_here = CLICK.search(f"{link.get('class', '')} {' '.join(map(str, link.keys()))}".lower())
-    return (
-        place.kind == UrlKind.UNKNOWN
-        and place.url not in (source.url, source.base)
-        and not opens_here
-    )
+    target = source.locate(link.get("href", ""))
+    if target.kind != UrlKind.UNKNOWN or target.url in (source.url, source.base):
+        return False
+    said = f" {link.get('class', '')[:500]} {' '.join(map(str, link.keys()))}"
+    return not layout.CLICK.search(said.lower())

@@ -56,7 +56,12 @@ def _parsed(html: bytes) -> tuple[Element, bool]:
     # Browsers read on after `</html>`, where lxml starts another root.
     root.extend(list(root.itersiblings()))
     last = parser.error_log.last_error
-    return root, last is not None and "depth" in last.message
+    return root, last is not None and last.type == etree.ErrorTypes.ERR_RESOURCE_LIMIT
+
+
+def serialised(root: Element) -> bytes:
+    """The tree as well-nested HTML in UTF-8."""
+    return etree.tostring(root, method="html", encoding="utf-8")
 
 
 def _runaway_tags(root: Element) -> list[str]:
@@ -88,4 +93,5 @@ def attributes_of(element: Element) -> dict[str, str]:
 
 def names_of(element: Element) -> str:
     """Its tag, classes and id in lower case: what the page's author called it."""
-    return f"{element.tag} {element.get('class', '')[:500]} {element.get('id', '')[:200]}".lower()
+    get = element.get
+    return f"{element.tag} {get('class', '')[:500]} {get('id', '')[:200]}".lower()

@@ -4,17 +4,18 @@ import re
 
 from pipelines.grouping.group import Group
 from pipelines.grouping.signs import last_ids
-from pipelines.model.sighting import Hidden
+from pipelines.model.sighting import SOCIAL_TAGS, Hidden
 from pipelines.model.video_url import UrlKind
-from pipelines.urls import host_of
+from pipelines.urls import host_of, without_query
+from pipelines.urls.extensions import MANIFESTS, extension_of
 
 _SCREEN = re.compile(r"[-_./](?:mobile|desktop|\d{3,4}x\d{3,4}|\d{3,4}p)(?=[-_./])", re.IGNORECASE)
 
 
 def contradict(one: Group, other: Group) -> bool:
-    """Two declarations of different files under different names, whatever player they share."""
+    """Whether they are different files under different titles, whatever player they share."""
     if one.has(UrlKind.FILE) and other.has(UrlKind.FILE) and one.titles and other.titles:
-        files = [{x.key for x in group.places if x.kind == UrlKind.FILE} for group in (one, other)]
+        files = [{x.key for x in group.urls if x.kind == UrlKind.FILE} for group in (one, other)]
         return not files[0] & files[1] and not one.titles & other.titles
     return False
 
@@ -31,15 +32,11 @@ def _differ(one: set[str], other: set[str]) -> bool:
     return bool(one and other) and not one & other
 
 
-def hosts_of(group: Group) -> set[str]:
-    return {place.provider for place in group.places if place.provider}
-
-
 def complement(one: Group, other: Group) -> bool:
-    """They could be two views of one video: no host and no syntax tells them apart."""
-    if not one.places or not other.places:
+    """Whether they could be two halves of one video: no host and no syntax tells them apart."""
+    if not one.urls or not other.urls:
         return True
-    if hosts_of(one) & hosts_of(other) or one.has(UrlKind.PLAYLIST) or other.has(UrlKind.PLAYLIST):
+    if one.providers & other.providers or one.has(UrlKind.PLAYLIST) or other.has(UrlKind.PLAYLIST):
         return False
     if one.is_shown and other.is_shown:
         return False
@@ -48,7 +45,7 @@ def complement(one: Group, other: Group) -> bool:
             {x.fields.values.duration for x in group.sightings} - {None} for group in (one, other)
         ]
         # A page may give all its videos one picture, but hardly in two formats.
-        are_formats = one.thumbnails & other.thumbnails and _streams(one) != _streams(other)
+        are_formats = one.thumbnails & other.thumbnails and _is_streamed(one) != _is_streamed(other)
         look_different = _differ(one.thumbnails, other.thumbnails)
         are_alike = bool((lengths[0] & lengths[1] and not look_different) or are_formats)
         are_halves = one.has(UrlKind.FILE) != other.has(UrlKind.FILE)
@@ -58,33 +55,38 @@ def complement(one: Group, other: Group) -> bool:
 
 
 def could_play(player: Group, declared: Group) -> bool:
-    """Only a publisher's own player hides its file. A host that anyone embeds is another video."""
-    if not player.places or _have_one_title(player, declared):
+    """Whether a player could be showing a video that is declared under another URL.
+
+    A publisher's own player hides its file. A player from a host that anyone embeds shows another
+    video, unless a social tag gives the file: such a tag is about the page's one video.
+    """
+    if not player.urls or _have_one_title(player, declared):
         return True
-    hosts = [x for group in (player, declared) for x in group.places if x.provider]
+    is_social_file = declared.syntaxes <= SOCIAL_TAGS and declared.has(UrlKind.FILE)
+    if is_social_file and player.providers and not declared.providers:
+        return True
+    hosts = [x for group in (player, declared) for x in group.urls if x.provider]
     if not all(host.white_label for host in hosts) or _have_unrelated_titles(player, declared):
         return False
     if player.has(UrlKind.FILE) and declared.has(UrlKind.FILE):
         # A script often plays from another server than the one that is declared.
         is_set_up = all(one.hidden == Hidden.SCRIPTED for one in player.sightings)
         is_elsewhere = not _servers(player) & _servers(declared)
-        return _streams(player) != _streams(declared) or (is_set_up and is_elsewhere)
+        return _is_streamed(player) != _is_streamed(declared) or (is_set_up and is_elsewhere)
     if _adds_parameters(player, declared):
         return True
-    # Two addresses of one player are two videos.
+    # Two URLs of one player are two videos.
     return len({host.provider for host in hosts}) < 2 and not _routes(player) & _routes(declared)
 
 
 def _adds_parameters(player: Group, declared: Group) -> bool:
-    """The frame has the declared address, which ends in an id, and settings after it."""
-    paths = {place.key.partition("?")[0] for place in player.places}
-    return any(
-        place.key in paths and re.search(r"\d{3}[^/]*/?$", place.key) for place in declared.places
-    )
+    """Whether the player is the declared URL, which ends in an id, with settings added."""
+    paths = {without_query(url.key) for url in player.urls}
+    return any(url.key in paths and re.search(r"\d{3}[^/]*/?$", url.key) for url in declared.urls)
 
 
 def _have_one_title(one: Group, other: Group) -> bool:
-    """One may add a site's or a channel's name."""
+    """Whether they have the same title, apart from a site's or a channel's name."""
     return any(
         len(short) >= 12 and re.fullmatch(rf"{re.escape(short)}(?: [|\u2013-] \D+)?", long)
         for first, second in ((one, other), (other, one))
@@ -99,12 +101,12 @@ def _have_unrelated_titles(one: Group, other: Group) -> bool:
 
 
 def _servers(group: Group) -> set[str]:
-    return {host_of(place.url) for place in group.places if place.url}
+    return {host_of(url.url) for url in group.urls if url.url}
 
 
 def _routes(group: Group) -> set[tuple[str, ...]]:
-    return {tuple(re.split(r"[/?]", x.key)[:2]) for x in group.places if x.kind == UrlKind.PLAYER}
+    return {tuple(re.split(r"[/?]", x.key)[:2]) for x in group.urls if x.kind == UrlKind.PLAYER}
 
 
-def _streams(group: Group) -> bool:
-    return all(re.search(r"\.m3u8|\.mpd", x.url) for x in group.places if x.kind == UrlKind.FILE)
+def _is_streamed(group: Group) -> bool:
+    return all(extension_of(x.url) in MANIFESTS for x in group.urls if x.kind == UrlKind.FILE)

@@ -2,28 +2,33 @@
 
 from dataclasses import dataclass
 
-from pipelines.grouping.video_urls import Addresses
+from pipelines.grouping.members import Member
 from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Hidden, Sighting, Syntax
 from pipelines.model.video_url import UrlKind, VideoUrl
 
+# The syntaxes that describe a video, where the others show it.
 DECLARING = STRUCTURED_DATA | SOCIAL_TAGS
 
 
 @dataclass(eq=False)
 class Group:
-    members: list[tuple[Sighting, Addresses]]
+    members: list[Member]
 
     @property
     def sightings(self) -> list[Sighting]:
-        return [sighting for sighting, _ in self.members]
+        return [member.sighting for member in self.members]
 
     @property
-    def places(self) -> list[VideoUrl]:
-        return [place for _, addresses in self.members for place in addresses.places]
+    def urls(self) -> list[VideoUrl]:
+        return [url for member in self.members for url in member.urls]
+
+    @property
+    def providers(self) -> set[str]:
+        return {url.provider for url in self.urls if url.provider}
 
     @property
     def syntaxes(self) -> set[Syntax]:
-        return {sighting.syntax for sighting, _ in self.members}
+        return {member.sighting.syntax for member in self.members}
 
     @property
     def is_declared(self) -> bool:
@@ -31,22 +36,19 @@ class Group:
 
     @property
     def is_shown(self) -> bool:
-        """The page has a player for it, or a place for one."""
-        return any(_is_shown(sighting) for sighting, _ in self.members)
+        """Whether the page has a player for it, or a place for one."""
+        return any(
+            one.syntax in (Syntax.ELEMENT, Syntax.SCRIPT) and one.hidden != Hidden.DATA
+            for one in self.sightings
+        )
 
     @property
     def titles(self) -> set[str]:
-        return {
-            one.fields.values.title.casefold() for one in self.sightings if one.fields.values.title
-        }
+        return {title.casefold() for one in self.sightings if (title := one.fields.values.title)}
 
     @property
     def thumbnails(self) -> set[str]:
         return {url for sighting in self.sightings for url in sighting.fields.thumbnails}
 
     def has(self, kind: UrlKind) -> bool:
-        return any(place.kind == kind for place in self.places)
-
-
-def _is_shown(sighting: Sighting) -> bool:
-    return sighting.syntax in (Syntax.ELEMENT, Syntax.SCRIPT) and sighting.hidden != Hidden.DATA
+        return any(url.kind == kind for url in self.urls)

@@ -5,19 +5,21 @@ from collections.abc import Callable, Iterable
 
 from pipelines.grouping.comparisons import are_distinct, complement, contradict
 from pipelines.grouping.group import Group
+from pipelines.grouping.members import Member
 from pipelines.grouping.pairs import PAIRINGS
 from pipelines.grouping.signs import clues_of, keys_of, renditions_of
-from pipelines.grouping.video_urls import Addresses
-from pipelines.model.sighting import Sighting
 
 
-def grouped(members: list[tuple[Sighting, Addresses]]) -> list[Group]:
+def grouped(members: list[Member]) -> list[Group]:
+    """Join sightings by keys, then by renditions, then by clues, and last by elimination."""
     groups = [Group([member]) for member in members]
     groups = _joined(groups, keys_of, lambda one, other: not contradict(one, other))
+    if len(groups) < 2:
+        return groups
     groups = _joined(groups, renditions_of, lambda one, other: not are_distinct(one, other))
     groups = _joined(groups, clues_of, complement, only_pairs=True)
     for rule in PAIRINGS:
-        if pair := rule(groups):
+        if len(groups) > 1 and (pair := rule(groups)):
             pair[0].members += pair[1].members
             groups.remove(pair[1])
     return groups
@@ -29,7 +31,7 @@ def _joined(
     may_join: Callable[[Group, Group], bool],
     only_pairs: bool = False,
 ) -> list[Group]:
-    """Join groups that share a sign. With `only_pairs`, one that several videos share is void."""
+    """Join groups that share a sign. With `only_pairs`, a sign that two videos share joins none."""
     sharing = defaultdict(list)
     for group in groups:
         for sign in dict.fromkeys(signs(group)):
@@ -41,7 +43,7 @@ def _joined(
             group = absorbed[group]
         return group
 
-    for holders in sharing.values():
+    for holders in (one for one in sharing.values() if len(one) > 1):
         head, *rest = current = list(dict.fromkeys(map(survivor, holders)))
         if only_pairs and (
             len(current) > 4

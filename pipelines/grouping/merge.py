@@ -1,21 +1,24 @@
-"""From a page's sightings to its distinct videos."""
+"""Turn a page's sightings into its distinct videos."""
 
-import re
+from collections.abc import Iterable
 
 from pipelines.grouping.group import DECLARING, Group
 from pipelines.grouping.matching import grouped
-from pipelines.grouping.video_urls import addresses_of
+from pipelines.grouping.members import Member, member_of
 from pipelines.model.page import PageFacts
 from pipelines.model.reasons import Reason
-from pipelines.model.sighting import Hidden, PageVideo, Region, Sighting, Syntax
+from pipelines.model.sighting import SOCIAL_TAGS, Hidden, PageVideo, Region, Sighting, Syntax
 from pipelines.model.video_url import UrlKind, VideoUrl
-from pipelines.urls.identity import locate, ordered_keys
+from pipelines.urls.extensions import BROWSER_FILES, UNSUPPORTED_BY_GOOGLE, extension_of
+from pipelines.urls.identity import SMOOTH_STREAMING, locate, ordered_keys
 from pipelines.urls.providers import Providers
 
+# A URL with the syntax that gave it.
+Sourced = tuple[Syntax, VideoUrl]
+
 _BEST_FIRST = {syntax: rank for rank, syntax in enumerate(Syntax)}
-# Google's list of formats has neither.
-_UNSUPPORTED = re.compile(r"\.(?:mpd|flv|f4v)$|\.isml?/manifest$")
-_FORMATS = (".mp4", ".m4v", ".webm", ".mov", ".ogv")
+# Whole files come first, then formats that only a player can read, and HLS last.
+_FORMAT_RANKS = {name: rank for rank, name in enumerate((*BROWSER_FILES, "", "m3u8"))}
 # With more videos than this in its data and no player, a page is listing other pages' videos.
 _MAX_IN_DATA = 3
 _MAX_IN_SHELL = 12
@@ -28,7 +31,7 @@ def merge(
     """Every distinct video, in the order of the page. The sightings are already normalised."""
     own = [page_url, *filter(None, [facts.canonical])]
     ranked = sorted(sightings, key=lambda one: one.syntax not in DECLARING)
-    groups = grouped([(one, addresses_of(one, own, providers)) for one in ranked])
+    groups = grouped([member_of(one, own, providers) for one in ranked])
     videos = {group: _video(group, page_url, providers) for group in groups}
     for group in _teasers([one for one in groups if not videos[one].ignored], facts):
         videos[group].ignored = Reason.TEASER
@@ -36,93 +39,117 @@ def merge(
 
 
 def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
-    group.members.sort(key=lambda member: _rank(member[0]))
-    places = [place for place in group.places if place.kind != UrlKind.PLAYLIST]
-    located = [(one.syntax, place) for one, seen in group.members for place in seen.places]
-    players = [pair for pair in located if pair[1].kind not in (UrlKind.FILE, UrlKind.PLAYLIST)]
-    files = [pair for pair in located if pair[1].kind == UrlKind.FILE]
+    group.members.sort(key=_rank)
+    reason = _reason(group)
+    sourced = [
+        (member.sighting.syntax, url)
+        for member in (group.members if reason else _sources(group))
+        for url in member.urls
+        if url.kind != UrlKind.PLAYLIST
+    ]
+    sourced = sourced or [(Syntax.JSON_LD, url) for url in _by_poster(group, page_url, providers)]
+    files = [pair for pair in sourced if pair[1].kind == UrlKind.FILE]
+    players = [pair for pair in sourced if pair[1].kind != UrlKind.FILE]
     # A URL that a `<video>` plays is a file, however much it looks like a player's.
-    played = {place.key for _, place in files}
-    mistaken = {place.url for _, place in players if place.key in played and not place.provider}
+    played = {url.key for _, url in files}
+    mistaken = {url.url for _, url in players if url.key in played and not url.provider}
     players = [pair for pair in players if pair[1].url not in mistaken]
-    if not places:
-        players = [(Syntax.JSON_LD, place) for place in _by_poster(group, page_url, providers)]
-        places = [place for _, place in players]
-    supported = [pair for pair in files if not _UNSUPPORTED.search(_path(pair[1]))]
+    supported = [pair for pair in files if _is_supported(pair[1].url)]
     files = supported if supported or players else files
     # A player that the page really uses beats one that is derived from a watch page or an id.
     players.sort(key=lambda pair: (pair[1].signed, pair[1].kind != UrlKind.PLAYER))
-    files.sort(key=lambda pair: (pair[1].signed, _format_rank(pair[1])))
-    hosted = [place for _, place in (*players, *files) if place.provider]
+    files.sort(key=lambda pair: (pair[1].signed, _format_rank(pair[1].url)))
+    hosted = [url for _, url in (*players, *files) if url.provider]
+    faults = {(one.value, one.detail): one for member in group.members for one in member.faults}
+    playlists = [url for url in group.urls if url.kind == UrlKind.PLAYLIST]
     video = PageVideo(
-        keys=ordered_keys(places or group.places)[:_MAX_KEPT],
+        keys=ordered_keys([url for _, url in sourced] or playlists)[:_MAX_KEPT],
         sightings=group.sightings[:_MAX_KEPT],
-        files=_candidates(files),
-        players=_candidates(players),
-        provider=next((place.provider for place in hosted if place.provider), None),
-        derived_thumbnail=next(filter(None, (place.thumbnail for place in hosted)), None),
-        oembed=next(filter(None, (place.oembed for place in hosted)), None),
+        files=_stored(files),
+        players=_stored(players),
+        provider=hosted[0].provider if hosted else None,
+        derived_thumbnail=next(filter(None, (url.thumbnail for url in hosted)), None),
+        oembed=next(filter(None, (url.oembed for url in hosted)), None),
+        ignored=reason,
+        faults=[fault for fault in faults.values() if fault.value not in mistaken][:_MAX_KEPT],
     )
-    faults = {(x.value, x.detail): x for _, seen in group.members for x in seen.faults}
-    video.faults = [x for x in faults.values() if x.value not in mistaken][:_MAX_KEPT]
-    video.ignored = _reason(group)
-    if not video.ignored and not video.files and not video.players:
-        video.ignored = Reason.PLAYLIST if group.has(UrlKind.PLAYLIST) else Reason.NO_URL
+    if not reason and not video.files and not video.players:
+        video.ignored = Reason.PLAYLIST if playlists else Reason.NO_URL
     return video
 
 
-def _rank(sighting: Sighting) -> tuple[int, bool, bool]:
+def _rank(member: Member) -> tuple[int, bool, bool]:
+    sighting = member.sighting
     is_furniture = sighting.region == Region.FURNITURE
     return _BEST_FIRST[sighting.syntax], is_furniture, sighting.hidden is not None
 
 
+def _sources(group: Group) -> list[Member]:
+    """The members whose URLs are the video's own, and not those of a clip that stands for it."""
+    members = [one for one in group.members if one.sighting.ignored != Reason.TEASER]
+    wanted = [one for one in members if one.urls and not one.sighting.ignored]
+    # Nothing says that a social tag's file is the film that a public host plays, so trust the host.
+    is_public = any(url.provider and not url.white_label for url in group.urls)
+    confirmed = [one for one in wanted if not (is_public and _is_social_file(one))]
+    return confirmed or wanted or members
+
+
+def _is_social_file(member: Member) -> bool:
+    return member.sighting.syntax in SOCIAL_TAGS and all(
+        url.kind == UrlKind.FILE and not url.provider for url in member.urls
+    )
+
+
 def _by_poster(group: Group, page_url: str, providers: Providers) -> list[VideoUrl]:
     """A declaration with no URL still names its video if its thumbnail is the host's."""
-    declared = (one for one in group.sightings if one.syntax in DECLARING)
-    places = (
-        locate(url, providers, page_url) for one in declared for url in one.fields.thumbnails[:1]
-    )
-    return [place for place in places if place.kind == UrlKind.POSTER and place.url][:1]
+    declared = (one.fields.thumbnails for one in group.sightings if one.syntax in DECLARING)
+    posters = (locate(thumbnails[0], providers, page_url) for thumbnails in declared if thumbnails)
+    return [poster for poster in posters if poster.kind == UrlKind.POSTER and poster.url][:1]
 
 
-def _path(place: VideoUrl) -> str:
-    return place.url.partition("?")[0].lower()
+def _is_supported(url: str) -> bool:
+    return extension_of(url) not in UNSUPPORTED_BY_GOOGLE and not SMOOTH_STREAMING.search(url)
 
 
-def _format_rank(place: VideoUrl) -> int:
-    ranks = (rank for rank, ending in enumerate(_FORMATS) if _path(place).endswith(ending))
-    return next(ranks, len(_FORMATS) + _path(place).endswith(".m3u8"))
+def _format_rank(url: str) -> int:
+    return _FORMAT_RANKS.get(extension_of(url), _FORMAT_RANKS[""])
 
 
-def _candidates(located: list[tuple[Syntax, VideoUrl]]) -> list[VideoUrl]:
+def _stored(sourced: Iterable[Sourced]) -> list[VideoUrl]:
+    """The distinct URLs, with only what the state file keeps of each."""
     found: dict[str, VideoUrl] = {}
-    for syntax, place in located:
-        if place.url:
-            found.setdefault(place.url, VideoUrl(place.url, syntax.value, place.signed))
+    for syntax, url in sourced:
+        if url.url:
+            found.setdefault(url.url, VideoUrl(url.url, syntax.value, url.signed))
     return list(found.values())[:_MAX_KEPT]
 
 
 def _reason(group: Group) -> Reason | None:
-    """A declaration or a real player settles it. Mentions in data have the last word only alone."""
+    """Why the video is ignored. Declarations outrank players, then placeholders, then data."""
     verdicts = [
-        (one, one.ignored or (Reason.DECORATION if seen.is_backdrop else None))
-        for one, seen in group.members
+        (one.sighting, one.sighting.ignored or (Reason.DECORATION if one.is_background else None))
+        for one in group.members
     ]
     if any(not reason and one.syntax in DECLARING for one, reason in verdicts):
         return None
     players = [reason for one, reason in verdicts if one.hidden in (None, Hidden.LAZY)]
-    stand_ins = [reason for one, reason in verdicts if one.hidden != Hidden.DATA]
-    reasons = players or stand_ins or [reason for _, reason in verdicts]
-    if not players and Reason.DECORATION in reasons:
+    stand_ins = [(one, reason) for one, reason in verdicts if one.hidden != Hidden.DATA]
+    if players:
+        is_only_previewed = players == [Reason.TEASER] and not all(why for _, why in stand_ins)
+        return players[0] if all(players) and not is_only_previewed else None
+    # A script that sets up a background gives no sign of it, but a second element is a player.
+    syntaxes = {one.syntax for one, _ in stand_ins}
+    reasons = [reason for _, reason in stand_ins or verdicts]
+    if Reason.DECORATION in reasons and syntaxes != {Syntax.ELEMENT}:
         return Reason.DECORATION
-    if players == [Reason.TEASER] and None in stand_ins:
-        return None
     return reasons[0] if all(reasons) else None
 
 
 def _teasers(groups: list[Group], facts: PageFacts) -> list[Group]:
     """The videos that only a script's data names, unless they can be taken for the page's own."""
     in_data = [one for one in groups if all(x.hidden == Hidden.DATA for x in one.sightings)]
+    if not in_data:
+        return []
     others = (x for one in set(groups) - set(in_data) for x in one.sightings)
     if any(sighting.region != Region.FURNITURE for sighting in others):
         return in_data

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from pipelines.grouping.comparisons import complement, could_play, hosts_of
+from pipelines.grouping.comparisons import complement, could_play
 from pipelines.grouping.group import Group
 from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Region, Syntax
 from pipelines.model.video_url import UrlKind
+from pipelines.urls.extensions import extension_of
 
-_MAX_CARDS = 3
+_MAX_SOCIAL_TAGS = 3
 
 
 def _only(groups: Iterable[Group]) -> Group | None:
@@ -20,7 +21,7 @@ def _wanted(groups: list[Group]) -> list[Group]:
         group
         for group in groups
         if not group.has(UrlKind.PLAYLIST)
-        and any(not one.ignored and not seen.is_backdrop for one, seen in group.members)
+        and any(not one.sighting.ignored and not one.is_background for one in group.members)
     ]
 
 
@@ -33,32 +34,32 @@ def _two_syntaxes(groups: list[Group]) -> tuple[Group, Group] | None:
     return (one, other) if complement(one, other) and could_play(one, other) else None
 
 
-def _two_cards(groups: list[Group]) -> tuple[Group, Group] | None:
-    """Cards offer one video in several forms, unless two are of the same form."""
-    cards = [group for group in groups if group.syntaxes <= SOCIAL_TAGS]
-    if not 1 < len(cards) <= _MAX_CARDS + 1 or sum(bool(hosts_of(card)) for card in cards) > 1:
+def _two_social_tags(groups: list[Group]) -> tuple[Group, Group] | None:
+    """Social tags offer one video in several forms, unless two are of the same form."""
+    tags = [group for group in groups if group.syntaxes <= SOCIAL_TAGS]
+    if not 1 < len(tags) <= _MAX_SOCIAL_TAGS + 1 or sum(bool(tag.providers) for tag in tags) > 1:
         return None
-    forms = [form for card in cards for form in _forms(card)]
-    is_one = len(forms) == len(set(forms)) and not any(one.has(UrlKind.PLAYLIST) for one in cards)
-    return (cards[0], cards[1]) if is_one else None
+    forms = [form for tag in tags for form in _forms(tag)]
+    is_one = len(forms) == len(set(forms)) and not any(one.has(UrlKind.PLAYLIST) for one in tags)
+    return (tags[0], tags[1]) if is_one else None
 
 
-def _forms(card: Group) -> set[tuple[Syntax, str]]:
+def _forms(tag: Group) -> set[tuple[Syntax, str]]:
     return {
-        (sighting.syntax, x.url.partition("?")[0][-4:] if x.kind == UrlKind.FILE else "player")
-        for sighting, seen in card.members
-        for x in seen.places
+        (member.sighting.syntax, extension_of(x.url) if x.kind == UrlKind.FILE else "player")
+        for member in tag.members
+        for x in member.urls
     }
 
 
-def _card_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
-    """A page's cards describe its one declared video."""
+def _social_tag_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
+    """A page's social tags describe its one declared video."""
     declared = [group for group in _wanted(groups) if group.is_declared]
-    card = next((group for group in reversed(declared) if group.syntaxes <= SOCIAL_TAGS), None)
-    others = [group for group in declared if group is not card]
+    tag = next((group for group in reversed(declared) if group.syntaxes <= SOCIAL_TAGS), None)
+    others = [group for group in declared if group is not tag]
     main = _only(group for group in others if not group.syntaxes <= SOCIAL_TAGS) or _only(others)
-    if card and main and not (hosts_of(card) and hosts_of(main)) and complement(main, card):
-        return main, card
+    if tag and main and not (tag.providers and main.providers) and complement(main, tag):
+        return main, tag
     return None
 
 
@@ -80,9 +81,9 @@ def _player_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
     loose = [one for one in wanted if not one.is_declared]
     in_content = [x for x in loose if any(one.region != Region.FURNITURE for one in x.sightings)]
     shown = [one for one in in_content if one.is_shown]
-    player = _only(one for one in shown if one.places) or _only(shown)
-    if not declared.places:
-        player = player if player and player.places else _only(x for x in in_content if x.places)
+    player = _only(one for one in shown if one.urls) or _only(shown)
+    if not declared.urls:
+        player = player if player and player.urls else _only(x for x in in_content if x.urls)
         return (declared, player) if player else None
     if player and complement(declared, player) and could_play(player, declared):
         return declared, player
@@ -91,10 +92,10 @@ def _player_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
 
 # In the order in which they are tried. Each joins at most one pair.
 PAIRINGS = (
-    *[_two_cards] * _MAX_CARDS,
+    *[_two_social_tags] * _MAX_SOCIAL_TAGS,
     _two_syntaxes,
-    _card_of_declared,
+    _social_tag_of_declared,
     _manifest_of_blob,
     _player_of_declared,
-    _card_of_declared,
+    _social_tag_of_declared,
 )

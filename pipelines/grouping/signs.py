@@ -6,53 +6,55 @@ from urllib.parse import unquote
 
 from pipelines.grouping.group import Group
 from pipelines.model.video_url import UrlKind
+from pipelines.urls import without_query, without_scheme
+from pipelines.urls.extensions import BROWSER_FILES
 
 _QUALITY = (
     r"\d{3,4}p\d{0,2}|\d{3,4}x\d{3,4}|\d{3,5}k(?:bps)?|240|360|480|540|720|1080|1440|2160|4k|[fu]?hd"
     r"|\d+(?:\.\d)?mbps"
-    r"|sd|hq|lq|low|high|medium|mobile|desktop|h26[45]|hevc|vp9|av1|mp4|webm|ogv|hls|dash|transcode"
+    r"|sd|hq|lq|low|high|medium|mobile|desktop|h26[45]|hevc|vp9|av1|hls|dash|transcode"
 )
-_RENDITION = re.compile(rf"[-_./](?:{_QUALITY})(?=[-_./]|$)", re.IGNORECASE)
+_RENDITION = re.compile(
+    rf"[-_./](?:{_QUALITY}|{'|'.join(BROWSER_FILES)})(?=[-_./]|$)", re.IGNORECASE
+)
 _EXTENSION = re.compile(r"(?:/(?:master|index|playlist|manifest))?\.\w{3,4}$")
 _TOKEN = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d_[a-z0-9]{8}|[A-Za-z0-9]{6,}")
-_YOUTUBE_POSTER = re.compile(r"/vi(?:_webp)?/([\w-]{11})/")
-_VERSION = re.compile(r"(?:v|ver|version|t|ts)=[\d.]+")
+# Hosts and their proxies keep a video's posters in a folder that is named by its id.
+_POSTER_FOLDER = re.compile(r"/vi(?:_webp)?/([\w-]{8,})/")
 _DATE = re.compile(r"(?:19|20)\d\d[01]\d(?:[0-3]\d)?|\d+x\d+|\d+p")
 
 
 def keys_of(group: Group) -> Iterator[str]:
-    return (place.key for place in group.places)
+    return (url.key for url in group.urls)
 
 
 def renditions_of(group: Group) -> Iterator[str]:
-    """A file's address without its format and quality."""
-    for place in group.places:
-        if place.kind == UrlKind.FILE and not place.provider:
-            path, _, query = place.key.partition("?")
+    """A file's URL without its format and quality."""
+    for url in group.urls:
+        if url.kind == UrlKind.FILE and not url.provider:
+            path, _, query = url.key.partition("?")
             host, _, path = path.partition("/")
             stem = _RENDITION.sub("", _EXTENSION.sub("", f"/{path}"))
-            # On a file with a name of its own, a version only defeats caches.
-            if len(stem.rpartition("/")[2]) >= 8 and _VERSION.fullmatch(query):
-                query = ""
             # A name that is only a number, such as 360.mp4, is no rendition of its neighbours.
             if stem.strip("/") and not re.search(r"(?:^|/)\d+\.\w+$", path):
                 yield f"{host}{stem}?{query}"
 
 
 def clues_of(group: Group) -> Iterator[str]:
+    """Ids, thumbnails, titles and file names, which two videos may also share by chance."""
     for sighting in group.sightings:
         yield from sighting.clues
-        yield from (url.partition("://")[2] for url in sighting.fields.thumbnails[:3])
-        for url in sighting.fields.thumbnails[:3]:
-            yield from _ids_in(url.partition("?")[0].rpartition("/")[2])
-            yield from _YOUTUBE_POSTER.findall(url)
+        for thumbnail in sighting.fields.thumbnails[:3]:
+            yield without_scheme(thumbnail)
+            yield from _ids_in(without_query(thumbnail).rpartition("/")[2])
+            yield from _POSTER_FOLDER.findall(thumbnail)
     yield from (f"title:{title}" for title in sorted(group.titles))
-    for place in group.places:
-        yield from [place.id] if place.id else _ids_in(place.key.partition("/")[2])
+    for url in group.urls:
+        yield from [url.id] if url.id else _ids_in(url.key.partition("/")[2])
         # The same file is often declared on one host and played from another.
-        stem = _RENDITION.sub("", _EXTENSION.sub("", place.key.partition("?")[0]))
+        stem = _RENDITION.sub("", _EXTENSION.sub("", without_query(url.key)))
         name = stem.rpartition("/")[2]
-        if place.kind == UrlKind.FILE and len(name) >= 8:
+        if url.kind == UrlKind.FILE and len(name) >= 8:
             yield f"file:{name}"
 
 
@@ -65,6 +67,6 @@ def _ids_in(text: str) -> Iterator[str]:
 
 
 def last_ids(group: Group) -> set[str]:
-    """The ids with which its addresses end."""
-    names = (_EXTENSION.sub("", place.key).rpartition("/")[2] for place in group.places)
+    """The ids with which its URLs end."""
+    names = (_EXTENSION.sub("", url.key).rpartition("/")[2] for url in group.urls)
     return {name for name in names if name in _ids_in(name)}

@@ -1,13 +1,12 @@
-"""A page's links and directives. One pass without a tree is all that most pages need."""
+"""The scan that every page gets: its links and directives, in one pass that builds no tree."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import frostwork
 
 from crawler.extract.page.directives import apply_directives
-from crawler.extract.source import Source
 from pipelines.model.page import PageFacts
 from pipelines.urls import absolute
 
@@ -15,17 +14,13 @@ _LINK_ATTRIBUTES = ("rel", "href", "hreflang", "lang", "media", "type")
 _SCHEMA = (
     frostwork.Page()
     .field_all("links", "a::attr(href), area::attr(href)")
-    .field_all("frames", "frame::attr(src)")
+    .field_all("iframes", "iframe::attr(src), frame::attr(src)")
     .field("base", "base::attr(href)")
     .field("language", "html::attr(lang)")
-    .field_all(
-        "robots",
-        'meta[name="robots" i]::attr(content), meta[name="googlebot" i]::attr(content)',
-    )
+    .field_all("robots", 'meta:is([name="robots" i], [name="googlebot" i])::attr(content)')
     .field_all("head_canonicals", 'head link[rel~="canonical" i]::attr(href)')
     .many("relations", "link[href]", {name: f"::attr({name})" for name in _LINK_ATTRIBUTES})
 )
-_READ_RELATIONS = re.compile("canonical|sitemap|alternate|next|prev", re.IGNORECASE)
 _FEED = re.compile(r"(?:rss|atom)\+xml", re.IGNORECASE)
 _MAX_TRANSLATIONS = 500
 
@@ -33,71 +28,27 @@ _MAX_TRANSLATIONS = 500
 class Scan(NamedTuple):
     facts: PageFacts
     base: str
+    # These three hold URLs as written.
     links: list[str]
     feeds: list[str]
-
-
-class _Markup(NamedTuple):
-    """What a scan needs of a page, as written."""
-
-    base: str
-    links: list[str]
-    language: str
-    robots: Iterable[str]
-    refresh: frostwork.MetaRefresh | None
-    relations: Iterable[Mapping[str, str]]
-    head_canonicals: set[str]
+    iframes: list[str]
 
 
 def scan(html: bytes, url: str) -> Scan:
+    """Scan a page in UTF-8."""
     item, navigation = _SCHEMA.extract_with_navigation(html, url, "utf-8", base_url=False)
-    markup = _Markup(
-        absolute(item.get("base") or "", url) or url,
-        item.get_all("links") + item.get_all("frames"),
-        item.get("language") or "",
-        item.get_all("robots"),
-        navigation.meta_refresh,
-        item.value("relations"),
-        set(item.get_all("head_canonicals")),
-    )
-    return _read(markup, url)
-
-
-def scan_tree(source: Source, html: bytes) -> Scan:
-    """The same for a page that is parsed anyway, at a third of the cost."""
-    root, metas = source.root, source.tags["meta"]
-    if any("refresh" in one.get("http-equiv", "").lower() for one in metas):
-        return scan(html, source.url)
-    links = [one.get("href") for one in root.iter("a", "area")]
-    links += [one.get("src") for one in source.tags["frame"]]
-    robots = (one for one in metas if one.get("name", "").lower() in ("robots", "googlebot"))
-    in_head = (one for head in root.iterchildren("head") for one in head.iter("link"))
-    markup = _Markup(
-        source.base,
-        [link for link in links if link is not None],
-        root.get("lang", ""),
-        (one.get("content", "") for one in robots),
-        None,
-        (
-            {name: one.get(name, "") for name in _LINK_ATTRIBUTES}
-            for one in source.tags["link"]
-            if one.get("href") is not None and _READ_RELATIONS.search(one.get("rel", ""))
-        ),
-        {one.get("href", "") for one in in_head if "canonical" in one.get("rel", "").lower()},
-    )
-    return _read(markup, source.url)
-
-
-def _read(markup: _Markup, url: str) -> Scan:
-    facts = PageFacts(language=markup.language.strip()[:35] or None)
-    for content in markup.robots:
+    written_base = item.get("base")
+    base = (written_base and absolute(written_base, url)) or url
+    facts = PageFacts(language=(item.get("language") or "").strip()[:35] or None)
+    for content in item.get_all("robots"):
         apply_directives(content, facts)
-    if markup.refresh and markup.refresh.delay < 1:
-        target = absolute(markup.refresh.url, markup.base)
+    if (refresh := navigation.meta_refresh) and refresh.delay < 1:
+        target = absolute(refresh.url, base)
         facts.refresh = target if target != url else None
-    result = Scan(facts, markup.base, markup.links, [])
-    for link in markup.relations:
-        _read_relation(link, markup.head_canonicals, result)
+    result = Scan(facts, base, item.get_all("links"), [], item.get_all("iframes"))
+    in_head = set(item.get_all("head_canonicals"))
+    for link in item.value("relations"):
+        _read_relation(link, in_head, result)
     return result
 
 

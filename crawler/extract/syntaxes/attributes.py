@@ -1,145 +1,177 @@
-"""Elements that stand in for a player: facades, lightbox links, web components, loaders."""
+"""Elements that stand in for a player: facades, lightbox links, web components and loaders."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+from crawler.extract import placeholders
+from crawler.extract.hints import attributes as hints
+from crawler.extract.hints import layout
 from crawler.extract.markers import folded
-from crawler.extract.placeholders import player_named, setting_name
+from crawler.extract.placeholders import setting_name
 from crawler.extract.source import Source
-from crawler.extract.surroundings import CLICK, CONSENT, hidden_how, nearby
+from crawler.extract.surroundings import all_names_of, hidden_how, nearby
 from crawler.extract.syntaxes.iframes import is_unlisted_player
 from crawler.extract.syntaxes.literals import scopes_in
 from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind
+from pipelines.urls.extensions import IMAGE_EXTENSIONS
 
-_ADDRESS = re.compile(r"\s*(?:https?:|/|\.\./|www\.|youtu|vimeo\.|[\w./-]+\.\w{3,4}(?:\?|$))", re.I)
-_NOT_PLAYED = re.compile(
-    r"share|copy|clipboard|download|track|analytics|gtm|\bga-|event|social|audio|podcast"
-    r"|^(?:alt|title|value|content|action|placeholder|aria-\w+|item\w+|about|resource|srcset)$"
-)
-_PLAYS = re.compile(
-    r"video|player|embed|youtube|vimeo|\byt|iframe|media|movie|trailer|mp4|hls|stream|consent|lazy"
-)
-_OPENS = re.compile(r"player|embed|iframe|wplightbox|\b(?:lb|fb|open|js)[-_]?video|video-open")
-_BACKDROP = re.compile(r"background|(?<![a-z])bg|video-urls|vide-|parallax|jarallax")
-_IMAGE = re.compile(r"\.(?:jpe?g|png|webp|svg|gif)$")
-_PREVIEW = re.compile(r"preview|hover|teaser")
-_HOLDS_POSTER = re.compile("src|style|thumb|bg|poster")
+Attributes = dict[str, str]
+
+_URL = re.compile(r"\s*(?:https?:|/|\.\./|www\.|[\w.-]+\.\w+/|[\w./-]+\.\w{3,4}(?:\?|$))", re.I)
+_IMAGE_ENDINGS = tuple(f".{extension}" for extension in IMAGE_EXTENSIONS)
 _POSTER = re.compile(r"""(?:https?:)?//[\w.-]+/[^\s"'()]+""")
 _OF_A_LINK = frozenset({"href", "class", "id", "title", "target", "rel", "aria-label", "role"})
-_PROPERTIES = re.compile("props$|^:")
 _MAX_PROPERTIES = 2_000
-_SHORT_SOURCE = re.compile(r"(?P<provider>youtube|vimeo)/(?P<videoid>[\w-]+)")
-_WISTIA_LOOP = frozenset({"autoPlay=true", "endVideoBehavior=loop", "playbar=false"})
-_WISTIA_LINK = re.compile(r"[?&#]wvideo=([a-z0-9]{10})\b")
+# Some players take a source such as `youtube/ID`.
+_SHORT_SOURCE = re.compile(
+    rf"(?P<provider>{'|'.join(placeholders.PROVIDER_NAMES)})/(?P<videoid>[\w-]+)"
+)
 
 
-def stand_ins(source: Source, element: Element) -> Iterator[Sighting]:
+def stand_in(source: Source, element: Element) -> list[Sighting]:
+    """The one video that an element names by a URL, an id or a host's poster, if any."""
     attributes = attributes_of(element)
-    if element.tag == "a" and _is_plain_link(source, element, attributes):
-        return
     found = list(_by_url(source, element, attributes))
     if not found and (url := named_by_id(source, element) or _by_poster(source, element)):
         found = [("id", url)]
     if not found:
-        return
+        return []
     sighting = Sighting(Syntax.ELEMENT, f"{element.tag} {found[0][0]}")
     sighting.hidden = hidden_how(element, Hidden.SCRIPTED)
-    # One element is one video. Beside a real source, a preview or a backdrop is not part of it.
+    # Beside a real source, a preview or a background is not part of the video.
     played = [
-        pair for pair in found if not _BACKDROP.search(pair[0]) and not _PREVIEW.search(pair[0])
+        (name, url)
+        for name, url in found
+        if not hints.BACKGROUND.search(name) and not layout.PREVIEW.search(name)
     ]
     for _, url in played or found:
         key = "contentUrl" if source.locate(url).kind == UrlKind.FILE else "embedUrl"
         sighting.raw.setdefault(key, []).append(source.resolve(url))
     if not played:
-        sighting.ignored = Reason.DECORATION if _BACKDROP.search(found[0][0]) else Reason.TEASER
-    is_wistia_loop = _WISTIA_LOOP.issubset(attributes.get("class", "").split())
-    if is_wistia_loop or attributes.get("data-vimeo-background") in ("1", "true", ""):
+        is_background = hints.BACKGROUND.search(found[0][0])
+        sighting.ignored = Reason.DECORATION if is_background else Reason.TEASER
+    if placeholders.is_background(attributes) or (
+        sighting.hidden == Hidden.SCRIPTED
+        and _is_background_layer(element, attributes, source.locate(found[0][1]).id)
+    ):
         sighting.ignored = Reason.DECORATION
-    yield sighting
+    return [sighting]
 
 
-def handed_over(source: Source, field: Element) -> Iterator[Sighting]:
+def hidden_field(source: Source, field: Element) -> list[Sighting]:
     """A hidden form field, through which a server tells a player's script what to play."""
     said, value = f"{names_of(field)} {field.get('name', '')}".lower(), field.get("value", "")
-    is_for_player = re.search("video|player|stream", said) and not _NOT_PLAYED.search(said)
-    if field.get("type") == "hidden" and is_for_player and _ADDRESS.match(value):
-        key = {UrlKind.FILE: "contentUrl", UrlKind.PLAYER: "embedUrl"}.get(
-            source.locate(value).kind
-        )
-        if key:
-            raw = {key: [source.resolve(value)]}
-            yield Sighting(Syntax.ELEMENT, "input value", hidden=Hidden.DATA, raw=raw)
+    is_for_player = re.search("video|player|stream", said) and not hints.NOT_PLAYED.search(said)
+    if field.get("type") != "hidden" or not is_for_player or not _URL.match(value):
+        return []
+    key = {UrlKind.FILE: "contentUrl", UrlKind.PLAYER: "embedUrl"}.get(source.locate(value).kind)
+    if not key:
+        return []
+    raw = {key: [source.resolve(value)]}
+    return [Sighting(Syntax.ELEMENT, "input value", hidden=Hidden.DATA, raw=raw)]
 
 
-def _is_plain_link(source: Source, link: Element, attributes: dict[str, str]) -> bool:
-    """Most links that name a video host lead to a channel or share the page."""
-    href = attributes.get("href", "")
+def is_plain_link(source: Source, link: Element) -> bool:
+    """Most links that name a video host only lead to a channel or share the page."""
+    href = link.get("href", "")
     return (
-        _OF_A_LINK.issuperset(attributes)
-        and "wvideo=" not in href
+        _OF_A_LINK.issuperset(link.keys())
+        and not href.startswith("javascript:")
+        and not placeholders.player_linked(href)
         and not _opens_player(source, link, href)
     )
 
 
 def named_by_id(source: Source, element: Element) -> str | None:
+    """The player's URL, if the element's attributes give a provider's id."""
     attributes = attributes_of(element)
     if element.tag == "a" and not any(name.startswith("data-") for name in attributes):
         return None
-    # An element's own id is the page's name for it, not the host's.
+    # An element's own id is the page's name for it, not the provider's.
     settings = {setting_name(name): value for name, value in attributes.items() if name != "id"}
     settings = _properties(attributes) | settings
     names = [f"{element.tag} {attributes.get('class', '')} {attributes.get('id', '')}"[:1000]]
     if "videoid" in settings:
         names += map(names_of, nearby(element, 2)[1:])
-    return player_named(settings, " ".join(names), source.search)
+    return placeholders.player_named(settings, " ".join(names), source.search)
 
 
-def _properties(attributes: dict[str, str]) -> dict[str, str]:
+def unnamed_player(element: Element) -> list[Sighting]:
+    """A player whose id gives no URL. Structured data may name the same id."""
+    attributes = attributes_of(element)
+    ids = []
+    if element.tag not in ("a", "li", "button") and re.search("player|video", names_of(element)):
+        ids = [
+            (name, value)
+            for name, value in attributes.items()
+            if setting_name(name) in ("videoid", "mediaid") and value.strip()
+        ]
+    if "id" in attributes and (named := placeholders.id_in_names(attributes["id"][:200])):
+        ids.append(("id", named))
+    return [
+        Sighting(Syntax.ELEMENT, f"{element.tag} {name}", hidden=Hidden.SCRIPTED, clues=[id_[:100]])
+        for name, id_ in ids[:1]
+    ]
+
+
+def is_file_name(name: str, value: str) -> bool:
+    """Whether an attribute says what a file is called, and not where it is."""
+    return "/" not in value and bool(hints.DESCRIPTIVE.search(name) or not _says_source(name))
+
+
+def _says_source(name: str) -> bool:
+    return bool(re.search("src|source|url|file|path|webm|ogv", name) or hints.PLAYS.search(name))
+
+
+def _is_background_layer(element: Element, attributes: Attributes, video_id: str) -> bool:
+    """Whether a page builder plays the video behind a section's content."""
+    background = [name for name in attributes if hints.BACKGROUND.search(name)]
+    if video_id and any(video_id in attributes[name] for name in background):
+        return True
+    # A facade has a background picture too, but it neither fills the screen nor scrolls apart.
+    is_backdrop = any("parallax" in name for name in background) or any(
+        "100vh" in value for value in attributes.values()
+    )
+    has_button = any(layout.PLAY_BUTTON.search(names_of(one)) for one in islice(element, 10))
+    return is_backdrop and not has_button and "player" not in names_of(element)
+
+
+def _properties(attributes: Attributes) -> dict[str, str]:
     """The settings that a component is handed in one attribute."""
     if short := _SHORT_SOURCE.fullmatch(attributes.get("src", "")):
         return short.groupdict()
     return {
         key: setting
         for name, value in attributes.items()
-        if value[:1] == "{" and len(value) < _MAX_PROPERTIES and _PROPERTIES.search(name)
-        for scope in reversed(scopes_in(value))
+        if value[:1] == "{" and len(value) < _MAX_PROPERTIES
+        if name.endswith("props") or name.startswith(":")
+        for scope in scopes_in(value)
         for key, setting in scope.settings.items()
     }
 
 
-def unnamed_player(element: Element) -> Sighting | None:
-    """A player whose id belongs to no known host. Structured data may name the same id."""
-    if re.search(r"player|video", names_of(element)) and element.tag not in ("a", "li", "button"):
-        for name, value in attributes_of(element).items():
-            if setting_name(name) in ("videoid", "mediaid") and value.strip():
-                via = f"{element.tag} {name}"
-                return Sighting(Syntax.ELEMENT, via, hidden=Hidden.SCRIPTED, clues=[value[:100]])
-    if found := re.match(r"vidalytics_embed_([\w-]+)", element.get("id", "")):
-        return Sighting(Syntax.ELEMENT, "div id", hidden=Hidden.SCRIPTED, clues=[found[1][:100]])
-    return None
-
-
-def _by_url(
-    source: Source, element: Element, attributes: dict[str, str]
-) -> Iterator[tuple[str, str]]:
-    names = names_of(element)
-    if re.search(r"share|copy|download|audio|podcast", names):
+def _by_url(source: Source, element: Element, attributes: Attributes) -> Iterator[tuple[str, str]]:
+    """Each attribute that holds the URL of a video to play, with that URL."""
+    if hints.NOT_A_PLAYER.search(names_of(element)):
         return
     for name, value in attributes.items():
-        if not _ADDRESS.match(value) or _IMAGE.search(value[-6:]) or _NOT_PLAYED.search(name):
+        if name == "href" and (popover := placeholders.player_linked(value)):
+            yield name, popover
+        if not _URL.match(value) or value.endswith(_IMAGE_ENDINGS):
             continue
         if name == "href":
-            if popover := _WISTIA_LINK.search(value):
-                yield name, f"https://fast.wistia.net/embed/iframe/{popover[1]}"
-            elif _opens_player(source, element, value):
+            if _opens_player(source, element, value):
                 yield name, value
             continue
-        # Editors and trackers repeat a plain link's address.
-        if value == attributes.get("href") and not _PLAYS.search(name) and not CLICK.search(name):
+        if hints.NOT_PLAYED.search(name) or hints.DESCRIPTIVE.search(name):
+            continue
+        # Editors and trackers repeat a plain link's URL.
+        is_repeated = value == attributes.get("href")
+        if is_repeated and not hints.PLAYS.search(name) and not layout.CLICK.search(name):
             continue
         for url in value.split(",") if name.endswith("urls") else (value,):
             if _is_played(source, element, name, url):
@@ -147,59 +179,63 @@ def _by_url(
 
 
 def _is_played(source: Source, element: Element, name: str, url: str) -> bool:
-    place = source.locate(url)
+    found = source.locate(url)
     said = f"{names_of(element)} {name}"
-    if place.kind == UrlKind.UNKNOWN:
-        is_for_frame = re.search(r"(?:embed|iframe|player|video)[-_]?(?:src|url)$", name) or (
-            re.search("src$", name) and re.search("iframe|video|player", said)
+    if found.kind == UrlKind.UNKNOWN:
+        is_for_iframe = re.search(r"(?:embed|iframe|player|video)[-_]?(?:src|url)$", name) or (
+            name.endswith("src") and re.search("iframe|video|player", said)
         )
         is_embed = re.search(r"embed|player|iframe", url) and element.tag not in ("img", "script")
-        return bool(is_for_frame and is_embed) and is_unlisted_player(source, element, url)
-    if place.mixed:
-        return place.kind == UrlKind.PLAYER and "video" in said
-    if place.kind == UrlKind.WATCH_PAGE:
+        return bool(is_for_iframe and is_embed) and is_unlisted_player(source, element, url)
+    if found.mixed:
+        return found.kind == UrlKind.PLAYER and "video" in said
+    if found.kind == UrlKind.WATCH_PAGE:
         is_quoted = name == "cite" and "embed" not in said
-        return not is_quoted and any(_is_for_playing(one) for one in nearby(element, 1))
-    if place.kind == UrlKind.FILE:
-        return element.tag != "img" or name != "src"
-    return place.kind in (UrlKind.PLAYER, UrlKind.LOADER, UrlKind.PLAYLIST)
+        return not is_quoted and any(map(_is_for_playing, nearby(element, 1)))
+    if found.kind == UrlKind.FILE:
+        if hints.LINK.search(name):
+            return any(map(_is_for_playing, nearby(element, 1)))
+        return not is_file_name(name, url) and (element.tag, name) != ("img", "src")
+    return found.kind in (UrlKind.PLAYER, UrlKind.LOADER, UrlKind.PLAYLIST)
 
 
 def _is_for_playing(element: Element) -> bool:
-    said = f" {names_of(element)} {' '.join(attributes_of(element))}"
-    return bool(_PLAYS.search(said) or CLICK.search(said) or CONSENT.search(said))
+    # The space keeps the tags `a` and `button` from counting as a sign.
+    said = f" {all_names_of(element)}"
+    return any(hint.search(said) for hint in (hints.PLAYS, layout.CLICK, layout.CONSENT))
 
 
 def _opens_player(source: Source, link: Element, href: str) -> bool:
     """A plain link is not an embed, but a lightbox link is."""
+    if (kind := source.locate(href).kind) not in PLAYABLE:
+        return False
     attributes = attributes_of(link)
     roles = (attributes.get(name, "") for name in ("class", "rel", "data-rel", "data-toggle"))
-    said = " ".join(("", *roles, *attributes)).lower()
-    if CLICK.search(said) or _OPENS.search(said) or attributes.get("data-type") == "video":
-        return source.locate(href).kind in PLAYABLE
-    parent = link.getparent()
-    parents_attributes = "" if parent is None else " ".join(attributes_of(parent))
-    around = "" if parent is None else f" {names_of(parent)} {parents_attributes}"
-    is_in_lightbox = "lightbox" in parents_attributes
+    said = " ".join(("", *roles, *attributes)).lower()[:1000]
+    is_lightbox = layout.CLICK.search(said) or hints.OPENS_PLAYER.search(said)
+    if is_lightbox or attributes.get("data-type") == "video":
+        return True
     has_picture = len(link) > 0 and not (link.text or "").strip()
-    is_in_gallery = has_picture and re.search(r"lightbox|popup|fancybox|lightgallery|lazy", around)
-    if is_in_lightbox or is_in_gallery:
-        return source.locate(href).kind in PLAYABLE
-    may_open = has_picture or "autoplay=1" in href or "video" in said
-    return may_open and source.locate(href).kind == UrlKind.PLAYER
+    if (parent := link.getparent()) is not None and (
+        any("lightbox" in name for name in attributes_of(parent))
+        or (has_picture and layout.GALLERY.search(all_names_of(parent)))
+    ):
+        return True
+    return kind == UrlKind.PLAYER and (has_picture or "autoplay=1" in href or "video" in said)
 
 
 def _by_poster(source: Source, element: Element) -> str | None:
-    """A host's poster, where a wrapper repeats the id or is called that host's player."""
+    """The player for a host's poster, if a wrapper repeats the id or is named after the host."""
     for name, value in attributes_of(element).items():
-        found = _POSTER.search(value) if _HOLDS_POSTER.search(name) else None
-        is_hosted = found and source.markers.hosts.within(folded(found[0]))
-        if found and is_hosted and (place := source.locate(found[0])).kind == UrlKind.POSTER:
-            for wrapper in nearby(element):
-                others = (one for key, one in attributes_of(wrapper).items() if key != "href")
-                if any(place.id in one and "/" not in one for one in others):
-                    return place.url
-                is_embed = place.provider and place.provider in names_of(wrapper)
-                if is_embed and re.search("embed|player", names_of(wrapper)):
-                    return place.url
+        url = _POSTER.search(value) if hints.HOLDS_POSTER.search(name) else None
+        if not (url and source.markers.hosts.starts(folded(url[0]))):
+            continue
+        poster = source.locate(url[0])
+        for wrapper in nearby(element) if poster.kind == UrlKind.POSTER else ():
+            others = (one for key, one in attributes_of(wrapper).items() if key != "href")
+            if any(poster.id in one and "/" not in one for one in others):
+                return poster.url
+            names = names_of(wrapper)
+            if str(poster.provider) in names and re.search("embed|player", names):
+                return poster.url
     return None

@@ -2,51 +2,55 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from urllib.parse import parse_qsl
 
+from crawler.extract.hints import layout
 from crawler.extract.source import Source
-from crawler.extract.surroundings import hidden_how
+from crawler.extract.surroundings import all_names_of, hidden_how
 from crawler.extract.syntaxes.unknown_players import has_no_picture, is_own_player
-from crawler.extract.tree import Element, attributes_of, names_of
+from crawler.extract.tree import Element, attributes_of
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind
+from pipelines.urls import query_of, without_query
 
-FRAMES = frozenset({"iframe", "frame", "embed", "object", "amp-iframe", "amp-video-iframe"})
+TAGS = frozenset({"iframe", "frame", "embed", "object", "amp-iframe", "amp-video-iframe"})
 
 _LOADED_AT_ONCE = ("src", "data", "movie", "flashvars", "url", "filename")
-_ADDRESS = re.compile(r"\s*(?:https?:|/|\.\./|www\.|[\w./-]+\.\w+(?:\?|$))", re.IGNORECASE)
+_URL = re.compile(r"\s*(?:https?:|/|\.\./|www\.|[\w./-]+\.\w+(?:\?|$))", re.IGNORECASE)
 _IN_DATA_URL = re.compile(r"data:text/html;(https?://[^;]+)")
 _QUOTED = re.compile(r"""["']([^"'\s]+\.\w{3,4})["']""")
 _SHARING = re.compile(r"/plugins/(?!video)|share|/widgets?/|/like")
 
 
-def frame(source: Source, element: Element) -> Sighting | None:
-    """A player's URL counts in any attribute, whatever a plug-in has called it."""
+def embedded(source: Source, element: Element) -> Sighting | None:
+    """The video in an iframe. Its URL counts in any attribute, whatever a plug-in calls it."""
     values = _values(element)
-    addresses = [(name, value) for name, value in values if _ADDRESS.match(value)]
-    addresses += [(name, url[1]) for name, value in values if (url := _IN_DATA_URL.match(value))]
-    for name, value in (*addresses, *_parameters(values)):
-        place = source.locate(value)
-        if place.kind in PLAYABLE or place.kind == UrlKind.PLAYLIST:
-            if place.mixed and has_no_picture(element):
+    urls = [(name, value) for name, value in values if _URL.match(value)]
+    urls += [(name, url[1]) for name, value in values if (url := _IN_DATA_URL.match(value))]
+    for name, value in chain(urls, _parameters(values)):
+        found = source.locate(value)
+        if found.kind in PLAYABLE or found.kind == UrlKind.PLAYLIST:
+            if found.mixed and has_no_picture(element):
                 return None
             return _sighting(source, element, name, value)
-    for name, value in addresses:
+    for name, value in urls:
         if re.search("src|url|^data$", name) and is_unlisted_player(source, element, value):
             return _sighting(source, element, name, value)
     return None
 
 
 def is_unlisted_player(source: Source, element: Element, written: str) -> bool:
-    place = source.locate(written)
-    if place.kind != UrlKind.UNKNOWN or place.url == source.url:
+    """Whether a URL from no known provider is a video's player."""
+    found = source.locate(written)
+    if found.kind != UrlKind.UNKNOWN or found.url == source.url:
         return False
-    if place.key in source.declared_players:
+    if found.key in source.declared_players:
         return True
-    # A known host's other frames are its buttons, posts and comments.
-    if any(source.providers.serving(place.url)) and not re.search(r"player\b", place.url):
+    # A known host's other iframes are its buttons, posts and comments.
+    if any(source.providers.serving(found.url)) and not re.search(r"player\b", found.url):
         return False
-    return element.tag == "amp-video-iframe" or is_own_player(place.url, element)
+    return element.tag == "amp-video-iframe" or is_own_player(found.url, element)
 
 
 def _values(element: Element) -> list[tuple[str, str]]:
@@ -63,18 +67,17 @@ def _values(element: Element) -> list[tuple[str, str]]:
 def _parameters(values: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     """URLs that are handed to a wrapper page or to a Flash player."""
     for name, value in values:
-        address, _, query = ("", "", value) if name == "flashvars" else value.partition("?")
-        if not _SHARING.search(address):
+        query = value if name == "flashvars" else query_of(value)
+        if "." in query and (name == "flashvars" or not _SHARING.search(without_query(value))):
             for _, one in parse_qsl(query[:4096]):
                 urls = _QUOTED.findall(one) if one.startswith("{") else [one]
-                yield from ((name, url) for url in urls if _ADDRESS.match(url))
+                yield from ((name, url) for url in urls if _URL.match(url))
 
 
 def _is_withheld(element: Element, name: str) -> bool:
-    """Consent managers blank a frame just as lazy loaders do, but only the latter say so."""
-    said = f"{names_of(element)} {' '.join(attributes_of(element))}"
+    """Consent managers blank an iframe just as lazy loaders do, but only the latter say so."""
     is_blanked = name == "data-src" and element.get("src") == "about:blank"
-    return is_blanked and not re.search("lazy|lozad|load|defer", said)
+    return is_blanked and not layout.LAZY.search(all_names_of(element))
 
 
 def _sighting(source: Source, element: Element, name: str, value: str) -> Sighting:
@@ -84,6 +87,6 @@ def _sighting(source: Source, element: Element, name: str, value: str) -> Sighti
         sighting.hidden = (
             Hidden.CONSENT if _is_withheld(element, name) else hidden_how(element, Hidden.LAZY)
         )
-    if "embedly" in value and (image := dict(parse_qsl(value.partition("?")[2])).get("image")):
+    if "embedly" in value and (image := dict(parse_qsl(query_of(value))).get("image")):
         sighting.raw["thumbnailUrl"] = source.resolve(image)
     return sighting

@@ -1,7 +1,6 @@
-"""JSON-LD, block by block, so that a broken one costs only itself."""
+"""JSON-LD, read by extruct block by block, so that a broken block costs only itself."""
 
 import html
-import json
 import re
 from collections.abc import Iterator
 
@@ -9,15 +8,19 @@ import msgspec
 
 from crawler.extract.limits import MAX_JSON_DEPTH, past_limit
 from crawler.extract.source import Source
-from crawler.extract.syntaxes.schema import Graph, Node, nodes_in
+from crawler.extract.syntaxes import extruct_readers
+from crawler.extract.syntaxes.schema import Graph, Node, may_declare_video, nodes_in
 from crawler.extract.tree import Element
 from pipelines.model.fault import Fault
+from pipelines.model.markup import is_marked
 from pipelines.model.sighting import Sighting, Syntax
 
 _WRAPPING = re.compile(r"(?://|/\*)?\s{0,9}(?:<!\[CDATA\[|\]\]>|<!--|-->)\s{0,9}(?:\*/)?")
+_EDGE = 40
 # Repair is slow, and a VideoObject is small.
 _MAX_REPAIR = 100_000
-_EDGE = 40
+_INJECTED_PROPERTIES = ("name", "thumbnailUrl", "uploadDate", "contentUrl", "embedUrl")
+_MAX_INJECTED = 1_000
 
 
 def is_json_ld(script: Element) -> bool:
@@ -25,15 +28,22 @@ def is_json_ld(script: Element) -> bool:
 
 
 class JsonLd:
+    """The objects in all the JSON-LD blocks of a page."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._graph = Graph(source, Syntax.JSON_LD)
         self._found: list[tuple[Element, tuple[Node, str, bool]]] = []
+        # The VideoObjects that vidmap itself wrote, which are no source of videos or values.
+        self.injected: list[Node] = []
         blocks = filter(is_json_ld, source.tags["script"])
         for number, script in enumerate(blocks, 1):
             for found in nodes_in(self._data(script.text or "", number)):
-                self._graph.add(found[0])
-                self._found.append((script, found))
+                if "sdPublisher" in found[0] and is_marked(found[0]):
+                    self._set_aside(found[0])
+                else:
+                    self._graph.add(found[0])
+                    self._found.append((script, found))
 
     @property
     def own_nodes(self) -> Iterator[Node]:
@@ -42,15 +52,25 @@ class JsonLd:
 
     def sightings(self) -> Iterator[tuple[Element, Sighting]]:
         for script, found in self._found:
-            if sighting := self._graph.sighting(*found):
+            if may_declare_video(found[0]) and (sighting := self._graph.sighting(*found)):
                 yield script, sighting
 
+    def _set_aside(self, node: Node) -> None:
+        if len(self.injected) < _MAX_INJECTED:
+            self.injected.append(self._graph.pruned(node, _INJECTED_PROPERTIES))
+        # Emptying it keeps the objects inside it from being visited.
+        node.clear()
+
     def _data(self, block: str, number: int) -> object:
-        text = _unwrapped(block.strip())
+        if not (text := _unwrapped(block.strip())):
+            return None
         try:
-            data = msgspec.json.decode(text) if text else None
+            # extruct forgives faults that search engines do not, so check the syntax first.
+            msgspec.json.decode(text, type=msgspec.Raw)
             # Templates sometimes encode a block twice.
-            return _repaired(data) if isinstance(data, str) else data
+            if text[0] == '"':
+                return _repaired(msgspec.json.decode(text))
+            return extruct_readers.json_ld(text)
         except RecursionError:
             self._source.faults.append(past_limit("levels of JSON", MAX_JSON_DEPTH))
             return None
@@ -61,6 +81,7 @@ class JsonLd:
 
 
 def _unwrapped(text: str) -> str:
+    """A block without the CDATA section or HTML comment around it."""
     if text.startswith(("{", "[")):
         return text
     start, middle, end = text[:_EDGE], text[_EDGE:][:-_EDGE], text[_EDGE:][-_EDGE:]
@@ -68,12 +89,13 @@ def _unwrapped(text: str) -> str:
 
 
 def _repaired(text: str) -> object:
+    """What can be saved of a broken block that speaks of a video."""
     if "video" not in text.lower():
         return None
     if '"' not in text:
         text = html.unescape(text)
     try:
-        return json.loads(text, strict=False)
+        return extruct_readers.json_ld(text)
     except (ValueError, RecursionError):
         if len(text) > _MAX_REPAIR:
             return None

@@ -19,9 +19,9 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
-_QUOTES = "\"'`"
+QUOTES = "\"'`"
 _MAX_PATH = 300
-_MAX_SETTINGS = 200
+_MAX_SETTINGS = 400
 _SHORTEST_NAME = 3
 
 
@@ -29,10 +29,12 @@ _SHORTEST_NAME = 3
 class Scope:
     """What lies between two brackets."""
 
-    # The key, variable or function that it belongs to; an array's members share the array's.
+    # The key, variable or function that it belongs to. An array's members share the array's.
     label: str
     bracket: str = ""
     parent: "Scope | None" = None
+    # Where in the code it opens.
+    start: int = 0
     # Keys with their strings, numbers and words, as written.
     values: list[tuple[str, str]] = field(default_factory=list)
 
@@ -42,7 +44,7 @@ class Scope:
         keyed = [pair for pair in self.values if pair[0]][:_MAX_SETTINGS]
         if not keyed and self.bracket in ("[", "(") and len(self.values) <= 2:
             # As in `playVimeo("1")`, or `vimeoId: [0, "1"]` where a framework tags its values.
-            keyed = [(self.label, token) for _, token in self.values if token[0] in _QUOTES]
+            keyed = [(self.label, token) for _, token in self.values if token[0] in QUOTES]
         return {setting_name(key): token for key, token in reversed(keyed)}
 
     @cached_property
@@ -50,6 +52,7 @@ class Scope:
         return {name: unquoted(token) for name, token in self.written.items()}
 
     def ancestry(self) -> Iterator["Scope"]:
+        """The scope itself, and then each one around it."""
         scope: Scope | None = self
         while scope:
             yield scope
@@ -57,41 +60,47 @@ class Scope:
 
     @property
     def path(self) -> str:
+        """The labels that lead to it, from the outside in."""
         return " ".join(reversed([scope.label for scope in self.ancestry()]))[-_MAX_PATH:]
 
 
-def scopes_in(code: str) -> list[Scope]:
+def scopes_in(code: str) -> Iterator[Scope]:
+    """Each scope as soon as it is complete, so inner ones come before the one that holds them."""
     current = Scope("")
-    scopes = [current]
     key = word = ""
     depth = 0
-    for _, token, assigns, opening, closing, separator in _TOKEN.findall(code):
+    for match in _TOKEN.finditer(code):
+        _, token, assigns, opening, closing, separator = match.groups()
         if assigns:
-            key, word = token.strip(_QUOTES), ""
+            key, word = token.strip(QUOTES), ""
         elif token:
-            current.values.append((key, token))
+            # Past the first settings, only a string that may be a URL or markup is of use.
+            if len(current.values) < _MAX_SETTINGS or "." in token or len(token) > 30:
+                current.values.append((key, token))
             # A chained call, as in `player("id").setup(`, keeps the first name.
             word = f"{word}{token}"[-60:] if token[0] == "." else token[:60]
         elif opening:
-            inherited = current.label if current.bracket in ("[", "(") else ""
-            label = f"{key} {word}".strip() if opening == "(" else key or inherited
-            current = Scope(label[-80:], opening, current)
-            scopes.append(current)
-            key = word = ""
             if (depth := depth + 1) > MAX_JSON_DEPTH and code.lstrip()[:1] in "[{":
                 raise LimitError("levels of JSON", MAX_JSON_DEPTH)
+            inherited = current.label if current.bracket in ("[", "(") else ""
+            label = f"{key} {word}".strip() if opening == "(" else key or inherited
+            parent: Scope | None = current
             if depth > MAX_JSON_DEPTH:
-                # A regular expression's brackets have put the count out.
-                current.parent, depth = None, 0
+                # A regular expression's brackets have put the count out, so start afresh.
+                yield from current.ancestry()
+                parent, depth = None, 0
+            current = Scope(label[-80:], opening, parent, match.end())
+            key = word = ""
         elif closing and current.parent:
             key, word = "", current.label if closing == ")" else ""
+            yield current
             current, depth = current.parent, depth - 1
         elif separator:
             key = word = ""
-    return scopes
+    yield from current.ancestry()
 
 
-def follow_variables(scopes: list[Scope]) -> None:
+def follow_variables(scopes: list[Scope]) -> list[Scope]:
     """Put a variable's one value where it is used, and name an object after the call it goes to."""
     given: defaultdict[str, set[str]] = defaultdict(set)
     for scope in scopes:
@@ -102,16 +111,18 @@ def follow_variables(scopes: list[Scope]) -> None:
     for scope in scopes:
         for place, (key, token) in enumerate(scope.values):
             # Minified code uses one short name for many things.
-            if len(token) < _SHORTEST_NAME or token[0] in _QUOTES:
+            if len(token) < _SHORTEST_NAME or token[0] in QUOTES:
                 continue
             if scope.bracket == "(" and (passed := objects.pop(token, None)):
                 passed.label = f"{scope.label} {token}"
             elif key.lower().endswith("id") and len(tokens := given.get(token, ())) == 1:
                 scope.values[place] = key, min(tokens)
+    return scopes
 
 
 def unquoted(token: str) -> str:
-    if token[0] not in _QUOTES:
+    """The text of a string literal. Any other token stays as it is."""
+    if token[0] not in QUOTES:
         return token
     if "\\" not in token:
         return token[1:-1]

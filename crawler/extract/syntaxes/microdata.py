@@ -1,12 +1,16 @@
-"""Microdata and RDFa. This is the only module that knows extruct."""
+"""Microdata, and RDFa Lite as microdata."""
 
 import copy
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from lxml import etree
+
 from crawler.extract.source import Source
 from crawler.extract.surroundings import is_among_teasers
+from crawler.extract.syntaxes import extruct_readers
 from crawler.extract.syntaxes.schema import Graph, local
 from crawler.extract.tree import Element, attributes_of
 from pipelines.model.sighting import Sighting, Syntax
@@ -16,6 +20,7 @@ _VALUE_ATTRIBUTES = ("content", "href", "src", "data-src", "resource", "datetime
 _URL_PROPERTIES = ("contenturl", "embedurl")
 _MAX_NESTED_ITEMS = 3
 _MAX_PROPERTIES = 500
+_MAX_REFERENCES = 20
 
 
 def is_video_item(element: Element) -> bool:
@@ -26,18 +31,43 @@ def is_video_item(element: Element) -> bool:
 def items(source: Source, candidates: list[Element]) -> Iterator[tuple[Element, Sighting]]:
     """The VideoObjects among `candidates`, and players that give the properties but no type."""
     roots = (_root(source, element) for element in candidates)
+    references = _References(source)
     for root in dict.fromkeys(root for root in roots if root is not None):
         is_rdfa = root.get("typeof") and not root.get("itemtype")
         syntax = Syntax.RDFA if is_rdfa else Syntax.MICRODATA
-        node = _extracted(_isolated(source, root, syntax)) | {"@type": "VideoObject"}
+        node = _properties(copy.deepcopy(root), syntax)
+        for name in root.get("itemref", "").split()[:_MAX_REFERENCES]:
+            for key, value in references.properties(name).items():
+                node[key] = [node[key], value] if key in node else value
         holders = (root, *islice(root.iterancestors(), 4))
         listed = any(one.get("itemprop") == "itemListElement" for one in holders)
         listed = listed or is_among_teasers(root)
-        if sighting := Graph(source, syntax).sighting(node, "", listed):
+        if sighting := Graph(source, syntax).sighting(node | {"@type": "VideoObject"}, "", listed):
             yield root, sighting
 
 
+class _References:
+    """The elements that items name in `itemref`. Each is read once, however many share it."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._read: dict[str, dict[str, Any]] = {}
+
+    @cached_property
+    def _by_id(self) -> dict[str, Element]:
+        return {one.get("id", ""): one for one in reversed(self._source.root.findall(".//*[@id]"))}
+
+    def properties(self, name: str) -> dict[str, Any]:
+        if name not in self._read and name in self._by_id:
+            item = etree.Element("div")
+            item.append(copy.deepcopy(self._by_id[name]))
+            self._source.count_element(sum(1 for _ in item.iter()))
+            self._read[name] = _properties(item, Syntax.MICRODATA)
+        return self._read.get(name, {})
+
+
 def _root(source: Source, element: Element) -> Element | None:
+    """The element that holds the video item of which `element` is the root or a URL."""
     is_item = is_video_item(element)
     if not is_item and element.get("itemprop", "").lower() not in _URL_PROPERTIES:
         return None
@@ -51,12 +81,8 @@ def _root(source: Source, element: Element) -> Element | None:
     return parent if parent.tag not in ("head", "body") else None
 
 
-def _isolated(source: Source, root: Element, syntax: Syntax) -> Element:
-    """A copy of one item as plain microdata: extruct's cost then follows the item's size."""
-    item = copy.deepcopy(root)
-    for name in item.attrib.pop("itemref", "").split()[:20]:
-        referred: Any = source.root.xpath("(//*[@id=$name])[1]", name=name)
-        item.extend(copy.deepcopy(one) for one in referred)
+def _properties(item: Element, syntax: Syntax) -> dict[str, Any]:
+    """Read a copy of one item, so that extruct's cost follows its size and not the page's."""
     for element in list(item.iter()):
         if syntax == Syntax.RDFA:
             _as_microdata(element)
@@ -67,7 +93,8 @@ def _isolated(source: Source, root: Element, syntax: Syntax) -> Element:
             _state_value(element)
     _bound(item)
     item.set("itemscope", "")
-    return item
+    found = extruct_readers.microdata(item)
+    return dict(_as_json_ld(found[0])) if found and "properties" in found[0] else {}
 
 
 def _bound(item: Element) -> None:
@@ -103,13 +130,6 @@ def _state_value(element: Element) -> None:
         element.set("content", "".join(filter(str.isprintable, " ".join(value.split()))))
     elif element.tag in ("a", "time"):
         element.tag = "span"
-
-
-def _extracted(item: Element) -> dict[str, Any]:
-    from extruct.w3cmicrodata import MicrodataExtractor
-
-    found = MicrodataExtractor().extract_items(item, "")
-    return dict(_as_json_ld(found[0])) if found and "properties" in found[0] else {}
 
 
 def _as_json_ld(value: Any) -> Any:

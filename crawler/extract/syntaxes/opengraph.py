@@ -9,6 +9,7 @@ from crawler.extract.source import Source
 from crawler.extract.syntaxes.unknown_players import is_player_card
 from pipelines.model.sighting import Region, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind
+from pipelines.urls.extensions import VIDEO_EXTENSIONS
 
 Raw = dict[str, Any]
 
@@ -22,11 +23,14 @@ _PROPERTIES = {
     "title": "name",
     "description": "description",
 }
-_FLASH_FILE = re.compile(r"\.swf\?(?:.*&)?\w+=(http[^&]+\.(?:mp4|flv|m4v))(?:&|$)")
+_FLASH_FILE = re.compile(
+    rf"\.swf\?(?:.*&)?\w+=(http[^&]+\.(?:{'|'.join(VIDEO_EXTENSIONS)}))(?:&|$)"
+)
 _OF_A_VIDEO = re.compile(r"(?:og:)?video(?::(\w+))?$")
 
 
-def cards(source: Source) -> Iterator[Sighting]:
+def social_tags(source: Source) -> Iterator[Sighting]:
+    """The videos that a page offers to social networks."""
     for syntax, via, raw in (
         *((Syntax.OPEN_GRAPH, "og:video", raw) for raw in _open_graph(source)),
         (Syntax.TWITTER, "twitter:player", _twitter(source)),
@@ -42,7 +46,7 @@ def _open_graph(source: Source) -> list[Raw]:
     work: Raw = {}
     spellings: set[str] = set()
     for name, content in source.meta_tags:
-        if not (found := _OF_A_VIDEO.match(name)):
+        if "video" not in name or not (found := _OF_A_VIDEO.match(name)):
             continue
         part = found[1] or ""
         if part in ("", "url", "secure_url") and name != "video":
@@ -51,7 +55,7 @@ def _open_graph(source: Source) -> list[Raw]:
                 videos.append({"urls": []})
                 spellings = set()
             spellings.add(part)
-            videos[-1]["urls"].append(_address(source, content))
+            videos[-1]["urls"].append(_url(source, content))
         elif part == "tag":
             work.setdefault("keywords", []).append(content)
         elif key := _PROPERTIES.get(part):
@@ -66,7 +70,7 @@ def _open_graph(source: Source) -> list[Raw]:
 def _twitter(source: Source) -> Raw:
     meta = source.meta
     raw: Raw = {
-        key: [_address(source, meta[name])]
+        key: [_url(source, meta[name])]
         for key, name in (("embedUrl", "twitter:player"), ("contentUrl", "twitter:player:stream"))
         if name in meta
     }
@@ -79,26 +83,26 @@ def _twitter(source: Source) -> Raw:
 
 
 def _video_link(source: Source) -> Raw:
-    """Open Graph's forerunner. Beside a card it is only a Flash player for the same video."""
-    if any(name.startswith(("og:video", "twitter:player")) for name in source.meta):
+    """Open Graph's forerunner. Beside those tags it is only a Flash player for the same video."""
+    links = [one.get("href", "") for one in source.tags["link"] if one.get("rel") == "video_src"]
+    if not links or any(name.startswith(("og:video", "twitter:player")) for name in source.meta):
         return {}
-    links = (one.get("href", "") for one in source.tags["link"] if one.get("rel") == "video_src")
-    url = _address(source, next(links, ""))
+    url = _url(source, links[0])
     return {"embedUrl": [url]} if url and source.locate(url).kind in PLAYABLE else {}
 
 
-def _address(source: Source, content: str) -> str:
-    """Unfilled cards hold words, which are not relative URLs."""
+def _url(source: Source, content: str) -> str:
+    """The URL in a tag. An unfilled tag holds a word, which is not a relative URL."""
     if flash_file := _FLASH_FILE.search(content[:2048]):
         content = unquote(flash_file[1])
-    is_address = "/" in content or source.locate(content).kind == UrlKind.FILE
-    return source.resolve(content) if is_address else ""
+    is_url = "/" in content or source.locate(content).kind == UrlKind.FILE
+    return source.resolve(content) if is_url else ""
 
 
 def _is_video(source: Source, url: str, raw: Raw) -> bool:
-    place = source.locate(url)
+    found = source.locate(url)
     if raw.get("encodingFormat", "").startswith("audio/"):
         return False
-    if place.kind == UrlKind.UNKNOWN or (place.mixed):
+    if found.kind == UrlKind.UNKNOWN or (found.mixed):
         return is_player_card(source, url, raw.get("height", ""))
-    return place.kind not in (UrlKind.NOTHING, UrlKind.POSTER)
+    return found.kind not in (UrlKind.NOTHING, UrlKind.POSTER)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -11,7 +12,7 @@ from crawler.extract.limits import MAX_JSON_DEPTH, LimitError
 from crawler.extract.source import Source
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Sighting, Syntax
-from pipelines.model.video_url import PLAYABLE, UrlKind
+from pipelines.model.video_url import PLAYABLE, UrlKind, VideoUrl
 from pipelines.values.shapes import Scalar, first, scalars
 
 Node = dict[str, Any]
@@ -36,23 +37,30 @@ _INNER_PROPERTIES = (
 _SPELLING = {name.lower(): name for name in _PROPERTIES}
 _INNER_SPELLING = {name.lower(): name for name in _INNER_PROPERTIES}
 _ABOUT_OTHER_PAGES = re.compile(r"itemlistelement|related|recommend|similar|citation|mentions")
+_VIDEO_TYPES = {"videoobject", "video", "mediaobject", "clip", "movie", "tvclip"}
 _MAX_TEXT = 10_000
 _MAX_UNREAD = 100_000
 _MAX_MEMBERS = 300
 _MAX_VALUES = 2_000
 
 
+@lru_cache(maxsize=1024)
 def local(name: str) -> str:
     """A type or property without its vocabulary, in lower case."""
     return name.rpartition("/")[2].rpartition(":")[2].strip().lower()
 
 
 def types_of(node: Node) -> set[str]:
-    return {
-        local(name)
-        for name in scalars(node.get("@type") or node.get("type"))
-        if isinstance(name, str)
-    }
+    stated = node.get("@type") or node.get("type")
+    if isinstance(stated, str):
+        return {local(stated)}
+    return {local(name) for name in scalars(stated) if isinstance(name, str)}
+
+
+def may_declare_video(node: Node) -> bool:
+    """Rule out the many objects that are plainly something else."""
+    stated = node.get("@type")
+    return not isinstance(stated, str) or local(stated) in _VIDEO_TYPES or "video" in node
 
 
 def nodes_in(data: object) -> Iterator[tuple[Node, str, bool]]:
@@ -63,15 +71,15 @@ def nodes_in(data: object) -> Iterator[tuple[Node, str, bool]]:
         if depth > MAX_JSON_DEPTH:
             raise LimitError("levels of JSON", MAX_JSON_DEPTH)
         if isinstance(value, list):
-            pending.extend((member, key, listed, depth + 1) for member in reversed(value))
+            pending += [(member, key, listed, depth + 1) for member in reversed(value)]
         elif isinstance(value, dict):
             listed = listed or bool(_ABOUT_OTHER_PAGES.search(key))
             yield value, key, listed
-            pending.extend(
+            pending += [
                 (member, local(name), listed, depth + 1)
                 for name, member in reversed(value.items())
-                if isinstance(member, dict | list)
-            )
+                if isinstance(member, (dict, list))
+            ]
 
 
 def _unread(node: Node, raw: Node) -> Node:
@@ -86,6 +94,12 @@ def _unread(node: Node, raw: Node) -> Node:
     return unread
 
 
+def _is_whole(start: VideoUrl, everything: VideoUrl, written: str) -> bool:
+    """Whether the first word of a value is the video's URL, and the rest is no part of it."""
+    is_broken_line = "\n" in written.strip()
+    return start.kind in PLAYABLE and (is_broken_line or everything.kind not in PLAYABLE)
+
+
 class Graph:
     """The objects of a page's structured data, with `@id` references resolved across blocks."""
 
@@ -97,13 +111,13 @@ class Graph:
 
     def add(self, node: Node) -> None:
         if isinstance(name := node.get("@id"), str) and len(node) > 1:
-            known = self._by_id.setdefault(name, {})
-            known.update({key: value for key, value in node.items() if key not in known})
+            known = self._by_id.get(name)
+            self._by_id[name] = node | known if known else node
 
     def sighting(self, node: Node, key: str, listed: bool) -> Sighting | None:
         """The video that an object declares, if it declares one."""
         if not self._is_video(node, key):
-            return None if listed else self._by_address(node.get("video"))
+            return None if listed else self._by_url(node.get("video"))
         self._room = _MAX_VALUES
         # Plug-ins reuse one `@id` for several videos, so only a node with no URL is completed.
         node = node if "contentUrl" in node or "embedUrl" in node else self._completed(node)
@@ -124,7 +138,12 @@ class Graph:
             sighting.ignored = Reason.TEASER
         return sighting
 
-    def _by_address(self, video: object) -> Sighting | None:
+    def pruned(self, node: Node, names: tuple[str, ...]) -> Node:
+        """These properties of an object, cut down to what can be stored."""
+        self._room = _MAX_VALUES
+        return self._pruned({name: node[name] for name in names if name in node}, _SPELLING, 0)
+
+    def _by_url(self, video: object) -> Sighting | None:
         """A recipe or article may give its `video` as a bare URL."""
         if not isinstance(video, str) or self._source.locate(video).kind not in PLAYABLE:
             return None
@@ -134,7 +153,7 @@ class Graph:
         types = types_of(node)
         if "videoobject" in types:
             return True
-        if types - {"video", "mediaobject", "clip", "movie", "tvclip"} or not (types or key):
+        if types - _VIDEO_TYPES or not (types or key):
             return False
         named = (first(value) for name, value in node.items() if local(name).endswith("url"))
         kinds = {self._source.locate(url).kind for url in named if isinstance(url, str)}
@@ -146,10 +165,10 @@ class Graph:
         urls = scalars(media, "contentUrl")
         return [url for url in urls if self._source.locate(str(url)).kind == UrlKind.FILE][:20]
 
-    def _is_elsewhere(self, address: object) -> bool:
-        if not isinstance(address, str) or address.rstrip("/") == self._source.url.rstrip("/"):
+    def _is_elsewhere(self, url: object) -> bool:
+        if not isinstance(url, str) or url.rstrip("/") == self._source.url.rstrip("/"):
             return False
-        return self._source.locate(address).kind == UrlKind.UNKNOWN
+        return self._source.locate(url).kind == UrlKind.UNKNOWN
 
     def _completed(self, node: Node) -> Node:
         name = node.get("@id")
@@ -188,7 +207,11 @@ class Graph:
         if value in self._by_id and (image := first(self._by_id[value], "contentUrl", "url")):
             value = str(image) if "#" in value else value
         # Some sites give the whole embed code.
-        if framed := re.search(r"<iframe[^>]*?\ssrc=[\"']([^\"']+)", value):
-            value = framed[1]
+        if iframe := re.search(r"<iframe[^>]*?\ssrc=[\"']([^\"']+)", value):
+            value = iframe[1]
+        # Plug-ins that copy a URL out of a post's text may take the next words with it.
+        url, *more = value.split(maxsplit=1) or [""]
+        if more and _is_whole(self._source.locate(url), self._source.locate(value), value):
+            value = url
         # A word such as "null" is no relative URL.
         return self._source.resolve(value) if re.search(r"[/.]", value) else value

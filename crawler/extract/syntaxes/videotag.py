@@ -3,20 +3,15 @@
 import re
 from itertools import islice
 
+from crawler.extract.hints import iframes, layout
 from crawler.extract.source import Source
 from crawler.extract.surroundings import hidden_how, nearby
+from crawler.extract.syntaxes.attributes import is_file_name
 from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import UrlKind
 
-_HAS_OWN_CONTROLS = re.compile(r"video-js|vjs|plyr|jw-|mejs|player|wp-video|deferred-media")
-_SCENERY = re.compile(r"hero|banner|backdrop|background|(?<![a-z])bg(?![a-z])|masthead|animat")
-_PLAY_BUTTON = re.compile(r"(?<![a-z])play(?![a-z])|playb|control")
-_AD_SERVER = re.compile(
-    r"(?:https?:)?//(?:[\w-]+\.)*(?:2mdn|doubleclick|googlesyndication|teads|taboola|outbrain\w*"
-    r"|adnxs|criteo|aniview|innovid|flashtalking|amazon-adsystem)\.\w+/"
-)
 _MAX_SOURCES = 20
 
 
@@ -25,7 +20,7 @@ def is_video_tag(element: Element) -> bool:
 
 
 def video_tag(source: Source, element: Element) -> Sighting:
-    """Its sources, whatever attribute holds them. It may have none."""
+    """A `<video>` with its sources, whatever attribute holds them. It may have none."""
     sighting = Sighting(Syntax.ELEMENT, element.tag)
     holders = [element, *list(element.iter("source"))[:_MAX_SOURCES]]
     found = [
@@ -34,6 +29,8 @@ def video_tag(source: Source, element: Element) -> Sighting:
         for name, value in attributes_of(holder).items()
         if _is_source(source, holder, name, value)
     ]
+    # Beside the video itself, a preview is not one of its sources.
+    found = [one for one in found if not layout.PREVIEW.search(one[1])] or found
     for holder, _, value in found:
         is_hosted = source.locate(value).kind not in (UrlKind.FILE, UrlKind.UNKNOWN)
         urls = sighting.raw.setdefault("embedUrl" if is_hosted else "contentUrl", [])
@@ -45,7 +42,7 @@ def video_tag(source: Source, element: Element) -> Sighting:
         sighting.hidden = hidden_how(element, Hidden.LAZY)
     elif element.tag not in ("video", "amp-video"):
         sighting.hidden = Hidden.SCRIPTED
-    is_served_as_advert = any(_AD_SERVER.match(value) for _, _, value in found)
+    is_served_as_advert = any(iframes.AD_SERVERS.search(value[:200]) for _, _, value in found)
     if is_served_as_advert or element.get("title") == "Advertisement":
         sighting.ignored = Reason.ADVERT
     if element.get("src", "").startswith("blob:"):
@@ -53,34 +50,50 @@ def video_tag(source: Source, element: Element) -> Sighting:
     return sighting
 
 
-def is_decoration(element: Element) -> bool:
-    """It plays by itself, silently, and the visitor has no way to control it."""
-    on = {name for name, value in attributes_of(element).items() if value != "false"}
+def not_a_film(element: Element) -> Reason | None:
+    """Why a `<video>` that the visitor cannot control is not content, if it is not."""
+    attributes = attributes_of(element)
+    on = {name for name, value in attributes.items() if value != "false"}
     if on & {"controls", "data-account"} or "controls" in element.get("data-setup", ""):
-        return False
+        return None
+    wrappers = [names_of(one) for one in nearby(element, 2)]
     signs = len(on & {"loop", "muted"}) + bool(on & {"autoplay", "data-autoplay"})
-    if "data-setup" in on or any(
-        _HAS_OWN_CONTROLS.search(names_of(one)) for one in nearby(element, 2)
-    ):
-        return signs == 3 and next(element.iterancestors("deferred-media"), None) is None
-    if signs != 1:
-        return signs > 1
-    is_scenery = any(_SCENERY.search(names_of(one)) for one in nearby(element, 2))
-    is_started_by_script = "loop" in on or {"muted", "playsinline"} <= on
-    if element.get("aria-hidden") == "true":
-        return True
-    return (is_scenery or is_started_by_script) and not _has_play_button(element)
+    has_skin = "data-setup" in on or any(map(layout.PLAYER_SKIN.search, wrappers))
+    if "muted" in on and not has_skin and _is_preview(element, wrappers[:2]):
+        return Reason.TEASER
+    if has_skin:
+        is_decoration = signs == 3 and next(element.iterancestors("deferred-media"), None) is None
+    elif signs != 1 or attributes.get("aria-hidden") == "true":
+        is_decoration = signs > 0
+    else:
+        is_scenery = any(map(layout.SCENERY.search, wrappers))
+        is_started_by_script = "loop" in on or {"muted", "playsinline"} <= on
+        is_decoration = (is_scenery or is_started_by_script) and not _has_play_button(element)
+    return Reason.DECORATION if is_decoration else None
+
+
+def _is_preview(element: Element, wrappers: list[str]) -> bool:
+    """Whether its names, its files' names or its handlers say that it plays under the pointer."""
+    holders = (element, *islice(element.iter("source"), _MAX_SOURCES))
+    said = [
+        f"{name} {value[-200:] if name.endswith('src') else ''}".lower()
+        for holder in holders
+        for name, value in attributes_of(holder).items()
+    ]
+    return any(layout.PREVIEW.search(one) or one.startswith("onmouse") for one in wrappers + said)
 
 
 def _has_play_button(element: Element) -> bool:
     around = islice(nearby(element, 2)[-1].iter(), 40)
-    return any(_PLAY_BUTTON.search(names_of(one)) for one in around)
+    return any(layout.PLAY_BUTTON.search(names_of(one)) for one in around)
 
 
 def _is_source(source: Source, holder: Element, name: str, value: str) -> bool:
     if not re.search(r"[./]", value) or value.lstrip()[0] in "{[<#":
         return False
     if holder.get("type", "").startswith(("audio/", "image/")) or "poster" in name:
+        return False
+    if is_file_name(name, value):
         return False
     kind = source.locate(value).kind
     if kind == UrlKind.UNKNOWN:

@@ -42,7 +42,13 @@ class Providers:
 
     def serving(self, url: str) -> Iterator[Provider]:
         """The providers that name this URL's host."""
-        domain = host_of(url).partition(":")[0]
+        return self._of_domain(host_of(url).partition(":")[0])
+
+    def knows(self, domain: str) -> bool:
+        """Whether a provider names this domain, or one above it."""
+        return any(self._of_domain(domain))
+
+    def _of_domain(self, domain: str) -> Iterator[Provider]:
         while domain:
             yield from self._by_host.get(domain, ())
             domain = domain.partition(".")[2]

@@ -6,10 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from crawler.extract.markers import markers_for
+from pipelines.model.markup import MARK
 from pipelines.model.sighting import Sighting, Syntax
 from tests.crawler.extract.reading import PROVIDERS, best_urls, listed, read, videos
 from tests.support.reference import shared
@@ -39,32 +38,9 @@ def test_markup(state, ending, markup, encoding):
         assert (found[0].files or found[0].players)[0].url.endswith(ending)
 
 
-BREAKS = [
-    "\n",
-    "\r",
-    "\r\n",
-    "<!--\n-->",
-    "<p\n>",
-    '<i title="\n">',
-    "<script>\n</script>",
-    "&#10;",
-]
-BREAKS += [
-    "<style>\r\n\n</style>",
-    "</p\n>",
-    "</body>\n",
-    "</html>\n",
-    "<?a\n>",
-    "<!doctype\n>",
-    "\0\f",
-]
-
-
-@given(st.lists(st.sampled_from(BREAKS), max_size=20).map("".join), st.sampled_from([0, 0, 70_000]))
-def test_lines_are_counted_as_the_parser_counts_them(before, blank):
-    after = "\n<br>" * 5
-    player = f"{after}<a\ndata-fancybox\nhref='{YT}'\n\n>x</a>{after}"
-    assert listed(LINKS + before + "\n" * blank + player) == [YT]
+@pytest.mark.parametrize("before", ['title="<b>"', "title='<i x=\"\">'", 'title="a<b"', "\n"])
+def test_a_marker_is_traced_to_its_own_element(before):
+    assert listed(f'{LINKS}<x-clip {before} data-src="{YT}"></x-clip>') == [YT]
 
 
 def test_watch_page_in_content_url_becomes_the_player():
@@ -101,6 +77,11 @@ def test_broken_block_costs_only_itself():
         (declared(contentUrl="/a.mp4") + '<video src="/b.mp4"></video>', 2),
         (declared(contentUrl="/a.mp4") + FRAME, 2),
         (declared() + FRAME, 1),
+        ('<meta property="og:video" content="/a.mp4">' + FRAME, 1),
+        (declared(embedUrl=f"https://youtu.be/{ID}\nWatch") + FRAME, 1),
+        (declared(contentUrl="/a.mp4 and more") + '<video src="/a.mp4"></video>', 1),
+        ('<video src="/a.mp4?t=1790000001"></video><video src="/a.mp4?t=1790000002"></video>', 1),
+        ('<video src="/play.mp4?token=a"></video><video src="/play.mp4?token=b"></video>', 2),
         (declared(embedUrl="/video/123") + '<iframe src="/video/123?w=9" allowfullscreen>', 1),
         (declared(embedUrl="/video/123") + '<iframe src="/video/124" allowfullscreen>', 2),
         (declared(contentUrl="/a.mp4", thumbnailUrl=f"//i.ytimg.com/vi/{ID}/0.jpg") + FRAME, 1),
@@ -116,6 +97,72 @@ def test_broken_block_costs_only_itself():
 )
 def test_merging(html, count):
     assert len(listed(html)) == len(videos(html)) == count
+
+
+def test_a_preview_never_becomes_the_film():
+    preview = '<video muted loop poster="/p.jpg" src="/clips/a_preview.mp4"></video>'
+    (video,) = videos(declared(embedUrl=YT, thumbnailUrl="/p.jpg") + preview)
+    assert (video.files, video.keys) == ([], [f"youtube:{ID}"])
+
+
+def test_a_file_name_is_no_source():
+    (video,) = videos('<video controls data-original="Knots.mp4"><source src="/a.mp4"></video>')
+    assert [one.url for one in video.files] == ["https://example.com/a.mp4"]
+
+
+def test_a_video_is_no_thumbnail():
+    (video,) = videos(declared(embedUrl=YT, thumbnailUrl=["https://vimeo.com/1234", "/p.jpg"]))
+    fields = video.sightings[0].fields
+    assert (fields.thumbnails, len(fields.rejected)) == (["https://example.com/p.jpg"], 1)
+
+
+@pytest.mark.parametrize("picture", ['{url: "/p.jpg", width: 9}', '["/p.jpg"]', '"/p.jpg"'])
+def test_a_picture_in_data_may_be_an_object(picture):
+    (video,) = videos(f'<script>player.setup({{thumb: {picture}, file: "/a.mp4"}})</script>')
+    assert video.sightings[0].fields.thumbnails == ["https://example.com/p.jpg"]
+
+
+def streamed(*rows, size=17):
+    """React Server Components' data, cut into chunks."""
+    text = "".join(rows)
+    chunks = (json.dumps(text[start : start + size]) for start in range(0, len(text), size))
+    return "".join(f"<script>self.__next_f.push([1,{chunk}])</script>" for chunk in chunks)
+
+
+def component(**properties):
+    return ["$", "$L7", None, properties]
+
+
+def test_a_client_only_player_is_found_beside_a_rendered_one():
+    player = component(url="/b.mp4", light="/b.jpg", title="$undefined")
+    teaser = component(href="/other", children=component(src="/c.mp4", poster="/c.jpg"))
+    rows = ("1:T3,é\n", f"2:{json.dumps([player, teaser])}\n")
+    found = videos(FRAME + streamed(*rows))
+    assert best_urls(found) == [YT, "https://example.com/b.mp4"]
+    assert found[1].sightings[0].raw.keys() == {"contentUrl", "thumbnailUrl"}
+
+
+def test_markup_in_a_streamed_text_is_read():
+    assert listed(streamed(f"a:T{len(FRAME):x},{FRAME}", 'b:["$","p",null,{}]\n')) == [YT]
+
+
+def test_injected_markup_is_no_source():
+    own = {"@type": "VideoObject", "name": "Old", "contentUrl": "/gone.mp4"} | MARK
+    script = ["$", "script", None, {"dangerouslySetInnerHTML": {"__html": json.dumps(own)}}]
+    html = declared(**own) + streamed(f"1:{json.dumps(script)}\n")
+    assert videos(html + f"<script>video = {json.dumps(own)}</script>") == []
+
+
+def test_items_share_what_they_refer_to():
+    item = '<p itemscope itemref="r" itemtype="VideoObject"><link itemprop="contentUrl" href="{}">'
+    html = item.format("/a.mp4") + "</p>" + item.format("/b.mp4") + "</p>"
+    found = videos(html + '<div id="r"><meta itemprop="duration" content="PT9S"></div>')
+    assert [one.sightings[0].fields.values.duration for one in found] == [9, 9]
+
+
+def test_properties_that_are_not_read_are_kept():
+    (video,) = videos(declared(contentUrl="/a.mp4", inLanguage="de", author={"logo": "/l.png"}))
+    assert video.sightings[0].unread == {"inLanguage": "de", "author": {"logo": "/l.png"}}
 
 
 def test_requested_manifest_joins_the_blob_video():

@@ -5,12 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.extract.page.directives import apply_directives
-from crawler.extract.page.links import scan, scan_tree
-from crawler.extract.source import Source
 from crawler.extract.syntaxes.literals import scopes_in, unquoted
-from crawler.extract.tree import parse
 from pipelines.model.page import PageFacts
-from tests.crawler.extract.reading import PROVIDERS, URL, listed, read
+from tests.crawler.extract.reading import listed, read
 
 VIDEO = '<video src="/a.mp4"></video>'
 PIECES = [*"<>\"'={}[]():,\\ \0\ud7ff", "<video ", "<iframe ", "<script>", "src=", "/a.mp4", VIDEO]
@@ -30,6 +27,8 @@ PIECES = [*"<>\"'={}[]():,\\ \0\ud7ff", "<video ", "<iframe ", "<script>", "src=
         ('<p>Hi<script src="/cdn-cgi/challenge-platform/main.js"></script>', "challenge", False),
         ('<div id="root"></div><script src="/a.js"></script>', "script_built", True),
         ('<p>Hi<script src="/jwplayer.js"></script>', "unresolved_player", True),
+        ('<iframe id="player" src="//example.org/album/1"></iframe>', "unresolved_player", False),
+        ('<div id="player"></div><audio src="/a.mp3"></audio>', "unresolved_player", False),
         (f"<title>Knots - Example</title>{VIDEO}", "title", "Knots"),
         (f"<title>Knots - part 2</title>{VIDEO}", "title", "Knots - part 2"),
         (f'<body class="archive tag">{VIDEO}', "listing", True),
@@ -42,18 +41,19 @@ def test_facts(html, field, value):
     assert getattr(read(html).facts, field) == value
 
 
-HEAD = [
-    *('<html lang="de">', "<head>", "</head>", "<body>", "<p>x", '<base href="/b/">', "<base>"),
-    *('<link rel="Canonical" href="c">', '<link rel="alternate" hreflang="fr" href="/fr">'),
-    *('<link rel="next" href="2">', '<link rel="sitemap" href="/s">', '<link rel="canonical">'),
-    *('<meta name="ROBOTS" content="noindex">', '<meta http-equiv="Refresh" content="0;url=r">'),
-    *('<a href="?a&amp;b">', '<a href="">', "<a>", '<area href="m">', '<frame src="f">'),
-]
+@pytest.mark.parametrize("filler", ["", "<i>word</i>" * 20_000], ids=["small", "large"])
+def test_links(filler):
+    found = read(f"""<base href="/b/"><link rel="alternate" hreflang="fr" href="/fr">
+        <link rel="next" href="2"><link rel="sitemap" href="/s"><link rel="icon" href="i">
+        <a href="?a&amp;b"></a>{filler}<a></a><area href="m"><iframe src="menu"></iframe>""")
+    assert (found.base, found.feeds, found.iframes) == ("https://example.com/b/", ["/s"], ["menu"])
+    assert found.links == ["?a&b", "m", "/fr", "2", "menu"]
 
 
-@given(st.lists(st.sampled_from(HEAD), max_size=12).map("".join).map(str.encode))
-def test_tree_and_stream_are_scanned_alike(html):
-    assert scan_tree(Source("", parse(html), URL, PROVIDERS), html) == scan(html, URL)
+@pytest.mark.parametrize("start", [b"\xef\xbb\xbf", b'<meta charset="utf-8">\xff'])
+def test_stray_bytes_cost_nothing_else(start):
+    found = read(start + '<a href="/é">x</a><video title="Café" src="/a.mp4">'.encode())
+    assert (found.links, found.sightings[0].raw["name"]) == (["/é"], "Café")
 
 
 def test_header_directives_for_other_agents_do_not_count():
@@ -96,4 +96,6 @@ def test_any_markup_gives_only_web_addresses(html):
 
 @given(st.text())
 def test_json_strings_read_back(text):
-    assert [unquoted(token) for _, token in scopes_in(json.dumps({"a": text}))[1].values] == [text]
+    assert [unquoted(token) for _, token in next(scopes_in(json.dumps({"a": text}))).values] == [
+        text
+    ]
