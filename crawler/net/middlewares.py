@@ -1,11 +1,13 @@
 """Downloader middlewares. Every request passes them, including those of the user's components."""
 
+from functools import cache
 from typing import Self, cast
+from urllib.request import getproxies, proxy_bypass
 
 from isal import isal_zlib
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest, StopDownload
+from scrapy.exceptions import IgnoreRequest, NotConfigured, StopDownload
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from scrapy.utils.httpobj import urlparse_cached
@@ -38,6 +40,19 @@ class Refused(IgnoreRequest):
 
 def session_of(crawler: Crawler) -> Session:
     return cast(Session, crawler.spider.session)  # type: ignore[union-attr]
+
+
+class NoProxyMiddleware:
+    """Applies `no_proxy` once for each host. Scrapy would scan the environment for each request."""
+
+    def __init__(self) -> None:
+        if not getproxies():
+            raise NotConfigured
+        self._is_direct = cache(proxy_bypass)
+
+    def process_request(self, request: Request) -> None:
+        if self._is_direct(urlparse_cached(request).hostname or ""):
+            request.meta.setdefault("proxy", None)
 
 
 class AccessMiddleware:
@@ -132,4 +147,7 @@ class BodyMiddleware:
                 raise Refused(unreachable(Cause.CUT_SHORT))
         del headers[b"Content-Encoding"]
         kind = Response if own.keep_gzip else responsetypes.from_headers(headers)
-        return response.replace(cls=kind, body=body)
+        # Passing the headers would copy them, one by one.
+        unzipped = response.replace(cls=kind, body=body, headers=None)
+        unzipped.headers = headers
+        return unzipped
