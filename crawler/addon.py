@@ -26,8 +26,9 @@ REPLACED = {
 # The user's pipelines stand between the first three and the last, and so see only videos.
 COMPONENTS = {
     "DOWNLOADER_MIDDLEWARES": {
-        "crawler.net.middlewares.AccessMiddleware": 760,
         "crawler.net.middlewares.BodyMiddleware": 600,
+        "crawler.net.middlewares.NoProxyMiddleware": 749,
+        "crawler.net.middlewares.AccessMiddleware": 760,
     },
     "EXTENSIONS": {"crawler.extensions.CloseSpiderLimits": 0},
     "ITEM_PIPELINES": {
