@@ -1,4 +1,4 @@
-"""What a verdict means to the reader of a report."""
+"""Turn a verdict into the status and the name that a report gives its video."""
 
 from enum import StrEnum
 
@@ -12,7 +12,7 @@ class Status(StrEnum):
     INDEXABLE = "indexable"
     HELD_BACK = "held-back"
     UNCHECKED = "unchecked"
-    # On purpose, so nothing about it is a fault.
+    # It is left out on purpose, so nothing about it is a fault.
     LEFT_OUT = "left-out"
 
 
@@ -36,7 +36,7 @@ def status_of(verdict: Verdict) -> Status:
 
 
 def is_stand_in(verdict: Verdict, field: str) -> bool:
-    """Whether the page's own value stands in for one that the video's host might have given."""
+    """Whether the field has the page's value only because the video's host did not answer."""
     return verdict.sources.get(field) == "page" and _host_is_silent(verdict)
 
 
@@ -54,7 +54,7 @@ def key_of(verdict: Verdict) -> str:
 
 
 def name_of(video: Video) -> str:
-    """The video as a message names it."""
+    """Name a video for a message, by its title and URL."""
     url = video.content_loc or video.player_loc
     if video.title and url:
         return f'"{video.title}" ({url})'

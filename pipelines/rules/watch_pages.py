@@ -16,6 +16,7 @@ from pipelines.model.reasons import Reason
 from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Hidden, Region
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules.obstacles import Hindrance, Obstacle
+from pipelines.rules.standing import name_of
 from pipelines.urls import path_and_query
 
 # The words of other content that a watch page may have, by the weight of its declarations.
@@ -108,7 +109,7 @@ class Purpose(NamedTuple):
     def hindrance_for(self, verdict: Verdict) -> Hindrance | None:
         if self.hindrance or verdict is self.main:
             return self.hindrance
-        return Hindrance(Obstacle.OTHER_VIDEO, "another video is its main one")
+        return Hindrance(Obstacle.OTHER_VIDEO, f"{name_of(verdict.video)} is not its main video")
 
 
 def is_watch_page(judged: JudgedPage) -> bool:

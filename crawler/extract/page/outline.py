@@ -7,6 +7,7 @@ from zlib import crc32
 
 from lxml import etree
 
+from crawler.extract.hints import outline as hints
 from crawler.extract.page.running_text import RunningText
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.schema import Node, local, types_of
@@ -17,13 +18,7 @@ from pipelines.model.video_url import UrlKind
 from pipelines.urls import absolute, host_of
 
 _ITEM_TYPES = etree.XPath("//@itemtype[not(../@itemprop)]", smart_strings=False)
-_VIDEO_POST = re.compile(
-    r"\b(?:single|format|type|template|page)[-_]+videos?\b|\bvideo-(?:page|post)\b"
-)
-_VARIABLE = re.compile(r"\d+")
-_BUY = re.compile(
-    r"add to (?:cart|basket|bag)|buy now|warenkorb|au panier|al carr(?:ito|ello)|в корзину"
-)
+_NUMBER = re.compile(r"\d+")
 _MOST_BUTTONS = 30
 _MOST_LEVELS = 30
 _MOST_SIBLINGS = 6
@@ -46,7 +41,7 @@ def outline_of(source: Source, nodes: Iterable[Node]) -> Outline:
     return Outline(
         og_type=source.meta.get("og:type", "")[:40].lower(),
         types=sorted(_declared_types(source, nodes) | _implied_types(content)),
-        video_post=_VIDEO_POST.search(classes) is not None,
+        video_post=hints.VIDEO_POST.search(classes.lower()) is not None,
         words=text.words,
         pictures=text.pictures,
         layout=0 if player is None else _layout(player),
@@ -73,7 +68,7 @@ def _implied_types(content: Element) -> set[str]:
     """A page with a button to buy is a product's, whether or not it says so."""
     buttons = islice(content.iter("button", "input"), _MOST_BUTTONS)
     labels = (text_of(one) if one.tag == "button" else one.get("value", "") for one in buttons)
-    return {"product"} if any(_BUY.search(label[:100].lower()) for label in labels) else set()
+    return {"product"} if any(hints.BUY.search(label[:100].lower()) for label in labels) else set()
 
 
 def _note_iframe(
@@ -100,4 +95,4 @@ def _shape(element: Element) -> str:
     """Its tag, first class and style. Later classes often name the page's tags or author."""
     first_class = element.get("class", "").strip().partition(" ")[0]
     style = element.get("style", "").partition("url(")[0]
-    return f"{element.tag}.{_VARIABLE.sub('', first_class)}:{style}"
+    return f"{element.tag}.{_NUMBER.sub('', first_class)}:{style}"

@@ -5,12 +5,12 @@ Transcripts, comments and teasers for other pages go with any watch page, so the
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
 from itertools import islice
 
 from lxml import etree
 
-from crawler.extract.tree import Element, names_of, paragraph_words, text_of
+from crawler.extract.hints import outline as hints
+from crawler.extract.tree import Element, names_of
 from pipelines.model.outline import MOST_WORDS, Placement
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -21,25 +21,6 @@ _SKIPPED_TAGS = _APART_TAGS | (
     | {"button", "label", "select", "textarea"}
 )
 _APART_ROLES = ("complementary", "navigation", "contentinfo", "dialog", "alertdialog")
-_APART_NAME = re.compile(
-    r"transcript|(?<!un)related|recommend|up-?next|playlist|teaser|sidebar|footer|newsletter|disqus"
-    r"|comment(?!ary)|replies|cookie|consent|modal|author[-_]*(?:bio|box|info|card)"
-)
-# Classes that describe the box's post or layout, not the box.
-_DESCRIBING_NAME = re.compile(r"(?:has|with|no|tag|category)-|.*-(?:open|closed|enabled)$")
-_TRANSCRIPT = re.compile(
-    r"trans[ck]ri[pbcçt]|trascrizione|transkrypcja|расшифровка|транскри|стенограмма"
-    r"|文字起こし|文字稿|逐字稿"
-)
-_COMMENTS = re.compile(
-    r"\b(?:comment(?:s|i|aires?)?|coment[aá]rios?|kommentare?|replies|responses)\b|комментари"
-)
-_MORE_VIDEOS = re.compile(
-    r"\b(?:related|recommended|up next|watch next|you (?:may|might) also|relacionados|similaires"
-    r"|ähnliche|weitere|correlati|похожие|(?:more|other|latest|popular|más|otros|autres) vid[eé]os"
-    r"|more (?:from|episodes|like))\b"
-)
-_ICON = re.compile(r"icon|logo|avatar|\.svg")
 _TIMESTAMP = re.compile(r"\s*[\[(]?\d{1,2}:\d\d[\d:\])]*\s*")
 # Chinese, Japanese and Thai have no spaces between words.
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
@@ -47,7 +28,8 @@ _CHARACTERS_PER_WORD = 2
 # A shorter run of text is a label, a date or a menu entry, unless it is part of a paragraph.
 _SHORTEST_RUN = 40
 _LONGEST_LABEL = 50
-_LONGEST_TEASER = 80
+_LONGEST_TEASER = 500
+_MOST_ELEMENTS = 40
 _SMALLEST_PICTURE = 200
 _WRAPPERS = 4
 
@@ -118,15 +100,15 @@ class RunningText:
 
     def _read_label(self, label: Element) -> None:
         """A heading can set the section below it apart, or show that its box is a teaser."""
+        is_heading = label.tag in _HEADINGS
         if label.tag == "h1" and label in self._spine:
             return
-        if label.tag in _HEADINGS and _leads_elsewhere(label):
+        if is_heading and _leads_elsewhere(label):
             self._set_teaser_apart(label)
-        elif self._placements and len(text := text_of(label).lower()) <= _LONGEST_LABEL:
-            is_heading = label.tag in _HEADINGS
-            if _TRANSCRIPT.search(text) or (is_heading and _COMMENTS.search(text)):
+        elif self._placements and (text := _short_text(label, _LONGEST_LABEL)):
+            if hints.TRANSCRIPT.search(text) or (is_heading and hints.COMMENTS.search(text)):
                 self._apart |= dict.fromkeys(self._section_of(label), True)
-            elif is_heading and _MORE_VIDEOS.search(text):
+            elif is_heading and hints.MORE_VIDEOS.search(text):
                 # An article goes on below an inset of related links.
                 boxes = (one for one in self._section_of(label) if one.tag != "p")
                 self._apart |= dict.fromkeys(boxes, True)
@@ -135,41 +117,46 @@ class RunningText:
         for box in islice(title.iterancestors(), _WRAPPERS):
             if box in self._spine or box in self._too_large:
                 return
-            if paragraph_words(box) > _LONGEST_TEASER:
+            if not _short_text(box, _LONGEST_TEASER):
                 self._too_large.add(box)
                 return
             self._apart[box] = True
 
     def _section_of(self, label: Element) -> list[Element]:
-        """The elements from a label to the next heading of its rank."""
+        """Return the elements from a label, or its wrapper, to the next heading of its rank."""
         start = label
         for box in islice(label.iterancestors(), _WRAPPERS):
-            if box in self._spine or paragraph_words(box) > paragraph_words(label) + 2:
+            if box in self._spine or not _short_text(box, _LONGEST_LABEL):
                 break
             start = box
         rank = label.tag if label.tag in _HEADINGS else "h6"
         section = [start]
-        for sibling in start.itersiblings():
-            if (sibling.tag in _HEADINGS and sibling.tag <= rank) or self._apart.get(sibling):
+        for sibling in () if self._apart.get(start) else start.itersiblings():
+            if sibling.tag in _HEADINGS and sibling.tag <= rank:
                 break
             section.append(sibling)
         return section
 
 
+def _short_text(element: Element, longest: int) -> str | None:
+    """Return its text in lower case, or None if it is longer. The cost is bounded by `longest`."""
+    text = ""
+    for count, one in enumerate(element.iter()):
+        tail = one.tail if count else None
+        text = " ".join(f"{text} {one.text or ''} {tail or ''}"[: 20 * longest].split())
+        if len(text) > longest or count > _MOST_ELEMENTS:
+            return None
+    return text.lower()
+
+
 def _says_apart(element: Element) -> bool:
-    return (
-        element.tag in _APART_TAGS
-        or element.get("role") in _APART_ROLES
-        or element.get("itemprop") in ("transcript", "comment")
-        or _names_say_apart(names_of(element))
+    if element.tag in _APART_TAGS or element.get("role") in _APART_ROLES:
+        return True
+    names = f"{names_of(element)} {element.get('itemprop', '')}"
+    return hints.BESIDE_CONTENT.search(names) is not None and any(
+        hints.BESIDE_CONTENT.search(name) and not hints.DESCRIBING_CLASS.search(name)
+        for name in names.split()
     )
-
-
-@lru_cache(maxsize=1_024)
-def _names_say_apart(names: str) -> bool:
-    if not _APART_NAME.search(names):
-        return False
-    return any(_APART_NAME.search(x) and not _DESCRIBING_NAME.match(x) for x in names.split())
 
 
 def _leads_elsewhere(heading: Element) -> bool:
@@ -181,4 +168,4 @@ def _is_large(image: Element) -> bool:
     width = image.get("width", "")[:5]
     if width.isdecimal():
         return int(width) >= _SMALLEST_PICTURE
-    return not _ICON.search(f"{names_of(image)} {image.get('src', '')[:300]}")
+    return not hints.ICON.search(f"{names_of(image)} {image.get('src', '')[:300].lower()}")

@@ -105,6 +105,7 @@ OTHER_PAGES = {
         page(f'{PLAYER}<div class="post tag-cookies comments-open author-ann">{LONG}</div>'),
         Obstacle.ARTICLE,
     ),
+    "a French how-to": (page(f"{PLAYER}<h2>Comment faire</h2>{LONG}"), Obstacle.ARTICLE),
     "a recipe": (page(PLAYER, declared("Recipe") + video_object()), Obstacle.OTHER_SUBJECT),
     "a product's og:type": (page(PLAYER, meta("og:type", "product")), Obstacle.OTHER_SUBJECT),
     "a product's microdata": (
