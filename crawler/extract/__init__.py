@@ -32,7 +32,7 @@ from pipelines.model.sighting import Sighting
 from pipelines.urls.providers import Providers
 
 # Raise it when a change would find something else in a page that has not changed.
-VERSION = 2
+VERSION = 3
 
 _MANY_TAGS = 20_000
 _SMALL_PAGE = 30_000

@@ -5,7 +5,6 @@ from itertools import chain, islice
 
 from crawler.extract.elements import Walk, is_bulk_data
 from crawler.extract.limits import MAX_SIGHTINGS, LimitError
-from crawler.extract.page.captions import title_from_headings
 from crawler.extract.source import Source
 from crawler.extract.surroundings import region_of
 from crawler.extract.syntaxes import microdata
@@ -42,7 +41,6 @@ def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> 
         placed.append((element, sighting))
         yield sighting
     _tie_by_container(placed)
-    _title_several(source, placed)
 
 
 def _note_players(source: Source, declaration: Sighting) -> None:
@@ -91,17 +89,3 @@ def _is_container(container: Element, declaration: Element) -> bool:
     if container.tag in ("html", "head", "body", "main", "article"):
         return False
     return container is declaration or len(container) <= 4
-
-
-def _title_several(source: Source, placed: Placed) -> None:
-    videos = {
-        element: (source.locate(urls[0]).key, sighting)
-        for element, sighting in placed
-        if sighting.syntax not in STRUCTURED_DATA
-        and not sighting.ignored
-        and sighting.hidden != Hidden.DATA
-        and sighting.region in (Region.MAIN, Region.BODY)
-        and (urls := sighting.raw.get("embedUrl") or sighting.raw.get("contentUrl"))
-    }
-    if len({key for key, _ in videos.values()}) > 1:
-        title_from_headings(videos)

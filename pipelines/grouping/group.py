@@ -44,7 +44,11 @@ class Group:
 
     @property
     def titles(self) -> set[str]:
-        return {title.casefold() for one in self.sightings if (title := one.fields.values.title)}
+        titles = (
+            one.fields.values.title or (one.card and next(iter(one.card.titles), None))
+            for one in self.sightings
+        )
+        return {title.casefold() for title in titles if title}
 
     @property
     def thumbnails(self) -> set[str]:

@@ -9,11 +9,9 @@ from pipelines.model.outline import Outline
 from pipelines.model.record import Record
 from pipelines.model.sighting import PageVideo
 
-MAX_COUNTED_WORDS = 1_000
-
 
 class PageFacts(Record):
-    """What a page says about itself. Text, image and dates are read only on pages with videos."""
+    """What a page says about itself. Headings, text and dates are read only where it has videos."""
 
     canonical: str | None = None
     noindex: bool = False
@@ -29,19 +27,27 @@ class PageFacts(Record):
     truncated: bool = False
     # It loads a player, or has a place for one, whose video the HTML does not name.
     unresolved_player: bool = False
-    title: str | None = None
-    heading: str | None = None
+    # Its `<title>` as written, and its description and image as its meta tags give them.
+    full_title: str | None = None
     description: str | None = None
     image: str | None = None
+    # Its title without the site's name, as far as the page alone tells what that is.
+    title: str | None = None
+    # Its own heading, and those that may be its own if that turns out to be the site's.
+    heading: str | None = None
+    other_headings: list[str] = []
+    # The title repeats the heading with something added, or looks like the site's name.
+    heading_outranks_title: bool = False
+    # The first paragraphs of its main content.
+    lead: list[str] = []
+    published: str | None = None
     lastmod: str | None = None
     language: str | None = None
     translations: list[str] = []
     # The site's own feeds that it names. Only the start page's are kept.
     feeds: list[str] = []
-    # It presents itself as an archive, a search result or another list of other pages.
+    # It declares itself a list, or has its videos only in teasers for other pages.
     listing: bool = False
-    # Words of running text in its main content, up to `MAX_COUNTED_WORDS`.
-    words: int = 0
     outline: Outline = msgspec.field(default_factory=Outline)
     faults: list[Fault] = []
 
@@ -54,7 +60,7 @@ class Outcome(StrEnum):
 
 
 class Page(Record):
-    """The last thing known for certain about a URL, and any doubt cast on it since."""
+    """The last thing known for certain about a URL, and any error since then."""
 
     url: str
     # None until a visit has given a definite answer.

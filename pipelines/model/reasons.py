@@ -9,6 +9,7 @@ class Reason(StrEnum):
     ADVERT = "advert"
     PLAYLIST = "playlist"
     TEASER = "teaser"
+    LOCKED = "locked"
     NO_URL = "no-url"
     # Listed on a better page, or nowhere.
     FURNITURE = "furniture"
@@ -29,3 +30,7 @@ class Reason(StrEnum):
     UNUSABLE_MEDIA = "unusable-media"
     DELETED = "deleted"
     PRIVATE = "private"
+
+
+# A reason, and its particulars in a sentence.
+Objection = tuple[Reason, str]

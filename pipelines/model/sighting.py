@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from pipelines.model.card import Card
 from pipelines.model.fault import Fault
 from pipelines.model.outline import Placement
 from pipelines.model.reasons import Reason
@@ -84,6 +85,7 @@ class Sighting(Record):
     hidden: Hidden | None = None
     ignored: Reason | None = None
     placement: Placement | None = None
+    card: Card | None = None
     # It comes after the part of the page that Googlebot reads.
     past_limit: bool = False
     # Values as written, under schema.org's VideoObject property names whatever the syntax.
@@ -132,6 +134,17 @@ class PageVideo(Record):
     ignored: Reason | None = None
     # URLs in the wrong property.
     faults: list[Fault] = []
+
+    @property
+    def cards(self) -> list[Card]:
+        return [one.card for one in self.sightings if one.card]
+
+    @property
+    def shown(self) -> list[Sighting]:
+        """The sightings that stand where the video does, unlike a declaration of it."""
+        elements = [one for one in self.sightings if one.syntax is Syntax.ELEMENT]
+        others = (one for one in self.sightings if one.syntax not in (Syntax.JSON_LD, *SOCIAL_TAGS))
+        return elements or [one for one in others if one.region is not Region.HEAD]
 
     @property
     def posters(self) -> set[str]:

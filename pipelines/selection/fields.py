@@ -1,101 +1,78 @@
-"""One video on one page: each field from the best source that has it."""
+"""Put together one video's entry, with each field from the best source that has it."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import astuple
 
-from pipelines.model.checks import Check, State
+from pipelines.model.checks import State
 from pipelines.model.fault import Fault
 from pipelines.model.flaws import Flaw
-from pipelines.model.page import Page
-from pipelines.model.reasons import Reason
-from pipelines.model.sighting import CARDS, Candidate, PageVideo
+from pipelines.model.reasons import Objection, Reason
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import Verdict
-from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE, Video
-from pipelines.selection.eligibility import Objection
-from pipelines.selection.evidence import Evidence
-from pipelines.selection.frames import is_pictured
-from pipelines.selection.locations import (
-    FILE,
-    FRAME,
-    PLAYER,
-    THUMBNAIL,
-    Choice,
-    Option,
-    Role,
-    choose,
-)
-from pipelines.selection.policy import Policy
+from pipelines.model.video import Video
+from pipelines.model.video_url import VideoUrl
+from pipelines.selection.check_results import CheckResults
+from pipelines.selection.eligibility import is_future
+from pipelines.selection.layers import OEMBED, OVERRIDE, PROVIDER, Layers
+from pipelines.selection.locations import FILE, FRAME, PLAYER, THUMBNAIL, Choice, Role, choose
+from pipelines.selection.topic import Topic, Wording
+from pipelines.selection.wording import choose_description
 from pipelines.urls import host_of
 from pipelines.urls.identity import is_signed
 from pipelines.values.dates import has_passed, instant
-from pipelines.values.text import cut
 
-_OVERRIDE, _OEMBED, _PROVIDER, _PAGE, _CHECK = "override", "oembed", "provider", "page", "check"
-_FRAME = "frame"
-_CHOSEN = ("thumbnail_loc", "content_loc", "player_loc", "thumbnail_width", "thumbnail_height")
+_CARD, _PAGE, _CHECK, _FRAME = "card", "page", "check", "frame"
+_CHOSEN = ("title", "description", "content_loc", "player_loc")
 _FILE_FACTS = ("mime_type", "file_size")
-_MERGED = [(at, name) for at, name in enumerate(Video.__struct_fields__) if name not in _CHOSEN]
-_NO_LOOKUP = Check(State.UNKNOWN)
+_MERGED = [
+    (at, name)
+    for at, name in enumerate(Video.__struct_fields__)
+    if name not in _CHOSEN and not name.startswith("thumbnail_")
+]
 _REASONS = {Flaw.VIDEO_DELETED.value: Reason.DELETED, Flaw.VIDEO_PRIVATE.value: Reason.PRIVATE}
-
-# A source, its values and its thumbnails.
-_Layer = tuple[str, Video, list[str]]
+_GENERAL_IMAGE = re.compile(r"(?:logo|favicon|default|placeholder|fallback)[^/]*$", re.IGNORECASE)
 
 
-class Resolution:
+class EntryBuilder:
     """Works out one verdict, as far as the video itself decides it."""
 
-    def __init__(
-        self,
-        page: Page,
-        seen: PageVideo,
-        overrides: dict[str, Any],
-        evidence: Evidence,
-        policy: Policy,
-    ) -> None:
-        self._page = page
-        self._seen = seen
-        self._overrides = overrides
-        self._evidence = evidence
-        self._now = policy.now
-        self._output_url = policy.output_url
+    def __init__(self, topic: Topic, layers: Layers, checks: CheckResults) -> None:
+        self._topic = topic
+        self._page = topic.page
+        self._layers = layers
+        self._seen = layers.seen
+        self._overrides = layers.overrides
+        self._checks = checks
+        self._now = checks.policy.now
         self._fields: dict[str, Any] = {}
-        self._sources: dict[str, str] = {}
-        self._faults: list[Fault] = []
-        # The host's answer is about the page's player, not one that the user put in its place.
-        asked = None if "player_loc" in overrides else seen.oembed
-        self._oembed = evidence.check(Kind.OEMBED, asked) if asked else _NO_LOOKUP
-        self._layers = self._ranked_layers()
+        self._verdict = Verdict(layers.seen, Video(), is_subject=layers.is_subject)
+        self._sources = self._verdict.sources
+        self._faults = self._verdict.faults
 
-    def verdict(self) -> Verdict:
+    def verdict(self, title: Wording | None) -> Verdict:
         self._merge_values()
-        media_lack = self._choose_media()
+        self._word(title)
+        no_media = self._choose_media()
         # A picture of a video that nobody can watch is not worth a request.
-        thumbnail_lack = None if media_lack else self._choose_thumbnail()
-        video = Video(**self._fields)
-        lack = self._expiry(video) or media_lack or thumbnail_lack or _title_lack(video)
-        reason, detail = lack or (None, "")
-        return Verdict(self._seen, video, self._sources, reason, detail, self._faults)
+        no_thumbnail = None if no_media else self._choose_thumbnail()
+        verdict = self._verdict
+        verdict.video = video = Video(**self._fields)
+        objection = self._expiry(video) or no_media or no_thumbnail or _no_title(video)
+        verdict.reason, verdict.detail = objection or (None, "")
+        return verdict
 
-    def _ranked_layers(self) -> list[_Layer]:
-        own: list[_Layer] = []
-        cards: list[_Layer] = []
-        if self._overrides:
-            own.append(_layer(_OVERRIDE, Video(**self._overrides)))
-        for sighting in self._seen.sightings:
-            layer = sighting.syntax.value, sighting.values, sighting.thumbnails
-            (cards if sighting.syntax in CARDS else own).append(layer)
-        if answer := self._oembed.values:
-            own.append(_layer(_OEMBED, answer))
-        if self._seen.derived_thumbnail:
-            own.append((_PROVIDER, Video(), [self._seen.derived_thumbnail]))
-        return own + cards
+    def look_up(self) -> None:
+        """Ask for the checks that the verdict needs, without wording the entry."""
+        self._merge_values()
+        if not self._choose_media():
+            self._choose_thumbnail()
 
     def _offer(self, name: str, value: object, source: str) -> None:
-        removed = name in self._overrides and source != _OVERRIDE
+        """Set a field, unless a better source has set it or an override has removed it."""
+        removed = name in self._overrides and source != OVERRIDE
         if value is not None and name not in self._fields and not removed:
             self._fields[name], self._sources[name] = value, source
 
@@ -106,44 +83,48 @@ class Resolution:
         else:
             self._fields[name], self._sources[name] = value, source
 
+    def _word(self, title: Wording | None) -> None:
+        description = choose_description(self._topic, self._layers, title)
+        for name, wording in (("title", title), ("description", description)):
+            if wording:
+                self._offer(name, wording.text, wording.source)
+                if wording.is_shared:
+                    self._verdict.fallbacks.append(name)
+
     def _merge_values(self) -> None:
-        for source, video, _ in self._layers:
-            values = astuple(video)
+        for source, fields in (*self._layers.own, *self._layers.social):
+            values = astuple(fields.values)
             for at, name in _MERGED:
                 if values[at] is not None and values[at] != ():
                     self._offer(name, values[at], source)
-        facts = self._page.facts
-        self._offer("title", cut(facts.title or facts.heading or "", MAX_TITLE) or None, _PAGE)
-        self._offer("description", cut(facts.description or "", MAX_DESCRIPTION) or None, _PAGE)
-        self._offer("description", self._fields.get("title"), "title")
-        self._decide_live()
+            start, end = fields.broadcast or (None, None)
+            if start and instant(start) <= self._now and not (end and has_passed(end, self._now)):
+                self._offer("live", True, source)
+        published = self._page.facts.published
+        if self._layers.is_subject and published and not is_future(published, self._now):
+            self._offer("publication_date", published, _PAGE)
         if "uploader_info" in self._fields and not self._uploader_info_fits():
             self._put("uploader_info", None, "")
 
-    def _decide_live(self) -> None:
-        for sighting in self._seen.sightings:
-            start, end = sighting.broadcast or (None, None)
-            if start and instant(start) <= self._now and not (end and has_passed(end, self._now)):
-                self._offer("live", True, sighting.syntax.value)
-
     def _uploader_info_fits(self) -> bool:
         source = self._sources.get("uploader")
-        if source is None or self._sources["uploader_info"] not in (source, _OVERRIDE):
+        if source is None or self._sources["uploader_info"] not in (source, OVERRIDE):
             return False
         return host_of(self._fields["uploader_info"]) == host_of(self._page.url)
 
     def _choose_media(self) -> Objection | None:
-        refusal = self._oembed.fault if self._oembed.state is State.BROKEN else None
-        if self._oembed.fault:
-            self._faults.append(self._oembed.fault)
-        files = self._media_options("content_loc", self._seen.files)
-        players = self._media_options("player_loc", self._seen.players)
+        oembed = self._layers.oembed
+        refusal = oembed.fault if oembed.state is State.BROKEN else None
+        if oembed.fault:
+            self._faults.append(oembed.fault)
+        files = self._media_candidates("content_loc", self._seen.files)
+        players = self._media_candidates("player_loc", self._seen.players)
         file, player = self._choose(FILE, files), None if refusal else self._choose(PLAYER, players)
-        if file and player and file.doubtful != player.doubtful:
-            file, player = (None, player) if file.doubtful else (file, None)
+        if file and player and file.is_doubtful != player.is_doubtful:
+            file, player = (None, player) if file.is_doubtful else (file, None)
         self._record("content_loc", file, files)
         self._record("player_loc", player, players)
-        self._describe_file(file, first=bool(file and file.option.url == self._declared_file()))
+        self._describe_file(file)
         if file or player:
             return None
         if refusal:
@@ -152,74 +133,96 @@ class Resolution:
             return Reason.UNUSABLE_MEDIA, _sentence(self._faults[-1])
         return Reason.NO_URL, "It has no file or player of its own."
 
-    def _media_options(self, name: str, candidates: list[Candidate]) -> list[Option]:
-        options = [Option(found.url, found.source, found.signed) for found in candidates]
+    def _media_candidates(self, name: str, candidates: list[VideoUrl]) -> list[VideoUrl]:
         if name in self._overrides:
-            options = [Option(self._overrides[name], _OVERRIDE)] if self._overrides[name] else []
-        return [option for option in options if option.url != self._page.url]
+            candidates = [VideoUrl(url, OVERRIDE)] if (url := self._overrides[name]) else []
+        return [candidate for candidate in candidates if candidate.url != self._page.url]
 
-    def _declared_file(self) -> str | None:
-        return self._seen.files[0].url if self._seen.files else None
-
-    def _describe_file(self, file: Choice | None, first: bool) -> None:
-        """The type and size that a page states are those of its first file."""
+    def _describe_file(self, file: Choice | None) -> None:
+        # The type and size that a page states are those of its first file.
+        is_first = file and any(one.url == file.candidate.url for one in self._seen.files[:1])
         for name in _FILE_FACTS:
-            if not first and name not in self._overrides:
+            if not is_first and name not in self._overrides:
                 self._put(name, None, "")
-            if file and file.values:
-                self._offer(name, getattr(file.values, name), _CHECK)
+        if not (file and file.values):
+            return
+        for name in _FILE_FACTS:
+            self._offer(name, getattr(file.values, name), _CHECK)
+        if not ({"duration", "live"} & {*self._fields} or "duration" in self._overrides):
+            header = file.values
+            if not header.duration:
+                header = self._checks.check(Kind.DURATION, file.candidate.url).values or header
+            self._offer("duration", header.duration, _CHECK)
 
     def _choose_thumbnail(self) -> Objection | None:
-        options = self._thumbnail_options()
-        choice = self._choose(THUMBNAIL, list(options.values()))
-        # The page's image may be its logo: even a picture that will expire is better.
-        if not choice or choice.poor:
-            choice = self._fall_back(options, choice)
-        self._record("thumbnail_loc", choice, list(options.values()))
+        tried = self._own_thumbnails()
+        choice = self._choose(THUMBNAIL, list(tried.values()))
+        # The page's image may be its logo, so even a picture that will expire is better.
+        if not choice or choice.is_poor:
+            choice = self._fall_back(tried, choice)
+        self._record("thumbnail_loc", choice, list(tried.values()))
+        self._verdict.host_thumbnails = [
+            x.url for x in tried.values() if x.source in (OEMBED, PROVIDER)
+        ]
         if choice:
             self._describe_thumbnail(choice)
-            if choice.option.source == _FRAME:
-                self._describe_by_frame(choice.option.stated or Video())
             return None
-        if options:
+        if tried:
             return Reason.UNUSABLE_THUMBNAIL, _sentence(self._faults[-1])
         return Reason.MISSING_THUMBNAIL, "It has no poster or thumbnail, and the page has no image."
 
-    def _thumbnail_options(self) -> dict[str, Option]:
-        options: dict[str, Option] = {}
-        for source, video, urls in self._layers:
-            for url in urls:
-                if url not in options:
-                    stated = video if url == urls[0] else None
-                    options[url] = Option(url, source, _expires(url), stated)
-        return options
+    def _own_thumbnails(self) -> dict[str, VideoUrl]:
+        candidates: dict[str, VideoUrl] = {}
+        for source, fields in (*self._layers.own, *self._layers.social):
+            for url in fields.thumbnails:
+                stated = fields.values if url == fields.thumbnails[0] else None
+                candidates.setdefault(url, _image(url, source, stated))
+        return candidates
 
-    def _fall_back(self, tried: dict[str, Option], choice: Choice | None) -> Choice | None:
-        for role, option in self._fallbacks():
-            if option.url not in tried:
-                tried[option.url] = option
-                found = self._choose(role, [option])
-                if found and not found.poor:
+    def _fall_back(self, tried: dict[str, VideoUrl], choice: Choice | None) -> Choice | None:
+        for role, candidate in self._other_thumbnails():
+            if candidate.url not in tried:
+                tried[candidate.url] = candidate
+                found = self._choose(role, [candidate])
+                if found and not found.is_poor:
                     return found
                 choice = choice or found
         return choice
 
-    def _fallbacks(self) -> Iterator[tuple[Role, Option]]:
-        """One at a time, so that a file is read only if nothing before its frame will do."""
+    def _other_thumbnails(self) -> Iterator[tuple[Role, VideoUrl]]:
+        """Yield them one at a time, so that a file is read only if no picture will do."""
+        for card in self._seen.cards:
+            if card.picture:
+                yield THUMBNAIL, _image(card.picture, _CARD)
         image = self._page.facts.image
-        images = [(THUMBNAIL, Option(image, _PAGE, _expires(image)))] if image else []
-        file = self._fields.get("content_loc")
+        images = [(THUMBNAIL, _image(image, _PAGE))] if image else []
+        file, output_url = self._fields.get("content_loc"), self._checks.policy.output_url
         # A video at a host has its thumbnail there, even if the host is silent today.
-        if file and self._output_url and not self._seen.oembed:
-            if is_pictured(self._page, self._seen, self._evidence):
+        if file and output_url and not self._seen.oembed:
+            if image and self._layers.is_subject and not self._is_site_image(image):
                 yield from images
-            check = self._evidence.check(Kind.FRAME, file)
-            if check.frame:
-                yield FRAME, Option(self._output_url + check.frame, _FRAME, stated=check.values)
-            elif check.fault:
-                # The last fault stays the one that tells why a thumbnail was refused.
+            check = self._checks.check(Kind.FRAME, file)
+            if check.fault:
+                # The last fault must stay the one that says why a thumbnail was refused.
                 self._faults.insert(0, check.fault)
+            if check.frame:
+                yield FRAME, VideoUrl(output_url + check.frame, _FRAME, stated=check.values)
         yield from images
+
+    def _is_site_image(self, url: str) -> bool:
+        return bool(_GENERAL_IMAGE.search(url)) or self._topic.template.has_image(url)
+
+    def _describe_thumbnail(self, choice: Choice) -> None:
+        candidate = choice.candidate
+        if candidate.source == _PAGE and self._is_site_image(candidate.url):
+            self._verdict.fallbacks.append("thumbnail_loc")
+        if candidate.source == _FRAME:
+            self._describe_by_frame(candidate.stated or Video())
+        for values, source in ((choice.values, _CHECK), (candidate.stated, candidate.source)):
+            if values and values.thumbnail_width and values.thumbnail_height:
+                self._put("thumbnail_width", values.thumbnail_width, source)
+                self._put("thumbnail_height", values.thumbnail_height, source)
+                return
 
     def _describe_by_frame(self, measured: Video) -> None:
         self._faults.append(Flaw.FRAME_USED.of(self._fields["content_loc"]))
@@ -228,26 +231,18 @@ class Resolution:
             self._offer("width", measured.width, _FRAME)
             self._offer("height", measured.height, _FRAME)
 
-    def _describe_thumbnail(self, choice: Choice) -> None:
-        for values, source in (
-            (choice.values, _CHECK),
-            (choice.option.stated, choice.option.source),
-        ):
-            if values and values.thumbnail_width and values.thumbnail_height:
-                self._put("thumbnail_width", values.thumbnail_width, source)
-                self._put("thumbnail_height", values.thumbnail_height, source)
-                return
+    def _choose(self, role: Role, candidates: list[VideoUrl]) -> Choice | None:
+        return choose(role, candidates, self._checks, self._faults) if candidates else None
 
-    def _choose(self, role: Role, options: list[Option]) -> Choice | None:
-        return choose(role, options, self._evidence, self._faults) if options else None
-
-    def _record(self, name: str, choice: Choice | None, options: list[Option]) -> None:
+    def _record(self, name: str, choice: Choice | None, candidates: list[VideoUrl]) -> None:
         if choice:
-            self._put(name, choice.option.url, choice.option.source)
-        if choice and choice.option.signed:
-            self._faults.append(Flaw.SIGNED_URL.of(choice.option.url, f"listed as {name}"))
-        elif options and options[0].signed:
-            self._faults.append(Flaw.SIGNED_URL_AVOIDED.of(options[0].url))
+            self._put(name, choice.candidate.url, choice.candidate.source)
+        if choice and choice.candidate.signed:
+            self._faults.append(Flaw.SIGNED_URL.of(choice.candidate.url, f"listed as {name}"))
+        elif candidates and candidates[0].signed:
+            url = candidates[0].url
+            if all(fault.value != url for fault in self._faults):
+                self._faults.append(Flaw.SIGNED_URL_AVOIDED.of(url))
 
     def _expiry(self, video: Video) -> Objection | None:
         if video.expiration_date and has_passed(video.expiration_date, self._now):
@@ -255,16 +250,12 @@ class Resolution:
         return None
 
 
-def _layer(source: str, video: Video) -> _Layer:
-    return source, video, [video.thumbnail_loc] if video.thumbnail_loc else []
-
-
-def _title_lack(video: Video) -> Objection | None:
+def _no_title(video: Video) -> Objection | None:
     return None if video.title else (Reason.MISSING_TITLE, "Neither it nor the page has a title.")
 
 
-def _expires(url: str) -> bool:
-    return "=" in url and is_signed(url)
+def _image(url: str, source: str, stated: Video | None = None) -> VideoUrl:
+    return VideoUrl(url, source, "=" in url and is_signed(url), stated)
 
 
 def _sentence(fault: Fault) -> str:

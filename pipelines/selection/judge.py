@@ -1,12 +1,13 @@
-"""The order in which the rules speak."""
+"""Decide for each video of each page whether it is listed there, and with which fields."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from pipelines.checks.robots import GOOGLEBOT
 from pipelines.model.checks import CheckRequest
 from pipelines.model.fault import Fault
 from pipelines.model.page import Outcome, Page
-from pipelines.model.reasons import Reason
+from pipelines.model.reasons import Objection, Reason
 from pipelines.model.sighting import PageVideo
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
@@ -14,17 +15,27 @@ from pipelines.model.video import Video
 from pipelines.overrides import Decision
 from pipelines.selection.additions import pages_to_judge, with_additions
 from pipelines.selection.canonicals import Canonical
-from pipelines.selection.eligibility import Objection, lastmod_of, page_objection
-from pipelines.selection.evidence import Evidence, RecordedEvidence
-from pipelines.selection.fields import Resolution
-from pipelines.selection.locations import unseen_faults
+from pipelines.selection.check_results import CheckResults, RecordingCheckResults
+from pipelines.selection.eligibility import lastmod_of, page_objection
+from pipelines.selection.fields import EntryBuilder
+from pipelines.selection.layers import Layers
+from pipelines.selection.learning import SiteModel
+from pipelines.selection.linked_pages import LinkedPages
+from pipelines.selection.locations import sitemap_only_faults
 from pipelines.selection.policy import Policy
-from pipelines.selection.site_wide import select
+from pipelines.selection.signs import SignReader
+from pipelines.selection.teasers import (
+    is_whole_video_teaser,
+    with_stranded_teasers,
+    withheld_objection,
+)
+from pipelines.selection.template import Template, UnlearnedTemplate
+from pipelines.selection.topic import Topic
+from pipelines.selection.wording import choose_titles
 from pipelines.selection.wrappers import wrapper_faults
 from pipelines.store import Store
-from pipelines.store.video_index import VideoIndex
+from pipelines.store.video_index import Sign
 
-_EXCLUDED: Objection = Reason.EXCLUDED, "The page is excluded in the settings."
 _DELIBERATE = (Reason.EXCLUDED, Reason.EXPIRED)
 _LISTED_WITH_A_FRAME = (None, Reason.MISSING_THUMBNAIL, Reason.UNUSABLE_THUMBNAIL)
 _WHY_IGNORED = {
@@ -32,6 +43,7 @@ _WHY_IGNORED = {
     Reason.ADVERT: "It is an advertisement.",
     Reason.PLAYLIST: "It is a playlist or a channel, not one video.",
     Reason.TEASER: "It is another page's video, shown beside this page's own.",
+    Reason.LOCKED: "The page plays it only after a password or a payment.",
     Reason.NO_URL: "It has no file or player URL other than the page's.",
 }
 _IN_A_FEW_WORDS = {
@@ -44,6 +56,7 @@ _IN_A_FEW_WORDS = {
     Reason.PAGE_UNKNOWN: "page has long given no answer",
     Reason.UNUSABLE_THUMBNAIL: "thumbnail is dead or blocked",
     Reason.UNUSABLE_MEDIA: "file or player is dead or blocked",
+    Reason.LOCKED: "behind a password or a payment",
     Reason.DELETED: "deleted at its host",
     Reason.PRIVATE: "private at its host",
 }
@@ -54,109 +67,155 @@ class Judge:
         self._store = store
         self.policy = policy
         self._overrides = policy.overrides.index(policy.site, policy.providers)
-        self._video_index = VideoIndex(store.db)
+        self._site = SiteModel(store, policy)
+        # The guard asks about one video at a time, and a gallery may have lost hundreds.
+        self._drops = lru_cache(maxsize=8)(self._drops_of)
 
     def pages(self) -> Iterator[JudgedPage]:
         """Every page with videos, sorted by URL, after site-wide selection."""
-        evidence = Evidence(self._store, self.policy)
-        if not self._video_index.is_current:
-            self._build_video_index(evidence)
+        if not self._site.is_current:
+            self._site.learn()
+        checks = CheckResults(self._store, self.policy)
+        linked = LinkedPages(self._store, checks)
         for page in pages_to_judge(self._store, self._overrides):
-            yield self._judge(page, evidence, self._video_index.losses(page.url))
+            yield self._judge_in_site(page, checks, linked)
 
     def page(self, page: Page) -> JudgedPage:
-        """One page by itself."""
-        return self._judge(page, Evidence(self._store, self.policy), {})
+        """Judge one page by itself."""
+        checks = CheckResults(self._store, self.policy)
+        return self._judge(page, Template(), {}, checks, LinkedPages(self._store, checks))
 
-    def selected(self, page: Page) -> JudgedPage:
-        """One stored page, as `pages` last gave it or would give it."""
-        evidence = Evidence(self._store, self.policy)
-        if not self._video_index.is_taken:
-            self._build_video_index(evidence)
-        return self._judge(page, evidence, self._video_index.losses(page.url))
+    def selected(self, page: Page, checks: CheckResults | None = None) -> JudgedPage:
+        """Judge one page as a part of the stored site. It may be newer than the stored page."""
+        if not self._site.is_learned:
+            self._site.learn()
+        stored = CheckResults(self._store, self.policy)
+        return self._judge_in_site(page, checks or stored, LinkedPages(self._store, stored))
 
     def wants(self, page: Page) -> list[CheckRequest]:
-        """The checks that the page's videos rest on, given the answers so far."""
+        """The checks that the page's videos need, given the answers so far."""
         if self.policy.excluded(page.url):
             return []
-        evidence = RecordedEvidence(self._store, self.policy, page.url)
-        for seen in with_additions(page, self._overrides).videos:
+        checks = RecordingCheckResults(self._store, self.policy, page.url)
+        topic = Topic(with_additions(page, self._overrides), UnlearnedTemplate(), self.policy.site)
+        for seen in topic.page.videos:
             decision = self._overrides.decide(page.url, seen.keys)
-            if _is_wanted(seen, decision):
-                page_objection(page, evidence, self.policy)
-                Resolution(page, seen, decision.values, evidence, self.policy).verdict()
-        return list(evidence.wants)
+            if _may_be_listed(seen, decision):
+                page_objection(page, checks)
+                EntryBuilder(topic, Layers(seen, decision.values, checks, False), checks).look_up()
+                wrapper_faults(seen, checks)
+        return list(checks.requests)
 
     def frame_wants(self, pages: Iterable[Page]) -> Iterator[CheckRequest]:
-        """Of the frames that the pages want, those that site-wide selection leaves a use for."""
-        self._build_video_index(Evidence(self._store, self.policy))
+        """The frames that these pages need for the videos that selection leaves on them."""
+        self._site.learn()
         for page in pages:
-            evidence = RecordedEvidence(self._store, self.policy, page.url)
-            for verdict in self._judge(page, evidence, self._video_index.losses(page.url)).verdicts:
-                want = CheckRequest(Kind.FRAME, verdict.video.content_loc or "", page.url)
-                if verdict.reason in _LISTED_WITH_A_FRAME and want in evidence.wants:
-                    yield want
+            checks = RecordingCheckResults(self._store, self.policy, page.url)
+            for verdict in self.selected(page, checks).verdicts:
+                request = CheckRequest(Kind.FRAME, verdict.video.content_loc or "", page.url)
+                if verdict.reason in _LISTED_WITH_A_FRAME and request in checks.requests:
+                    yield request
 
     def listing_faults(self, page: Page, listed: Video) -> list[Fault]:
         """What is wrong with the URLs that a sitemap gives for a video and its page does not."""
-        return unseen_faults(page, listed, Evidence(self._store, self.policy))
+        return sitemap_only_faults(page, listed, CheckResults(self._store, self.policy))
 
     def listing_wants(self, page: Page, listed: Video) -> list[CheckRequest]:
-        evidence = RecordedEvidence(self._store, self.policy, page.url)
-        unseen_faults(page, listed, evidence)
-        return list(evidence.wants)
+        checks = RecordingCheckResults(self._store, self.policy, page.url)
+        sitemap_only_faults(page, listed, checks)
+        return list(checks.requests)
 
     def is_closed_to_google(self, page_url: str) -> bool:
-        return not Evidence(self._store, self.policy).allows(page_url, GOOGLEBOT)
+        return not CheckResults(self._store, self.policy).allows(page_url, GOOGLEBOT)
 
     def explain(self, page_url: str, keys: list[str]) -> tuple[bool, str]:
         """Whether a published video was dropped on purpose, and why it was in a few words."""
         if self.policy.excluded(page_url) or self._overrides.decide(page_url, keys).listed is False:
             return True, Reason.EXCLUDED.value
+        reasons, fate = self._drops(page_url, self._store.db.total_changes)
+        if reason := next((reasons[key] for key in keys if key in reasons), None):
+            return reason in _DELIBERATE, _IN_A_FEW_WORDS.get(reason, reason.replace("-", " "))
+        return False, fate
+
+    def _drops_of(self, page_url: str, changes: int) -> tuple[dict[str, Reason], str]:
+        """Why the page leaves out each key, and what became of it. `changes` dates the answer."""
         page = self._store.pages.get(page_url)
-        if page is None or not page.videos:
-            return False, _fate(page)
-        for verdict in self.selected(page).verdicts:
-            if (reason := verdict.reason) and set(verdict.seen.keys) & set(keys):
-                return reason in _DELIBERATE, _IN_A_FEW_WORDS.get(reason, reason.replace("-", " "))
-        return False, _fate(page)
+        verdicts = self.selected(page).verdicts if page and page.videos else []
+        reasons = {key: one.reason for one in verdicts[::-1] if one.reason for key in one.seen.keys}
+        return reasons, _fate(page)
 
-    def _build_video_index(self, evidence: Evidence) -> None:
-        with self._video_index.taking():
-            self._video_index.count_in(self._appearances(evidence))
-            select(self._video_index, self._store.pages.get, evidence)
+    def _judge_in_site(self, page: Page, checks: CheckResults, linked: LinkedPages) -> JudgedPage:
+        # A page that stands in from the published sitemap has nothing to be compared by.
+        losses = self._site.losses(page) if page.outcome else {}
+        judged = self._judge(page, self._site.template, losses, checks, linked)
+        for position in self._site.unlisted(page) if losses else ():
+            verdict = judged.verdicts[position]
+            if verdict.reason is losses[position][0]:
+                judged.faults.append(Fault("listed-nowhere", _name(verdict), verdict.detail))
+        return judged
 
-    def _appearances(self, evidence: Evidence) -> Iterator[tuple[str, int, list[str]]]:
-        for page in self._store.pages.with_videos():
-            if not self._page_objection(page, evidence):
-                canonical = Canonical(page, self._store.pages.get)
-                for position, seen in enumerate(page.videos):
-                    if seen.keys and not seen.ignored and not canonical.objection(seen):
-                        yield page.url, position, seen.keys
-
-    def _page_objection(self, page: Page, evidence: Evidence) -> Objection | None:
-        if self.policy.excluded(page.url):
-            return _EXCLUDED
-        return page_objection(page, evidence, self.policy)
-
-    def _judge(self, page: Page, evidence: Evidence, losses: Mapping[int, Objection]) -> JudgedPage:
-        page = with_additions(page, self._overrides)
-        unfit = self._page_objection(page, evidence)
-        canonical = Canonical(page, self._store.pages.get)
-        verdicts = []
-        for position, seen in enumerate(page.videos):
-            decision = self._overrides.decide(page.url, seen.keys)
-            verdict = Resolution(page, seen, decision.values, evidence, self.policy).verdict()
-            verdict.faults += wrapper_faults(seen, evidence)
-            # A page that stands in from the published sitemap has nothing to be compared by.
-            lost = None if decision.listed or page.outcome is None else losses.get(position)
+    def _judge(
+        self,
+        page: Page,
+        template: Template,
+        losses: Mapping[int, Objection],
+        checks: CheckResults,
+        linked: LinkedPages,
+    ) -> JudgedPage:
+        page = with_additions(with_stranded_teasers(page, linked), self._overrides)
+        topic = Topic(page, template, self.policy.site)
+        subject = _subject(topic, losses, checks)
+        decisions = [self._overrides.decide(page.url, seen.keys) for seen in page.videos]
+        videos = [
+            Layers(seen, decision.values, checks, is_subject=position == subject)
+            for position, (seen, decision) in enumerate(zip(page.videos, decisions, strict=True))
+        ]
+        unfit, canonical = page_objection(page, checks), Canonical(page, linked)
+        judged = JudgedPage(page, [], lastmod_of(page, self.policy.now), canonical.faults())
+        for position, title in enumerate(choose_titles(topic, videos)):
+            seen, decision = page.videos[position], decisions[position]
+            verdict = EntryBuilder(topic, videos[position], checks).verdict(title)
+            verdict.faults += wrapper_faults(seen, checks)
+            lost = (
+                None
+                if decision.listed
+                else withheld_objection(seen, linked) or losses.get(position)
+            )
             _overrule(verdict, decision, unfit or canonical.objection(seen) or lost)
-            verdicts.append(verdict)
-        return JudgedPage(page, verdicts, lastmod_of(page, self.policy.now), canonical.faults())
+            judged.verdicts.append(verdict)
+            if verdict.reason is Reason.LOCKED and not unfit:
+                judged.faults.append(Fault("locked-video", verdict.video.title or "A video"))
+            elif verdict.reason is None and "description" in verdict.fallbacks:
+                verdict.faults.append(_boilerplate_fault(verdict))
+        yields = any(reason is Reason.LISTING_PAGE for reason, _ in losses.values())
+        judged.is_list = page.facts.listing or (subject is None and (yields or topic.is_home))
+        return judged
 
 
-def _is_wanted(seen: PageVideo, decision: Decision) -> bool:
-    return not seen.ignored if decision.listed is None else decision.listed
+def _subject(topic: Topic, losses: Mapping[int, Objection], checks: CheckResults) -> int | None:
+    """The position of the video that the page is about, if there is one."""
+    furniture = {position for position, (reason, _) in losses.items() if reason is Reason.FURNITURE}
+    if (only := topic.only_video(furniture)) is not None:
+        return only
+    signs = SignReader(topic, checks).of_page()
+    named = [at for at, found in enumerate(signs) if found & Sign.SUBJECT and at not in furniture]
+    return named[0] if len(named) == 1 and not topic.page.facts.listing else None
+
+
+def _boilerplate_fault(verdict: Verdict) -> Fault:
+    repeats = verdict.sources.get("description") == "title"
+    why = "repeats its title" if repeats else "is shared across the site"
+    return Fault("boilerplate-description", verdict.video.title or "", why)
+
+
+def _name(verdict: Verdict) -> str:
+    return verdict.video.content_loc or verdict.video.player_loc or verdict.seen.keys[0]
+
+
+def _may_be_listed(seen: PageVideo, decision: Decision) -> bool:
+    if decision.listed is None:
+        return not seen.ignored or is_whole_video_teaser(seen)
+    return decision.listed
 
 
 def _overrule(verdict: Verdict, decision: Decision, objection: Objection | None) -> None:

@@ -1,95 +1,109 @@
-"""Choosing a video's thumbnail, file and player among the candidates."""
+"""Choose a video's thumbnail, file and player among the candidates."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import NamedTuple
 
-from pipelines.checks.robots import GOOGLEBOT, GOOGLEBOT_IMAGE, GOOGLEBOT_VIDEO
+from pipelines.checks.robots import GOOGLEBOT, GOOGLEBOT_VIDEO, THUMBNAIL_AGENTS
 from pipelines.model.checks import State
 from pipelines.model.fault import Fault
 from pipelines.model.flaws import Flaw
 from pipelines.model.page import Page
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video
-from pipelines.selection.evidence import Evidence
+from pipelines.model.video_url import VideoUrl
+from pipelines.selection.check_results import CheckResults
+from pipelines.selection.policy import Policy
 from pipelines.urls import absolute
-from pipelines.urls.identity import is_signed
+from pipelines.urls.private import has_private_host
+from pipelines.urls.signatures import expires_at, is_signed
 
 
 class Role(NamedTuple):
-    """What a URL is wanted as: who must be let in, and how it is checked."""
+    """What a URL would be listed as."""
 
-    agent: str
+    # The robots that must be allowed to fetch it.
+    agents: tuple[str, ...]
     blocked: Flaw
+    dead: Flaw
     check: Kind | None
 
 
-THUMBNAIL = Role(GOOGLEBOT_IMAGE, Flaw.THUMBNAIL_BLOCKED, Kind.THUMBNAIL)
-FRAME = Role(GOOGLEBOT_IMAGE, Flaw.THUMBNAIL_BLOCKED, None)
-FILE = Role(GOOGLEBOT_VIDEO, Flaw.MEDIA_BLOCKED, Kind.MEDIA)
-PLAYER = Role(GOOGLEBOT, Flaw.PLAYER_BLOCKED, None)
-
-
-class Option(NamedTuple):
-    url: str
-    source: str
-    signed: bool = False
-    # What its source says about it.
-    stated: Video | None = None
+THUMBNAIL = Role(THUMBNAIL_AGENTS, Flaw.THUMBNAIL_BLOCKED, Flaw.THUMBNAIL_DEAD, Kind.THUMBNAIL)
+FRAME = THUMBNAIL._replace(check=None)
+FILE = Role((GOOGLEBOT_VIDEO,), Flaw.MEDIA_BLOCKED, Flaw.MEDIA_DEAD, Kind.MEDIA)
+PLAYER = Role((GOOGLEBOT,), Flaw.PLAYER_BLOCKED, Flaw.MEDIA_DEAD, None)
 
 
 class Choice(NamedTuple):
-    option: Option
+    candidate: VideoUrl
     # What the check measured.
     values: Video | None = None
     # It answers, but not with what Google takes.
-    poor: bool = False
+    is_poor: bool = False
 
     @property
-    def doubtful(self) -> bool:
-        return self.poor or self.option.signed
+    def is_doubtful(self) -> bool:
+        return self.is_poor or self.candidate.signed
 
 
 def choose(
-    role: Role, options: Iterable[Option], evidence: Evidence, faults: list[Fault]
+    role: Role, candidates: Iterable[VideoUrl], checks: CheckResults, faults: list[Fault]
 ) -> Choice | None:
-    """The first option with nothing against it, else the least bad one that is usable at all."""
+    """The first candidate with nothing against it, else the least bad one that is usable at all."""
     usable = []
-    for option in options:
-        if choice := _examine(role, option, evidence, faults):
-            if not choice.doubtful:
+    for candidate in candidates:
+        if choice := _examine(role, candidate, checks, faults):
+            if not choice.is_doubtful:
                 return choice
             usable.append(choice)
-    return min(usable, key=lambda choice: choice.poor, default=None)
+    return min(usable, key=lambda choice: choice.is_poor, default=None)
 
 
-def unseen_faults(page: Page, listed: Video, evidence: Evidence) -> list[Fault]:
-    """Of the URLs of a sitemap's entry that are not among the page's own candidates."""
+def sitemap_only_faults(page: Page, listed: Video, checks: CheckResults) -> list[Fault]:
+    """Examine the URLs that a sitemap gives for a video and that its page does not have."""
     own = {
         url
         for seen in page.videos
         for url in (
             *(each.url for each in (*seen.files, *seen.players)),
-            *(url for sighting in seen.sightings for url in sighting.thumbnails),
+            *(url for sighting in seen.sightings for url in sighting.fields.thumbnails),
         )
     }
     faults: list[Fault] = []
     roles = {THUMBNAIL: listed.thumbnail_loc, FILE: listed.content_loc, PLAYER: listed.player_loc}
     for role, written in roles.items():
         if written and (url := absolute(written)) and url not in own:
-            _examine(role, Option(url, "sitemap", is_signed(url)), evidence, faults)
+            _examine(role, VideoUrl(url, "sitemap", is_signed(url)), checks, faults)
     return faults
 
 
-def _examine(role: Role, option: Option, evidence: Evidence, faults: list[Fault]) -> Choice | None:
-    if not evidence.allows(option.url, role.agent):
-        faults.append(role.blocked.of(option.url, f"closed to {role.agent}"))
+def _examine(
+    role: Role, candidate: VideoUrl, checks: CheckResults, faults: list[Fault]
+) -> Choice | None:
+    url = candidate.url
+    if fault := _evident_fault(role, candidate, checks.policy):
+        faults.append(fault)
+        return None
+    if agent := next((agent for agent in role.agents if not checks.allows(url, agent)), None):
+        faults.append(role.blocked.of(url, f"closed to {agent}"))
         return None
     # A signature may have lapsed since the page was read, so the answer would prove nothing.
-    if role.check is None or option.signed:
-        return Choice(option)
-    check = evidence.check(role.check, option.url)
+    if role.check is None or candidate.signed:
+        return Choice(candidate)
+    check = checks.check(role.check, url)
     if check.fault:
         faults.append(check.fault)
-    if check.state is State.BROKEN:
-        return None
-    return Choice(option, check.values, poor=check.state is State.OK and check.fault is not None)
+    return None if check.state is State.BROKEN else Choice(candidate, check.values, check.is_poor)
+
+
+def _evident_fault(role: Role, candidate: VideoUrl, policy: Policy) -> Fault | None:
+    """What rules a URL out without any request."""
+    url = candidate.url
+    if has_private_host(url) and not has_private_host(policy.site):
+        return Flaw.PRIVATE_URL.of(url, "is on a private host")
+    deadline = expires_at(url) if candidate.signed else None
+    if deadline is not None and 0 <= deadline <= policy.now.timestamp():
+        expiry = datetime.fromtimestamp(deadline, UTC)
+        return role.dead.of(url, f"has a signature that expired on {expiry:%Y-%m-%d}")
+    return None

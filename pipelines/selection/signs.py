@@ -1,161 +1,127 @@
-"""What a page shows about its tie to a video that other pages have too."""
+"""Read the signs that tie a page to one of its videos."""
 
 import re
-from typing import NamedTuple
 from urllib.parse import unquote
 
-from pipelines.model.page import Page
-from pipelines.model.sighting import CARDS, STRUCTURED_DATA, PageVideo, Region, Sighting, Syntax
+from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, PageVideo, Region, Syntax
 from pipelines.model.tasks import Kind
-from pipelines.selection.evidence import Evidence
+from pipelines.selection.check_results import CheckResults
+from pipelines.selection.topic import Topic, in_content
 from pipelines.store.video_index import Sign
-from pipelines.urls import absolute
+from pipelines.urls import absolute, path_and_query, path_of
+from pipelines.values.phrases import phrase, title_parts
 from pipelines.values.shapes import scalars
 
-_LISTING_URL = re.compile(
-    r"^/(?:[a-z]{2}(?:-[a-z]{2})?/?)?(?:index\.\w+)?$"
-    r"|/(?:tags?|category|categories|topics?|author)/[^/?]+/?(?:\?|$)"
-    r"|/(?:archives?|search|page/\d+)/?(?:\?|$)|^/20\d\d/(?:\d\d/){0,2}$|[?&](?:paged?|s|q)=\w"
-    r"|^/(?:blog|news|posts|articles|videos)/?$|^/\?(?:cat|tag|author|m)="
-    # These only accompany the page above them.
-    r"|[^/]/(?:embed|iframe|player|comments|comment-page-\d+|reviews|transcript|share)/?(?:\?|$)",
-    re.I,
-)
-_TITLE_BREAK = re.compile(r" [|\u2013\u2014·»:-]+ ")
-_WORD = re.compile(r"[^\W_]+")
-_DECLARATIONS = (Syntax.JSON_LD, *CARDS)
 _SHORTEST_ID = 5
 _SHARED_WORDS = 0.6
 
-_Words = tuple[str, ...]
 
-
-class Tie(NamedTuple):
-    signs: int
-    # The fingerprint of the video's title here, which may be another page's heading.
-    label: int | None
-
-
-def ties_of(page: Page, evidence: Evidence) -> list[Tie]:
-    """One for each of the page's videos."""
-    about = _About(page)
-    titles = [about.titles_of(seen, evidence) for seen in page.videos]
-    signs = [
-        0 if seen.ignored else _place(seen) | about.signs(seen, own)
-        for seen, own in zip(page.videos, titles, strict=True)
-    ]
-    beside = Sign.BESIDE_SUBJECT if any(found & Sign.SUBJECT for found in signs) else 0
-    listing = Sign.LISTING if page.facts.listing or _LISTING_URL.search(about.path) else 0
-    return [
-        Tie(
-            found
-            | (0 if _is_watch_page(found) else listing)
-            | (0 if found & Sign.SUBJECT else beside),
-            hash(own[0]) if own else None,
-        )
-        for found, own in zip(signs, titles, strict=True)
-    ]
-
-
-def heading_of(page: Page) -> int:
-    """A fingerprint to compare with labels and with other headings."""
-    return hash(_words(page.facts.heading or page.facts.title))
-
-
-def _is_watch_page(signs: int) -> bool:
-    """A list may have its first item's heading or card, and a tag the name of a video."""
-    declared = signs & Sign.TITLED and signs & (Sign.DESCRIBED | Sign.CARD)
-    return bool(declared or signs & Sign.PUBLISHED)
-
-
-def is_subject(page: Page, seen: PageVideo, evidence: Evidence) -> bool:
-    about = _About(page)
-    return bool(about.signs(seen, about.titles_of(seen, evidence)) & Sign.SUBJECT)
-
-
-def in_content(seen: PageVideo) -> bool:
-    return not seen.ignored and bool(_place(seen) & Sign.CONTENT)
-
-
-def _place(seen: PageVideo) -> int:
-    # Where a declaration stands says nothing about where the video does.
-    shown = [
-        sighting
-        for sighting in seen.sightings
-        if sighting.syntax not in _DECLARATIONS and sighting.region is not Region.HEAD
-    ]
-    if any(sighting.syntax is Syntax.ELEMENT for sighting in shown):
-        shown = [sighting for sighting in shown if sighting.syntax is Syntax.ELEMENT]
-    regions = [sighting.region for sighting in shown or seen.sightings]
-    return (
-        (Sign.CONTENT if set(regions) != {Region.FURNITURE} else 0)
-        | (Sign.IN_MAIN if Region.MAIN in regions else 0)
-        | (Sign.SHOWN_TWICE if len(shown) > 1 else 0)
-    )
-
-
-def _words(text: str | None) -> _Words:
-    return tuple(_WORD.findall(text.casefold())) if text else ()
-
-
-class _About:
-    """What a page says that it is about."""
-
-    def __init__(self, page: Page) -> None:
-        facts = page.facts
-        self.path = "/" + page.url.split("/", 3)[3]
-        self._url = page.url
-        self._has_several = len(page.videos) > 1
+class SignReader:
+    def __init__(self, topic: Topic, checks: CheckResults) -> None:
+        self._topic = topic
+        self._checks = checks
+        self._url = topic.page.url
+        facts = topic.page.facts
         self._image = facts.image or ""
-        self._heading = _words(facts.heading)
-        self._titles = _words(facts.title), _words(_TITLE_BREAK.split(facts.title or "")[0])
-        self._words = {*self._heading, *self._titles[1], *_words(unquote(self.path))}
+        self._heading = phrase(topic.own_title)
+        self._titles = {phrase(facts.title), phrase(title_parts(facts.title or "")[0])}
+        words = " ".join((self._heading, *self._titles, phrase(unquote(path_and_query(self._url)))))
+        self._words = set(words.split())
 
-    def titles_of(self, seen: PageVideo, evidence: Evidence) -> list[_Words]:
-        """The video's own titles, not those that it has from the page."""
-        titles = [_words(one.values.title) for one in seen.sightings if self._has_own_title(one)]
-        if seen.oembed and (answer := evidence.check(Kind.OEMBED, seen.oembed).values):
-            titles.append(_words(answer.title))
-        return list(filter(None, titles))
+    def of_page(self) -> list[int]:
+        """The signs of each of the page's videos."""
+        topic = self._topic
+        signs = [0 if seen.ignored else self.of_video(seen) for seen in topic.page.videos]
+        beside = Sign.BESIDE_SUBJECT if any(found & Sign.SUBJECT for found in signs) else 0
+        listing = Sign.LISTING if self._is_no_home_for_a_video() else 0
+        return [
+            found
+            | (0 if _is_declared_watch_page(found) else listing)
+            | (0 if found & Sign.SUBJECT else beside)
+            for found in signs
+        ]
 
-    def _has_own_title(self, sighting: Sighting) -> bool:
-        if sighting.syntax in STRUCTURED_DATA:
-            return True
-        # One of several videos may have been named after the heading above it.
-        borrowed = self._has_several and _words(sighting.values.title) == self._heading
-        return not borrowed and sighting.syntax not in CARDS
-
-    def signs(self, seen: PageVideo, titles: list[_Words]) -> int:
-        signs = 0
+    def of_video(self, seen: PageVideo) -> int:
+        signs, titles = _place(seen), self.titles_of(seen)
         for sighting in seen.sightings:
             if sighting.syntax is Syntax.PUBLISHED:
                 signs |= Sign.PUBLISHED
-            elif sighting.syntax in CARDS:
-                signs |= Sign.CARD
+            elif sighting.syntax in SOCIAL_TAGS:
+                signs |= Sign.SOCIAL_TAG
             elif sighting.syntax in STRUCTURED_DATA:
                 signs |= Sign.DESCRIBED | (Sign.POINTED_AT if self._is_named(sighting.raw) else 0)
+        is_named = self.label_of(seen) is not None
         return (
             signs
-            | (Sign.TITLED if any(title in self._titles for title in titles) else 0)
+            | (Sign.NAMED if is_named else 0)
+            | (Sign.TITLED if self._titles.intersection(titles) else 0)
             | (Sign.HEADED if self._heading in titles else 0)
             | (Sign.ECHOED if any(map(self._echoes, titles)) or self._has_id(seen) else 0)
             | (Sign.PICTURED if self._pictures(seen) else 0)
         )
 
+    def titles_of(self, seen: PageVideo) -> list[str]:
+        """The titles that the video has from its own markup, its caption and its host."""
+        titles = [
+            one.fields.values.title for one in seen.sightings if one.syntax not in SOCIAL_TAGS
+        ]
+        titles += [card.caption for card in seen.cards if card.caption in card.titles]
+        if seen.oembed and (answer := self._checks.check(Kind.OEMBED, seen.oembed).values):
+            titles.append(answer.title)
+        return list(filter(None, map(phrase, titles)))
+
+    def label_of(self, seen: PageVideo) -> str | None:
+        """What this page calls the video."""
+        labels = [
+            one.fields.values.title for one in seen.sightings if one.syntax not in SOCIAL_TAGS
+        ]
+        labels += [title for card in seen.cards for title in card.titles[:1]]
+        own = (one for one in labels if one and not self._topic.template.has_name(one))
+        return phrase(next(own, None)) or None
+
+    def _is_no_home_for_a_video(self) -> bool:
+        """Whether the page is a list, the home page, or has no words of its own."""
+        topic = self._topic
+        is_blank = not topic.own_text and (not topic.own_title or self._is_bare_file())
+        return topic.page.facts.listing or topic.is_home or is_blank
+
+    def _is_bare_file(self) -> bool:
+        """Whether the page only plays an upload under its file's name, as attachment pages do."""
+        page, title = self._topic.page, self._topic.own_title or ""
+        files = (file for seen in page.videos if in_content(seen) for file in seen.files)
+        names = (unquote(path_of(file.url)).rpartition("/")[2].rpartition(".")[0] for file in files)
+        return title.replace(" ", "-") in names
+
     def _is_named(self, raw: dict[str, object]) -> bool:
         pointers = scalars([raw.get("url"), raw.get("mainEntityOfPage")], "@id", "url")
         return any(absolute(str(url), self._url) == self._url for url in pointers)
 
-    def _echoes(self, title: _Words) -> bool:
-        return sum(word in self._words for word in title) >= _SHARED_WORDS * len(title)
+    def _echoes(self, title: str) -> bool:
+        words = title.split()
+        return sum(word in self._words for word in words) >= _SHARED_WORDS * len(words)
 
     def _has_id(self, seen: PageVideo) -> bool:
-        return any(name in self.path for name in _ids(seen))
+        return any(name in path_and_query(self._url) for name in _ids(seen))
 
     def _pictures(self, seen: PageVideo) -> bool:
         if self._image in seen.posters:
             return True
         return bool(seen.provider) and any(name in self._image for name in _ids(seen))
+
+
+def _is_declared_watch_page(signs: int) -> bool:
+    """One sign is too few, since a list may take its title or social tags from its first item."""
+    declared = signs & Sign.TITLED and signs & (Sign.DESCRIBED | Sign.SOCIAL_TAG)
+    return bool(declared or signs & Sign.PUBLISHED)
+
+
+def _place(seen: PageVideo) -> int:
+    regions = [sighting.region for sighting in seen.shown or seen.sightings]
+    return (
+        (Sign.CONTENT if in_content(seen) else 0)
+        | (Sign.IN_MAIN if Region.MAIN in regions else 0)
+        | (Sign.SHOWN_TWICE if len(seen.shown) > 1 else 0)
+    )
 
 
 def _ids(seen: PageVideo) -> list[str]:

@@ -1,37 +1,45 @@
-"""Site-wide selection: of the pages that have a video, which list it."""
+"""Decide, for a video that several pages have, which of them list it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter, itemgetter
 
-from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
-from pipelines.selection import likeness
-from pipelines.selection.evidence import Evidence
-from pipelines.selection.signs import heading_of, in_content, ties_of
+from pipelines.selection.check_results import CheckResults
+from pipelines.selection.linked_pages import LinkedPages
+from pipelines.selection.signs import SignReader
+from pipelines.selection.teasers import link_of
+from pipelines.selection.topic import Topic, in_content
 from pipelines.store.video_index import Presence, Ruling, Sign, Tally, VideoIndex
+from pipelines.urls import without_query
+from pipelines.values.phrases import phrase
 
-# So many articles can each have embedded a video on purpose; this many cannot.
+# Up to this many articles may each have embedded a video, however small the site.
 FEW = 3
+# From this many pages on, a video is listed on only one of them, or on those that are about it.
 MANY = 10
-# A page that gathers this many videos from other pages is a list of them.
-GATHERED = 3
+# No editor embeds one video this often.
+COUNTLESS = 100
 
 
 def select(
-    video_index: VideoIndex, get_page: Callable[[str], Page | None], evidence: Evidence
+    video_index: VideoIndex,
+    topic_at: Callable[[str], Topic | None],
+    pages: LinkedPages,
+    checks: CheckResults,
+    links: Iterable[tuple[str, list[int]]],
 ) -> None:
-    """Decide for every video that was counted in on more than one page."""
+    """Record in the index which pages lose which videos. `links` are those of a sample of pages."""
     video_index.describe(
         presence
         for url, rows in groupby(video_index.shared(), itemgetter(0))
-        if (page := get_page(url))
-        for presence in _presences(page, rows, evidence)
+        if (topic := topic_at(url))
+        for presence in _presences(topic, rows, pages, checks)
     )
-    video_index.drop_copies()
+    video_index.drop_copies(links)
     video_index.match_headings()
-    video_index.mark_listings(GATHERED, MANY)
+    video_index.mark_listings(FEW, MANY)
     video_index.enforce(
         ruling
         for _, tallies in groupby(video_index.tallies(), attrgetter("video"))
@@ -40,36 +48,65 @@ def select(
 
 
 def _presences(
-    page: Page, rows: Iterable[tuple[str, int, str]], evidence: Evidence
+    topic: Topic, rows: Iterable[tuple[str, int, str]], pages: LinkedPages, checks: CheckResults
 ) -> Iterator[Presence]:
-    ties = ties_of(page, evidence)
+    page, facts = topic.page, topic.page.facts
+    reader = SignReader(topic, checks)
+    signs = reader.of_page()
+    own_text = topic.own_text
+    language = (facts.language or "").lower()
     of_page = (
         sum(map(in_content, page.videos)),
-        heading_of(page),
-        likeness.language(page),
-        likeness.work(page),
-        likeness.plain_address(page),
-        likeness.likeness(page),
+        "" if topic.is_home else phrase(topic.own_title),
+        own_text is not None,
+        language,
+        hash(frozenset((page.url, *facts.translations))),
+        _content_hash(topic),
     )
     for url, position, video in rows:
-        signs, label = ties[position]
-        yield Presence(video, url, position, signs, label, *of_page)
+        seen = page.videos[position]
+        link = link_of(seen)
+        target = pages.behind_link(link) if link else None
+        is_teaser = any(one.ignored is Reason.TEASER for one in seen.shown[:1]) or (
+            target and target.url != url and not target.keys.isdisjoint(seen.keys)
+        )
+        found = signs[position] | (Sign.LISTING if is_teaser else 0)
+        yield Presence(
+            video, url, position, found, reader.label_of(seen), not seen.provider, *of_page
+        )
+
+
+def _content_hash(topic: Topic) -> int:
+    """Equal for pages with the same main content, whatever their URLs look like."""
+    page, facts = topic.page, topic.page.facts
+    videos = [seen.keys[0] for seen in page.videos if seen.keys and in_content(seen)]
+    # Regional versions can be alike word for word.
+    if page.url in facts.translations or not (videos or topic.own_text or topic.own_title):
+        return hash(page.url)
+    # Comments may add videos to a page that is otherwise the same.
+    videos = videos[:1] if topic.own_title else videos
+    return hash((facts.title, topic.own_title, topic.own_text, facts.language, *videos))
 
 
 def _rulings(tallies: list[Tally], video_index: VideoIndex) -> Iterator[Ruling]:
-    if furniture := _is_furniture(tallies, video_index):
-        keepers = _subjects(tallies)
-        better = f"its subject is {keepers[0].url}" if keepers else "no page has it as its subject"
+    is_furniture = _is_furniture(tallies, video_index)
+    is_repeated = is_furniture or _works(_without(Sign.LISTING, tallies)) >= MANY
+    keepers = _subjects(tallies) if is_repeated else _watch_pages(tallies)
+    only_one = is_repeated and not is_furniture and not keepers
+    if only_one:
+        articles = _without(Sign.LISTING, _with(Sign.CONTENT, tallies)) or tallies
+        keepers = _best_of_each_language(articles, lambda tally: tally.signs & Sign.IN_MAIN, True)
+    if is_repeated:
+        better = f"is listed on {keepers[0].url}" if keepers else "no page has it as its subject"
         detail = f"It is repeated on {_works(tallies):,} pages, and {better}."
     else:
-        keepers = _watch_pages(tallies)
         detail = f"It belongs on {keepers[0].url}."
     for tally in tallies:
-        kept = tally in keepers
+        is_kept = tally in keepers
         # Of several lists with nothing to choose between them, one is enough.
-        if not kept or tally.signs & Sign.LISTING:
-            spared = tally.url if kept else ""
-            reason = Reason.FURNITURE if furniture else _reason(tally)
+        if not is_kept or only_one or tally.signs & Sign.LISTING:
+            spared = tally.url if is_kept else ""
+            reason = Reason.FURNITURE if is_repeated else _reason(tally)
             yield Ruling(tally.video, tally.language, tally.signs, spared, reason, detail)
 
 
@@ -80,15 +117,15 @@ def _reason(tally: Tally) -> Reason:
 
 
 def _is_furniture(tallies: list[Tally], video_index: VideoIndex) -> bool:
+    """Whether a video is part of the template of the site, or of a section."""
     if not _with(Sign.CONTENT, tallies):
         return _works(tallies) > 1
     posts = _without(Sign.LISTING, tallies)
     for language, works in _works_by_language(posts or tallies).items():
-        if works >= MANY:
+        if works >= COUNTLESS:
             return True
-        if works > FEW and _fills_a_folder(
-            video_index.urls(tallies[0].video, language), video_index
-        ):
+        urls = video_index.urls(tallies[0].video, language) if works > FEW else []
+        if _fills_a_folder(urls, video_index):
             return True
     return False
 
@@ -97,7 +134,7 @@ def _fills_a_folder(urls: list[str], video_index: VideoIndex) -> bool:
     """Whether these are at least half of the pages of the site, or of a section of it."""
     folders = Counter(
         "/".join(parts[:depth]) + "/"
-        for parts in (url.partition("?")[0].split("/") for url in urls)
+        for parts in (without_query(url).split("/") for url in urls)
         for depth in range(3, len(parts))
     )
     return any(
@@ -107,12 +144,12 @@ def _fills_a_folder(urls: list[str], video_index: VideoIndex) -> bool:
 
 
 def _subjects(tallies: list[Tally]) -> list[Tally]:
-    """The pages most closely tied to a repeated video. What most of its pages show is no sign."""
+    """The pages most closely tied to a repeated video, by signs that few of its pages show."""
     total = _works(tallies)
     rare = min(max(FEW, total // MANY), MANY - 1, total - 1)
     telling = sum(sign for sign in Sign.TIES if _works(_with(sign, tallies)) <= rare)
     marked = _with(telling, tallies)
-    # A like word or a second player does not lift a video out of the footer.
+    # A similar word or a second player does not lift a video out of the footer.
     marked = _with(Sign.CONTENT | Sign.SUBJECT & telling | Sign.DESCRIBED & telling, marked)
     marked = _without(Sign.LISTING, marked) or marked
     if named := _with(Sign.SUBJECT & telling, marked):
@@ -124,18 +161,22 @@ def _watch_pages(tallies: list[Tally]) -> list[Tally]:
     shown = _with(Sign.CONTENT | Sign.SUBJECT, tallies) or tallies
     posts = _without(Sign.LISTING, shown)
     if not posts:
-        return _best_of_each_language(shown, lambda tally: tally.signs & Sign.SUBJECT)
+        return _best_of_each_language(
+            shown, lambda tally: tally.signs & (Sign.SUBJECT | Sign.NAMED)
+        )
     if subjects := _with(Sign.SUBJECT, posts):
         return subjects + _without(Sign.SUBJECT | Sign.BESIDE_SUBJECT, posts)
     return posts
 
 
-def _best_of_each_language(tallies: list[Tally], merit: Callable[[Tally], int]) -> list[Tally]:
+def _best_of_each_language(
+    tallies: list[Tally], merit: Callable[[Tally], int], only_one: bool = False
+) -> list[Tally]:
     best = []
     for _, group in groupby(tallies, attrgetter("language")):
         ranked = sorted(group, key=lambda tally: (-merit(tally), tally.ranked_url))
         equals = [tally for tally in ranked if merit(tally) == merit(ranked[0])]
-        best += equals[:1] if ranked[0].signs & Sign.LISTING else equals
+        best += equals[:1] if only_one or ranked[0].signs & Sign.LISTING else equals
     return best
 
 
@@ -155,5 +196,5 @@ def _works_by_language(tallies: list[Tally]) -> dict[str, int]:
 
 
 def _works(tallies: list[Tally]) -> int:
-    """Translations count once."""
+    """How many pages there are, counting a page and its translations as one."""
     return max(_works_by_language(tallies).values(), default=0)

@@ -16,7 +16,6 @@ from pipelines.model.tasks import MAX_REDIRECTS, PERMANENT, Kind, Validators
 from pipelines.store.codec import decode, encode
 from pipelines.store.tasks import Tasks
 
-_MANY_PAGES = 100
 _COLUMNS = "url, outcome, status, redirect, facts, videos, doubt, unknown_since, lastmod"
 _SELECT = f"SELECT {_COLUMNS} FROM tasks JOIN pages USING (id) LEFT JOIN sightings USING (id)"
 
@@ -57,16 +56,6 @@ class Pages:
             ORDER BY +url
         """
         return map(_page, self._db.execute(query))
-
-    def is_shared_image(self, image: str) -> bool:
-        """Whether the pages of different videos, or very many pages, give it as their image."""
-        query = """
-            SELECT count(DISTINCT video) > 1 OR count(*) = ?2 FROM (
-                SELECT json_extract(videos, '$[0].keys[0]') AS video
-                FROM pages CROSS JOIN sightings USING (id)
-                WHERE json_extract(facts, '$.image') = ?1 LIMIT ?2)
-        """
-        return bool(self._db.execute(query, (image, _MANY_PAGES)).fetchone()[0])
 
     def put(self, page: Page) -> None:
         id_ = self._tasks.id_of(Kind.PAGE, page.url)

@@ -100,6 +100,7 @@ MIGRATIONS = (
     ALTER TABLE runs ADD COLUMN skipped INTEGER;      -- pages that --trust-lastmod left out
 
     -- Pages and their videos
+    DROP INDEX page_images;
     -- A sighting's valid values move into an object of their own.
     UPDATE sightings SET videos = (
         SELECT json_group_array(json_set(video.value, '$.sightings', json((

@@ -1,4 +1,4 @@
-"""Which pages have which videos. Temporary tables keep memory flat, and the state file as it is."""
+"""Which pages have which videos. The tables are temporary, so the state file does not change."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -7,34 +7,40 @@ from itertools import starmap
 from typing import Final, NamedTuple
 
 from pipelines.model.page import Outcome
-from pipelines.model.reasons import Reason
+from pipelines.model.reasons import Objection, Reason
 from pipelines.model.tasks import Kind
 
 
 class Sign:
     """Bits that tell how closely a page is tied to a video. A higher one tells more."""
 
+    # The page is a list, or has no title of its own.
     LISTING: Final = 1 << 0
     # Another video is the page's subject.
     BESIDE_SUBJECT: Final = 1 << 1
-    SHOWN_TWICE: Final = 1 << 2
+    # The page gives the video a title.
+    NAMED: Final = 1 << 2
+    SHOWN_TWICE: Final = 1 << 3
     # The page's words or URL come close to the video's title or id.
-    ECHOED: Final = 1 << 3
-    PICTURED: Final = 1 << 4
-    IN_MAIN: Final = 1 << 5
-    DESCRIBED: Final = 1 << 6
-    # Outside header, footer, sidebar and pop-up.
-    CONTENT: Final = 1 << 7
-    CARD: Final = 1 << 8
+    ECHOED: Final = 1 << 4
+    # The page's image is the video's thumbnail.
+    PICTURED: Final = 1 << 5
+    IN_MAIN: Final = 1 << 6
+    # The page has structured data for it.
+    DESCRIBED: Final = 1 << 7
+    # It is outside header, footer, sidebar and pop-up.
+    CONTENT: Final = 1 << 8
+    SOCIAL_TAG: Final = 1 << 9
     # The page's heading, or its title, is the video's title.
-    HEADED: Final = 1 << 9
-    TITLED: Final = 1 << 10
+    HEADED: Final = 1 << 10
+    TITLED: Final = 1 << 11
     # The VideoObject names this page as its own.
-    POINTED_AT: Final = 1 << 11
-    PUBLISHED: Final = 1 << 12
+    POINTED_AT: Final = 1 << 12
+    # The published sitemap has it on this page.
+    PUBLISHED: Final = 1 << 13
 
-    SUBJECT: Final = CARD | HEADED | TITLED | POINTED_AT | PUBLISHED
-    TIES: Final = tuple(1 << bit for bit in range(2, 13))
+    SUBJECT: Final = SOCIAL_TAG | HEADED | TITLED | POINTED_AT | PUBLISHED
+    TIES: Final = tuple(1 << bit for bit in range(3, 14))
 
 
 class Presence(NamedTuple):
@@ -45,14 +51,19 @@ class Presence(NamedTuple):
     # Among the page's videos.
     position: int
     signs: int
-    label: int | None
+    # The words of what the page calls the video.
+    label: str | None
+    is_self_hosted: bool
     # How many videos the page's content has.
     crowd: int
-    heading: int
+    # The words of the page's own title. Empty if it has none.
+    heading: str
+    has_text: bool
     language: str
+    # Equal for a page and its translations.
     work: int
-    address: str
-    likeness: int
+    # Equal for pages with the same main content.
+    content: int
 
 
 class Tally(NamedTuple):
@@ -62,7 +73,7 @@ class Tally(NamedTuple):
     language: str
     signs: int
     works: int
-    # The page with the fewest videos and the shortest URL, after what it is sorted by.
+    # The URL of the page with the fewest videos and the shortest URL, behind a key that sorts so.
     ranked_url: str
 
     @property
@@ -87,24 +98,34 @@ _TABLES = {
     "presence": f"{', '.join(Presence._fields)}, PRIMARY KEY (video, url, position)",
     "ruling": f"{', '.join(Ruling._fields)}, PRIMARY KEY (video, language, signs)",
     "loser": "url, position, reason, detail, PRIMARY KEY (url, position)",
+    "unlisted": "url, position, PRIMARY KEY (url, position)",
 }
+# Joins each presence `above` to those of the same video whose URLs continue its own.
+_STEM = "rtrim(replace(replace(above.url || ' ', '.html ', ''), ' ', ''), '/')"
+_BELOW = f"""
+    presence AS above JOIN presence AS below ON below.video = above.video
+    AND below.url > {_STEM} || '.' AND below.url < {_STEM} || '@'
+    AND substr(below.url, length({_STEM}) + 1, 1) IN ('.', '/', '?')
+    AND length(below.url) > length(above.url)
+    AND below.language = above.language AND below.work != above.work
+"""
 
 
 class VideoIndex:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._taken_at: int | None = None
+        self._built_at: int | None = None
 
     @property
-    def is_taken(self) -> bool:
-        return self._taken_at is not None
+    def is_built(self) -> bool:
+        return self._built_at is not None
 
     @property
     def is_current(self) -> bool:
-        return self._taken_at == self._db.total_changes
+        return self._built_at == self._db.total_changes
 
     @contextmanager
-    def taking(self) -> Iterator[None]:
+    def building(self) -> Iterator[None]:
         nested = self._db.in_transaction
         for name, shape in _TABLES.items():
             self._db.execute(f"CREATE TEMP TABLE IF NOT EXISTS {name} ({shape}) WITHOUT ROWID")
@@ -114,10 +135,10 @@ class VideoIndex:
         finally:
             if not nested:
                 self._db.commit()
-        self._taken_at = self._db.total_changes
+        self._built_at = self._db.total_changes
 
-    def count_in(self, appearances: Iterable[tuple[str, int, list[str]]]) -> None:
-        """Each is a page's URL, a video's position there, and its identities."""
+    def add(self, appearances: Iterable[tuple[str, int, list[str]]]) -> None:
+        """Add videos, each given as its page's URL, its position there and its keys."""
 
         def rows() -> Iterator[tuple[str, int, str]]:
             for url, position, (video, *aliases) in appearances:
@@ -126,7 +147,7 @@ class VideoIndex:
                 yield url, position, video
 
         self._db.executemany("INSERT INTO appearance VALUES (?, ?, ?)", rows())
-        # A player that several videos share is no name for any of them.
+        # A key that several videos share, such as a common player, identifies none of them.
         self._db.execute(
             """
             UPDATE appearance SET video = known.video
@@ -149,28 +170,71 @@ class VideoIndex:
         marks = ", ".join("?" * len(Presence._fields))
         self._db.executemany(f"INSERT INTO presence VALUES ({marks})", presences)
 
-    def drop_copies(self) -> None:
-        """Of the pages with one address, or one likeness, the shortest URL keeps the video."""
-        for alike in ("address", "likeness"):
-            self._db.execute(
-                f"""
-                INSERT INTO loser
-                SELECT url, position, ?, 'The page is a copy of ' || original || '.'
-                FROM presence JOIN (
-                    SELECT video, {alike},
-                        substr(min(printf('%05d', length(url)) || url), 6) AS original
-                    FROM presence GROUP BY video, {alike} HAVING count(*) > 1
-                ) USING (video, {alike})
-                WHERE url != original
-                """,
-                (Reason.NOT_CANONICAL,),
-            )
-            self._db.execute(
-                "DELETE FROM presence WHERE (url, position) IN (SELECT url, position FROM loser)"
-            )
+    def drop_copies(self, links: Iterable[tuple[str, list[int]]]) -> None:
+        """Leave one of the pages that have the same main content. `links` are ids, by page."""
+        # A page below a post that adds no title or text of its own is a comment page, a later
+        # page, a print version or an attachment page.
+        self._drop(
+            f"""
+            SELECT below.url, below.position, min(above.url) AS original FROM {_BELOW}
+            WHERE above.heading != '' AND NOT above.signs & {Sign.LISTING} AND (
+                below.heading = above.heading
+                OR above.crowd = 1 AND above.signs & {Sign.CONTENT}
+                AND NOT below.signs & ~above.signs & {Sign.SUBJECT | Sign.DESCRIBED}
+                AND (instr(below.heading, above.heading) OR below.heading = ''
+                    OR below.is_self_hosted AND above.has_text AND NOT below.has_text
+                    AND above.label IS NOT below.heading))
+            GROUP BY below.url, below.position
+            """
+        )
+        self._db.execute("DROP TABLE IF EXISTS temp.copy")
+        self._db.execute(
+            f"""
+            CREATE TEMP TABLE copy AS
+            SELECT DISTINCT id, url, content, 0 AS is_linked FROM presence JOIN tasks USING (url)
+            WHERE kind = {Kind.PAGE} AND (video, content) IN (
+                SELECT video, content FROM presence GROUP BY video, content HAVING count(*) > 1)
+            """
+        )
+        if self._db.execute("SELECT 1 FROM copy").fetchone():
+            self._drop_unlinked_copies(links)
+
+    def _drop_unlinked_copies(self, links: Iterable[tuple[str, list[int]]]) -> None:
+        self._db.execute("CREATE INDEX temp.copy_ids ON copy (id)")
+        self._db.execute("CREATE INDEX temp.copy_urls ON copy (url)")
+        # Copies link to one another, which shows nothing.
+        self._db.executemany(
+            """
+            UPDATE copy SET is_linked = 1 WHERE id IN (SELECT value FROM json_each(?2))
+            AND content IS NOT (SELECT content FROM copy WHERE url = ?1)
+            """,
+            ((url, str(ids)) for url, ids in links if ids),
+        )
+        self._drop(
+            """
+            SELECT url, position, original FROM presence JOIN (
+                SELECT video, presence.content,
+                    substr(min(printf('%d%05d', NOT is_linked, length(url)) || url), 7) AS original
+                FROM presence JOIN copy USING (url) GROUP BY video, presence.content
+            ) USING (video, content)
+            WHERE url != original
+            """
+        )
+
+    def _drop(self, copies: str) -> None:
+        self._db.execute(
+            f"""
+            INSERT INTO loser
+            SELECT url, position, ?, 'The page is a copy of ' || original || '.' FROM ({copies})
+            """,
+            (Reason.NOT_CANONICAL,),
+        )
+        self._db.execute(
+            "DELETE FROM presence WHERE (url, position) IN (SELECT url, position FROM loser)"
+        )
 
     def match_headings(self) -> None:
-        """A page is also headed by a video if its heading is what other pages call the video."""
+        """Mark the pages whose heading is what other pages call the video."""
         self._db.execute(
             f"""
             UPDATE presence SET signs = signs | {Sign.HEADED}
@@ -178,33 +242,33 @@ class VideoIndex:
             """
         )
 
-    def mark_listings(self, gathered: int, repeated: int) -> None:
-        """Find the lists that do not say that they are.
+    def mark_listings(self, few: int, many: int) -> None:
+        """Mark the lists whose teasers have no links, by where else their videos are.
 
-        One has `gathered` videos that are each on a less crowded page too, though on fewer than
-        `repeated` in all. Another is the folder above a page with the video.
+        A gallery has `few` videos or more that are each on a less crowded page too, or that it
+        leaves unnamed. A section's front page has a video of one of the pages below it. Videos on
+        `many` pages show nothing, since they may be furniture.
         """
         self._db.execute(
             f"""
-            WITH spread AS (
-                SELECT video, min(crowd) AS least FROM presence WHERE signs & {Sign.CONTENT}
-                GROUP BY video HAVING count(*) < :repeated AND least < max(crowd)
+            WITH better AS (
+                SELECT video, min(iif(crowd = 1 OR signs & {Sign.NAMED}, crowd, NULL)) AS least
+                FROM presence WHERE signs & {Sign.CONTENT | Sign.LISTING} = {Sign.CONTENT}
+                GROUP BY video HAVING count(*) < :many AND least NOT NULL
             ), gallery AS (
-                SELECT url FROM spread JOIN presence USING (video)
-                WHERE least < crowd AND signs & {Sign.CONTENT}
-                GROUP BY url HAVING count(*) >= :gathered
-            )
-            UPDATE presence AS above SET signs = signs | {Sign.LISTING}
-            WHERE NOT signs & {Sign.SUBJECT | Sign.LISTING} AND (url IN gallery OR EXISTS (
-                SELECT 1 FROM presence AS below WHERE below.video = above.video
-                AND below.url > rtrim(above.url, '/') || '/'
-                AND below.url < rtrim(above.url, '/') || '0'
+                SELECT url FROM better JOIN presence USING (video)
+                WHERE (least < crowd OR crowd >= :few AND NOT signs & {Sign.NAMED})
+                AND signs & {Sign.CONTENT}
+                GROUP BY url HAVING count(*) >= :few
+            ), front AS (
+                SELECT above.url, above.position FROM {_BELOW}
+                WHERE (above.crowd > 1 OR NOT above.has_text OR above.label = below.heading)
                 AND below.signs & {Sign.CONTENT | Sign.LISTING} = {Sign.CONTENT}
-                AND below.language = above.language
-                AND below.heading != above.heading AND below.work != above.work
-            ))
+            )
+            UPDATE presence SET signs = signs | {Sign.LISTING}
+            WHERE NOT signs & {Sign.SUBJECT} AND (url IN gallery OR (url, position) IN front)
             """,
-            {"gathered": gathered, "repeated": repeated},
+            {"few": few, "many": many},
         )
 
     def tallies(self) -> Iterator[Tally]:
@@ -221,7 +285,7 @@ class VideoIndex:
         return [url for (url,) in self._db.execute(query, (video, language))]
 
     def pages_under(self, folder: str, at_most: int) -> int:
-        """Pages, copies aside, whose URL starts with `folder`."""
+        """Count the canonical pages whose URL starts with `folder`."""
         query = f"""
             SELECT count(*) FROM (
                 SELECT 1 FROM tasks JOIN pages USING (id)
@@ -232,7 +296,7 @@ class VideoIndex:
         return int(self._db.execute(query, (folder, Outcome.OK, at_most)).fetchone()[0])
 
     def enforce(self, rulings: Iterable[Ruling]) -> None:
-        """A page keeps the video if one of its translations does."""
+        """Record the losses. A page keeps the video if one of its translations does."""
         self._db.executemany("INSERT INTO ruling VALUES (?, ?, ?, ?, ?, ?)", rulings)
         self._db.execute(
             """
@@ -243,8 +307,22 @@ class VideoIndex:
             ) WHERE NOT kept
             """
         )
+        self._db.execute(
+            """
+            INSERT OR IGNORE INTO unlisted SELECT url, position FROM (
+                SELECT url, position, min(printf('%05d%s', length(url), url))
+                FROM appearance LEFT JOIN loser USING (url, position)
+                WHERE video IN (SELECT video FROM ruling)
+                GROUP BY video HAVING count(reason) = count(*))
+            """
+        )
 
-    def losses(self, url: str) -> dict[int, tuple[Reason, str]]:
-        """By position, why videos of this page are not listed on it."""
+    def unlisted(self, url: str) -> list[int]:
+        """The positions of the videos that every page loses. Each is given for one page only."""
+        rows = self._db.execute("SELECT position FROM unlisted WHERE url = ?", (url,))
+        return [position for (position,) in rows]
+
+    def losses(self, url: str) -> dict[int, Objection]:
+        """Why videos of this page are not listed on it, by their position."""
         rows = self._db.execute("SELECT position, reason, detail FROM loser WHERE url = ?", (url,))
         return {position: (Reason(reason), detail) for position, reason, detail in rows}

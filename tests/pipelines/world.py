@@ -16,8 +16,8 @@ NOW = datetime(2025, 6, 1, 12, tzinfo=UTC)
 PROVIDERS = Providers()
 
 
-def sighting(syntax=Syntax.ELEMENT, region=Region.MAIN, **raw):
-    found = Sighting(syntax, region=region, raw=raw)
+def sighting(syntax=Syntax.ELEMENT, region=Region.MAIN, card=None, **raw):
+    found = Sighting(syntax, region=region, card=card, raw=raw)
     found.fields = fields_of(raw, f"{SITE}/")
     return found
 

@@ -17,12 +17,17 @@ _SCHEMA = (
     .field_all("iframes", "iframe::attr(src), frame::attr(src)")
     .field("base", "base::attr(href)")
     .field("language", "html::attr(lang)")
+    .field("title", "title::text")
+    .field("description", 'meta[name="description" i]::attr(content)')
+    .field("og:description", 'meta[property="og:description"]::attr(content)')
+    .field("image", 'meta[property="og:image"]::attr(content)')
     .field_all("robots", 'meta:is([name="robots" i], [name="googlebot" i])::attr(content)')
     .field_all("head_canonicals", 'head link[rel~="canonical" i]::attr(href)')
     .many("relations", "link[href]", {name: f"::attr({name})" for name in _LINK_ATTRIBUTES})
 )
 _FEED = re.compile(r"(?:rss|atom)\+xml", re.IGNORECASE)
 _MAX_TRANSLATIONS = 500
+_MAX_TEXT = 200
 
 
 class Scan(NamedTuple):
@@ -40,6 +45,10 @@ def scan(html: bytes, url: str) -> Scan:
     written_base = item.get("base")
     base = (written_base and absolute(written_base, url)) or url
     facts = PageFacts(language=(item.get("language") or "").strip()[:35] or None)
+    # What pages without video share with others tells selection what the site's template is.
+    facts.full_title = _start_of(item.get("title"))
+    facts.description = _start_of(item.get("og:description") or item.get("description"))
+    facts.image = absolute(image, base) if (image := item.get("image")) else None
     for content in item.get_all("robots"):
         apply_directives(content, facts)
     if (refresh := navigation.meta_refresh) and refresh.delay < 1:
@@ -50,6 +59,10 @@ def scan(html: bytes, url: str) -> Scan:
     for link in item.value("relations"):
         _read_relation(link, in_head, result)
     return result
+
+
+def _start_of(text: str | None) -> str | None:
+    return " ".join(text[:1_000].split())[:_MAX_TEXT] if text else None
 
 
 def _read_relation(link: Mapping[str, str], in_head: set[str], result: Scan) -> None:

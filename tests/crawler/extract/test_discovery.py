@@ -175,7 +175,7 @@ def test_several_videos_take_their_own_titles():
     html = f"""<h1>All</h1><h2>One</h2><iframe src="{YT}" title="YouTube video player"></iframe>
         <figure><video src="/b.mp4"></video><figcaption>Two</figcaption></figure>
         <div><video src="/c.mp4"></video><h3>Three</h3></div>"""
-    assert [one.sightings[0].fields.values.title for one in videos(html)] == ["One", "Two", "Three"]
+    assert [one.cards[0].titles[0] for one in videos(html)] == ["One", "Two", "Three"]
 
 
 def test_corpus_scores_and_the_shortcut_loses_nothing(monkeypatch):

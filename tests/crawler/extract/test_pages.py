@@ -31,7 +31,7 @@ PIECES = [*"<>\"'={}[]():,\\ \0\ud7ff", "<video ", "<iframe ", "<script>", "src=
         ('<div id="player"></div><audio src="/a.mp3"></audio>', "unresolved_player", False),
         (f"<title>Knots - Example</title>{VIDEO}", "title", "Knots"),
         (f"<title>Knots - part 2</title>{VIDEO}", "title", "Knots - part 2"),
-        (f'<body class="archive tag">{VIDEO}', "listing", True),
+        (f'<h2><a href="/post">A post</a></h2>{VIDEO}', "listing", True),
         (f'<script type="application/ld+json">{{}}</script>{VIDEO}', "scriptless", True),
         (f'<script src="/a.js"></script>{VIDEO}', "scriptless", False),
         (f'<body onload="start()">{VIDEO}', "scriptless", False),

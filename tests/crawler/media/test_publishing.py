@@ -41,12 +41,12 @@ def test_only_a_listed_video_with_no_thumbnail_of_its_own_is_read(gallery):
     own = {
         "poster": {"attributes": 'poster="/own.png"'},
         "card": {"head": image("/card.png") + '<meta property="og:video" content="/v/card.mp4">'},
+        "article": {"head": image("/article.png")},
         "subject": {"head": image("/subject.png") + titled("subject")},
     }
     framed = {
         "bare": {},
         "dead-poster": {"attributes": 'poster="/gone.png"'},
-        "article": {"head": image("/article.png")},
         "logo": {"head": image("/logo.png") + titled("logo")},
         "shared": {"head": image("/site.png") + titled("shared")},
         "timed": {"head": image("/site.png") + titled("timed", duration="PT1M")},
@@ -59,7 +59,7 @@ def test_only_a_listed_video_with_no_thumbnail_of_its_own_is_read(gallery):
         gallery.show(f"{name}.mp4", **markup)
     videos = gallery.crawl()
     assert {name: video.get("duration") for name, video in videos.items()} == (
-        dict.fromkeys(own) | dict.fromkeys(framed, "3") | {"timed": "60"}
+        dict.fromkeys(own | framed, "3") | {"timed": "60"}
     )
     (frame,) = gallery.frames()
     for name, video in videos.items():

@@ -60,7 +60,7 @@ def test_the_more_particular_row_wins(world):
 def test_exclusion_and_expiry_are_deliberate(world):
     knot = video("knot")
     for path in ("/a", "/b", "/tag/a"):
-        world.add(path, knot)
+        world.add(path, knot, listing=path == "/tag/a")
     overrides = rules({"page": "/a", "exclude": "yes"}, {"page": "/b", "expires": "2025-05-31"})
     assert world.reasons("knot", overrides=overrides) == {
         "/a": Reason.EXCLUDED,

@@ -55,6 +55,7 @@ def declared(kind, **properties):
 def video_object(file="bowline", **changes):
     properties = {
         "name": TITLE,
+        "description": "How to tie a loop that will not slip.",
         "thumbnailUrl": f"/t/{file}.jpg",
         "contentUrl": f"/v/{file}.mp4",
         "uploadDate": "2024-03-05T10:00:00Z",

@@ -43,7 +43,7 @@ def test_a_blog_with_a_promo_archives_and_copies(site, vidmap, tmp_path):
     pages = {f"/post-{number}": post(f"Post {number}", "<p>Words.</p>") for number in range(6)}
     pages["/knots"] = pages["/knots/amp/"] = post("Knots", clip("knots"))
     pages["/knots-too"] = post("Knots", clip("knots"), '<link rel="canonical" href="/knots">')
-    pages["/tag/rope/"] = post("Rope", clip("knots"))
+    pages["/tag/rope/"] = post("Rope", f'<h2><a href="/knots">Knots</a></h2>{clip("knots")}')
     pages["/school"] = post("Our school", "")
     publish(site, pages, PROMO)
     vidmap("crawl", site.url, "--no-external", "--format", "jsonl")

@@ -11,11 +11,11 @@ from pipelines.model.tasks import Kind
 from tests.pipelines.world import NOW, SITE, markup, sighting, video
 
 DAY = 86_400
-DOUBT = Fault("page-unknown")
+ERROR = Fault("page-unknown")
 
 
 def canonical_faults(world):
-    return [fault.rule for judged in world.judge().pages() for fault in judged.faults]
+    return [f.rule for judged in world.judge().pages() for f in judged.faults if "canon" in f.rule]
 
 
 def test_variants_yield_to_their_canonical_through_redirects_and_chains(world):
@@ -45,6 +45,12 @@ def test_a_useless_canonical_is_reported_and_the_page_listed_once(world, target,
     assert canonical_faults(world)[0] == rule
 
 
+def test_a_canonical_that_is_noindex_is_broken(world):
+    world.add("/a", video("knot"), canonical=f"{SITE}/b")
+    world.add("/b", video("knot"), noindex=True)
+    assert (world.listed("knot"), canonical_faults(world)) == (["/a"], ["canonical-broken"])
+
+
 def test_two_pages_that_point_at_each_other_do_not_both_vanish(world):
     world.add("/a", video("knot"), canonical=f"{SITE}/b")
     world.add("/b", video("knot"), canonical=f"{SITE}/a")
@@ -52,7 +58,7 @@ def test_two_pages_that_point_at_each_other_do_not_both_vanish(world):
 
 
 def test_a_temporary_redirect_yields_only_to_a_page_with_the_video(world):
-    world.add("/old", video("knot"), video("kept"), last_error=DOUBT, redirect=f"{SITE}/new")
+    world.add("/old", video("knot"), video("kept"), last_error=ERROR, redirect=f"{SITE}/new")
     world.add("/new", video("knot"), canonical=f"{SITE}/old")
     assert (world.listed("knot"), world.listed("kept")) == (["/new"], ["/old"])
 
@@ -64,9 +70,12 @@ def test_a_temporary_redirect_yields_only_to_a_page_with_the_video(world):
         ({"noindex": True}, Reason.NOINDEX),
         ({"unavailable_after": "2025-05-01"}, Reason.EXPIRED),
         ({"unavailable_after": "2025-07-01"}, None),
-        ({"doubt": DOUBT, "unknown_since": int(NOW.timestamp()) - 29 * DAY}, None),
-        ({"doubt": DOUBT, "unknown_since": int(NOW.timestamp()) - 31 * DAY}, Reason.PAGE_UNKNOWN),
-        ({"doubt": DOUBT, "redirect": "https://login.example.org/"}, None),
+        ({"last_error": ERROR, "unknown_since": int(NOW.timestamp()) - 29 * DAY}, None),
+        (
+            {"last_error": ERROR, "unknown_since": int(NOW.timestamp()) - 31 * DAY},
+            Reason.PAGE_UNKNOWN,
+        ),
+        ({"last_error": ERROR, "redirect": "https://login.example.org/"}, None),
     ],
 )
 def test_what_a_page_says_about_itself(world, facts, reason):
@@ -106,7 +115,7 @@ def test_a_loss_is_explained(world):
     world.add("/changed", video("other"))
     world.add("/hidden", knot, noindex=True)
     world.add("/expired", video("knot", markup(expires="2020-01-01")))
-    world.add("/tag/a", knot)
+    world.add("/tag/a", knot, listing=True)
     judge = world.judge(excluded=lambda url: url.endswith("/drafts"))
     expected = {
         "/gone": (False, "page answers 404"),

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipelines.model.card import Card
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Region, Syntax
 from tests.pipelines.world import SITE, World, markup, sighting, video
@@ -65,15 +66,11 @@ def test_markup_that_every_page_makes_its_own_shows_nothing(world):
     assert world.listed("promo") == []
 
 
-def test_a_title_taken_from_the_pages_heading_shows_nothing(world):
+def test_a_heading_above_a_promo_shows_nothing(world):
     for number in range(20):
         world.add(f"/{number}", promo())
-    world.add(
-        "/news",
-        video("promo", sighting(region=Region.BODY, name="News")),
-        video("x"),
-        heading="News",
-    )
+    under_heading = sighting(region=Region.BODY, card=Card(titles=["News"]))
+    world.add("/news", video("promo", under_heading), video("x"), heading="News")
     assert world.listed("promo") == []
     world.add("/school", video("promo", region=Region.BODY), video("x"), heading=TITLE)
     assert world.listed("promo") == ["/school"]
@@ -109,16 +106,22 @@ def test_a_video_stays_on_each_article_that_embeds_it(world, articles, others):
 
 
 def test_lists_yield_to_the_post(world):
-    knot = video("knot", sighting(name="Knots"))
-    lists = ["/", "/tag/rope/", "/blog/page/2/", "/2024/03/", "/?s=rope", "/blog/"]
-    world.add("/tag/knots", knot, title="Knots")
-    for path in [*lists, *(f"/category/{number}" for number in range(15))]:
-        world.add(path, knot)
-    world.add("/latest", knot, listing=True, heading="Knots")
-    world.add("/blog/first-post", knot)
+    teaser = video("knot", sighting(card=Card(titles=["Knots"], link=f"{SITE}/first-post")))
+    for path in ["/?s=rope", *(f"/subject-{number}" for number in range(15))]:
+        world.add(path, teaser)
+    world.add("/", video("knot"))
+    world.add("/latest", video("knot"), listing=True, heading="Knots")
+    world.add("/first-post", video("knot"))
     reasons = world.reasons("knot")
-    assert reasons.pop("/blog/first-post") is None
+    assert reasons.pop("/first-post") is None
     assert set(reasons.values()) == {Reason.LISTING_PAGE}
+
+
+@pytest.mark.parametrize("path", ["/ai", "/tag/rope", "/blog/", "/boats/reviews", "/page/2"])
+def test_a_url_does_not_make_a_list(world, path):
+    world.add(path, video("knot"))
+    world.add("/roundup", video("knot"))
+    assert world.listed("knot") == sorted([path, "/roundup"])
 
 
 def test_an_unmarked_gallery_yields_but_keeps_what_only_it_has(world):
@@ -130,8 +133,8 @@ def test_an_unmarked_gallery_yields_but_keeps_what_only_it_has(world):
 
 def test_a_video_found_only_on_lists_is_listed_once(world):
     world.add("/", video("knot"), video("other"))
-    world.add("/tag/rope", video("knot"))
-    world.add("/tag/sailing", video("knot"))
+    world.add("/tag/rope", video("knot"), listing=True)
+    world.add("/tag/sailing", video("knot"), listing=True)
     world.add("/post", video("knot"), noindex=True)
     assert world.listed("knot") == ["/tag/rope"]
 
@@ -143,11 +146,11 @@ def test_a_related_video_leaves_another_videos_watch_page(world):
     assert world.reasons("two") == {"/a": Reason.TEASER, "/b": None}
 
 
-@pytest.mark.parametrize("told_by", ["hreflang", "lang", "folder"])
+@pytest.mark.parametrize("told_by", ["hreflang", "lang"])
 @pytest.mark.parametrize("page", ["", "knots"])
 def test_thirty_translations_stay(world, told_by, page):
     codes = [first + second for first in "abcde" for second in "uvwxyz"]
-    paths = [f"/{code}/{page}" if told_by == "folder" else f"/{page}?l={code}" for code in codes]
+    paths = [f"/{page}?l={code}" for code in codes]
     for code, path in zip(codes, paths, strict=True):
         world.add(
             path,
@@ -169,10 +172,10 @@ def test_a_promos_subject_keeps_its_translations(world):
 
 
 def test_copies_without_a_canonical_are_listed_once(world):
-    for path in ("/w/a/amp/", "/amp/w/a", "/w/a.amp.html", "/w/a?print=1", "/w/a?utm_source=x"):
-        world.add(path, video("knot"))
-    for path in ("/w/a", "/w/a/", "/w/a?colour=red"):
-        world.add(path, video("knot"), title="Knots")
+    for path in ("/w/a", "/w/a/", "/amp/w/a", "/w/a.amp.html", "/w/a?print=1", "/old/17"):
+        world.add(path, video("knot"), title="Knots", lead=["Three knots for a beginner."])
+    world.add("/w/a/2/", video("knot"), title="Knots, page 2", lead=["The second knot."])
+    world.add("/w/a/replies", video("knot"), title="Replies to Knots", lead=["Thank you!"])
     assert world.listed("knot") == ["/w/a"]
 
 
@@ -184,7 +187,7 @@ def test_pages_told_apart_by_their_query_are_no_copies(world):
 
 def test_a_video_is_known_by_any_of_its_urls(world):
     world.add("/post", video(f"knot {YOUTUBE}"))
-    world.add("/tag/a", video("knot"))
+    world.add("/tag/a", video("knot"), listing=True)
     assert world.listed("knot") == ["/post"]
 
 

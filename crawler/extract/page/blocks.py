@@ -1,0 +1,195 @@
+"""Read a page's text as a visitor sees it, one block at a time, from any element outwards.
+
+Only the few blocks around a player or a heading are ever needed, so the walk is lazy and bounded.
+"""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import islice
+
+from crawler.extract.page import wording
+from crawler.extract.tree import Element
+from pipelines.model.video import MAX_TITLE
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "big", "cite", "code", "del", "em", "font", "i", "img", "ins", "kbd"}
+    | {"mark", "nobr", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "time", "tt"}
+    | {"u", "var", "wbr"}
+)
+_UNREAD = frozenset(
+    {"script", "style", "noscript", "template", "svg", "iframe", "video", "audio", "object", "head"}
+    | {"nav", "aside", "footer", "dialog", "button", "select", "textarea", "label", "pre", "canvas"}
+)
+# Text on one side of these says nothing about a player on the other.
+_LANDMARKS = frozenset({"article", "main", "aside", "footer", "nav", "dialog", "body", "html"})
+_MAX_STEPS = 600
+_MAX_TEXT = 5_000
+_STYLED_LEVELS = 4
+
+
+@dataclass(eq=False)
+class Block:
+    """A paragraph, heading, caption or other line of text."""
+
+    text: str
+    # Each run of text, with the element that it is directly in.
+    runs: list[tuple[str, Element]]
+
+    @cached_property
+    def wrappers(self) -> list[Element]:
+        """The element that holds most of the text, and the few around that."""
+        holder = max(self.runs, key=lambda run: len(run[0]))[1]
+        return [holder, *islice(holder.iterancestors(), _STYLED_LEVELS - 1)]
+
+    @cached_property
+    def heading(self) -> Element | None:
+        """Its `h1` to `h6` element. A paragraph that is only set in one is no heading."""
+        heading = next((one for one in self.wrappers if one.tag in HEADINGS), None)
+        return heading if len(self.text) <= 2 * MAX_TITLE else None
+
+    @cached_property
+    def is_heading(self) -> bool:
+        """Whether it is a heading, or a short line whose class says that it is one."""
+        if self.heading is not None:
+            return True
+        classes = (one.get("class") for one in self.wrappers[:2])
+        return len(self.text) <= MAX_TITLE and any(map(_names_title, filter(None, classes)))
+
+    @property
+    def is_bold(self) -> bool:
+        return self._share_in("b", "strong", "dt", "summary") > 0.9
+
+    @cached_property
+    def is_caption(self) -> bool:
+        return any(
+            one.tag == "figcaption" or wording.CAPTION_CLASS.search(one.get("class", ""))
+            for one in self.wrappers[:3]
+        )
+
+    @cached_property
+    def link(self) -> Element | None:
+        """The link that makes up most of its text."""
+        if self._share_in("a") < 0.7:
+            return None
+        holder = self.wrappers[0]
+        return holder if holder.tag == "a" else next(holder.iterancestors("a"), None)
+
+    @property
+    def style(self) -> tuple[str, str]:
+        """Equal for blocks that a page's author set alike."""
+        element = next((one for one in self.wrappers if one.tag not in _INLINE), self.wrappers[0])
+        return element.tag, element.get("class", "")
+
+    def is_in(self, container: Element) -> bool:
+        holder = self.wrappers[0]
+        return holder is container or container in holder.iterancestors(container.tag)
+
+    def _share_in(self, *tags: str) -> float:
+        inside = sum(
+            len(text)
+            for text, holder in self.runs
+            if holder.tag in tags or next(holder.iterancestors(*tags), None) is not None
+        )
+        return inside / sum(len(text) for text, _ in self.runs)
+
+
+def blocks_from(
+    start: Element,
+    *,
+    backwards: bool = False,
+    enter: bool = False,
+    within: Element | None = None,
+    stops: Container[Element] = (),
+) -> Iterator[Block]:
+    """The blocks after `start`, or before it, the nearest first.
+
+    With `enter` the walk begins inside `start`. It ends on leaving `within` or, without that, a
+    landmark such as `<article>`, and on meeting one of `stops`.
+    """
+    pieces: list[tuple[str, Element]] = []
+    for piece in _walk(start, backwards, enter, within, stops):
+        if piece:
+            pieces.append(piece)
+        elif pieces:
+            if block := _block(pieces[::-1] if backwards else pieces):
+                yield block
+            pieces = []
+
+
+def text_in(element: Element) -> str:
+    """What a visitor reads in an element, without permalink signs and hidden parts."""
+    return " ".join(block.text for block in blocks_from(element, enter=True, within=element))
+
+
+def is_unread(element: Element) -> bool:
+    """Whether an element is invisible, or holds something other than content."""
+    if element.tag in _UNREAD:
+        return True
+    for name, value in element.items():
+        if name in ("class", "id", "role"):
+            if _names_clutter(value[:300]):
+                return True
+        elif name == "hidden" or (name == "aria-hidden" and value == "true" and not len(element)):
+            return True
+        elif name == "href" and "#" in value and not len(element):
+            return not any(map(str.isalnum, element.text or ""))
+    return False
+
+
+def _walk(
+    node: Element, backwards: bool, enter: bool, within: Element | None, stops: Container[Element]
+) -> Iterator[tuple[str, Element] | None]:
+    """Yield each run of text with its element, and None wherever a block ends."""
+    after_break = False
+    for step in range(_MAX_STEPS):
+        tag = node.tag
+        if tag == "br":
+            # One line break is a space, and two in a row end a paragraph.
+            if enter:
+                yield None if after_break else (" ", node)
+            after_break = True
+        elif tag not in _INLINE or (tag == "span" and _names_title(node.get("class", ""))):
+            yield None
+        if enter and step and node in stops:
+            break
+        if enter:
+            if step and is_unread(node):
+                enter = False
+                continue
+            holder, following = node, next(reversed(node) if backwards else iter(node), None)
+            text = following.tail if backwards and following is not None else node.text
+        else:
+            parent = node.getparent()
+            if parent is None or node is within or (within is None and tag in _LANDMARKS):
+                break
+            holder, following = parent, node.getprevious() if backwards else node.getnext()
+            if backwards:
+                text = parent.text if following is None else following.tail
+            else:
+                text = node.tail
+        if text:
+            yield text[:_MAX_TEXT], holder
+            after_break = after_break and text.isspace()
+        node, enter = (holder, False) if following is None else (following, True)
+    yield None
+
+
+def _block(pieces: list[tuple[str, Element]]) -> Block | None:
+    runs = [(run, holder) for text, holder in pieces if (run := text.strip())]
+    if not runs:
+        return None
+    text = " ".join("".join(text for text, _ in pieces).split())
+    return Block(text, runs) if any(map(str.isalnum, text)) else None
+
+
+@lru_cache(maxsize=4096)
+def _names_clutter(names: str) -> bool:
+    return wording.CLUTTER_CLASS.search(names.lower()) is not None
+
+
+@lru_cache(maxsize=4096)
+def _names_title(names: str) -> bool:
+    return wording.TITLE_CLASS.search(names[:300].lower()) is not None

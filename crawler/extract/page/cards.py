@@ -1,0 +1,231 @@
+"""Decide which heading, text and picture belong to each video of a page.
+
+What a player's card holds is its video's. Where players and text simply follow one another, the
+text between two players goes to one of them, by the pattern that the whole page follows.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import islice, pairwise, takewhile
+
+from crawler.extract.page import wording
+from crawler.extract.page.blocks import Block
+from crawler.extract.page.content import Content, paragraphs
+from crawler.extract.page.pictures import card_picture
+from crawler.extract.page.places import MAX_BLOCKS, Place, could_name, places_in
+from crawler.extract.source import Source
+from crawler.extract.tree import Element
+from pipelines.model.card import Card
+from pipelines.model.sighting import Region
+from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
+from pipelines.values.text import tidy
+
+# A heading with more blocks than this between it and the player is about more than the video.
+_NEAR = 3
+# A label of this many characters says enough to be part of the description as well.
+_TELLING = 50
+
+
+def read_cards(source: Source, content: Content) -> list[Place]:
+    """Give each player's sighting its card."""
+    places = places_in(source)
+    in_content = {one.key: one for one in places if one.sighting.region != Region.FURNITURE}
+    reader = _CardReader(source, content, list(in_content.values()))
+    cards = [reader.read(place) for place in places]
+    shown = {(card.picture, place.key) for card, place in zip(cards, places, strict=True)}
+    uses = Counter(picture for picture, _ in shown)
+    for place, card in zip(places, cards, strict=True):
+        # A picture on the cards of several videos is an icon or a placeholder.
+        card.picture = card.picture if uses[card.picture] == 1 else None
+        place.sighting.card = card
+    return places
+
+
+class _CardReader:
+    """Reads the cards in the order of the page, since a video may continue a section."""
+
+    def __init__(self, source: Source, content: Content, places: list[Place]) -> None:
+        self._source = source
+        self._content = content
+        self._page_headings = content.page_headings
+        self._is_alone = len(places) == 1
+        self._next = {one.key: other for one, other in pairwise(places)}
+        in_flow = [place for place in places if not place.is_boxed]
+        self._names_follow = len(in_flow) > 1 and self._are_named_below(in_flow)
+        self._texts_follow = self._names_follow or _are_described_below(in_flow)
+        # The heading and the text under which the last video stood.
+        self._section_heading: Block | None = None
+        self._section_text: list[str] = []
+
+    def read(self, place: Place) -> Card:
+        caption = _caption(place)
+        names = [name for name in self._names(place, caption) if name]
+        own = (name for name in names if not self._is_page_heading(name))
+        titles = (tidy(wording.as_title(name.text), MAX_TITLE) for name in own)
+        passages = self._passages(place, names[0] if names else None)
+        return Card(
+            titles=list(dict.fromkeys(filter(None, titles))),
+            passages=passages + self._section_passages(place, passages),
+            caption=tidy(caption.text, MAX_DESCRIPTION) if caption else None,
+            picture=card_picture(self._source, place.player, self._pictured(place)),
+            link=self._link(place, names),
+        )
+
+    def _names(self, place: Place, caption: Block | None) -> list[Block | None]:
+        """The blocks that could name the video, the likeliest first."""
+        caption = caption if caption and could_name(caption) else None
+        if self._is_alone:
+            return [caption, place.heading, place.line_before]
+        self._section_heading = place.heading or (None if place.is_boxed else self._section_heading)
+        if place.is_boxed and (inner := _names_in_card(place)):
+            return [*inner[:1], caption, *inner[1:], place.heading]
+        if self._names_follow:
+            return [caption, place.line_after, self._section_heading]
+        if self._has_own_heading(place):
+            return [place.heading, caption, place.line_before]
+        return [caption, place.line_before, self._section_heading]
+
+    def _has_own_heading(self, place: Place) -> bool:
+        """Whether a heading is near the video, and has no other video under it."""
+        following = self._next.get(place.key)
+        if not place.heading or self._is_page_heading(place.heading):
+            return False
+        if following and not any(block.is_heading for block in following.before):
+            return False
+        return len(place.before) <= _NEAR + 1 or not place.line_before
+
+    def _passages(self, place: Place, name: Block | None) -> list[list[str]]:
+        """The texts before and after the player that could describe it, the likeliest first."""
+        before = list(takewhile(lambda block: not block.is_heading, place.before))
+        is_headed = len(before) < len(place.before) and len(before) <= _NEAR
+        after = self._text_after(place, name)
+        if place.is_boxed:
+            inside = [[block for block in side if place.holds(block)] for side in (before, after)]
+            before, after = inside if any(map(paragraphs, inside)) else (before, after)
+        elif self._names_follow:
+            before = []
+        texts_before = paragraphs(block for block in before if block is not name)
+        texts_before = texts_before[::-1] if is_headed else texts_before[:1]
+        texts_after = [[text] for text in paragraphs(block for block in after if block is not name)]
+        label = name.text if name and not name.is_heading and name is place.line_before else ""
+        if len(label) >= _TELLING or (label and texts_before and not self._texts_follow):
+            texts_before.append(label.rstrip(":"))
+        is_own_section = is_headed and not self._is_page_heading(place.before[len(before) :][0])
+        is_introduced = bool(before) and before[0].text.endswith(":") and before[0] is not name
+        if is_own_section or is_introduced or not (self._texts_follow or place.is_boxed):
+            return list(filter(None, [texts_before, *texts_after[:2]]))
+        return list(filter(None, [*texts_after[:2], texts_before]))
+
+    def _text_after(self, place: Place, name: Block | None) -> list[Block]:
+        """Up to the next heading or label, unless that is the video's own."""
+        own = next((at + 1 for at, block in enumerate(place.after) if block is name), 0)
+        after = place.after[:own] + list(takewhile(lambda x: not x.is_heading, place.after[own:]))
+        following = None if self._names_follow or place.is_boxed else self._next.get(place.key)
+        label = following.line_before if following else None
+        return [block for block in after if not label or block.text != label.text]
+
+    def _section_passages(self, place: Place, own: list[list[str]]) -> list[list[str]]:
+        """For a video with no text of its own, the text that introduces its group."""
+        if own or self._is_alone:
+            self._section_text = (
+                own[0] if own and not place.is_boxed and not self._texts_follow else []
+            )
+            return []
+        if not self._is_page_heading(place.heading):
+            earlier = list(islice(place.earlier, _NEAR + 1))
+            is_in_row = not earlier and len(place.before) <= 1
+            self._section_text = (
+                self._section_text if is_in_row else paragraphs(_introduction(earlier))[:1]
+            )
+        return [self._section_text] if self._section_text else []
+
+    def _are_named_below(self, places: list[Place]) -> bool:
+        """Whether the page puts each video's name under its player."""
+        below = [place.line_after for place in places]
+        above = [place.line_before for place in places]
+        if not _are_alike(below, lambda line: not line.text.endswith(":")):
+            return False
+        # With only two videos, large headings may as well open the second's section and a last one.
+        if len(places) == 2 and any(line and line.style[0] in ("h1", "h2") for line in below):
+            return False
+        return not _are_alike(above, lambda line: not self._is_page_heading(line))
+
+    def _is_page_heading(self, block: Block | None) -> bool:
+        heading = block.heading if block else None
+        return heading is not None and heading in self._page_headings
+
+    def _pictured(self, place: Place) -> Element | None:
+        """The element whose picture is the video's. A whole article has too many."""
+        is_small = sum(map(place.holds, (*place.before, *place.after))) < MAX_BLOCKS // 2
+        return place.card if is_small and not self._is_alone else None
+
+    def _link(self, place: Place, names: list[Block]) -> str | None:
+        links: Iterable[Element | None] = [name.link for name in names if name.is_heading][:1]
+        if place.sighting.ignored:
+            links = [*place.player.iterancestors("a"), *islice(place.card.iter("a"), _NEAR)]
+        elif names and not self._is_alone:
+            links = [names[0].link, *links]
+        return next(filter(None, map(self._content.other_page, links)), None)
+
+
+def _names_in_card(place: Place) -> list[Block]:
+    before, after = (list(filter(place.holds, side)) for side in (place.before, place.after))
+    above = [place.heading] if place.heading and place.holds(place.heading) else []
+    # A heading after running text opens another section.
+    opening = takewhile(lambda block: block.is_heading or not wording.is_prose(block.text), after)
+    below = [
+        block for block in islice(opening, _NEAR + 1) if block.is_heading and could_name(block)
+    ]
+    if above and len(before) > _NEAR + 1:
+        return [*below[:1], *filter(could_name, before[:1]), *above]
+    lines = list(filter(could_name, [*before[:1], *after[:_NEAR], *before[1:_NEAR]]))
+    lines.sort(key=lambda line: line.link is None and not line.is_bold)
+    return [*above, *below[:1], *lines[:2]]
+
+
+def _are_described_below(places: list[Place]) -> bool:
+    """Whether the page puts each video's text under its player, to judge by the first and last."""
+    if not places:
+        return True
+    opening = takewhile(lambda block: not block.is_heading, places[0].before)
+    if not any(wording.is_prose(block.text) for block in opening):
+        return True
+    # The text before the first player may be the page's introduction.
+    following = [
+        next((x for x in one.after[:1] if wording.is_prose(x.text)), None) for one in places
+    ]
+    return (
+        len(places) > 1
+        and _are_alike(following, lambda block: not block.is_heading)
+        and (places[0].before[0].style != places[0].after[0].style)
+    )
+
+
+def _introduction(earlier: list[Block]) -> Iterable[Block]:
+    """The text before a row of headings, if it is not the end of another section like it."""
+    for at, block in enumerate(earlier):
+        if not block.is_heading:
+            return earlier[at : at + 1]
+    return []
+
+
+def _caption(place: Place) -> Block | None:
+    figure = next(place.player.iterancestors("figure"), None)
+    for block in (*place.after[:2], *place.before[:1]):
+        if not block.is_caption or wording.is_aside(block.text):
+            continue
+        if figure is not None and block.is_in(figure) and place.holds(block):
+            return block
+        # A caption after a player may also be that of a picture that follows it.
+        if place.after and block is place.after[0] and not _has_picture(block):
+            return block
+    return None
+
+
+def _has_picture(caption: Block) -> bool:
+    return any(one.tag == "figure" or one.find("img") is not None for one in caption.wrappers[:2])
+
+
+def _are_alike(blocks: list[Block | None], fits: Callable[[Block], bool]) -> bool:
+    styles = {block.style if block and fits(block) else None for block in blocks}
+    return len(styles) == 1 and None not in styles

@@ -1,0 +1,101 @@
+"""Find the videos that a page plays only after a password or a payment."""
+
+import re
+from itertools import islice
+
+from crawler.extract.source import Source
+from crawler.extract.surroundings import nearby
+from crawler.extract.tree import Element, attributes_of
+from pipelines.model.reasons import Reason
+from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Sighting
+from pipelines.values.shapes import first
+
+_LOCK_ATTRIBUTE = re.compile(
+    r"data-(?:[\w-]+-)?(?:password|passcode|passphrase|pass|pwd|pin|access-code|locked|protected"
+    r"|paywall(?:ed)?|paid|premium|members-only|requires-(?:payment|purchase|login))(?:-hash)?"
+)
+_LOCK_CLASS = re.compile(
+    r"(?<![a-z])(?<!un-)(?<!no-)(?:locked|paywall(?:ed)?|protected|paid|premium"
+    r"|(?:members?|subscribers?)[-_]only)(?![a-z])"
+)
+_LOCK_IN_CODE = re.compile(
+    r"""(?:password|passcode)["']?\s*(?::\s*["'][^"']|[=!]==?)|[=!]==?\s*\w*password"""
+    r"""|prompt\(\s*["'][^"']{0,80}pass""",
+    re.IGNORECASE,
+)
+_OFF = frozenset({"", "false", "0", "no", "none", "null"})
+_INVISIBLE = re.compile(r"display:\s*none|visibility:\s*hidden")
+_INVISIBLE_CLASSES = frozenset({"hidden", "d-none", "is-hidden", "hide"})
+_LEVELS = 4
+_CODE_REACH = 400
+_MAX_INPUTS = 20
+
+
+def mark_locked(source: Source) -> None:
+    """Mark their sightings. What structured data declares is meant to be published."""
+    for element, sighting in source.placed:
+        if not sighting.ignored and sighting.syntax not in STRUCTURED_DATA:
+            is_script = element.tag == "script"
+            if (
+                _is_locked_in_code(element, sighting)
+                if is_script
+                else _is_locked(element, sighting)
+            ):
+                sighting.ignored = Reason.LOCKED
+
+
+def _is_locked(element: Element, sighting: Sighting) -> bool:
+    boxes = nearby(element, _LEVELS)
+    hidden = next((at for at, box in enumerate(boxes) if _is_invisible(box)), None)
+    if hidden is None and sighting.hidden in (None, Hidden.LAZY, Hidden.CONSENT):
+        # Every visitor can play it. It may be the trailer of a locked film.
+        return False
+    if hidden is None and _is_trailer(sighting):
+        return False
+    own = boxes[: 2 if hidden is None else hidden + 1]
+    if any(map(_says_locked, own)):
+        return True
+    around = own[-1] if hidden is None else own[-1].getparent()
+    return around is not None and _asks_for_password(around)
+
+
+def _is_trailer(sighting: Sighting) -> bool:
+    return any(word in sighting.via for word in ("trailer", "preview", "teaser"))
+
+
+def _says_locked(box: Element) -> bool:
+    attributes = attributes_of(box)
+    if _LOCK_CLASS.search(f"{attributes.get('class', '')} {attributes.get('id', '')}".lower()):
+        return True
+    return any(
+        _LOCK_ATTRIBUTE.fullmatch(name) and value.lower() not in _OFF
+        for name, value in attributes.items()
+    )
+
+
+def _is_invisible(box: Element) -> bool:
+    if box.tag == "template" or box.get("hidden") is not None:
+        return True
+    classes = box.get("class", "").split()
+    return bool(_INVISIBLE.search(box.get("style", "")) or _INVISIBLE_CLASSES.intersection(classes))
+
+
+def _asks_for_password(box: Element) -> bool:
+    """A site's login form, which may be anywhere, asks for a name as well."""
+    types = {one.get("type", "text").lower() for one in islice(box.iter("input"), _MAX_INPUTS)}
+    return "password" in types and not types & {"text", "email"}
+
+
+def _is_locked_in_code(script: Element, sighting: Sighting) -> bool:
+    """Whether a script checks a password just before it names the video, or keeps one with it."""
+    code = script.text or ""
+    url = first([sighting.raw.get("contentUrl"), sighting.raw.get("embedUrl")])
+    if sighting.hidden == Hidden.DATA and len(code) > 100_000:
+        return False
+    at = code.find(str(url).rpartition("/")[2]) if url else -1
+    if at < 0:
+        return False
+    # The text from the end of the object or block before this one, to the end of this one.
+    start = max(code.rfind("}", 0, at), at - _CODE_REACH, 0)
+    end = code.find("}", at, at + _CODE_REACH)
+    return _LOCK_IN_CODE.search(code, start, at if end < 0 else end) is not None

@@ -1,0 +1,52 @@
+"""Find the picture of a card, and the featured image of a page."""
+
+import re
+from itertools import islice
+
+from crawler.extract.source import Source
+from crawler.extract.tree import Element
+from pipelines.urls import absolute
+
+_BACKGROUND = re.compile(r"background[^;(]{0,40}url\(\s*['\"]?([^'\")]+)")
+_ORNAMENT = re.compile(
+    r"(?<![a-z])(?:icon|logo|avatar|play|spinner|loading|blank|spacer|emoji)s?(?![a-z])|\.svg\b",
+    re.I,
+)
+_FEATURED = re.compile(r"wp-post-image|featured?[-_]+(?:image|img)|post-thumbnail|entry-cover")
+_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
+_SMALLEST_WIDTH = 100
+_MAX_ELEMENTS = 40
+_MAX_IMAGES = 5
+
+
+def card_picture(source: Source, player: Element, card: Element | None) -> str | None:
+    """The picture inside a player's placeholder, else the first in its card."""
+    for box in (player, card):
+        for element in () if box is None else islice(box.iter(), _MAX_ELEMENTS):
+            if url := _picture(source, element):
+                return url
+    return None
+
+
+def featured_image(source: Source, content: Element) -> str | None:
+    """The image that a post shows as its own. A linked one belongs to another page's teaser."""
+    for image in islice(content.iter("img"), _MAX_IMAGES):
+        names = " ".join(one.get("class", "") for one in (image, *islice(image.iterancestors(), 2)))
+        if _FEATURED.search(names) and next(image.iterancestors("a"), None) is None:
+            return _picture(source, image)
+    return None
+
+
+def _picture(source: Source, element: Element) -> str | None:
+    if element.tag == "img":
+        width = element.get("width", "")[:6]
+        if width.isdecimal() and int(width) < _SMALLEST_WIDTH:
+            return None
+        written = next(filter(None, map(element.get, _SOURCES)), "")
+    else:
+        background = _BACKGROUND.search(element.get("style", "")[:2_000])
+        written = background[1] if background else ""
+    name = written[-200:].rpartition("/")[2]
+    if not written.strip() or _ORNAMENT.search(f"{name} {element.get('class', '')[:200]}"):
+        return None
+    return absolute(source.resolve(written))

@@ -1,0 +1,172 @@
+"""Find each player's card, and the text on either side of the player.
+
+A card is the largest element around a player that holds no other video.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from lxml import etree
+
+from crawler.extract.page import wording
+from crawler.extract.page.blocks import Block, blocks_from, text_in
+from crawler.extract.source import Source
+from crawler.extract.tree import Element, attributes_of, names_of
+from pipelines.model.reasons import Reason
+from pipelines.model.sighting import Hidden, Region, Sighting, Syntax
+from pipelines.values.shapes import first
+
+MAX_BLOCKS = 12
+
+_MAX_LEVELS = 50
+_POPUP_LEVELS = 8
+_PAGE_WIDE = ("main", "body", "html")
+# These hold only a fallback, whereas a facade or a slide has its words inside it.
+_WORDLESS = ("video", "iframe", "script", "object", "noscript", "textarea")
+_OPENERS = etree.XPath(
+    "//*[starts-with(@href, '#') or @data-target or @data-bs-target or @aria-controls"
+    " or @data-open]"
+)
+_OPENING_ATTRIBUTES = ("data-bs-target", "data-target", "data-open", "aria-controls", "href")
+
+
+@dataclass
+class Place:
+    """One player, with the blocks on either side of it up to the next card, the nearest first."""
+
+    player: Element
+    sighting: Sighting
+    key: str
+    card: Element
+    # These end with the first heading that names something.
+    before: list[Block]
+    after: list[Block]
+    # The blocks that come before that heading, read only when they are asked for.
+    earlier: Iterator[Block]
+
+    @cached_property
+    def is_boxed(self) -> bool:
+        """Whether the card holds text. If not, the player stands in the flow of the page's text."""
+        return any(map(self.holds, (*self.before[:1], *self.after[:1])))
+
+    @cached_property
+    def heading(self) -> Block | None:
+        """The nearest heading before the player that names something."""
+        return next(filter(_is_named_heading, self.before[-1:]), None)
+
+    @cached_property
+    def line_before(self) -> Block | None:
+        return next(filter(could_name, self.before[:1]), None)
+
+    @cached_property
+    def line_after(self) -> Block | None:
+        return next(filter(could_name, self.after[:1]), None)
+
+    def holds(self, block: Block) -> bool:
+        return block.is_in(self.card)
+
+
+def places_in(source: Source) -> list[Place]:
+    """The place of each element that stands for one video in the page's body."""
+    players = _players(source)
+    if len({key for key, _ in players.values()}) > 1:
+        players = _with_openers(players, source.root)
+    cards = _cards({element: key for element, (key, _) in players.items()})
+    stops = set(cards.values())
+    places = []
+    for player, (key, sighting) in players.items():
+        earlier = blocks_from(player, backwards=True, stops=stops)
+        before = []
+        for block in islice(earlier, MAX_BLOCKS):
+            before.append(block)
+            if _is_named_heading(block):
+                break
+        later = blocks_from(player, enter=player.tag not in _WORDLESS, stops=stops)
+        after = list(islice(later, MAX_BLOCKS // 2))
+        places.append(Place(player, sighting, key, cards[player], before, after, earlier))
+    return places
+
+
+def could_name(block: Block) -> bool:
+    """Whether a block is a heading, or a line that reads like one."""
+    text = block.text
+    if not wording.as_title(text) or wording.is_aside(text):
+        return False
+    if block.is_heading or wording.is_label(text):
+        return True
+    return wording.is_long_label(text) and (block.is_bold or text.endswith(":"))
+
+
+def _is_named_heading(block: Block) -> bool:
+    return block.is_heading and wording.as_title(block.text) is not None
+
+
+def _players(source: Source) -> dict[Element, tuple[str, Sighting]]:
+    shown = [
+        (element, key, sighting)
+        for element, sighting in source.placed
+        if sighting.syntax in (Syntax.ELEMENT, Syntax.SCRIPT)
+        and sighting.ignored in (None, Reason.TEASER)
+        and sighting.hidden != Hidden.DATA
+        and sighting.region != Region.HEAD
+        and (key := _key(source, sighting))
+    ]
+    videos = Counter(element for element, _ in {(element, key) for element, key, _ in shown})
+    # A playlist's element says nothing about any one of its videos.
+    return {element: (key, sighting) for element, key, sighting in shown if videos[element] == 1}
+
+
+def _key(source: Source, sighting: Sighting) -> str:
+    url = first([sighting.raw.get("embedUrl"), sighting.raw.get("contentUrl")])
+    return (source.locate(str(url)).key or str(url)) if url else ""
+
+
+def _with_openers(
+    players: dict[Element, tuple[str, Sighting]], root: Element
+) -> dict[Element, tuple[str, Sighting]]:
+    """Put the link or button that opens it in the place of each pop-up that has no words."""
+    popups = {one: box for one in players if (box := _wordless_popup(one)) is not None}
+    if not popups:
+        return players
+    openers: dict[str, Element] = {}
+    element: Element
+    for element in _OPENERS(root):  # type: ignore[assignment, union-attr]
+        target = next(filter(None, map(element.get, _OPENING_ATTRIBUTES)), "")
+        openers.setdefault(target.removeprefix("#"), element)
+    moved: dict[Element, tuple[str, Sighting]] = {}
+    for player, video in players.items():
+        attributes = attributes_of(popups[player]) if player in popups else {}
+        names = (x for name, x in attributes.items() if x and (name == "id" or x[0] == "#"))
+        found = (openers.get(name.removeprefix("#")) for name in names)
+        moved.setdefault(
+            next((x for x in found if x is not None and x not in moved), player), video
+        )
+    return moved
+
+
+def _wordless_popup(player: Element) -> Element | None:
+    boxes = list(islice(player.iterancestors(), _POPUP_LEVELS))
+    popups = (
+        x
+        for x in reversed(boxes)
+        if x.tag not in _PAGE_WIDE and wording.POPUP_CLASS.search(names_of(x))
+    )
+    popup = next(popups, None)
+    return None if popup is None or wording.as_title(text_in(popup)) else popup
+
+
+def _cards(keys: dict[Element, str]) -> dict[Element, Element]:
+    paths = {one: list(islice(one.iterancestors(), _MAX_LEVELS)) for one in keys}
+    held = Counter(box for box, _ in {(box, keys[one]) for one in keys for box in paths[one]})
+    cards = {}
+    for player, path in paths.items():
+        card = player
+        for box in path:
+            if held[box] > 1 or box.tag in _PAGE_WIDE or card.tag == "article":
+                break
+            card = box
+        cards[player] = card
+    return cards

@@ -1,0 +1,85 @@
+"""Learn a site from all of its stored pages: its template, and where each video belongs."""
+
+from collections.abc import Iterator
+
+from pipelines.model.page import Page
+from pipelines.model.reasons import Objection
+from pipelines.selection.canonicals import Canonical
+from pipelines.selection.check_results import CheckResults
+from pipelines.selection.eligibility import page_objection
+from pipelines.selection.linked_pages import LinkedPages
+from pipelines.selection.policy import Policy
+from pipelines.selection.site_wide import select
+from pipelines.selection.teasers import with_stranded_teasers, withheld_objection
+from pipelines.selection.template import Template, uses_of
+from pipelines.selection.topic import Topic, in_content, is_home_page
+from pipelines.store import Store
+from pipelines.store.template_index import TemplateIndex
+from pipelines.store.video_index import VideoIndex
+
+
+class SiteModel:
+    """What was learned. It lives in temporary tables, so memory does not grow with the site."""
+
+    def __init__(self, store: Store, policy: Policy) -> None:
+        self._store = store
+        self._policy = policy
+        self._videos = VideoIndex(store.db)
+        self._phrases = TemplateIndex(store.db)
+        self.template = Template(self._phrases.spread_of)
+
+    @property
+    def is_learned(self) -> bool:
+        return self._videos.is_built
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the store is as it was when the site was learned."""
+        return self._videos.is_current
+
+    def learn(self) -> None:
+        pages, site = self._store.pages, self._policy.site
+        checks = CheckResults(self._store, self._policy)
+        linked = LinkedPages(self._store, checks)
+
+        def topic_at(url: str) -> Topic | None:
+            page = pages.get(url)
+            return Topic(with_stranded_teasers(page, linked), self.template, site) if page else None
+
+        with self._videos.building():
+            self._phrases.clear()
+            self._videos.add(self._read_video_pages(checks, linked))
+            sample = list(self._phrases.sample())
+            for page in pages.at(url for _, url in sample):
+                if not page.videos:
+                    self._count_uses(page)
+            self._phrases.count()
+            links = ((url, pages.links_of(id_)) for id_, url in sample)
+            select(self._videos, topic_at, linked, checks, links)
+
+    def losses(self, page: Page) -> dict[int, Objection]:
+        """Why videos of this page are not listed on it, by their position."""
+        return self._videos.losses(page.url)
+
+    def unlisted(self, page: Page) -> list[int]:
+        """The positions of the videos that no page lists, where this page is to report that."""
+        return self._videos.unlisted(page.url)
+
+    def _read_video_pages(
+        self, checks: CheckResults, linked: LinkedPages
+    ) -> Iterator[tuple[str, int, list[str]]]:
+        """Count what each page shows, and yield the videos that it could list."""
+        for stored in self._store.pages.with_videos():
+            page = with_stranded_teasers(stored, linked)
+            self._count_uses(page)
+            if page_objection(page, checks):
+                continue
+            canonical = Canonical(page, linked)
+            for position, seen in enumerate(page.videos):
+                is_own = seen.keys and not seen.ignored and not canonical.objection(seen)
+                if is_own and not withheld_objection(seen, linked):
+                    yield page.url, position, seen.keys
+
+    def _count_uses(self, page: Page) -> None:
+        videos = [seen for seen in page.videos if seen.keys and in_content(seen)]
+        self._phrases.add(uses_of(page, videos, is_home_page(page, self._policy.site)))

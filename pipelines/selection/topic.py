@@ -1,0 +1,99 @@
+"""Work out what a page is about, once the site's template is taken away."""
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from pipelines.model.page import Page
+from pipelines.model.sighting import PageVideo, Region
+from pipelines.selection.template import Template
+from pipelines.urls import path_and_query
+from pipelines.values.phrases import phrase
+
+_INDEX = re.compile(r"(?:index|default)\.\w+$")
+
+
+class Wording(NamedTuple):
+    """A candidate for a title or a description."""
+
+    text: str
+    source: str
+    # It is part of the site's template, and so a last resort.
+    is_shared: bool = False
+
+
+class Topic:
+    """A page's own title and text."""
+
+    def __init__(self, page: Page, template: Template, site: str) -> None:
+        self.page = page
+        self.template = template
+        self.is_home = is_home_page(page, site)
+
+    @cached_property
+    def title(self) -> Wording | None:
+        facts, template = self.page.facts, self.template
+        headings = list(filter(None, (facts.heading, *facts.other_headings)))
+        title = facts.title and template.without_site_name(facts.title)
+        in_title = f" {phrase(facts.full_title)} "
+        # The home page's title is the site's name, so any heading says more.
+        before_title = [
+            one
+            for one in headings
+            if self.is_home
+            or (
+                facts.heading_outranks_title
+                and (one == facts.heading or f" {phrase(one)} " in in_title)
+            )
+        ]
+        own_title = [title] if title and not template.has_title(title) else []
+        for name in (*before_title, *own_title, *headings):
+            if not template.has_name(name):
+                return Wording(name, "page")
+        if last_resort := title or facts.heading:
+            # The site's name is the home page's own title.
+            return Wording(last_resort, "page", is_shared=not self.is_home)
+        return None
+
+    @property
+    def own_title(self) -> str | None:
+        return self.title.text if self.title and not self.title.is_shared else None
+
+    @cached_property
+    def own_text(self) -> str | None:
+        """The first paragraph that is not template."""
+        return next((x for x in self.page.facts.lead if not self.template.has_text(x)), None)
+
+    def text(self, text: str | None, source: str) -> list[Wording]:
+        return [Wording(text, source, self.template.has_text(text))] if text else []
+
+    def name(self, name: str | None, source: str) -> list[Wording]:
+        return [Wording(name, source, self.template.has_name(name))] if name else []
+
+    def only_video(self, furniture: Collection[int]) -> int | None:
+        """The position of the page's one video, if it has just one and is no list."""
+        own = [
+            position
+            for position, seen in enumerate(self.page.videos)
+            if in_content(seen) and position not in furniture
+        ]
+        if len(own) != 1 or self.page.facts.listing:
+            return None
+        # A home page is about the site, so a video under a heading of its own is only a part.
+        is_part = self.is_home and any(card.titles for card in self.page.videos[own[0]].cards)
+        return None if is_part else own[0]
+
+
+def is_home_page(page: Page, site: str) -> bool:
+    """Whether it is the site's home page, or a translation of that."""
+    if site in page.facts.translations:
+        return True
+    return _INDEX.sub("", page.url) == site or _INDEX.sub("", path_and_query(page.url)) == "/"
+
+
+def in_content(seen: PageVideo) -> bool:
+    """Whether a video is anywhere but in the page's header, footer, sidebar or pop-ups."""
+    return not seen.ignored and any(
+        one.region != Region.FURNITURE for one in seen.shown or seen.sightings
+    )

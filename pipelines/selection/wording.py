@@ -1,0 +1,155 @@
+"""Choose each video's title and description.
+
+Each takes the best source that is not boilerplate. The sources are, in order: the user, the video's
+markup, its host, its card and the page. On a page that is about the video, the page comes before
+the card.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+
+from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
+from pipelines.selection.layers import GIVEN, Layers
+from pipelines.selection.topic import Topic, Wording
+from pipelines.values.phrases import phrase, title_parts
+from pipelines.values.text import cut
+
+_CARD, _PAGE = "card", "page"
+_OUTER_URLS = re.compile(r"^(?:https?://\S+\s*)+|\s+https?://\S+$")
+_PART = re.compile(r"(?:parte?|partie|teil|deel|часть) \w{1,3}", re.IGNORECASE)
+
+
+def choose_titles(topic: Topic, videos: list[Layers]) -> list[Wording | None]:
+    """A title for each of a page's videos. No two of those that could be listed are alike."""
+    if len(videos) == 1:
+        return [_best(_titles(topic, videos[0]))]
+    candidates = [list(_titles(topic, video)) for video in videos]
+    own = [
+        options for options, video in zip(candidates, videos, strict=True) if not video.seen.ignored
+    ]
+    claims = Counter(words for options in own for words in {phrase(one.text) for one in options})
+    taken: Counter[str] = Counter()
+    titles: list[Wording | None] = [None] * len(videos)
+    # The page's subject has the first claim to the page's title.
+    for position in sorted(range(len(videos)), key=lambda at: not videos[at].is_subject):
+        video, options = videos[position], candidates[position]
+        title = _best(iter(options))
+        if title and title.source not in GIVEN and not video.seen.ignored:
+            title = title if video.is_subject else _distinct(topic, options, claims) or title
+            title = _numbered(title, taken)
+        titles[position] = title
+    return titles
+
+
+def choose_description(topic: Topic, video: Layers, title: Wording | None) -> Wording | None:
+    """The first text that is neither shared nor the title again. Else one that is, marked so."""
+    last_resort = None
+    for text, source, is_shared in _descriptions(topic, video, title):
+        if source in GIVEN:
+            return Wording(text, source)
+        if not (text := _OUTER_URLS.sub("", text)) or _repeats(text, title, topic):
+            continue
+        if not is_shared:
+            return Wording(cut(text, MAX_DESCRIPTION), source)
+        last_resort = last_resort or Wording(cut(text, MAX_DESCRIPTION), source, is_shared=True)
+    if title and (not last_resort or title.source == _CARD):
+        return Wording(title.text, "title", is_shared=True)
+    return last_resort
+
+
+def _titles(topic: Topic, video: Layers) -> Iterator[Wording]:
+    for source, fields in video.own:
+        if title := fields.values.title:
+            if source in GIVEN:
+                yield Wording(title, source)
+            # Plug-ins copy the page's whole `<title>` into the video's markup.
+            elif title == topic.page.facts.full_title and topic.title:
+                yield Wording(topic.title.text, source, topic.title.is_shared)
+            else:
+                yield from topic.name(title, source)
+    names = [name for card in video.seen.cards for name in card.titles]
+    captions = [card.caption for card in video.seen.cards]
+    of_page = [
+        name for source, fields in video.social for name in topic.name(fields.values.title, source)
+    ]
+    of_page += [topic.title] if topic.title else []
+    if video.is_subject:
+        yield from (one for name in names if name in captions for one in topic.name(name, _CARD))
+        yield from of_page
+    for name in names:
+        is_part = _PART.fullmatch(name) and topic.own_title
+        yield from [_under(topic, name)] if is_part else topic.name(name, _CARD)
+    yield from of_page
+
+
+def _best(options: Iterator[Wording]) -> Wording | None:
+    first = next(options, None)
+    return next((one for one in chain([first], options) if one and not one.is_shared), first)
+
+
+def _distinct(topic: Topic, options: list[Wording], claims: Counter[str]) -> Wording | None:
+    """The best title that no other video of the page could have."""
+    unique = [one for one in options if claims[phrase(one.text)] == 1]
+    best = _best(iter(unique))
+    if not best or not best.is_shared:
+        return best
+    # A heading such as "Trailer" is on many pages, but tells this page's videos apart.
+    return _under(topic, best.text) if topic.own_title else None
+
+
+def _under(topic: Topic, name: str) -> Wording:
+    name = cut(name, MAX_TITLE // 2)
+    return Wording(f"{cut(topic.own_title or '', MAX_TITLE - len(name) - 2)}: {name}", _CARD)
+
+
+def _numbered(title: Wording, taken: Counter[str]) -> Wording:
+    words, text = phrase(title.text), title.text
+    while taken[phrase(text)]:
+        taken[words] += 1
+        number = f" ({taken[words]})"
+        text = cut(title.text, MAX_TITLE - len(number)) + number
+    taken[phrase(text)] += 1
+    return title._replace(text=text)
+
+
+def _descriptions(topic: Topic, video: Layers, title: Wording | None) -> Iterator[Wording]:
+    for source, fields in video.own:
+        yield from topic.text(fields.values.description, source)
+    cards, facts = video.seen.cards, topic.page.facts
+    yield from (one for card in cards for one in topic.text(card.caption, _CARD))
+    beside = (_passage(topic, passage) for card in cards for passage in card.passages)
+    social = (
+        one for name, fields in video.social for one in topic.text(fields.values.description, name)
+    )
+    of_page = (one for text in (facts.description, *facts.lead) for one in topic.text(text, _PAGE))
+    if video.is_subject:
+        yield from chain(social, of_page, beside)
+        return
+    yield from chain(beside, social)
+    for text in of_page:
+        # The page's text is about all of its videos, so the video's name goes before it.
+        if (
+            title
+            and title.source == _CARD
+            and not text.is_shared
+            and not _repeats(text.text, title, topic)
+        ):
+            text = text._replace(text=f"{title.text.rstrip('.')}. {text.text}")
+        yield text
+
+
+def _passage(topic: Topic, paragraphs: list[str]) -> Wording:
+    own = [text for text in paragraphs if not topic.template.has_text(text)]
+    return Wording(" ".join(own or paragraphs), _CARD, is_shared=not own)
+
+
+def _repeats(text: str, title: Wording | None, topic: Topic) -> bool:
+    """Whether a text is only the video's title or the page's, perhaps with the site's name."""
+    if len(text) > 2 * MAX_TITLE:
+        return False
+    titles = {phrase(one.text) for one in (title, topic.title) if one}
+    if len(title_parts(text)) > 1 and phrase(topic.template.without_site_name(text)) in titles:
+        return True
+    return phrase(text) in titles or text == topic.page.facts.full_title
