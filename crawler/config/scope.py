@@ -24,6 +24,8 @@ from pipelines.urls.rewrite import Rewriter
 T = TypeVar("T")
 
 _CACHED_HREFS = 30_000
+# A path from the root that needs no resolving or respelling. Most links are such.
+_SIMPLE_PATH = re.compile(r"/(?!/)[\w/-]*", re.ASCII)
 
 _TRACKING = re.compile(
     r"(?:utm_\w+|[fg]b?clid|[gw]braid|dclid|msclkid|yclid|srsltid|mc_[ce]id|_ga|_gl|_hs\w+"
@@ -53,6 +55,7 @@ class Scope:
         # Only a staging site's aliases are secrets that must not be published.
         private = [self.base, *(f"http://{host}/" for host in aliases)] if public else []
         self._rewriters = [Rewriter(base, self.site) for base in private if base != self.site]
+        self._is_whole_host = path_and_query(self.base) == "/"
         self._links: dict[str, str] = {}
 
     def own(self, url: str) -> str | None:
@@ -83,21 +86,30 @@ class Scope:
 
     def links(self, hrefs: Iterable[str], base: str) -> list[str]:
         """Return the distinct pages that `hrefs` lead to, in order."""
-        # Menus repeat on every page, so remember the hrefs that do not depend on the page.
-        known = self._links if host_of(base) == self.host else {}
-        if len(known) > _CACHED_HREFS:
-            known.clear()
         distinct = dict.fromkeys(hrefs)
-        pages = [known[x] if x in known else self._link(x, base, known) for x in distinct]
+        if host_of(base) == self.host:
+            # Menus repeat on every page, so remember the hrefs that do not depend on the page.
+            known = self._links
+            if len(known) > _CACHED_HREFS:
+                known.clear()
+            pages = [known[x] if x in known else self._link_on_site(x, base) for x in distinct]
+        else:
+            pages = [self._link(href, base) for href in distinct]
         return list(filter(None, dict.fromkeys(pages)))
 
-    def _link(self, href: str, base: str, known: dict[str, str]) -> str:
-        url = self.page(href, base) or ""
-        if _is_plainly_a_file(url):
-            url = ""
+    def _link_on_site(self, href: str, base: str) -> str:
+        if self._is_whole_host and _SIMPLE_PATH.fullmatch(href):
+            url = self._links[href] = self.site + href[1:]
+            return url
+        url = self._link(href, base)
         if href.startswith(("/", "http://", "https://", "mailto:")):
-            known[href] = url
+            self._links[href] = url
         return url
+
+    def _link(self, href: str, base: str) -> str:
+        """Return the page that `href` leads to, or "" if it is no page of the site."""
+        url = self.page(href, base) or ""
+        return "" if _is_plainly_a_file(url) else url
 
 
 def _is_plainly_a_file(url: str) -> bool:

@@ -65,23 +65,27 @@ async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool
     if response.status != 200:
         result.file.fault = Fault("sitemap-unreadable", response.problem)
     else:
-        result.pages = _pages(response, result, scope)
+        result.pages = _pages(response, result, session)
         result.file.body = _publicised(response.body, scope) if keep else b""
         result.is_echo = not keep and is_written_by_vidmap(response.body)
     return result
 
 
 def _pages(
-    response: FetchResult, result: SitemapItem, scope: Scope
+    response: FetchResult, result: SitemapItem, session: Session
 ) -> Iterator[tuple[str, str | None]]:
+    scope = session.scope
+    is_limited = bool(session.options.max_pages or session.options.max_time)
     try:
         for record in read_sitemap(
-            io.BytesIO(response.body), name=result.task.url, with_videos=False
+            io.BytesIO(response.body), name=result.task.url, with_videos=is_limited
         ):
             if isinstance(record, Child):
                 if url := absolute(record.loc, response.url):
                     result.children.append(scope.own(url) or url)
             elif url := scope.page(record.loc, response.url):
+                if record.videos:
+                    result.video_pages.append(url)
                 yield url, record.lastmod and lastmod(record.lastmod)
     except SitemapError as error:
         # Many sites serve any URL as their home page.

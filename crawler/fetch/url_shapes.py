@@ -1,4 +1,4 @@
-"""What a URL looks like. That alone makes it a suspect, never a trap."""
+"""Sort URLs into the families that may be crawl traps. `crawler.run.traps` decides which are."""
 
 import re
 import zlib
@@ -59,7 +59,7 @@ def family_of(url: str, is_known: Callable[[str], bool]) -> Family | None:
 
 
 def split_filters(url: str) -> tuple[str, list[str]]:
-    """What names the page, and the parameters that only filter or sort it."""
+    """Split a URL into the part that names the page and the parameters that filter or sort it."""
     path, query = path_of(url), query_of(url)
     if not query:
         return path, []
@@ -75,13 +75,13 @@ def split_filters(url: str) -> tuple[str, list[str]]:
 
 
 def echoes(url: str, parent: str) -> bool:
-    """Whether it carries its parent's address, as a link to log in or to share does."""
+    """Return whether a link's query holds its page's path, as links to log in or share do."""
     path = unquote(path_of(parent))
     return len(path) > 1 and path in unquote(query_of(url))
 
 
 def repeating_start(url: str) -> str | None:
-    """The pattern of a path that relative links keep lengthening, or a URL that holds itself."""
+    """Return a pattern if the URL keeps growing, by repeated folders or by nested URLs."""
     path, query = path_of(url), query_of(url)
     segments = [segment for segment in path.split("/") if segment]
     words = [segment for segment in segments if not segment.isdigit()]
@@ -91,7 +91,7 @@ def repeating_start(url: str) -> str | None:
 
 
 def likeness(task: Task, body: bytes) -> int:
-    """Equal for pages that differ only in ids and numbers; 0 where nobody will ask."""
+    """Hash a page without its ids and numbers. Return 0 if the page cannot be in a trap."""
     may_be_session = task.depth and _TOKEN_IN_URL.search(path_and_query(task.url))
     if task.visited or task.named or not (may_be_session or task.depth >= CHAIN_WATCHED_FROM):
         return 0

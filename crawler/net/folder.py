@@ -54,8 +54,8 @@ class Folder:
         return {url, bare, *(f"{bare}/{name}" for name in ("", *_INDEXES))}
 
 
-def files_at(root: P, url_path: str) -> list[P]:
-    """Return the files that a URL's path may stand for, none of them outside `root`.
+def files_at(root: P, url_path: str) -> Iterator[P]:
+    """Yield the files that a URL's path may stand for, none of them outside `root`.
 
     `a/` is `a/index.html`, and `a` is `a`, `a.html` or `a/index.html`.
     """
@@ -63,14 +63,15 @@ def files_at(root: P, url_path: str) -> list[P]:
     parts = [part for part in re.split(r"[/\\]", path) if part]
     # Windows ignores dots and spaces at the end of a name, so ".. " leads upwards too.
     if "\0" in path or not all(part.rstrip(". ") for part in parts):
-        return []
+        return
     if isinstance(root, PureWindowsPath) and any(map(_NO_WINDOWS_FILE.search, parts)):
-        return []
+        return
     named = root.joinpath(*parts)
-    indexes = [named / index for index in _INDEXES]
-    if not parts or path.endswith("/"):
-        return indexes
-    return [named, named.with_name(f"{named.name}.html"), *indexes]
+    if parts and not path.endswith("/"):
+        yield named
+        yield named.with_name(f"{named.name}.html")
+    for index in _INDEXES:
+        yield named / index
 
 
 def _is_loop(link: Path, root: Path) -> bool:

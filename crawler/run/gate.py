@@ -1,4 +1,4 @@
-"""Which leased tasks are carried out: exclusions, traps, robots.txt and `--max-pages`."""
+"""Decide whether a leased task is carried out, by exclusions, traps, robots.txt and limits."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Gate:
     _reported_traps: set[str] = field(default_factory=set)
 
     async def perform(self, task: Task) -> CrawlItem | None:
-        """None for a page that `--max-pages` leaves to a later run."""
+        """Return the task's item, or None for a page that `--max-pages` leaves to a later run."""
         job = self.job
         if task.kind is Kind.FRAME and job.command != "crawl":
             return SkippedItem(task)

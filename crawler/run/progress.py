@@ -15,7 +15,7 @@ class Progress:
     checks: int = 0
 
     def note(self, result: CrawlItem) -> None:
-        """The result must have been saved: only then does it know which links were new."""
+        """Count an item. It must have been saved, which tells which of its links were new."""
         self.pending -= result.task.kind is Kind.PAGE
         self.checks += result.task.kind > Kind.ROBOTS
         if isinstance(result, PageItem):

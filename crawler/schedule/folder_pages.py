@@ -31,7 +31,7 @@ def queue_files(store: Store, folder: Folder) -> None:
 def drop_fragments(store: Store, folder: Folder) -> None:
     """Leave out the pieces of HTML that no page links to, such as partials."""
     pages = FolderPages(store.db)
-    fragments = [(id_, url) for id_, url in pages.video_pages() if _is_fragment(url, folder)]
+    fragments = [(id_, url) for id_, url in pages.possible_fragments() if _is_fragment(url, folder)]
     # Some sites are written without any of the optional tags.
     if not fragments or all(_is_fragment(url, folder) for url in folder.page_urls()):
         return

@@ -16,6 +16,8 @@ _MEMORY = 0.95
 # A tier drops its oldest lead beyond this. Those pages are still reached through their pattern.
 _MOST_LEADS = 5_000
 _LONGEST_WINNING_STREAK = 2
+# A lead is tried this many times less readily each time its run of misses doubles.
+_FADING = 6.0
 
 
 class LeadKind(Enum):
@@ -32,6 +34,10 @@ class LeadKind(Enum):
     SORTED_BESIDE = auto()
     # Pages that were listed next to a video page, in a sitemap or among links.
     LISTED_BESIDE = auto()
+
+
+# How readily each kind is tried before it has paid. These two are what covers a site.
+_HOPE = {LeadKind.PATTERN: 8, LeadKind.LINKS: 4}
 
 
 @dataclass(slots=True, eq=False)
@@ -64,7 +70,7 @@ class Tier:
 
     @property
     def promise(self) -> float:
-        return self.recent_hits / (1 + self.recent_tries) + self.hope / (1 + self.tries)
+        return self.recent_hits / (1 + self.recent_tries) + self.curiosity
 
 
 @dataclass(slots=True)
@@ -78,20 +84,21 @@ class Leads:
     def __init__(self) -> None:
         self._tiers: dict[tuple[LeadKind, bool, int], Tier] = {}
 
-    def add(self, lead: Lead) -> None:
+    def add(self, lead: Lead) -> Tier:
         """Put a lead at the back of the tier that fits its record, unless it is in that tier."""
-        # Until a lead is proven, one page of it at a time is enough.
-        streak = lead.streak if lead.proven else lead.streak - lead.in_flight
+        # Unless a lead is on a winning streak, its pages in flight count as misses.
+        streak = lead.streak if lead.streak > 0 else lead.streak - lead.in_flight
         level = streak if streak >= 0 else -streak.bit_length()
         key = lead.kind, lead.proven, level
         if not (tier := self._tiers.get(key)):
-            hope = (3 if lead.proven else 1) * 3.0 ** min(level, 0)
+            hope = _HOPE.get(lead.kind, 1) * _FADING ** min(level, 0)
             tier = self._tiers[key] = Tier(hope, lead.proven)
         if tier is not lead.tier:
             self._remove(lead)
             lead.tier, tier.leads[lead] = tier, None
             if len(tier.leads) > _MOST_LEADS:
                 self._remove(next(iter(tier.leads)))
+        return tier
 
     def pick(self, explore: bool) -> Pick | None:
         """Take a page from the most promising tier or, to explore, from the least tried."""
@@ -106,6 +113,12 @@ class Leads:
                     self.add(lead)
                     return Pick(page_id, lead, tier)
         return None
+
+    def assume_pick(self, lead: Lead, page_id: int) -> Pick:
+        """Make the pick that a lead would have made of a page that was visited before."""
+        tier = self.add(lead)
+        lead.in_flight += 1
+        return Pick(page_id, lead, tier)
 
     def settle(self, pick: Pick, has_video: bool, leads_on: bool) -> None:
         """Record how a pick ended. A page that leads on to new pages is no mark against a lead."""

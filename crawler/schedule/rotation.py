@@ -39,6 +39,7 @@ class Rotation:
         first_turn = 0 if store.runs.current % _KNOWN_FIRST_EVERY else _TURNS.index(_VIDEO)
         self._turns = islice(cycle(_TURNS), first_turn, None)
         self._results: list[tuple[int, str, Page | None, Sequence[int]]] = []
+        self._empty_bands: set[Band] = set()
         self._canonicals: deque[int] = deque()
 
     def start(self) -> None:
@@ -46,7 +47,7 @@ class Rotation:
         self._learn()
         pages = self._store.pages
         for id_, url in self._backlog.last_visited(_REPLAYED):
-            self._new.learn(id_, url, pages.get(url), pages.links_of(id_))
+            self._new.recall(id_, url, pages.get(url), pages.links_of(id_))
 
     def note_sitemap(self, page_ids: list[int]) -> None:
         self._new.add_sitemap(page_ids)
@@ -64,15 +65,16 @@ class Rotation:
         self._learn()
         if self._canonicals:
             return [self._canonicals.popleft()]
-        known = {
-            band: deque(self._backlog.longest_unvisited(band, _CHOSEN_AT_ONCE)) for band in _KNOWN
-        }
+        known = {band: self._longest_unvisited(band) for band in _KNOWN}
         chosen = []
         for turn in islice(self._turns, _CHOSEN_AT_ONCE):
             # A turn that has no page passes to the first of the others that has one.
             ids = (self._take(bands, known) for bands in (turn, _NEW, _CHANGED, _KNOWN))
             if id_ := next(filter(None, ids), None):
                 chosen.append(id_)
+        if not chosen:
+            # The bands fill again if the sitemaps' dates prove false.
+            self._empty_bands.clear()
         return chosen
 
     def record_estimate(self) -> None:
@@ -81,6 +83,13 @@ class Rotation:
         is_cut_short = self._backlog.longest_unvisited(Band.NEW, 1)
         videos = self._new.videos_left() if is_cut_short else None
         self._backlog.record_videos_left(self._store.runs.current, videos)
+
+    def _longest_unvisited(self, band: Band) -> deque[tuple[int, int]]:
+        if band not in self._empty_bands:
+            if pages := self._backlog.longest_unvisited(band, _CHOSEN_AT_ONCE):
+                return deque(pages)
+            self._empty_bands.add(band)
+        return deque()
 
     def _take(self, bands: Sequence[Band], known: dict[Band, deque[tuple[int, int]]]) -> int | None:
         if bands is _NEW:

@@ -9,6 +9,7 @@ from functools import partial
 from random import Random
 from zlib import crc32
 
+from crawler.schedule.estimate import Visits
 from crawler.schedule.leads import Lead, LeadKind, Leads, Pick
 from pipelines.model.page import Page
 from pipelines.store.backlog import Backlog
@@ -36,26 +37,12 @@ _WORDS_PER_HIT_NEEDED = 20
 
 @dataclass(slots=True)
 class _Pattern:
-    """The new pages that share a URL pattern, and how many videos they seem to hold."""
+    """The new pages that share a URL pattern."""
 
     lead: Lead
     page_ids: "array[int]"
     # Pages that have no result yet.
     left: int = 0
-    visits: int = 0
-    samples: int = 0
-    videos_per_page: float = 0
-
-    def note(self, videos: int, is_sample: bool) -> None:
-        self.left -= 1
-        self.visits += 1
-        self.samples += is_sample
-        if is_sample or not self.samples:
-            self.videos_per_page += (videos - self.videos_per_page) / (self.samples or self.visits)
-        elif self.left:
-            # Another lead chose this page, so it says nothing about the rest but that it is gone.
-            expected = self.videos_per_page * (self.left + 1) - videos
-            self.videos_per_page = max(expected, 0) / self.left
 
 
 @dataclass(slots=True)
@@ -63,7 +50,6 @@ class _Links:
     """The lead that one page's links make."""
 
     lead: Lead
-    page_ids: "array[int]"
     # How the page itself was chosen, until a video is found behind it.
     pick: Pick | None = None
 
@@ -93,6 +79,7 @@ class VideosFirst:
         self._pattern_numbers: dict[str, int] = {}
         self._links: OrderedDict[int, _Links] = OrderedDict()
         self._words = _Words()
+        self._visits = Visits()
         # How many pages have shown each video, by a hash of its key.
         self._showings = bytearray(_VIDEO_COUNTERS)
         self._picks: dict[int, Pick] = {}
@@ -142,20 +129,19 @@ class VideosFirst:
         return self._hand_out(oldest, None)
 
     def learn(self, id_: int, url: str, page: Page | None, links: Sequence[int]) -> None:
-        """Learn from a page of this run or an earlier one. `page` is None if nothing was read."""
+        """Learn from a visit. `page` is None if nothing was read."""
         pick = self._picks.pop(id_, None)
         pattern = self._patterns[self._pattern_number[id_]]
         is_new, self._is_waiting[id_] = bool(self._pattern_number[id_]), False
+        pattern.left -= is_new
         new_videos, has_video = self._count_videos(page)
         if page and page.redirect and links and self._is_waiting[links[0]]:
             # The target takes the page's place.
             self._redirects.append((links[0], pick))
-            pattern.left -= is_new
             return
-        if is_new:
-            pattern.note(new_videos, is_sample=bool(pick and pick.lead is pattern.lead))
-        # Read before `settle`, which may prove the lead.
         was_expected = bool(pick and pick.tier.proven)
+        if is_new:
+            self._visits.note(self._pattern_number[id_], new_videos, _is_sample(pick))
         new_links = self._learn_links(id_, links, has_video, pick)
         if pick:
             self._leads.settle(pick, has_video, leads_on=new_links >= _LIST_LINKS)
@@ -167,16 +153,14 @@ class VideosFirst:
             if not was_expected:
                 self._leads.prove(self._patterns[self._number_of(url)].lead)
 
+    def recall(self, id_: int, url: str, page: Page | None, links: Sequence[int]) -> None:
+        """Learn from a stored page, as if its URL pattern had just led to it."""
+        self._picks[id_] = self._leads.assume_pick(self._patterns[self._number_of(url)].lead, id_)
+        self.learn(id_, url, page, links)
+
     def videos_left(self) -> int | None:
         """Estimate the videos on the new pages that were not visited. None without evidence."""
-        visited = [each for each in self._patterns if each.visits]
-        if not visited:
-            return None
-        usual = sum(each.videos_per_page for each in visited) / len(visited)
-        rates = ((each.videos_per_page if each.visits else usual) for each in self._patterns)
-        return round(
-            sum(rate * each.left for rate, each in zip(rates, self._patterns, strict=True))
-        )
+        return self._visits.videos_left([pattern.left for pattern in self._patterns])
 
     def _hand_out(self, id_: int, pick: Pick | None) -> int:
         self._is_waiting[id_] = False
@@ -213,7 +197,7 @@ class VideosFirst:
         # The next page of a list of videos is probably one too.
         proven = bool(pick and pick.lead.proven) or 2 * hits >= max(len(rare) - len(waiting), 1)
         lead = Lead(kind, partial(self._draw, page_ids), proven)
-        self._links[id_] = _Links(lead, page_ids, None if has_video else pick)
+        self._links[id_] = _Links(lead, None if has_video else pick)
         if len(self._links) > _REMEMBERED:
             self._links.popitem(last=False)
         self._leads.add(lead)
@@ -290,3 +274,12 @@ class VideosFirst:
     def _in_order(self, ids: Iterator[int]) -> Callable[[], int | None]:
         is_waiting = self._is_waiting
         return lambda: next((i for i in ids if 0 < i < len(is_waiting) and is_waiting[i]), None)
+
+
+def _is_sample(pick: Pick | None) -> bool:
+    """Return whether a page was chosen for no likeness to a video page but its URL pattern."""
+    if not pick:
+        return False
+    kind = pick.lead.kind
+    is_blind = kind is LeadKind.LINKS and not pick.tier.proven
+    return is_blind or kind is LeadKind.PATTERN

@@ -34,6 +34,8 @@ class SitemapItem:
     children: list[str] = field(default_factory=list)
     # vidmap wrote it, so it leads to pages but is not the site's word on them.
     is_echo: bool = False
+    # The pages that it gives a video for. Only a limited run reads these, to visit them first.
+    video_pages: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)

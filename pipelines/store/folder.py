@@ -22,8 +22,12 @@ class FolderPages:
         query = f"SELECT id, url FROM tasks WHERE kind = {Kind.PAGE} AND NOT named AND due NOT NULL"
         return self._db.execute(query).fetchall()
 
-    def video_pages(self) -> list[tuple[int, str]]:
-        query = "SELECT id, url FROM sightings CROSS JOIN tasks USING (id)"
+    def possible_fragments(self) -> list[tuple[int, str]]:
+        """Return the video pages that have no language, which only an html tag could give."""
+        query = """
+            SELECT id, url FROM sightings CROSS JOIN pages USING (id) CROSS JOIN tasks USING (id)
+            WHERE json_extract(facts, '$.language') IS NULL
+        """
         return self._db.execute(query).fetchall()
 
     def stand_ins(self) -> list[int]:

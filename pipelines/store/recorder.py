@@ -43,7 +43,7 @@ class Recorder:
         self._depth_of = depth_of
         self._follow_links = follow_links
         self.page_observers: list[PageObserver] = []
-        # Is given the ids of each sitemap's first pages.
+        # Is given the ids of each sitemap's pages with video tags, and then of its first pages.
         self.sitemap_observer: Callable[[list[int]], None] | None = None
 
     def transaction(self) -> AbstractContextManager[object]:
@@ -130,7 +130,8 @@ class Recorder:
         else:
             store.tasks.seed(chain(first, pages))
         if self.sitemap_observer:
-            self.sitemap_observer(store.tasks.link([url for url, _ in first])[0])
+            for urls in (item.video_pages, [url for url, _ in first]):
+                self.sitemap_observer(store.tasks.link(urls)[0])
         for child in item.children if task.depth < MAX_INDEX_DEPTH else ():
             store.tasks.add_sitemap(child, declared=True, depth=task.depth + 1)
         store.sitemaps.save(task.id, item.file)
