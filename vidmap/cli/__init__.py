@@ -69,8 +69,6 @@ _COMMANDS = {
 
 
 def _command(name: str, about: _About) -> click.Command:
-    # Python's own status for a crash, 1, would pass for findings.
-    @as_vidmap_errors()
     def run(config: str | None = None, **given: Any) -> None:
         from crawler.config.load import load_options
 
@@ -131,18 +129,26 @@ def main() -> None:
     # Until the settings are read, only the flag can ask for JSON.
     output = SimpleNamespace(json="--json" in sys.argv)
     try:
-        sys.exit(vidmap.main(prog_name="vidmap", standalone_mode=False, obj=output))
-    except click.ClickException as error:
-        error.show()
-        sys.exit(error.exit_code)
-    except (click.Abort, KeyboardInterrupt):
-        say("Interrupted. The same command resumes from here.", error=True)
-        sys.exit(INTERRUPTED)
+        sys.exit(_run_command(output))
     except InternalError as error:
         say("".join(traceback.format_exception(error.__cause__)), error=True)
         _fail(f"{error}\nPlease report it, with the lines above.", output.json, error.exit_status)
     except VidmapError as error:
         _fail(str(error), output.json, error.exit_status)
+
+
+# Python's own status for a crash, 1, would pass for findings.
+@as_vidmap_errors()
+def _run_command(output: SimpleNamespace) -> int:
+    try:
+        status: int = vidmap.main(prog_name="vidmap", standalone_mode=False, obj=output)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        say("Interrupted. The same command resumes from here.", error=True)
+        return INTERRUPTED
+    return status
 
 
 def _fail(message: str, as_json: bool, status: int) -> None:
