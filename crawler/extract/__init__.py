@@ -21,7 +21,6 @@ from crawler.extract.page import shells
 from crawler.extract.page.fetch_limit import FETCH_LIMIT, mark_past_limit
 from crawler.extract.page.links import scan
 from crawler.extract.page.metadata import describe_page
-from crawler.extract.page.outline import outline_of
 from crawler.extract.sightings import sightings_in
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.jsonld import JsonLd
@@ -123,7 +122,7 @@ def _read(source: Source, tags: Set[str], result: Extraction) -> None:
     finally:
         if result.sightings:
             describe_page(source, list(json_ld.own_nodes), facts)
-            facts.outline = outline_of(source, json_ld.own_nodes)
+            facts.injected = json_ld.injected
         facts.faults += source.faults[:_MAX_FAULTS]
     wanted = [one for one in result.sightings if not one.ignored]
     if not any(one.raw.keys() & {"contentUrl", "embedUrl"} for one in wanted):

@@ -1,6 +1,7 @@
 """What is known about one URL."""
 
 from enum import StrEnum
+from typing import Any
 
 import msgspec
 
@@ -49,6 +50,8 @@ class PageFacts(Record):
     # It declares itself a list, or has its videos only in teasers for other pages.
     listing: bool = False
     outline: Outline = msgspec.field(default_factory=Outline)
+    # The VideoObjects that vidmap wrote into it. Only the audit's markup rules read them.
+    injected: list[dict[str, Any]] = []
     faults: list[Fault] = []
 
 

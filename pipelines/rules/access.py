@@ -66,8 +66,8 @@ def _is_the_hosts(fault: Fault, verdict: Verdict, page: Page) -> bool:
     """Whether only the video's host could mend it: its robots.txt, or a thumbnail that it gave."""
     if RULES[fault.rule].unchecked:
         return False
-    if fault.value == verdict.seen.derived_thumbnail:
-        return fault.value not in verdict.seen.posters
+    if fault.value in verdict.host_thumbnails:
+        return True
     if fault.rule not in _BLOCKED or _is_same_site(fault.value, page.url):
         return False
     # A file or image on another host is usually on the site's own CDN. A player seldom is.

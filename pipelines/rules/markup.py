@@ -9,6 +9,8 @@ from pipelines.model.page import Page
 from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
 from pipelines.model.verdicts import Verdict
 from pipelines.rules.standing import name_of
+from pipelines.urls import absolute
+from pipelines.urls.signatures import stable_url
 from pipelines.values.shapes import first
 
 REQUIRED_PROPERTIES = ("name", "thumbnailUrl", "uploadDate")
@@ -30,7 +32,13 @@ class Markup:
     """The VideoObjects of one page."""
 
     def __init__(self, page: Page) -> None:
-        self._page = page
+        # What vidmap wrote is no source of values, but Google reads it like any other markup.
+        self._injected = {
+            stable_url(url): written
+            for written in page.facts.injected
+            for name in ("contentUrl", "embedUrl")
+            if (url := absolute(str(first(written.get(name)) or "")))
+        }
 
     def faults(self, verdict: Verdict) -> Iterator[Fault]:
         sightings, objects = verdict.seen.sightings, self._objects(verdict)
@@ -53,7 +61,13 @@ class Markup:
         return bool(objects) and not _missing_properties(objects)
 
     def _objects(self, verdict: Verdict) -> list[_Properties]:
-        return [sighting.raw for sighting in structured_data(verdict)]
+        objects: list[_Properties] = [sighting.raw for sighting in structured_data(verdict)]
+        if self._injected:
+            seen, video = verdict.seen, verdict.video
+            urls = video.content_loc, video.player_loc, *(x.url for x in seen.files + seen.players)
+            written = (self._injected.get(stable_url(url)) for url in urls if url)
+            objects += filter(None, written)
+        return objects
 
 
 def unlocated_faults(verdict: Verdict) -> Iterator[Fault]:

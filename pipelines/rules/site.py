@@ -126,4 +126,4 @@ class SiteRules:
 def _is_copy_or_list(judged: JudgedPage) -> bool:
     page = judged.page
     is_copy = page.facts.canonical not in (None, page.url)
-    return is_copy or page.facts.listing or bool(_COPY_URL.search(path_and_query(page.url)))
+    return is_copy or judged.is_list or bool(_COPY_URL.search(path_and_query(page.url)))

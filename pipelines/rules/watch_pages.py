@@ -155,10 +155,10 @@ def _other_purpose(judged: JudgedPage, main: _Video) -> Hindrance | None:
     """What the page declares itself to be, if that is something other than a video's page."""
     page, outline = judged.page, judged.page.facts.outline
     is_declared = _has_video_type(page) and (main.has_social_tags or main.has_page_title)
-    if page.facts.listing and not is_declared:
-        return Hindrance(Obstacle.LIST, "it is a list of other pages")
     if _is_home(page) and not (is_declared or main.has_page_title):
         return Hindrance(Obstacle.LIST, "it is a home page")
+    if judged.is_list and not (is_declared or (main.has_page_title and _has_video_url(page))):
+        return Hindrance(Obstacle.LIST, "it is a list of other pages")
     if _has_video_url(page) or (is_declared and outline.words <= _WORDS_ALLOWED[0]):
         return None
     names = (*outline.types, *re.split("[:.]", outline.og_type))
@@ -233,14 +233,8 @@ def _is_home(page: Page) -> bool:
 
 def _title_likeness(page: Page, verdict: Verdict) -> float:
     """The share of words that the video's own title has in common with the page's, or 0 if few."""
-    # One of several players may have been named after the heading above it.
-    borrowed = page.facts.heading if len(page.videos) > 1 else None
-    titles = [
-        one.fields.values.title
-        for one in verdict.seen.sightings
-        if one.syntax in STRUCTURED_DATA
-        or (one.syntax not in SOCIAL_TAGS and one.fields.values.title != borrowed)
-    ]
+    labelled = (one for one in verdict.seen.sightings if one.syntax not in SOCIAL_TAGS)
+    titles = [one.fields.values.title for one in labelled]
     if verdict.sources.get("title") == "oembed":
         titles.append(verdict.video.title)
     own = [_words(title) for title in titles if title]

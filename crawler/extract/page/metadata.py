@@ -6,6 +6,7 @@ from itertools import islice
 from crawler.extract.page.cards import read_cards
 from crawler.extract.page.content import Content
 from crawler.extract.page.locks import mark_locked
+from crawler.extract.page.outline import outline_of
 from crawler.extract.page.pictures import featured_image
 from crawler.extract.page.shells import is_scriptless
 from crawler.extract.source import Source
@@ -34,7 +35,7 @@ _MAX_DATELINE = 80
 def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> None:
     """Fill in the facts of a page that has videos, and the cards of its players."""
     meta = source.meta
-    nodes = [node for node in nodes if "videoobject" not in types_of(node)]
+    declared, nodes = nodes, [node for node in nodes if "videoobject" not in types_of(node)]
     facts.full_title = _title_element(source)
     social = (plain(one, _MAX_FULL_TITLE) for one in _metas(source, ("og:title", "twitter:title")))
     titles = list(dict.fromkeys(filter(None, (*social, facts.full_title))))
@@ -57,6 +58,7 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> None:
     mark_locked(source)
     read_cards(source, content)
     facts.listing = _is_listing(source, nodes, content)
+    facts.outline = outline_of(source, declared, content)
 
 
 def _metas(source: Source, names: Iterable[str]) -> list[str]:

@@ -8,6 +8,7 @@ from zlib import crc32
 from lxml import etree
 
 from crawler.extract.hints import outline as hints
+from crawler.extract.page.content import Content
 from crawler.extract.page.running_text import RunningText
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.schema import Node, local, types_of
@@ -24,15 +25,14 @@ _MOST_LEVELS = 30
 _MOST_SIBLINGS = 6
 
 
-def outline_of(source: Source, nodes: Iterable[Node]) -> Outline:
+def outline_of(source: Source, nodes: Iterable[Node], content: Content) -> Outline:
     """Describe a page that has videos, and give each of its players a placement."""
     shown = [(element, one) for element, one in source.placed if _is_shown(one)]
     own = (one for one, seen in shown if seen.region != Region.FURNITURE and not seen.ignored)
     player = next(own, None)
-    content = next(iter(source.tags["main"] or source.root.findall("body")), source.root)
-    heading = next(content.iter("h1"), None)
+    heading = content.heading
     spine = {x for one in (player, heading) if one is not None for x in (one, *one.iterancestors())}
-    text = RunningText(content, spine)
+    text = RunningText(content.element, spine)
     placements = text.read(dict(shown))
     for element, sighting in shown:
         sighting.placement = placements.get(element) or Placement()
@@ -40,7 +40,7 @@ def outline_of(source: Source, nodes: Iterable[Node]) -> Outline:
     classes = " ".join(one.get("class", "") for one in spine if one.tag in ("body", "article"))
     return Outline(
         og_type=source.meta.get("og:type", "")[:40].lower(),
-        types=sorted(_declared_types(source, nodes) | _implied_types(content)),
+        types=sorted(_declared_types(source, nodes) | _implied_types(content.element)),
         video_post=hints.VIDEO_POST.search(classes.lower()) is not None,
         words=text.words,
         pictures=text.pictures,

@@ -101,7 +101,7 @@ class RunningText:
     def _read_label(self, label: Element) -> None:
         """A heading can set the section below it apart, or show that its box is a teaser."""
         is_heading = label.tag in _HEADINGS
-        if label.tag == "h1" and label in self._spine:
+        if label in self._spine:
             return
         if is_heading and _leads_elsewhere(label):
             self._set_teaser_apart(label)

@@ -2,6 +2,7 @@ import pytest
 
 from pipelines.model.checks import Check, State
 from pipelines.model.fault import Fault
+from pipelines.model.markup import MARK
 from pipelines.model.measurements import Box, MeasuredPlayer, Measurements
 from pipelines.model.tasks import Kind
 from pipelines.rules import Severity
@@ -119,6 +120,20 @@ def test_a_browser_can_show_that_a_facade_loads_by_itself():
 )
 def test_upload_dates(written, rules):
     found = judged(page(player(), video_object(uploadDate=written)))
+    assert [one.rule for one in page_findings(found)] == rules
+
+
+@pytest.mark.parametrize(
+    ("changes", "rules"),
+    [
+        ({}, []),
+        ({"uploadDate": None}, ["missing-property"]),
+        ({"contentUrl": f"{SITE}/v/removed.mp4"}, ["player-without-markup"]),
+    ],
+)
+def test_the_markup_that_vidmap_injected_is_credited(changes, rules):
+    injected = video_object(**MARK | {"contentUrl": f"{SITE}/v/bowline.mp4"} | changes)
+    found = judged(page(player() + prose(26), injected))
     assert [one.rule for one in page_findings(found)] == rules
 
 

@@ -119,6 +119,15 @@ OTHER_PAGES = {
         page(PLAYER + OTHERS, meta("og:video", "/v/bowline.mp4") + video_object(name="First")),
         Obstacle.SEVERAL_VIDEOS,
     ),
+    "an archive of video posts": (
+        page(
+            "".join(
+                f'<article><h2><a href="/{name}">The {name}</a></h2>{player(name)}</article>'
+                for name in ("hitch", "bend")
+            )
+        ),
+        Obstacle.LIST,
+    ),
     "a collection": (page(PLAYER, declared("CollectionPage")), Obstacle.LIST),
 }
 
