@@ -3,7 +3,14 @@
 import re
 from urllib.parse import unquote
 
-from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, PageVideo, Region, Syntax
+from pipelines.model.sighting import (
+    SOCIAL_TAGS,
+    STRUCTURED_DATA,
+    PageVideo,
+    Region,
+    Sighting,
+    Syntax,
+)
 from pipelines.model.tasks import Kind
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.topic import Topic, in_content
@@ -23,7 +30,7 @@ class SignReader:
         self._url = topic.page.url
         facts = topic.page.facts
         self._image = facts.image or ""
-        self._heading = phrase(topic.own_title)
+        self._heading = phrase(facts.heading or topic.own_title)
         self._titles = {phrase(facts.title), phrase(title_parts(facts.title or "")[0])}
         words = " ".join((self._heading, *self._titles, phrase(unquote(path_and_query(self._url)))))
         self._words = set(words.split())
@@ -49,7 +56,7 @@ class SignReader:
             elif sighting.syntax in SOCIAL_TAGS:
                 signs |= Sign.SOCIAL_TAG
             elif sighting.syntax in STRUCTURED_DATA:
-                signs |= Sign.DESCRIBED | (Sign.POINTED_AT if self._is_named(sighting.raw) else 0)
+                signs |= Sign.DESCRIBED | (Sign.POINTED_AT if self._is_named(sighting) else 0)
         is_named = self.label_of(seen) is not None
         return (
             signs
@@ -92,8 +99,10 @@ class SignReader:
         names = (unquote(path_of(file.url)).rpartition("/")[2].rpartition(".")[0] for file in files)
         return title.replace(" ", "-") in names
 
-    def _is_named(self, raw: dict[str, object]) -> bool:
-        pointers = scalars([raw.get("url"), raw.get("mainEntityOfPage")], "@id", "url")
+    def _is_named(self, sighting: Sighting) -> bool:
+        """Whether the VideoObject names this page as its own."""
+        stated = sighting.unread | sighting.raw
+        pointers = scalars([stated.get("url"), stated.get("mainEntityOfPage")], "@id", "url")
         return any(absolute(str(url), self._url) == self._url for url in pointers)
 
     def _echoes(self, title: str) -> bool:

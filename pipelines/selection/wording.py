@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
-from pipelines.selection.layers import GIVEN, Layers
+from pipelines.selection.layers import GIVEN, OEMBED, Layers
 from pipelines.selection.topic import Topic, Wording
 from pipelines.values.phrases import phrase, title_parts
 from pipelines.values.text import cut
@@ -38,7 +38,7 @@ def choose_titles(topic: Topic, videos: list[Layers]) -> list[Wording | None]:
         title = _best(iter(options))
         if title and title.source not in GIVEN and not video.seen.ignored:
             title = title if video.is_subject else _distinct(topic, options, claims) or title
-            title = _numbered(title, taken)
+            title = title if title.source == OEMBED else _numbered(title, taken)
         titles[position] = title
     return titles
 
