@@ -15,7 +15,8 @@ class Expected:
     page: str  # the path of the page to list it on
     title: str
     about: str  # words that its description must have
-    date: str | None = None  # the day of publication, where the page gives one
+    date: str | None = None  # the day of publication
+    date_is_shown: bool = True
 
 
 def write_media(folder, names):
@@ -30,3 +31,11 @@ def write_media(folder, names):
         else:
             frames = [videos.halves(bytes([255, number, 0])) for _ in range(SECONDS * videos.RATE)]
             videos.write(folder / name, frames, options=videos.FASTSTART)
+
+
+def vimeo_thumbnail(root, folder):
+    """Give a file of overrides with the thumbnail that Vimeo would give, if it could be asked."""
+    (root / "vimeo.png").write_bytes(png())
+    path = folder / "vimeo.csv"
+    path.write_text("video,thumbnail\n700000001,/vimeo.png\n700000003,/vimeo.png\n")
+    return path

@@ -2,30 +2,58 @@
 
 import pytest
 
+import vidmap
 from tests.software import builds, wordpress_posts
+from tests.software.expected import vimeo_thumbnail
 from tests.software.wordpress import THEMES
 from tests.support.pages import listed
 
 
-def urls(out):
-    return " ".join(
-        video.get("content_loc") or video["player_loc"]
-        for videos in listed(out).values()
-        for video in videos
-    )
+@pytest.fixture
+def crawl(tmp_path, out):
+    def crawl(target, origin, **options):
+        vidmap.crawl(target, out=out, state=tmp_path / "state", no_external=True, **options)
+        pages = listed(out, origin)
+        return [video | {"page": page} for page, videos in pages.items() for video in videos]
+
+    return crawl
+
+
+def faults(videos, expected):
+    """Say how the listed videos differ from those that the site's owner would want."""
+    found = []
+    unclaimed = list(videos)
+    for wanted in expected:
+        matches = [v for v in videos if wanted.match in (v.get("content_loc") or v["player_loc"])]
+        unclaimed = [video for video in unclaimed if video not in matches]
+        if [video["page"] for video in matches] != [wanted.page]:
+            found.append(f"{wanted.match} is on {[video['page'] for video in matches]}")
+            continue
+        [video] = matches
+        if video["title"] != wanted.title:
+            found.append(f"{wanted.match} has the title {video['title']!r}")
+        if wanted.about not in video["description"]:
+            found.append(f"{wanted.match} has the description {video['description']!r}")
+        # A page with several videos is not about any one of them, so its date may be left out.
+        is_alone = sum(other.page == wanted.page for other in expected) == 1
+        date = video.get("publication_date", "")[:10] or None
+        if date != wanted.date and (date or (is_alone and wanted.date_is_shown)):
+            found.append(f"{wanted.match} has the date {date}")
+    return found + [f"{video} is listed" for video in unclaimed]
 
 
 @pytest.mark.parametrize("theme", THEMES)
-def test_wordpress(wordpress, vidmap, out, theme):
-    vidmap("crawl", wordpress(theme).url, "-o", out, "--no-external")
-    assert wordpress_posts.VIDEOS[0].match in urls(out)
+def test_wordpress(wordpress, crawl, tmp_path, theme):
+    site = wordpress(theme)
+    videos = crawl(site.url, site.url, overrides=vimeo_thumbnail(site.root, tmp_path))
+    assert faults(videos, wordpress_posts.VIDEOS) == []
 
 
-def test_hugo(hugo, vidmap, out):
-    vidmap("crawl", hugo, "--public-url", builds.HUGO_URL, "-o", out, "--no-external")
-    assert builds.HUGO_VIDEOS[0].match in urls(out)
+def test_hugo(hugo, crawl):
+    videos = crawl(hugo, builds.HUGO_URL, public_url=builds.HUGO_URL)
+    assert faults(videos, builds.HUGO_VIDEOS) == []
 
 
-def test_mkdocs(mkdocs, vidmap, out):
-    vidmap("crawl", mkdocs, "--public-url", builds.MKDOCS_URL, "-o", out, "--no-external")
-    assert builds.MKDOCS_VIDEOS[0].match in urls(out)
+def test_mkdocs(mkdocs, crawl, tmp_path):
+    options = {"public_url": builds.MKDOCS_URL, "overrides": vimeo_thumbnail(mkdocs, tmp_path)}
+    assert faults(crawl(mkdocs, builds.MKDOCS_URL, **options), builds.MKDOCS_VIDEOS) == []

@@ -83,7 +83,7 @@ def serve(installed, folder, theme, port=0):
 def _require_packages():
     program("mariadbd", "mariadb-server")
     modules = run(program("php", "php-cli"), "-m").split()
-    for module, package in (("mysqli", "php-mysql"), ("gd", "php-gd")):
+    for module, package in (("mysqli", "php-mysql"), ("gd", "php-gd"), ("SimpleXML", "php-xml")):
         if module not in modules:
             pytest.skip(f"needs the package {package}")
     for theme in THEMES:

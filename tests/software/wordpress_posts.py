@@ -254,9 +254,9 @@ _BY_SLUG = {each["slug"]: each for each in POSTS}
 
 def _on(slug, match, about, title=None):
     found = _BY_SLUG[slug]
-    folder = "/" if found.get("type") == "page" else f"/{found['day'][:4]}/{found['day'][5:7]}/"
-    day = None if found.get("type") == "page" else found["day"]
-    return Expected(match, f"{folder}{slug}/", title or found["title"], about, day)
+    day, is_post = found["day"], "type" not in found
+    folder = f"/{day[:4]}/{day[5:7]}/" if is_post else "/"
+    return Expected(match, f"{folder}{slug}/", title or found["title"], about, day, is_post)
 
 
 VIDEOS = [
@@ -279,6 +279,8 @@ VIDEOS = [
         "/2024/09/autumn-firing/unloading-the-wood-kiln/",
         "Unloading the wood kiln",
         "unbrick the door",
+        "2024-09-30",
+        date_is_shown=False,
     ),
 ]
 # Behind a password, and a background.
