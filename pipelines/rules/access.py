@@ -21,7 +21,10 @@ _BAD_MEDIA = {
 }
 _BLOCKED = {Flaw.THUMBNAIL_BLOCKED, Flaw.MEDIA_BLOCKED, Flaw.PLAYER_BLOCKED}
 _PROVIDERS = Providers()
-_MISSING = {Reason.MISSING_THUMBNAIL: "missing-thumbnail", Reason.MISSING_TITLE: "missing-title"}
+_MISSING: dict[Reason | None, str] = {
+    Reason.MISSING_THUMBNAIL: "missing-thumbnail",
+    Reason.MISSING_TITLE: "missing-title",
+}
 
 
 def objection_of(verdict: Verdict, page: Page) -> Fault | None:
@@ -55,8 +58,6 @@ def access_faults(verdict: Verdict, page: Page) -> Iterator[Fault]:
         # The visibility rules report a closed wrapper, and only if there is no other player.
         elif fault.rule != Obstacle.WRAPPER_BLOCKED:
             yield fault
-    if verdict.reason in _MISSING:
-        yield from _lack(verdict, _MISSING[verdict.reason])
     file = video.content_loc or ""
     if not video.player_loc and extension_of(file) in UNSUPPORTED_BY_GOOGLE:
         yield Fault("media-format", file)
@@ -83,7 +84,9 @@ def _reworded(rule: str, fault: Fault) -> Fault:
     return Fault(rule, fault.value, f"{RULES[fault.rule].title.lower()} ({fault.detail})")
 
 
-def _lack(verdict: Verdict, rule: str) -> Iterator[Fault]:
+def missing_field_faults(verdict: Verdict) -> Iterator[Fault]:
+    if not (rule := _MISSING.get(verdict.reason)):
+        return
     name = name_of(verdict.video)
     if status_of(verdict) is Status.HELD_BACK:
         yield Fault(rule, name)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pipelines.model.fault import Fault
 from pipelines.model.page import Page
+from pipelines.model.reasons import Reason
 from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
 from pipelines.model.verdicts import Verdict
 from pipelines.rules.standing import name_of
@@ -60,14 +61,24 @@ class Markup:
         objects = self._objects(verdict)
         return bool(objects) and not _missing_properties(objects)
 
+    def gives_thumbnail(self, verdict: Verdict) -> bool:
+        """Whether vidmap's injected markup has the thumbnail that the page itself lacks.
+
+        A crawl can take a frame for it, which an audit does not.
+        """
+        objects = self._injected_for(verdict)
+        is_lacking = verdict.reason is Reason.MISSING_THUMBNAIL
+        return is_lacking and any(not _is_blank(one.get("thumbnailUrl")) for one in objects)
+
     def _objects(self, verdict: Verdict) -> list[_Properties]:
-        objects: list[_Properties] = [sighting.raw for sighting in structured_data(verdict)]
-        if self._injected:
-            seen, video = verdict.seen, verdict.video
-            urls = video.content_loc, video.player_loc, *(x.url for x in seen.files + seen.players)
-            written = (self._injected.get(stable_url(url)) for url in urls if url)
-            objects += filter(None, written)
-        return objects
+        return [*(one.raw for one in structured_data(verdict)), *self._injected_for(verdict)]
+
+    def _injected_for(self, verdict: Verdict) -> list[_Properties]:
+        if not self._injected:
+            return []
+        seen, video = verdict.seen, verdict.video
+        urls = video.content_loc, video.player_loc, *(one.url for one in seen.files + seen.players)
+        return [found for url in urls if url and (found := self._injected.get(stable_url(url)))]
 
 
 def unlocated_faults(verdict: Verdict) -> Iterator[Fault]:

@@ -6,7 +6,7 @@ from pipelines.model.fault import Fault
 from pipelines.model.measurements import MeasuredPlayer
 from pipelines.model.reasons import Reason
 from pipelines.model.verdicts import JudgedPage, Verdict
-from pipelines.rules.access import access_faults, objection_of
+from pipelines.rules.access import access_faults, missing_field_faults, objection_of
 from pipelines.rules.catalogue import Finding, Severity, finding_of
 from pipelines.rules.markup import Markup, unlocated_faults
 from pipelines.rules.obstacles import MEASURED, Obstacle
@@ -72,6 +72,8 @@ class _VideoRules:
         else:
             yield from self._markup.faults(verdict)
             yield from access_faults(verdict, page)
+            if not self._markup.gives_thumbnail(verdict):
+                yield from missing_field_faults(verdict)
             yield from self._player_faults(verdict)
             other = not self._purpose.hindrance and self._purpose.hindrance_for(verdict)
             if other and verdict.reason is None:

@@ -9,6 +9,7 @@ SHELL = (
 )
 CHALLENGE = Answer(html("Just a moment..."), 403, {"cf-mitigated": "challenge"})
 NOINDEX = '<meta name="robots" content="noindex">'
+DENIED = Answer("<Error><Code>AccessDenied</Code></Error>", 403, {"Content-Type": "text/xml"})
 SIGNATURE = "?Expires=1900000000&Signature=abc&Key-Pair-Id=K"
 
 
@@ -62,6 +63,8 @@ def _thumbnails(site):
         "thumbnail-too-small": png(40, 20),
         "thumbnail-unknown": Answer("", 403),
         "thumbnail-blocked": png(),
+        "thumbnail-denied": DENIED,
+        "thumbnail-noindex": Answer(png(), headers={"X-Robots-Tag": "noindex"}),
     }
     for name, answer in answers.items():
         site.video(name)
@@ -80,6 +83,8 @@ def _media(site):
         "media-not-video": png(),
         "media-unknown": Answer("", 403),
         "media-blocked": MP4,
+        "media-denied": DENIED,
+        "media-noindex": Answer(MP4, headers={"X-Robots-Tag": "noindex"}),
     }
     for name, answer in answers.items():
         site.video(name)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from pipelines.model.fault import Fault
+from pipelines.model.markup import MARK
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import Syntax
 from pipelines.rules import RULES
@@ -89,7 +90,8 @@ def test_every_other_rule_is_named_by_some_test():
     """They take several runs, an option, a browser or another kind of site."""
     sources = "".join(path.read_text(encoding="utf-8") for path in TESTS.rglob("*.py"))
     spellings = {rule: (rule, rule.upper().replace("-", "_")) for rule in RULES}
-    assert [rule for rule, names in spellings.items() if not any(x in sources for x in names)] == []
+    untested = [rule for rule, names in spellings.items() if not any(x in sources for x in names)]
+    assert " ".join(untested) == ""
 
 
 @pytest.fixture
@@ -140,6 +142,15 @@ def test_the_sitemap_that_vidmap_writes_passes_its_own_audit(vidmap, clean, site
         site[f"/{name}"] = (vidmap.folder / name).read_bytes()
     report = json.loads(vidmap("audit", *arguments, "--fail-on", "warning").stdout)
     assert (report["reconciliation"]["right"], len(report["video_sitemaps"])) == (5, 2)
+
+
+def test_a_frame_in_injected_markup_counts_as_the_thumbnail(vidmap, site):
+    pages, frame = VideoSite(site), f"{site.url}/video-thumbnails/a.jpg"
+    pages.video("a", thumbnailUrl=frame, listed=False, **MARK)
+    pages.video("b")
+    report = json.loads(vidmap(*pages.publish(vidmap.folder)).stdout)
+    assert faults(report["findings"]) == []
+    assert report["eligible"] == 2
 
 
 def test_an_ignored_error_passes_ci_and_its_repair_is_noticed(vidmap, clean, site):
