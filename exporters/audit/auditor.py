@@ -36,6 +36,7 @@ from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules import Ignores, finding_of
 from pipelines.rules.eligibility import eligibility_of
 from pipelines.rules.history import Alarms
+from pipelines.rules.markup import Markup
 from pipelines.rules.site import SiteRules
 from pipelines.rules.standing import INCOMPLETE, Status, key_of, status_of
 from pipelines.selection import Judge
@@ -113,10 +114,11 @@ class Auditor:
     def _video_rows(self, judged: JudgedPage, matches: list[Match]) -> Iterator[VideoRow]:
         by_key = {match.key: match for match in sorted(matches, key=lambda each: each.completes)}
         eligibilities = eligibility_of(judged, self.measurements)
+        markup = Markup(judged.page)
         for verdict, eligibility in zip(judged.verdicts, eligibilities, strict=True):
             key = key_of(verdict)
             match = by_key.get(key)
-            status = self._status(judged.page.url, verdict, match)
+            status = self._status(judged.page.url, verdict, match, markup)
             # A promo on every page needs one row, not thousands.
             if key and not (status is Status.LEFT_OUT and self._results.has_video(key)):
                 listed = match.usable if match else None
@@ -124,8 +126,8 @@ class Auditor:
                     judged.page, verdict, status, eligibility, listed, self.store.checks
                 )
 
-    def _status(self, url: str, verdict: Verdict, match: Match | None) -> Status:
-        if match and match.completes:
+    def _status(self, url: str, verdict: Verdict, match: Match | None, markup: Markup) -> Status:
+        if (match and match.completes) or markup.gives_thumbnail(verdict):
             return Status.INDEXABLE
         is_in_doubt = self._sitemaps.unanswered and verdict.reason in INCOMPLETE
         if is_in_doubt and self._changes.videos.needed_sitemap(url, key_of(verdict)):
