@@ -3,7 +3,7 @@
 import compileall
 import sys
 
-from benchmarks import extraction, files, real_pages, rendering, scale, sites
+from benchmarks import extraction, files, real_pages, rendering, report, scale, sites
 from benchmarks.measure import HERE, WORK
 
 BENCHMARKS = {
@@ -22,6 +22,7 @@ BENCHMARKS = {
         files.writing,
         files.validating,
         sites.audit,
+        report.report,
         sites.build_folder,
         files.starting,
         rendering.rendering,

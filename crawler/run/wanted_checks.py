@@ -49,12 +49,14 @@ class WantedChecks:
     def _queue_listed(self) -> None:
         """Queue the URLs that only the site's sitemaps give. Only an audit keeps those files."""
         # Imported here to keep the audit's modules off a crawl's start-up.
-        from exporters.audit.listings import listed_videos
+        from exporters.audit.entries import video_entries
 
         for file in self._store.sitemaps.all():
-            for loc, video in listed_videos(file) if file.body else ():
-                page = self._store.pages.get(self._session.scope.page(loc) or loc)
-                for want in self._judge.listing_wants(page, video) if page and page.videos else ():
+            for entry in video_entries(self._store, file):
+                page = self._store.pages.get(self._session.scope.page(entry.loc) or entry.loc)
+                for want in (
+                    self._judge.listing_wants(page, entry.videos) if page and page.videos else ()
+                ):
                     self._want(want)
 
     def _want(self, want: CheckRequest) -> bool:

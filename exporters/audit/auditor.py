@@ -106,7 +106,7 @@ class Auditor:
             results.add_findings(rules.conclude(store))
         results.add_matches(reconciler.conclude())
         faults = list(judge.policy.overrides.unmatched())
-        if unverified := self._tallies.count("videos WHERE unverified"):
+        if unverified := self._tallies.count("videos WHERE unverified NOT NULL"):
             faults.append(Fault("checks-not-sent", f"{unverified:,} of the indexable videos"))
         results.add_findings(finding_of(fault, self.site) for fault in faults)
         results.settle()
@@ -122,9 +122,7 @@ class Auditor:
             # A promo on every page needs one row, not thousands.
             if key and not (status is Status.LEFT_OUT and self._results.has_video(key)):
                 listed = match.usable if match else None
-                yield video_row(
-                    judged.page, verdict, status, eligibility, listed, self.store.checks
-                )
+                yield video_row(judged, verdict, status, eligibility, listed, self.store.checks)
 
     def _status(self, url: str, verdict: Verdict, match: Match | None, markup: Markup) -> Status:
         if (match and match.completes) or markup.gives_thumbnail(verdict):
@@ -155,7 +153,7 @@ class Auditor:
             ignored=tallies.count("findings WHERE ignored"),
             video_counts=tallies.statuses(),
             at_risk=tallies.at_risk(),
-            unverified=tallies.count("videos WHERE unverified"),
+            unverified=tallies.count("videos WHERE unverified NOT NULL"),
             reconciliation=tallies.listings(),
             video_sitemaps=self._sitemaps.video_files,
             coverage=self.store.runs.coverage(),

@@ -4,7 +4,6 @@ from exporters.audit.listings import SiteSitemaps
 from exporters.audit.lost import TrackedVideo, VideoHistory
 from exporters.audit.results import AuditResults
 from exporters.audit.summary import Totals
-from pipelines.model.flaws import Flaw
 from pipelines.model.measurements import Measurements
 from pipelines.model.record import Record
 from pipelines.rules import RULES, Finding
@@ -17,11 +16,8 @@ from pipelines.store.audits import Audits
 from pipelines.store.codec import encode
 
 _AUDITED_AT, _LAST_AUDIT = "audited_at", "last-audit"
-_REST_ON_CHECKS = {*Flaw, "thumbnail-passed-over", "media-passed-over"}
 # The video was gone already, so taking away what points to it is the fix.
-_FIXED_BY_REMOVAL = {
-    *("video-deleted", "video-private", "expired", "listed-but-gone", "listed-on-wrong-page"),
-}
+_FIXED_BY_REMOVAL = {"video-deleted", "video-private", "expired", "listed-but-gone"}
 # A version 1 state does not record which rules its last audit tested.
 _UNKNOWN_TO_VERSION_1 = {
     *("thumbnail-transparent", "thumbnail-denied", "thumbnail-noindex"),
@@ -109,17 +105,14 @@ class AuditChanges:
                 return False
         if finding.rule in MEASURED and finding.url not in measurements.players:
             return False
-        if finding.rule in _REST_ON_CHECKS and self._results.is_unverified(finding):
+        if self._results.rests_on_unsent_check(finding):
             return False
         return topic == "files" or not self.videos.is_unknown(finding)
 
     def _is_fixed(self, finding: Finding) -> bool:
         if self._results.ignores.covers(finding):
             return False
-        is_about_file = RULES[finding.rule].topic == "files"
-        if is_about_file or finding.rule in _FIXED_BY_REMOVAL:
-            return True
-        return not self.videos.is_worse_off(finding)
+        return finding.rule in _FIXED_BY_REMOVAL or not self.videos.is_worse_off(finding)
 
 
 def recover_last_audit(store: Store, judge: Judge) -> None:

@@ -17,7 +17,7 @@ from pipelines.urls.providers import Providers
 from pipelines.values.text import plain
 
 _WORD = re.compile(r"\w+")
-_TITLE_BREAK = re.compile(r"\s[-|\u2013\u2014·»]\s")
+TITLE_BREAK = re.compile(r"\s[-|\u2013\u2014·»]\s")
 # A title this long may have been cut to a limit.
 _CUT_TITLE = 60
 _MAX_COMPARED = 10_000
@@ -106,7 +106,7 @@ def _same_title(one: str, other: str) -> bool:
     was_cut = len(one) >= _CUT_TITLE or one.rstrip().endswith(("…", "..."))
     if was_cut and words_of(other).startswith(words):
         return True
-    splits = [(other[: at.start()], other[at.end() :]) for at in _TITLE_BREAK.finditer(other)]
+    splits = [(other[: at.start()], other[at.end() :]) for at in TITLE_BREAK.finditer(other)]
     return words in map(words_of, [other, *chain.from_iterable(splits)])
 
 

@@ -4,13 +4,13 @@ import io
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 
 from exporters.audit.announcements import unannounced
-from exporters.read.sitemaps import SitemapError, is_written_by_vidmap, read_sitemap
+from exporters.audit.entries import video_entries
+from exporters.read.sitemaps import is_written_by_vidmap
 from exporters.validate.file import check_file
 from exporters.validate.listing import Listing as Contents
 from exporters.validate.where import MOST_PER_RULE, Validation, Where
@@ -18,10 +18,10 @@ from pipelines.checks.robots import robots_url, rules_of
 from pipelines.model.checks import State
 from pipelines.model.fault import Fault
 from pipelines.model.tasks import GONE, Kind, SitemapFile
-from pipelines.model.video import Entry, Video
+from pipelines.model.video import Video
 from pipelines.rules import Finding, finding_of
 from pipelines.store import Store
-from pipelines.urls import absolute, origin_of, path_and_query, plain_escapes
+from pipelines.urls import origin_of, path_and_query
 from pipelines.urls.identity import keys_of
 from pipelines.urls.providers import Providers
 
@@ -67,7 +67,7 @@ class SiteSitemaps:
         for file in _distinct(store):
             declared[file.url] = file.declared
             if file.status == 200:
-                yield from self._read(file, site)
+                yield from self._read(store, file, site)
             else:
                 yield from self._unread(file)
         for index, children in self._indexes.items():
@@ -115,7 +115,7 @@ class SiteSitemaps:
             self.unanswered.append(file.url)
             yield finding_of(Fault("sitemap-not-checked", file.url, cause), file.url)
 
-    def _read(self, file: SitemapFile, site: str) -> Iterator[Finding]:
+    def _read(self, store: Store, file: SitemapFile, site: str) -> Iterator[Finding]:
         result = Validation()
         contents = check_file(io.BytesIO(file.body), Where(file.url, result), f"{origin_of(site)}/")
         # Many sites answer any URL with a page.
@@ -127,7 +127,7 @@ class SiteSitemaps:
             return
         if contents.is_index:
             self._indexes[file.url] = contents.children
-        if (contents.videos or not contents.whole) and self._take_in(file):
+        if (contents.videos or not contents.whole) and self._take_in(store, file):
             self.video_files.append(file.url)
         elif _is_plain_feed(contents):
             return
@@ -140,24 +140,20 @@ class SiteSitemaps:
                 last[rule].message += f" The file has {total - MOST_PER_RULE:,} more like it."
         yield from result.findings
 
-    def _take_in(self, file: SitemapFile) -> bool:
+    def _take_in(self, store: Store, file: SitemapFile) -> bool:
         before = self._db.total_changes
-        self._db.executemany("INSERT INTO listed (page, listing) VALUES (?, ?)", self._rows(file))
+        self._db.executemany(
+            "INSERT INTO listed (page, listing) VALUES (?, ?)", self._rows(store, file)
+        )
         return self._db.total_changes > before
 
-    def _rows(self, file: SitemapFile) -> Iterator[tuple[str, str]]:
+    def _rows(self, store: Store, file: SitemapFile) -> Iterator[tuple[str, str]]:
         ours = is_written_by_vidmap(file.body)
-        for loc, video in listed_videos(file):
-            listed = Listed(file.url, loc, keys_of(video, self.providers), video, ours)
-            yield self._page_of(loc) or loc, msgspec.json.encode(listed).decode()
-
-
-def listed_videos(file: SitemapFile) -> Iterator[tuple[str, Video]]:
-    # A file that breaks off has a finding of its own.
-    with suppress(SitemapError):
-        for entry in read_sitemap(io.BytesIO(file.body)):
-            if isinstance(entry, Entry) and (loc := absolute(entry.loc, file.url)):
-                yield from ((plain_escapes(loc), video) for video in entry.videos)
+        for entry in video_entries(store, file):
+            page = self._page_of(entry.loc) or entry.loc
+            for video in entry.videos:
+                listed = Listed(file.url, entry.loc, keys_of(video, self.providers), video, ours)
+                yield page, msgspec.json.encode(listed).decode()
 
 
 def _distinct(store: Store) -> Iterator[SitemapFile]:

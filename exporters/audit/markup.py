@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from exporters.audit.differences import TITLE_BREAK
 from exporters.formats.jsonld import video_object
 from pipelines.model.checks import State
 from pipelines.model.page import Page
 from pipelines.model.sighting import STRUCTURED_DATA
 from pipelines.model.tasks import Kind
-from pipelines.model.verdicts import Verdict
+from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE, Video
 from pipelines.rules.markup import structured_data
 from pipelines.store.checks import Checks
@@ -29,7 +30,7 @@ _FIELD_OF = {
 
 
 def markup_to_paste(
-    page: Page, verdict: Verdict, listed: Video | None, checks: Checks
+    judged: JudgedPage, verdict: Verdict, listed: Video | None, checks: Checks
 ) -> dict[str, Any]:
     """`listed` is the entry in the site's own sitemap. A value that is not known is left out."""
     declared: dict[str, Any] = {}
@@ -40,24 +41,26 @@ def markup_to_paste(
         is_its_source = verdict.sources.get(_FIELD_OF.get(name, "")) in STRUCTURED_DATA
         if name not in _CHECKED and (name not in markup or is_its_source):
             markup[name] = value
-    if title := full_title(verdict):
+    if title := full_title(judged.page, verdict):
         markup["name"] = title
     if thumbnails := _thumbnails(verdict, checks):
         markup["thumbnailUrl"] = thumbnails if len(thumbnails) > 1 else thumbnails[0]
-    for name, value in _fallbacks(page, verdict, listed or Video()).items():
+    for name, value in _fallbacks(judged, verdict, listed or Video()).items():
         if value:
             markup.setdefault(name, value)
     return markup
 
 
-def full_title(verdict: Verdict) -> str | None:
+def full_title(page: Page, verdict: Verdict) -> str | None:
     """Return the title as the page wrote it. Only a sitemap limits its length."""
     title = verdict.video.title
     if not title or len(title) < MAX_TITLE // 2:
         return title
-    written = (
-        plain(first(each.raw.get("name")), MAX_DESCRIPTION) for each in verdict.seen.sightings
-    )
+    # What follows a separator at the end of `<title>` is the site's name.
+    own = page.facts.full_title or ""
+    own = own[: len(title)] + TITLE_BREAK.split(own[len(title) :])[0]
+    names = [*(first(each.raw.get("name")) for each in verdict.seen.sightings), own]
+    written = (plain(name, MAX_DESCRIPTION) for name in names)
     return next((name for name in written if name and cut(name, MAX_TITLE) == title), title)
 
 
@@ -79,12 +82,14 @@ def _thumbnails(verdict: Verdict, checks: Checks) -> list[str]:
     return [chosen, *filter(is_usable, others)] if chosen else []
 
 
-def _fallbacks(page: Page, verdict: Verdict, listed: Video) -> dict[str, str | None]:
+def _fallbacks(judged: JudgedPage, verdict: Verdict, listed: Video) -> dict[str, str | None]:
     video, seen = verdict.video, verdict.seen
+    # A list's date says nothing about the videos on it.
+    page_date = None if judged.is_list else judged.page.facts.published
     fallbacks = {
         "name": listed.title,
         "thumbnailUrl": listed.thumbnail_loc,
-        "uploadDate": listed.publication_date or getattr(page.facts, "published", None),
+        "uploadDate": listed.publication_date or page_date,
     }
     if not (video.content_loc or video.player_loc):
         # The markup will be right once the file or player is back.

@@ -108,7 +108,9 @@ class Reconciler:
         found = [next((by_key[key] for key in one.keys if key in by_key), None) for one in listings]
         taken = set(map(id, found))
         spare = _Lookalikes(verdict for verdict in judged.verdicts if id(verdict) not in taken)
-        for listed, same in zip(listings, found, strict=True):
+        videos = [listed.video for listed in listings]
+        own_faults = self._judge.listing_faults(judged.page, videos) if videos else []
+        for listed, same, faults in zip(listings, found, own_faults, strict=True):
             verdict = same or spare.take(listed)
             if verdict:
                 self._note_matched(verdict.seen.keys)
@@ -122,33 +124,8 @@ class Reconciler:
             if not verdict or url != judged.page.url or status_of(verdict) is Status.LEFT_OUT:
                 match = match._replace(entry=listed.video)
             if verdict and url == judged.page.url and listing is not Listing.GONE:
-                match = self._with_own_values(match, listed, verdict, judged.page)
+                match = _with_own_values(match, listed, verdict, faults)
             yield match
-
-    def _with_own_values(self, match: Match, listed: Listed, verdict: Verdict, page: Page) -> Match:
-        """Add what follows from the values that only the sitemap gives."""
-        faults = self._judge.listing_faults(page, listed.video)
-        findings = [
-            finding_of(fault, match.page, video=match.key, file=listed.file)
-            for fault in faults
-            if fault not in verdict.faults
-        ]
-        # The page's own faults say which of its thumbnails are broken.
-        thumbnail = listed.video.thumbnail_loc
-        is_broken = any(fault.rule in BAD_THUMBNAIL for fault in faults) or any(
-            fault.rule in BAD_THUMBNAIL and fault.value == thumbnail for fault in verdict.faults
-        )
-        voids = _void_rules(listed, verdict)
-        if supplied := "" if is_broken else _supplied(listed, verdict):
-            fault = Fault("only-in-sitemap", supplied)
-            findings.append(finding_of(fault, match.page, video=match.key))
-            voids += MISSING_FIELD_RULES
-        return match._replace(
-            findings=(*match.findings, *findings),
-            usable=replace(listed.video, thumbnail_loc=None) if is_broken else listed.video,
-            completes=bool(supplied),
-            voids=voids,
-        )
 
     def _unseen(self, name: str, page: Page) -> tuple[Listing, Fault]:
         if page.last_error and self._judge.is_closed_to_google(page.url):
@@ -237,6 +214,31 @@ class _Lookalikes:
 
 def _looks(video: Video) -> Iterator[str]:
     return filter(None, [video.thumbnail_loc, words_of(video.title)])
+
+
+def _with_own_values(match: Match, listed: Listed, verdict: Verdict, faults: list[Fault]) -> Match:
+    """Add what follows from the values that only the sitemap gives, and from their faults."""
+    findings = [
+        finding_of(fault, match.page, video=match.key, file=listed.file)
+        for fault in faults
+        if fault not in verdict.faults
+    ]
+    # The page's own faults say which of its thumbnails are broken.
+    thumbnail = listed.video.thumbnail_loc
+    is_broken = any(fault.rule in BAD_THUMBNAIL for fault in faults) or any(
+        fault.rule in BAD_THUMBNAIL and fault.value == thumbnail for fault in verdict.faults
+    )
+    voids = _void_rules(listed, verdict)
+    if supplied := "" if is_broken else _supplied(listed, verdict):
+        fault = Fault("only-in-sitemap", supplied)
+        findings.append(finding_of(fault, match.page, video=match.key))
+        voids += MISSING_FIELD_RULES
+    return match._replace(
+        findings=(*match.findings, *findings),
+        usable=replace(listed.video, thumbnail_loc=None) if is_broken else listed.video,
+        completes=bool(supplied),
+        voids=voids,
+    )
 
 
 def _supplied(listed: Listed, verdict: Verdict) -> str:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from click import format_filename
@@ -158,9 +159,10 @@ class AuditResults:
         text = next(self._column(query + " AND video = ?" * (len(values) - 1), *values), None)
         return decode(text, dict[str, Any]) if text else {}
 
-    def is_unverified(self, finding: Finding) -> bool:
-        query = "SELECT 1 FROM videos WHERE url = ? AND video = ? AND unverified"
-        return any(self._column(query, finding.url, finding.video or ""))
+    def rests_on_unsent_check(self, finding: Finding) -> bool:
+        query = "SELECT unverified FROM videos WHERE url = ? AND video = ?"
+        unsent = next(self._column(query, finding.url, finding.video or ""), None) or ""
+        return finding.rule.partition("-")[0] in unsent.split()
 
     def mark(self, finding: Finding, change: str | None, is_alarm: bool) -> None:
         """`change` is the name of the flag of `AuditFinding` to set."""
@@ -236,6 +238,7 @@ class AuditResults:
         return (value for (value,) in self.db.execute(query, values))
 
 
+@lru_cache(maxsize=1024)
 def pattern_of(url: str) -> str:
     """Return the glob that a page is grouped under. A sitemap on disk is a group of its own."""
     return (

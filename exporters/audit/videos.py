@@ -7,7 +7,6 @@ from exporters.audit.markup import full_title, markup_to_paste
 from exporters.formats.tables import video_record
 from pipelines.checks.robots import robots_url
 from pipelines.model.flaws import Flaw
-from pipelines.model.page import Page
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.model.video import Video
@@ -25,8 +24,8 @@ class VideoRow(NamedTuple):
     status: Status
     watch_page: bool
     obstacle: str | None
-    # It counts as indexable although a check was never sent.
-    unverified: bool
+    # The checks that were never sent, although it counts as indexable.
+    unverified: str | None
     # It counts as indexable only because the site's sitemap gives what the page lacks.
     needs_sitemap: bool
     title: str
@@ -40,7 +39,7 @@ class VideoRow(NamedTuple):
 
 
 def video_row(
-    page: Page,
+    judged: JudgedPage,
     verdict: Verdict,
     status: Status,
     eligibility: Eligibility,
@@ -50,7 +49,7 @@ def video_row(
     """`listed` is what the site's own sitemap says about the video, where that is usable."""
     video, key, obstacle = verdict.video, key_of(verdict), eligibility.obstacle
     record: dict[str, Any] = {
-        "loc": page.url,
+        "loc": judged.page.url,
         "video": key,
         "status": status,
         "watch_page": eligibility.watch_page,
@@ -68,17 +67,17 @@ def video_row(
     if eligibility.player:
         record["player"] = eligibility.player
     if status is not Status.LEFT_OUT:
-        record["markup"] = markup = markup_to_paste(page, verdict, listed, checks)
+        record["markup"] = markup = markup_to_paste(judged, verdict, listed, checks)
         record["markup_lacks"] = [name for name in REQUIRED_PROPERTIES if name not in markup]
     return VideoRow(
-        url=page.url,
+        url=judged.page.url,
         video=key,
         status=status,
         watch_page=eligibility.watch_page,
         obstacle=obstacle,
-        unverified=_is_unverified(verdict, checks),
+        unverified=" ".join(_unsent_checks(verdict, checks)) or None,
         needs_sitemap=status is Status.INDEXABLE and verdict.reason is not None,
-        title=full_title(verdict) or "",
+        title=full_title(judged.page, verdict) or "",
         duration=video.duration or 0,
         thumbnail=video.thumbnail_loc,
         player=video.player_loc,
@@ -87,17 +86,22 @@ def video_row(
     )
 
 
-def _is_unverified(verdict: Verdict, checks: Checks) -> bool:
-    asked = {
-        Kind.THUMBNAIL: verdict.video.thumbnail_loc,
-        Kind.MEDIA: verdict.video.content_loc,
-        Kind.OEMBED: verdict.seen.oembed,
+def _unsent_checks(verdict: Verdict, checks: Checks) -> list[str]:
+    """Name each by the first word of the rules that rest on it."""
+    if verdict.reason:
+        return []
+    wanted = {
+        "thumbnail": (Kind.THUMBNAIL, verdict.video.thumbnail_loc),
+        "media": (Kind.MEDIA, verdict.video.content_loc),
+        "video embedding": (Kind.OEMBED, verdict.seen.oembed),
     }
     # A signed URL has a finding of its own, and is never requested.
     signed = {fault.value for fault in verdict.faults if fault.rule == Flaw.SIGNED_URL}
-    return verdict.reason is None and any(
-        url and url not in signed and not checks.get(kind, url) for kind, url in asked.items()
-    )
+    return [
+        name
+        for name, (kind, url) in wanted.items()
+        if url and url not in signed and not checks.get(kind, url)
+    ]
 
 
 def unchecked_players(judged: JudgedPage, checks: Checks) -> Iterator[Finding]:

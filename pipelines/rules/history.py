@@ -21,6 +21,19 @@ from pipelines.store.codec import decode, encode
 MOST_ALARMS_PER_RULE = 1000
 # Their outcome depends on other pages than the finding's own.
 _SITE_WIDE = ("duplicate-title", "duplicate-thumbnail")
+# For a note that one check failed, how the ids begin of the rules that it leaves untested.
+# Any other such note leaves its whole topic untested, or everything if the page was not read.
+_HOSTS_ANSWER = ("video-", "embedding-", "missing-")
+_LEAVES_UNTESTED: dict[str, tuple[str, ...]] = {
+    "thumbnail-unknown": ("thumbnail-",),
+    "media-unknown": ("media-",),
+    "oembed-unknown": _HOSTS_ANSWER,
+    "video-restricted": _HOSTS_ANSWER,
+    "robots-unknown": ("thumbnail-blocked", "media-blocked", "player-blocked"),
+    "canonical-unvisited": ("canonical-",),
+    "not-measured": ("player-",),
+    "checks-not-sent": (),
+}
 
 _SCHEMA = """
     CREATE TABLE compared (is_current, url, video, rule, message, json, paired DEFAULT 0);
@@ -148,8 +161,7 @@ class FindingHistory:
             return False
         if self._is_partial and (topic == "coverage" or finding.rule in _SITE_WIDE):
             return False
-        beside = (RULES[rule] for rule in self._beside(finding, is_current=True))
-        if any(rule.unchecked and rule.topic in (topic, "coverage") for rule in beside):
+        if any(_leaves_untested(rule, finding.rule) for rule in self._beside(finding, True)):
             return False
         if topic == "files" and finding.file:
             return True
@@ -157,6 +169,12 @@ class FindingHistory:
         if page is None:
             return not self._is_partial
         return not page.last_error and bool(page.videos or not may_hide_videos(page.facts))
+
+
+def _leaves_untested(note: str, rule: str) -> bool:
+    if note in _LEAVES_UNTESTED:
+        return rule.startswith(_LEAVES_UNTESTED[note])
+    return RULES[note].unchecked and RULES[note].topic in (RULES[rule].topic, "coverage")
 
 
 def is_alarming(change: Change, finding: Finding) -> bool:

@@ -116,11 +116,11 @@ class Judge:
                 if verdict.reason in _LISTED_WITH_A_FRAME and request in checks.requests:
                     yield request
 
-    def listing_faults(self, page: Page, listed: Video) -> list[Fault]:
-        """What is wrong with the URLs that a sitemap gives for a video and its page does not."""
+    def listing_faults(self, page: Page, listed: list[Video]) -> list[list[Fault]]:
+        """For each video of a sitemap, the faults of the URLs that its page does not have."""
         return sitemap_only_faults(page, listed, CheckResults(self._store, self.policy))
 
-    def listing_wants(self, page: Page, listed: Video) -> list[CheckRequest]:
+    def listing_wants(self, page: Page, listed: list[Video]) -> list[CheckRequest]:
         checks = RecordingCheckResults(self._store, self.policy, page.url)
         sitemap_only_faults(page, listed, checks)
         return list(checks.requests)

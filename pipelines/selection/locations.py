@@ -60,8 +60,8 @@ def choose(
     return min(usable, key=lambda choice: choice.is_poor, default=None)
 
 
-def sitemap_only_faults(page: Page, listed: Video, checks: CheckResults) -> list[Fault]:
-    """Examine the URLs that a sitemap gives for a video and that its page does not have."""
+def sitemap_only_faults(page: Page, listed: list[Video], checks: CheckResults) -> list[list[Fault]]:
+    """Examine the URLs that a sitemap gives for each video and that its page does not have."""
     own = {
         url
         for seen in page.videos
@@ -70,11 +70,12 @@ def sitemap_only_faults(page: Page, listed: Video, checks: CheckResults) -> list
             *(url for sighting in seen.sightings for url in sighting.fields.thumbnails),
         )
     }
-    faults: list[Fault] = []
-    roles = {THUMBNAIL: listed.thumbnail_loc, FILE: listed.content_loc, PLAYER: listed.player_loc}
-    for role, written in roles.items():
-        if written and (url := absolute(written)) and url not in own:
-            _examine(role, VideoUrl(url, "sitemap", is_signed(url)), checks, faults)
+    faults: list[list[Fault]] = [[] for _ in listed]
+    for video, found in zip(listed, faults, strict=True):
+        roles = {THUMBNAIL: video.thumbnail_loc, FILE: video.content_loc, PLAYER: video.player_loc}
+        for role, written in roles.items():
+            if written and (url := absolute(written)) and url not in own:
+                _examine(role, VideoUrl(url, "sitemap", is_signed(url)), checks, found)
     return faults
 
 

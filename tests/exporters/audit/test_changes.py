@@ -56,7 +56,7 @@ def noindex(name, **more):
         (Page(f"{SITE}w/a", Outcome.OK, 200, facts=PageFacts(unresolved_player=True)), "without"),
         (Page(f"{SITE}w/a", Outcome.GONE, 410), "answers 410"),
         (Page(f"{SITE}w/a", Outcome.MOVED, 301, SITE), "redirects"),
-        (noindex("a"), "noindex"),
+        (noindex("a"), "not to index"),
         (video_page("a", thumbnail=False), "thumbnail"),
     ],
 )
@@ -96,6 +96,17 @@ def test_what_a_repair_uncovers_is_not_new(stored):
     found = changes(stored.audit())
     assert found["fixed"] == [("missing-thumbnail", "/w/b"), ("noindex", "/w/a")]
     assert (found["new"], len(found["first_seen"]), stored.alarms) == ([], 3, [])
+
+
+def test_a_failed_check_leaves_only_its_own_rules_open(stored):
+    stored.put(noindex("a"))
+    stored.audit()
+    stored.put(video_page("a"))
+    url = f"{SITE}t/a.png"
+    stored.store.checks.put(
+        Kind.THUMBNAIL, url, Check(State.UNKNOWN, Flaw.THUMBNAIL_UNKNOWN.of(url))
+    )
+    assert changes(stored.audit())["fixed"] == [("noindex", "/w/a")]
 
 
 def test_a_video_that_moves_is_not_lost(stored):

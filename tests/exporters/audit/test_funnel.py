@@ -94,3 +94,19 @@ def test_the_sites_sitemap_completes_the_markup(audit, site):
         WHEN,
     )
     assert (video.markup_lacks, video.eligible) == ([], True)
+
+
+def test_the_videos_of_a_post_take_its_date(audit):
+    players = "".join(
+        f'<video controls src="/v/{x}.mp4" poster="/t/{x}.png"></video>' for x in "ab"
+    )
+    head = f'<meta property="article:published_time" content="{WHEN}">'
+    videos = audit({"/post": page(players, "Two hitches", head)}).videos
+    assert [video.markup["uploadDate"] for video in videos] == [WHEN, WHEN]
+
+
+def test_a_long_title_is_pasted_whole(audit):
+    title = "Splicing " + "three-strand and eight-plait rope " * 4 + "by hand"
+    player = '<video controls src="/v/a.mp4" poster="/t/a.png"></video>'
+    [video] = audit({"/a": page(player, title).replace("</title>", " | Harbour</title>")}).videos
+    assert (len(video.title) <= 100, video.markup["name"]) == (True, title)

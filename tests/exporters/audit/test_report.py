@@ -224,6 +224,8 @@ def test_other_scripts_read_as_they_are_written(page):
     title = search(page, "הצלה").locator("span")
     assert title.evaluate("text => getComputedStyle(text).direction") == "rtl"
     expect(page.locator("#videos td.page")).to_have_text("/видео/קשר")
+    folder, name = page.locator("#videos td.page bdi bdi").all()
+    assert folder.bounding_box()["x"] < name.bounding_box()["x"]
     title.click()
     details = page.locator("#videos .details")
     expect(details.locator("dt")).to_contain_text(["Title", "Thumbnail", "Video file"])

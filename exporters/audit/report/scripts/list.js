@@ -77,9 +77,9 @@ class List {
     ];
     this.body.replaceChildren(...shown.map((row) => this.rowOf(row)));
     this.status.textContent = shown.length ? range : `No ${this.noun}s match.`;
-    this.caption.textContent = `${shown.length < this.matches.length ? range : total}${
-      conditions.length ? `. Filter: ${conditions.join("; ")}` : ""
-    }`;
+    const filter = conditions.length ? `. Filter: ${conditions.join("; ")}` : "";
+    this.caption.textContent = (shown.length < this.matches.length ? range : total) + filter;
+    this.caption.hidden = !filter && shown.length === this.rows.length;
     // A disabled button would drop the keyboard's focus.
     this.previous.ariaDisabled = String(this.page === 1);
     this.next.ariaDisabled = String(this.page === this.pages);

@@ -5,7 +5,7 @@ const STEPS = {
   "held-back": "Not indexable",
   unchecked: "Not checked",
   "no-watch-page": "Not on a watch page",
-  "player-unseen": "Player not shown",
+  "player-unseen": "Player problem",
   eligible: "Eligible",
   "sitemap-only": "Only in the sitemap",
   "left-out": "Left out",
