@@ -101,10 +101,16 @@ class Walk:
         if videotag.is_video_tag(element):
             return self._video(element)
         if tag in iframes.TAGS:
-            found = iframes.embedded(self._source, element)
-            return [found] if found else self._in_values(element) or self._by_id(element)
+            return self._iframe(element)
         sightings = attributes.stand_in(self._source, element) + self._in_values(element)
         return sightings or attributes.unnamed_player(element)
+
+    def _iframe(self, element: Element) -> list[Sighting]:
+        if found := iframes.embedded(self._source, element):
+            return [found]
+        named = self._in_values(element) or self._by_id(element)
+        # An iframe in a script's text is mostly code for visitors to copy.
+        return named if named or self._depth else iframes.own_page(self._source, element)
 
     def _video(self, element: Element) -> list[Sighting]:
         own = videotag.video_tag(self._source, element)

@@ -9,7 +9,7 @@ from crawler.extract.tree import Element, Tags
 from pipelines.model.fault import Fault
 from pipelines.model.sighting import Sighting
 from pipelines.model.video_url import VideoUrl
-from pipelines.urls import absolute
+from pipelines.urls import absolute, bare_host
 from pipelines.urls.identity import locate
 from pipelines.urls.providers import Providers
 
@@ -33,6 +33,8 @@ class Source:
         self._located: dict[str, VideoUrl] = {}
         # Each sighting so far, with the element that it was read from.
         self.placed: list[tuple[Element, Sighting]] = []
+        # The other pages of the site that it shows in iframes.
+        self.framed_pages: list[str] = []
         self.has_read_flight = False
         self._searched: dict[str, dict[str, str]] = {}
         self._data_read = 0
@@ -54,6 +56,9 @@ class Source:
             url = self.resolve(written)
             self._located[written] = locate(url, self.providers, url and self.url)
         return self._located[written]
+
+    def is_on_site(self, url: str) -> bool:
+        return bare_host(url) == bare_host(self.url)
 
     def search(self, pattern: str) -> dict[str, str]:
         """The named groups of a pattern's first match anywhere in the page."""

@@ -10,6 +10,7 @@ from click import format_filename
 from w3lib.http import basic_auth_header
 
 from crawler import __version__
+from crawler.config.fingerprint import extraction_fingerprint
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target
@@ -60,11 +61,9 @@ class Session:
     @cached_property
     def extraction_key(self) -> str:
         """Changes whenever the same URL might be read differently."""
-        from crawler.extract import VERSION
-
         options = self.options
         ingredients = (
-            VERSION,
+            extraction_fingerprint(),
             options.providers,
             options.public_url,
             options.staging,

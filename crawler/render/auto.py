@@ -36,6 +36,8 @@ def sign_of(facts: PageFacts, body: bytes) -> Sign | None:
         return Sign.SHELL
     if facts.unresolved_player:
         return Sign.PLAYER
+    if facts.awaits_links:
+        return Sign.HINT
     hinted = b"<script" in body and (_BUILDS_A_PLAYER.search(body) or _EMPTY_PLACE.search(body))
     return Sign.HINT if hinted else None
 

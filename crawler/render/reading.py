@@ -57,7 +57,7 @@ class Reading:
             _mark_as_partial(facts, rendering.why)
         # Google does not render a page whose HTML says noindex, so no script can lift that.
         facts.noindex |= self._facts.noindex
-        facts.script_built = facts.unresolved_player = False
+        facts.script_built = facts.unresolved_player = facts.awaits_links = False
         facts.scriptless = not rendering.gap
         if rendering.next_page and not facts.nofollow:
             result.links += self._session.scope.links([rendering.next_page], self._reply.url)

@@ -16,6 +16,7 @@ from crawler.schedule.rotation import Rotation
 from pipelines.model.items import CrawlItem
 from pipelines.model.tasks import PAGES, SITEMAPS
 from pipelines.store import Store
+from pipelines.store.iframes import move_framed_videos
 from pipelines.store.recorder import Recorder
 
 # The share of `--max-time` after which each stage must end.
@@ -77,6 +78,7 @@ class Stages:
         undo_detours(store)
         if session.folder:
             drop_fragments(store, Folder(session.folder, session.scope.site))
+        move_framed_videos(store, session.providers)
 
     async def check(self) -> AsyncIterator[list[CrawlItem]]:
         self.progress.stage = "Checking"

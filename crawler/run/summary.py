@@ -80,16 +80,18 @@ def hints(pages: Coverage, without_thumbnail: int) -> Iterator[str]:
     """Suggest the options and extras that would help."""
     if pages.lastmod and not pages.skipped:
         yield _LASTMOD_HINTS[pages.lastmod]
-    if pages.script_built:
+    if pages.script_built or pages.awaiting_links:
         advice = (
             "pass --render auto or, if that was not enough, --render always"
             if find_spec("playwright")
             else "install vidmap[render] and pass --render auto"
         )
-        yield (
-            f"{counted(pages.script_built, 'page')} came as an empty shell that scripts fill. "
-            f"To see what they add, {advice}."
+        sign = (
+            f"{counted(pages.script_built, 'page')} came as an empty shell that scripts fill"
+            if pages.script_built
+            else f"Links led to only {counted(pages.visited, 'page')}, but scripts may add more"
         )
+        yield f"{sign}. To see what they add, {advice}."
     if without_thumbnail and not find_spec("av"):
         yield "Install vidmap[media], and a video file with no thumbnail gets one of its frames."
 

@@ -16,6 +16,7 @@ _MOST_EMPTIED = 0.25
 # With these reasons, visiting the page again is unlikely to give an entry.
 _NOT_WORTH_A_VISIT = {
     *(Reason.DECORATION, Reason.ADVERT, Reason.PLAYLIST, Reason.TEASER, Reason.NO_URL),
+    Reason.FRAMED,
     *(Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL),
     *(Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.PAGE_UNKNOWN, Reason.URL_TOO_LONG),
 }

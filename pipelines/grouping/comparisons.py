@@ -96,7 +96,9 @@ def _have_one_title(one: Group, other: Group) -> bool:
 
 
 def _have_unrelated_titles(one: Group, other: Group) -> bool:
-    words = [set(re.findall(r"\w{4,}", " ".join(group.titles))) for group in (one, other)]
+    """A card's heading is only a guess at the title, so it proves nothing here."""
+    titles = ((x.fields.values.title or "" for x in group.sightings) for group in (one, other))
+    words = [set(re.findall(r"\w{4,}", " ".join(stated).casefold())) for stated in titles]
     return all(words) and not words[0] & words[1]
 
 

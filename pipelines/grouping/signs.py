@@ -51,11 +51,11 @@ def clues_of(group: Group) -> Iterator[str]:
     yield from (f"title:{title}" for title in sorted(group.titles))
     for url in group.urls:
         yield from [url.id] if url.id else _ids_in(url.key.partition("/")[2])
-        # The same file is often declared on one host and played from another.
+        # A file is often declared on one host and played from another, or is named by an id.
         stem = _RENDITION.sub("", _EXTENSION.sub("", without_query(url.key)))
         name = stem.rpartition("/")[2]
         if url.kind == UrlKind.FILE and len(name) >= 8:
-            yield f"file:{name}"
+            yield name
 
 
 def _ids_in(text: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ import msgspec
 from pipelines.model.fault import Fault
 from pipelines.model.outline import Outline
 from pipelines.model.record import Record
-from pipelines.model.sighting import PageVideo
+from pipelines.model.sighting import PageVideo, Sighting
 
 
 class PageFacts(Record):
@@ -28,6 +28,8 @@ class PageFacts(Record):
     truncated: bool = False
     # It loads a player, or has a place for one, whose video the HTML does not name.
     unresolved_player: bool = False
+    # It runs a script, and has no links or an empty place for a menu.
+    awaits_links: bool = False
     # Its `<title>` as written, and its description and image as its meta tags give them.
     full_title: str | None = None
     description: str | None = None
@@ -49,6 +51,8 @@ class PageFacts(Record):
     feeds: list[str] = []
     # It declares itself a list, or has its videos only in teasers for other pages.
     listing: bool = False
+    # Its iframes that show other pages of the site, whose videos count as its own.
+    iframes: list[Sighting] = []
     outline: Outline = msgspec.field(default_factory=Outline)
     # The VideoObjects that vidmap wrote into it. Only the audit's markup rules read them.
     injected: list[dict[str, Any]] = []

@@ -10,6 +10,7 @@ class Reason(StrEnum):
     PLAYLIST = "playlist"
     TEASER = "teaser"
     LOCKED = "locked"
+    FRAMED = "framed"
     NO_URL = "no-url"
     # Listed on a better page, or nowhere.
     FURNITURE = "furniture"

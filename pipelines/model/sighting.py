@@ -86,6 +86,8 @@ class Sighting(Record):
     ignored: Reason | None = None
     placement: Placement | None = None
     card: Card | None = None
+    # The other page of the site that an iframe shows, if the sighting is of that iframe.
+    framed: str | None = None
     # It comes after the part of the page that Googlebot reads.
     past_limit: bool = False
     # Values as written, under schema.org's VideoObject property names whatever the syntax.

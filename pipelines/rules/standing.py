@@ -18,7 +18,7 @@ class Status(StrEnum):
 
 ON_PURPOSE = {
     *(Reason.DECORATION, Reason.ADVERT, Reason.PLAYLIST, Reason.TEASER, Reason.NO_URL),
-    Reason.LOCKED,
+    *(Reason.LOCKED, Reason.FRAMED),
     *(Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL, Reason.EXCLUDED),
 }
 INCOMPLETE = {Reason.MISSING_TITLE, Reason.MISSING_THUMBNAIL}

@@ -43,6 +43,7 @@ _WHY_IGNORED = {
     Reason.ADVERT: "It is an advertisement.",
     Reason.PLAYLIST: "It is a playlist or a channel, not one video.",
     Reason.TEASER: "It is another page's video, shown beside this page's own.",
+    Reason.FRAMED: "It is inside an iframe of the site. A crawl lists it on the framing page.",
     Reason.LOCKED: "The page plays it only after a password or a payment.",
     Reason.NO_URL: "It has no file or player URL other than the page's.",
 }

@@ -13,6 +13,8 @@ from pipelines.values.durations import DAY
 RESUMABLE_FOR = 2 * DAY
 HISTORY = 90 * DAY
 
+_FEW_PAGES = 12
+
 
 class Coverage(Record):
     """Counts of the site's pages, as of the latest run."""
@@ -29,6 +31,8 @@ class Coverage(Record):
     lastmod: Dates | None = None
     # Left out by --trust-lastmod.
     skipped: int | None = None
+    # Pages whose links a script may add. Given only if the crawl got no further than a few pages.
+    awaiting_links: int | None = None
 
 
 class Runs:
@@ -105,9 +109,10 @@ class Runs:
             yield url, decode(fault, Fault)
 
     def coverage(self) -> Coverage:
-        visited, unknown, script_built = self._db.execute(
+        visited, unknown, script_built, awaiting_links = self._db.execute(
             """
-            SELECT count(*), count(doubt), count(nullif(facts LIKE '%"script_built":%', 0))
+            SELECT count(*), count(doubt), count(nullif(facts LIKE '%"script_built":%', 0)),
+                   count(nullif(facts LIKE '%"awaits_links":%', 0))
             FROM pages CROSS JOIN tasks USING (id) WHERE tried = ?
             """,
             (self.current,),
@@ -117,5 +122,12 @@ class Runs:
         query = "SELECT videos_left, lastmod, skipped FROM runs WHERE id = ?"
         left, dates, skipped = self._db.execute(query, (self.current,)).fetchone() or [None] * 3
         return Coverage(
-            visited, unknown, pending, script_built, left, dates and Dates(dates), skipped
+            visited,
+            unknown,
+            pending,
+            script_built,
+            left,
+            dates and Dates(dates),
+            skipped,
+            awaiting_links if awaiting_links and visited <= _FEW_PAGES and not pending else None,
         )

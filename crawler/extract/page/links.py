@@ -14,7 +14,6 @@ _LINK_ATTRIBUTES = ("rel", "href", "hreflang", "lang", "media", "type")
 _SCHEMA = (
     frostwork.Page()
     .field_all("links", "a::attr(href), area::attr(href)")
-    .field_all("iframes", "iframe::attr(src), frame::attr(src)")
     .field("base", "base::attr(href)")
     .field("language", "html::attr(lang)")
     .field("title", "title::text")
@@ -33,10 +32,9 @@ _MAX_TEXT = 200
 class Scan(NamedTuple):
     facts: PageFacts
     base: str
-    # These three hold URLs as written.
+    # These hold URLs as written.
     links: list[str]
     feeds: list[str]
-    iframes: list[str]
 
 
 def scan(html: bytes, url: str) -> Scan:
@@ -54,7 +52,7 @@ def scan(html: bytes, url: str) -> Scan:
     if (refresh := navigation.meta_refresh) and refresh.delay < 1:
         target = absolute(refresh.url, base)
         facts.refresh = target if target != url else None
-    result = Scan(facts, base, item.get_all("links"), [], item.get_all("iframes"))
+    result = Scan(facts, base, item.get_all("links"), [])
     in_head = set(item.get_all("head_canonicals"))
     for link in item.value("relations"):
         _read_relation(link, in_head, result)

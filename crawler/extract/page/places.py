@@ -109,7 +109,7 @@ def _players(source: Source) -> dict[Element, tuple[str, Sighting]]:
         (element, key, sighting)
         for element, sighting in source.placed
         if sighting.syntax in (Syntax.ELEMENT, Syntax.SCRIPT)
-        and sighting.ignored in (None, Reason.TEASER)
+        and sighting.ignored in (None, Reason.TEASER, Reason.FRAMED)
         and sighting.hidden != Hidden.DATA
         and sighting.region != Region.HEAD
         and (key := _key(source, sighting))

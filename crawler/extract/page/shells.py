@@ -15,7 +15,7 @@ from pipelines.checks.challenges import (
     CHALLENGE_TITLE,
     MAX_CHALLENGE_SIZE,
 )
-from pipelines.urls import absolute, host_of
+from pipelines.urls import absolute
 from pipelines.urls.providers import BUILT_IN
 
 # A page with more links than this has been rendered by its server, at least in part.
@@ -74,7 +74,7 @@ def is_script_built(source: Source) -> bool:
 def awaits_player(source: Source, candidates: list[Element]) -> bool:
     """Whether the page loads a player's library, or keeps an empty place for a video player."""
     for url in filter(None, (script.get("src") for script in source.tags["script"])):
-        if layout.PLAYER_LIBRARY.search(url[:300]) or _PROVIDER_SCRIPT.search(url):
+        if layout.PLAYER_LIBRARY.search(url[:300].lower()) or _PROVIDER_SCRIPT.search(url):
             return True
     empty = (one for one in candidates if not len(one) and one.tag not in _SELF_CONTAINED)
     places = [names for one in empty if layout.PLAYER_PLACE.search(names := names_of(one))]
@@ -87,9 +87,11 @@ def awaits_links(source: Source, links: list[str]) -> bool:
     """Whether a script may add the page's menu: it has an empty place for one, or no links."""
     if not _runs_script(source):
         return False
-    targets = {absolute(link, source.base) for link in links} - {source.url}
-    if not any(url and host_of(url) == host_of(source.url) for url in targets):
+    targets = filter(None, (absolute(link, source.base) for link in links))
+    if not any(url != source.url and source.is_on_site(url) for url in targets):
         return True
+    if len(links) >= FEW_LINKS:
+        return False
     boxes = islice(source.root.iter("div", "nav", "header", "ul", "aside"), _MAX_BOXES)
     empty = (box for box in boxes if not len(box) and not (box.text or "").strip())
     return any(layout.MENU_PLACE.search(all_names_of(box)) for box in empty)

@@ -130,7 +130,8 @@ def _says_source(name: str) -> bool:
 def _is_background_layer(element: Element, attributes: Attributes, video_id: str) -> bool:
     """Whether a page builder plays the video behind a section's content."""
     background = [name for name in attributes if hints.BACKGROUND.search(name)]
-    if video_id and any(video_id in attributes[name] for name in background):
+    is_poster = any(attributes[name].endswith(_IMAGE_ENDINGS) for name in background)
+    if video_id and not is_poster and any(video_id in attributes[name] for name in background):
         return True
     # A facade has a background picture too, but it neither fills the screen nor scrolls apart.
     is_backdrop = any("parallax" in name for name in background) or any(

@@ -8,8 +8,14 @@ from urllib.parse import parse_qsl
 from crawler.extract.hints import layout
 from crawler.extract.source import Source
 from crawler.extract.surroundings import all_names_of, hidden_how
-from crawler.extract.syntaxes.unknown_players import has_no_picture, is_own_player
+from crawler.extract.syntaxes.unknown_players import (
+    has_no_picture,
+    is_own_player,
+    is_too_small,
+    shows_no_page,
+)
 from crawler.extract.tree import Element, attributes_of
+from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind
 from pipelines.urls import query_of, without_query
@@ -36,8 +42,35 @@ def embedded(source: Source, element: Element) -> Sighting | None:
             return _sighting(source, element, name, value)
     for name, value in urls:
         if re.search("src|url|^data$", name) and is_unlisted_player(source, element, value):
-            return _sighting(source, element, name, value)
+            sighting = _sighting(source, element, name, value)
+            sighting.framed = _follow(source, element, value)
+            return sighting
     return None
+
+
+def own_page(source: Source, element: Element) -> list[Sighting]:
+    """Hold the place of an iframe that shows another page of the site, which may have videos."""
+    for name, value in _values(element):
+        if name.endswith("src") and (url := _follow(source, element, value)):
+            sighting = _sighting(source, element, name, value)
+            sighting.framed, sighting.ignored = url, Reason.FRAMED
+            return [] if is_too_small(element) else [sighting]
+    return []
+
+
+def _follow(source: Source, element: Element, written: str) -> str | None:
+    """If an iframe shows another page of the site, add that to the page's links and return it."""
+    found = source.locate(written)
+    if element.tag not in ("iframe", "frame") or found.kind != UrlKind.UNKNOWN:
+        return None
+    if (
+        not source.is_on_site(found.url)
+        or found.url == source.url
+        or shows_no_page(element, found.url)
+    ):
+        return None
+    source.framed_pages.append(found.url)
+    return found.url
 
 
 def is_unlisted_player(source: Source, element: Element, written: str) -> bool:

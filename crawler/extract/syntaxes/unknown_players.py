@@ -21,12 +21,9 @@ def is_own_player(url: str, iframe: Element) -> bool:
     path = without_query(url)
     if _is_other_content(path) or has_no_picture(iframe):
         return False
+    if _is_hidden(iframe) or _is_link_preview(iframe, url):
+        return False
     attributes = attributes_of(iframe)
-    if iframe.get("src") and re.search(r"display:\s*none", iframe.get("style", "")):
-        return False
-    # WordPress shows a link to another post in an iframe, whatever the post is about.
-    if "data-secret" in attributes and re.search(r"/embed/?$|[?&]embed=true", url):
-        return False
     parent = iframe.getparent()
     label = f"{attributes.get('title', '')} {attributes.get('name', '')} {names_of(iframe)}".lower()
     allowed = f"{' '.join(attributes)} {attributes.get('allow', '')}"
@@ -50,18 +47,47 @@ def is_own_player(url: str, iframe: Element) -> bool:
     return sum(weight for weight, holds in weights if holds) >= 2.5
 
 
+def shows_no_page(iframe: Element, url: str) -> bool:
+    """Whether an iframe of the site is hidden, or is a widget with a URL for each page."""
+    is_widget = "?" in url and _is_other_content(without_query(without_scheme(url)).lower())
+    return is_widget or _is_hidden(iframe) or _is_link_preview(iframe, url)
+
+
 def has_no_picture(iframe: Element) -> bool:
     """Whether its size or title is that of an audio player, a document or a tracker."""
     width, height = _size(iframe)
-    title = iframe.get("title", "").lower()
+    title = iframe.get("title", "")[:300].lower()
     names_other = hints.OTHER_CONTENT.search(title) and not hints.VIDEO.search(title)
     return bool(
-        0 < height < _MIN_HEIGHT
-        or (0 < height < _MIN_BAR_HEIGHT and not 0 < width < 2 * height)
-        or iframe.get("height") == "0" == iframe.get("width")
+        is_too_small(iframe)
         or (names_other and len(title.split()) <= 4)
         or (height > width > 600)
         or re.search(r"\.(?:pdf|docx?|mp3)$", title)
+    )
+
+
+def is_too_small(iframe: Element) -> bool:
+    """Whether an iframe has no room for a picture."""
+    width, height = _size(iframe)
+    return (
+        0 < height < _MIN_HEIGHT
+        or (0 < height < _MIN_BAR_HEIGHT and not 0 < width < 2 * height)
+        or iframe.get("height") == "0" == iframe.get("width")
+    )
+
+
+def _is_hidden(iframe: Element) -> bool:
+    is_dot = {iframe.get("width"), iframe.get("height")} <= {"0", "1"}
+    # A lazy loader hides an iframe until it has a `src`.
+    return is_dot or bool(
+        iframe.get("src") and re.search(r"display:\s*none", iframe.get("style", ""))
+    )
+
+
+def _is_link_preview(iframe: Element, url: str) -> bool:
+    """WordPress shows a link to another post in an iframe, whatever the post is about."""
+    return iframe.get("data-secret") is not None and bool(
+        re.search(r"/embed/?$|[?&]embed=true", url)
     )
 
 

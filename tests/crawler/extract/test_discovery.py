@@ -151,6 +151,7 @@ def test_injected_markup_is_no_source():
     script = ["$", "script", None, {"dangerouslySetInnerHTML": {"__html": json.dumps(own)}}]
     html = declared(**own) + streamed(f"1:{json.dumps(script)}\n")
     assert videos(html + f"<script>video = {json.dumps(own)}</script>") == []
+    assert read(html + FRAME).facts.injected == [{"name": "Old", "contentUrl": "/gone.mp4"}]
 
 
 def test_items_share_what_they_refer_to():

@@ -46,8 +46,8 @@ def test_links(filler):
     found = read(f"""<base href="/b/"><link rel="alternate" hreflang="fr" href="/fr">
         <link rel="next" href="2"><link rel="sitemap" href="/s"><link rel="icon" href="i">
         <a href="?a&amp;b"></a>{filler}<a></a><area href="m"><iframe src="menu"></iframe>""")
-    assert (found.base, found.feeds, found.iframes) == ("https://example.com/b/", ["/s"], ["menu"])
-    assert found.links == ["?a&b", "m", "/fr", "2", "menu"]
+    assert (found.base, found.feeds) == ("https://example.com/b/", ["/s"])
+    assert found.links == ["?a&b", "m", "/fr", "2", "https://example.com/b/menu"]
 
 
 @pytest.mark.parametrize("start", [b"\xef\xbb\xbf", b'<meta charset="utf-8">\xff'])
