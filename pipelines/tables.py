@@ -20,7 +20,7 @@ FIRST_ROWS = 50
 _MAX_UNZIPPED_BYTES = 5 * MAX_BYTES
 _SEPARATORS = ",;\t|"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_CELL_ENDS = re.compile(rb"[,;\t\r\n]")
+_ASCII_CELL = re.compile(rb"(?<![^,;\t\r\n])[ -+\--:<-~]*+(?:[,;\t\r\n]|\Z)")
 # How much surer chardet must be of its first reading than of any other, found by trial on short
 # titles in fifteen encodings.
 _CLEAR_LEAD = 0.01
@@ -86,7 +86,7 @@ def _decoded(data: bytes, name: str) -> str:
     from chardet import EncodingEra, detect_all
 
     # Cells in ASCII say nothing about the encoding, and would drown the few that do.
-    telling = b" ".join(dict.fromkeys(c for c in _CELL_ENDS.split(data) if not c.isascii()))
+    telling = _ASCII_CELL.sub(b"", data)
     guesses = detect_all(
         telling,
         ignore_threshold=True,

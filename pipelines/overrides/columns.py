@@ -138,13 +138,13 @@ COLUMNS = {
     "include": _FLAG("force, force include"),
     "allowed_countries": _COUNTRIES(
         "countries, territories, allow, allowed, available in, restriction allow, "
-        + _with_places("allow, allowed, available, included, licensed, permitted, only")
+        + _with_places("allow, allowed, available, included, licensed, permitted, only, whitelist")
     ),
     "denied_countries": _COUNTRIES(
         "deny, denied, blocked, blocked in, not available in, restriction deny, "
         + _with_places(
             "deny, denied, block, blocked, geoblocked, excluded, except, banned, ineligible, "
-            "unavailable, not available, not allowed"
+            "unavailable, not available, not allowed, disallowed, blacklist"
         )
     ),
     "thumbnail_loc": _URL("thumbnail, thumb, poster, image"),

@@ -12,13 +12,13 @@ _WORD = re.compile(r"[^\W_]+")
 _BRACKETS = re.compile(r"([^(\[]*)[(\[](.*)")
 # No heading that names a column is longer.
 _LONGEST = 120
-# Words that only tell the person who fills in the sheet what to do.
+# Words that only tell the person who fills in the sheet what to do, and the "s" of "Tag(s)".
 _ADVICE = (
-    r"optional|required|mandatory|new|override|custom|final|text|format|in|of|or|"
+    r"optional|required|mandatory|new|override|custom|final|text|format|or|"
     r"(?:max(?:imum)?\.?|up to) ?\d+(?: char\w*)?|(?:comma|space|semicolon)[ -]separated|"
     r"iso[ -]?(?:3166(?:-1)?|8601)?|w3c|alpha-?[23]|(?:2|3|two)[ -]letter|codes?|names?|list|"
-    r"y(?:es)? ?/ ?no?|true ?/ ?false|1 ?/ ?0|0 ?/ ?1|x|y{2,4}[-/.]mm?[-/.]dd?|"
-    r"full|absolute|jpe?g|png|mp4"
+    r"y(?:es)? ?/ ?no?|true ?/ ?false|1 ?/ ?0|0 ?/ ?1|x|yyyy[-/.]mm?[-/.]dd?|"
+    r"full|absolute|jpe?g|png|mp4|s"
 )
 _DATE_ORDERS = {
     r"(?:dd?|tt|jj)[-/. ]mm?[-/. ][yja]{2,4}|dmy|day first": True,
@@ -132,8 +132,10 @@ def _qualified(heading: Heading, words: str) -> tuple[Heading, str]:
     day_first = None
     if heading.name in DATE_COLUMNS:
         day_first = next((first for order, first in _DATE_ORDERS.items() if take(order)), None)
-    # The "(s)" of "Tag(s)".
-    take(f"{_ADVICE}|s")
+    take("in")
+    # Outside brackets such a word makes another heading: "File name" is no file.
+    if words.lstrip().startswith(("(", "[")):
+        take(_ADVICE)
     rest = []
     for word in re.findall(r"[^\s()\[\],;*?._/:-][^\s()\[\],;*?_]*", words):
         if heading.name in DATE_COLUMNS and (zone := zone_offset(word)):

@@ -16,7 +16,7 @@ _SELECTORS = {"page", "video", "content_loc", "player_loc"}
 _REMARKS = {"note", "notes", "comment", "comments", "lastmod"}
 # What a spreadsheet shows for a failed formula, in any language, and for a column too narrow.
 _ERROR_CELL = re.compile(
-    r"#(?:[¡¿]?[^\Wa-z\d][^\Wa-z]+(?:[/.][^\Wa-z]+)?[!?]|[^\Wa-z]/[^\Wa-z]!?|NV|YOK|GETTING_DATA|##+)"
+    r"#(?:[¡¿]?[^\Wa-z\d][^\Wa-z]+(?:[/.][^\Wa-z]+)?[!?]|[^\Wa-z]/[^\Wa-z]!?|n/a|NV|YOK|GETTING_DATA|##+)"
     r"|(?:Err|Fehler):\d{3}"
 )
 
@@ -107,13 +107,15 @@ def _headings(header: Line) -> list[Heading | None]:
         try:
             heading = read_heading(text)
         except UnclearHeading as unclear:
-            advice = f"Remove those words if it holds the {unclear.name}, or else rename it."
+            advice = f"Name it {_choice(unclear.name)}, or notes to have it skipped."
             doubts.append(
                 (unclear.name, f"in {text!r}, {unclear.words!r} is not understood. {advice}")
             )
         else:
             if not heading and text.lower() not in _REMARKS and (meant := column_resembling(text)):
-                doubts.append((meant, f"there is no column {text!r}. Did you mean {meant}?"))
+                doubts.append(
+                    (meant, f"there is no column {text!r}. Did you mean {_choice(meant)}?")
+                )
         if heading and heading.name in named:
             raise UsageError(
                 f"{header.where}: columns {named[heading.name]!r} and {text!r} both mean "
@@ -126,6 +128,11 @@ def _headings(header: Line) -> list[Heading | None]:
         if name not in named:
             raise UsageError(f"{header.where}: {message}")
     return headings
+
+
+def _choice(name: str) -> str:
+    """A wrong guess between these two would turn a restriction round, so offer both."""
+    return "allowed_countries or denied_countries" if name.endswith("_countries") else name
 
 
 def _refuse_error_cells(where: str, cells: dict[Heading, str]) -> None:

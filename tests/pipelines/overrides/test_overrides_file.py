@@ -34,6 +34,7 @@ def load(tmp_path_factory):
     [
         CLEAN,
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.encode("utf-16-be"),
         CLEAN.replace("\n", "\r").encode("cp1252"),
         "URL\tName\tExpires\tCountries\n/w/a\tSão João\t25-Jan-30\tus ca\n".encode("utf-16"),
         "sep=;\nLoc;TITLE;Expiry date (UTC);Allow\n/w/a;São João;25.01.2030;USA, Canada\n",
@@ -115,6 +116,8 @@ def test_cells_of_every_kind(load):
         ("page,countries\n/a,US\n/b,n.a.\n", "line 3: .*country NA"),
         ("page,allow\n/a,Sí\n", "country SI"),
         ("page,Countries (embargo)\n/a,US\n", "'embargo' is not understood"),
+        ("page,Restricted countries\n/a,US\n", "allowed_countries or denied_countries"),
+        ("page,Expires (yy/mm/dd)\n/a,30/01/02\n", "not understood"),
         ("page,Price (cents)\n/a,399 USD\n", "'cents' is not understood"),
         ("page,Title (French)\n/a,Nœuds\n", "'french' is not understood"),
         ("page,published\n/a,2567-03-01\n", "year 2567.*another calendar"),
@@ -200,7 +203,10 @@ def test_every_word_of_a_heading_counts(load, heading, cell, values):
     assert [row.values for row in overrides.rows] == [values]
 
 
-@pytest.mark.parametrize("heading", ["Title (old)", "Title length", "Live date", "Page date"])
+@pytest.mark.parametrize(
+    "heading",
+    ["Title (old)", "Title length", "Live date", "Page date", "Page name", "Video format"],
+)
 def test_a_heading_with_other_words_is_another_column(load, heading):
     overrides = load(f"page,title,live,{heading}\n/a,New,no,5\n")
     assert overrides.rows[0].values == {"title": "New", "live": False}
