@@ -10,9 +10,10 @@ from crawler.net.client import Client
 from crawler.net.messages import MAX_SITEMAP_BYTES, FetchRequest, FetchResult
 from crawler.net.session import Session
 from exporters.read.sitemaps import Child, is_written_by_vidmap, read_sitemap
-from exporters.xmlio.reading import SitemapError, chunks_of, open_unzipped
+from exporters.xmlio.reading import BadGzip, SitemapError, chunks_of, open_unzipped
 from pipelines.checks.responses import is_challenge, is_html
 from pipelines.errors import UsageError
+from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
 from pipelines.model.items import SitemapItem
 from pipelines.model.tasks import SitemapFile, Task
@@ -90,7 +91,9 @@ def _pages(
     except SitemapError as error:
         # Many sites serve any URL as their home page.
         if result.task.named or not is_html(response):
-            result.file.fault = Fault("sitemap-unreadable", scope.publicise(str(error), str))
+            cause = Cause.BAD_COMPRESSION if isinstance(error, BadGzip) else None
+            problem = scope.publicise(str(error), str)
+            result.file.fault = Fault("sitemap-unreadable", problem, cause=cause)
         else:
             result.file.status, result.file.body = 404, b""
 

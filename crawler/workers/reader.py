@@ -75,7 +75,7 @@ class PageReader:
 
     async def read(self, task: Task, response: FetchResult) -> PageItem:
         has_room = self._is_ready and self._at_workers < self.capacity
-        if not (response.reply.body and (has_room or (self._cluster and self._pool))):
+        if not (response.body and (has_room or (self._cluster and self._pool))):
             return self._read_here(task, response)
         page = _WaitingPage(task, response, asyncio.Future())
         self._waiting.append(page)

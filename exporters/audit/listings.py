@@ -15,6 +15,7 @@ from exporters.validate.file import check_file
 from exporters.validate.listing import Listing as Contents
 from exporters.validate.where import MOST_PER_RULE, Validation, Where
 from pipelines.checks.robots import robots_url, rules_of
+from pipelines.model.causes import Cause
 from pipelines.model.checks import State
 from pipelines.model.fault import Fault
 from pipelines.model.tasks import GONE, Kind, SitemapFile
@@ -125,6 +126,11 @@ class SiteSitemaps:
         # A blog's feed may have a video attached without being meant as a list of videos.
         if is_found and _is_plain_feed(contents) and "missing-tag" in result.totals:
             return
+        is_bad_gzip = file.fault and file.fault.cause is Cause.BAD_COMPRESSION
+        if file.fault and is_bad_gzip and "bad-gzip" not in result.totals:
+            # A staging site's file is kept unzipped, so only its fault tells of the damage.
+            contents.whole = False
+            yield finding_of(Fault("bad-gzip", file.fault.value), file.url, file=file.url)
         if contents.is_index:
             self._indexes[file.url] = contents.children
         if (contents.videos or not contents.whole) and self._take_in(store, file):

@@ -4,7 +4,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pipelines.model.fault import Fault
-from pipelines.model.fetch import FetchResult
 from pipelines.model.flaws import Flaw
 from pipelines.model.record import Record
 from pipelines.model.tasks import Kind
@@ -18,9 +17,6 @@ class CheckRequest(NamedTuple):
     url: str
     # The embedding page: some hosts respond only if it is named.
     referer: str | None = None
-
-
-Reply = FetchResult
 
 
 class State(StrEnum):

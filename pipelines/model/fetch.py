@@ -35,10 +35,6 @@ class FetchResult:
         return cls(url, fault=fault)
 
     @property
-    def reply(self) -> Self:
-        return self
-
-    @property
     def cause(self) -> Cause | None:
         return self.fault.cause if self.fault else None
 
