@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -22,8 +23,9 @@ _SEPARATORS = ",;\t|"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ASCII_CELL = re.compile(rb"(?<![^,;\t\r\n])[ -+\--:<-~]*+(?:[,;\t\r\n]|\Z)")
 # How much surer chardet must be of its first reading than of any other, found by trial on short
-# titles in fifteen encodings.
+# titles in nineteen languages.
 _CLEAR_LEAD = 0.01
+_ENOUGH_SIGNS = 5
 
 
 class Line(NamedTuple):
@@ -83,32 +85,44 @@ def text_table(text: str, name: str, score: Score = regularity) -> Table:
 
 
 def _decoded(data: bytes, name: str) -> str:
+    # Cells in ASCII say nothing about the encoding, and would drown the few that do.
+    encoding = _encoding_of(_ASCII_CELL.sub(b"", data))
+    with suppress(UnicodeDecodeError):
+        if encoding:
+            return data.decode(encoding)
+    raise UsageError(
+        f"{name} is not all UTF-8, and its encoding cannot be told. "
+        "Save it as 'CSV UTF-8', or as a workbook."
+    )
+
+
+def _encoding_of(sample: bytes) -> str | None:
+    """Give chardet's guess, unless there is reason to doubt it."""
     from chardet import EncodingEra, detect_all
 
-    # Cells in ASCII say nothing about the encoding, and would drown the few that do.
-    telling = _ASCII_CELL.sub(b"", data)
     guesses = detect_all(
-        telling,
+        sample,
         ignore_threshold=True,
-        encoding_era=EncodingEra.MODERN_WEB,
+        encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC,
         prefer_superset=True,
         no_match_encoding="utf-8",
         max_bytes=MAX_BYTES,
     )
-    encodings = [(guess["encoding"] or "utf-8", guess["confidence"]) for guess in guesses]
-    best, confidence = encodings[0]
-    reading = telling.decode(best, "replace")
-    doubt = next(
-        (sure for other, sure in encodings if telling.decode(other, "replace") != reading), 0
+    confidence = {guess["encoding"] or "utf-8": guess["confidence"] for guess in guesses}
+    best, *others = confidence
+    if best.lower().startswith("utf"):
+        return best
+    text = sample.decode(best, "replace")
+    rival = next((other for other in others if sample.decode(other, "replace") != text), "")
+    signs = [sign for sign in sample.decode(errors="replace") if not sign.isascii()]
+    doubts = (
+        confidence[best] - confidence.get(rival, 0) < _CLEAR_LEAD,
+        # UTF-8 with a row from another file.
+        signs.count("\ufffd") < len(signs) / 2,
+        # A few accented letters fit most alphabets.
+        0 < len(signs) < _ENOUGH_SIGNS and text != sample.decode("cp1252", "replace"),
     )
-    advice = "Save it as 'CSV UTF-8', or as a workbook"
-    if confidence - doubt < _CLEAR_LEAD:
-        raise UsageError(f"{name} is not UTF-8, and its encoding cannot be told. {advice}.")
-    try:
-        return data.decode(best)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{name} line {line}: the encoding cannot be told. {advice}.") from error
+    return None if any(doubts) else best
 
 
 def _text_lines(text: str, separator: str, name: str) -> Iterator[Line]:

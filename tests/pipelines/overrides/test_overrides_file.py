@@ -124,7 +124,7 @@ def test_cells_of_every_kind(load):
         ("page,expires\n/a,1403/05/12\n", "year 1403"),
         ("page,title\n^/(a,Knots\n", "line 2: .*regular expression"),
         ("page,title\r\n/a,もやい結びの結び方\r\n".encode("cp932"), "encoding cannot be told"),
-        ("page,title\r\n/a,Größe und Maße\r\n".encode("mac_roman"), "encoding cannot be told"),
+        ("page,title\n/a,Größe und Maße\n".encode() + b"/b,Caf\xe9", "encoding cannot be told"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(load, content, message):
@@ -223,7 +223,13 @@ def test_rows_that_start_with_a_hash(load):
 
 @pytest.mark.parametrize(
     ("encoding", "title"),
-    [("cp1252", "Café"), ("cp1250", "Jak zawiązać węzeł"), ("gbk", "如何打称人结"), ("utf-8", "é")],
+    [
+        ("cp1252", "Café"),
+        ("cp1250", "Jak zawiązać węzeł żeglarski"),
+        ("mac_roman", "Größe und Maße für Anfänger"),
+        ("gbk", "如何打称人结"),
+        ("utf-8", "é"),
+    ],
 )
 def test_one_accented_title_among_many(load, encoding, title):
     rows = "".join(f"/w/{number},Knot {number}\r\n" for number in range(500))
