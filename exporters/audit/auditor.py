@@ -14,7 +14,7 @@ from click import format_filename
 
 from exporters.audit.changes import AuditChanges
 from exporters.audit.listings import PageOf, SiteSitemaps
-from exporters.audit.reconcile import MISSING_FIELD_RULES, Match, Reconciler
+from exporters.audit.reconcile import MISSING_FIELD_RULES, Reconciler, SitemapMatch
 from exporters.audit.report import html_chunks
 from exporters.audit.results import AuditResults, FileOf
 from exporters.audit.search_console import SearchConsoleColumns
@@ -106,12 +106,12 @@ class Auditor:
             results.add_findings(rules.conclude(store))
         results.add_matches(reconciler.conclude())
         faults = list(judge.policy.overrides.unmatched())
-        if unverified := self._tallies.count("videos WHERE unverified NOT NULL"):
+        if unverified := self._tallies.unverified():
             faults.append(Fault("checks-not-sent", f"{unverified:,} of the indexable videos"))
         results.add_findings(finding_of(fault, self.site) for fault in faults)
         results.settle()
 
-    def _video_rows(self, judged: JudgedPage, matches: list[Match]) -> Iterator[VideoRow]:
+    def _video_rows(self, judged: JudgedPage, matches: list[SitemapMatch]) -> Iterator[VideoRow]:
         by_key = {match.key: match for match in sorted(matches, key=lambda each: each.completes)}
         eligibilities = eligibility_of(judged, self.measurements)
         markup = Markup(judged.page)
@@ -124,7 +124,9 @@ class Auditor:
                 listed = match.usable if match else None
                 yield video_row(judged, verdict, status, eligibility, listed, self.store.checks)
 
-    def _status(self, url: str, verdict: Verdict, match: Match | None, markup: Markup) -> Status:
+    def _status(
+        self, url: str, verdict: Verdict, match: SitemapMatch | None, markup: Markup
+    ) -> Status:
         if (match and match.completes) or markup.gives_thumbnail(verdict):
             return Status.INDEXABLE
         is_in_doubt = self._sitemaps.unanswered and verdict.reason in INCOMPLETE
@@ -145,15 +147,15 @@ class Auditor:
             obstacles=tallies.obstacles(),
             previous_audit=changes.previous_audit,
             previous_totals=changes.previous_totals,
-            lost_count=tallies.count("lost"),
-            fixed_count=tallies.count("fixed"),
-            new_count=tallies.count("shown WHERE change = 'new'"),
-            first_seen_count=tallies.count("shown WHERE change = 'first_seen'"),
+            lost_count=tallies.lost(),
+            fixed_count=tallies.fixed(),
+            new_count=tallies.flagged("new"),
+            first_seen_count=tallies.flagged("first_seen"),
             counts=tallies.severities(),
-            ignored=tallies.count("findings WHERE ignored"),
+            ignored=tallies.ignored(),
             video_counts=tallies.statuses(),
             at_risk=tallies.at_risk(),
-            unverified=tallies.count("videos WHERE unverified NOT NULL"),
+            unverified=tallies.unverified(),
             reconciliation=tallies.listings(),
             video_sitemaps=self._sitemaps.video_files,
             coverage=self.store.runs.coverage(),

@@ -7,7 +7,7 @@ from exporters.audit.summary import Totals
 from pipelines.model.measurements import Measurements
 from pipelines.model.record import Record
 from pipelines.rules import RULES, Finding
-from pipelines.rules.history import Change, FindingHistory, is_alarming
+from pipelines.rules.history import FindingChange, FindingHistory, is_alarming
 from pipelines.rules.obstacles import MEASURED
 from pipelines.rules.standing import Status, key_of, status_of
 from pipelines.selection import Judge
@@ -52,11 +52,11 @@ class AuditChanges:
         self.previous_totals = self._last.totals
 
     def compare(self, measurements: Measurements) -> None:
-        self.videos.compare()
+        self.videos.compare(self._last.has_seen_all)
         for finding in self._results.faults():
             self._findings.add(finding)
         for change, finding in self._findings.changes(self.videos.follow):
-            if change is not Change.RESOLVED:
+            if change is not FindingChange.RESOLVED:
                 self._note_added(change, finding)
             elif not self._was_checked(finding, measurements):
                 self._findings.keep_open(finding)
@@ -73,14 +73,14 @@ class AuditChanges:
         self._store.remember(_LAST_AUDIT, LastAudit(totals, has_seen_all, list(RULES)))
         self._store.commit()
 
-    def _note_added(self, change: Change, finding: Finding) -> None:
+    def _note_added(self, change: FindingChange, finding: Finding) -> None:
         is_alarm = is_alarming(change, finding)
         if not self.previous_audit:
             self._results.mark(finding, None, is_alarm)
         elif self._is_first_reached(finding):
             # After a complete audit, such a page is new to the site, and so is its fault.
             self._results.mark(finding, "first_seen", self._last.has_seen_all)
-        elif change is Change.NEW and self._was_a_rule(finding):
+        elif change is FindingChange.NEW and self._was_a_rule(finding):
             self._results.mark(finding, "new", is_alarm)
         else:
             self._results.mark(finding, "first_seen", is_alarm)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from exporters.audit.summary import AuditFinding, AuditSummary, Listing, LostVideo
+from exporters.audit.summary import AuditFinding, AuditSummary, ListingStatus, LostVideo
 from pipelines.model.measurements import MeasuredPlayer
 from pipelines.model.reasons import Reason
 from pipelines.model.video import Video
@@ -19,7 +19,7 @@ class AuditedVideo(Video, kw_only=True):
     status: Status
     watch_page: bool
     eligible: bool
-    listing: Listing | None = None
+    listing: ListingStatus | None = None
     sources: dict[str, str]
     found_in: list[str]
     # Why `crawl` would not list it.

@@ -31,7 +31,7 @@ PageOf = Callable[[str], str | None]
 _MEANT_FOR_VIDEO = re.compile("video|media|mrss", re.IGNORECASE)
 
 
-class Listed(NamedTuple):
+class SitemapVideo(NamedTuple):
     """One video of one entry."""
 
     file: str
@@ -54,7 +54,7 @@ class SiteSitemaps:
         # Files and rules with more findings than were kept.
         self.capped: set[tuple[str, str]] = set()
         self._indexes: dict[str, list[tuple[str, int]]] = {}
-        self._decode = msgspec.json.Decoder(Listed).decode
+        self._decode = msgspec.json.Decoder(SitemapVideo).decode
         db.executescript(
             """
             CREATE TABLE listed (page TEXT, listing BLOB, seen INTEGER DEFAULT 0);
@@ -80,16 +80,16 @@ class SiteSitemaps:
         for url in self._unannounced(store, site, declared):
             yield finding_of(Fault("sitemap-not-announced", url), url)
 
-    def take(self, page: str) -> list[Listed]:
+    def take(self, page: str) -> list[SitemapVideo]:
         """Return what is listed under a page, and leave it out of `rest`."""
         query = "UPDATE listed SET seen = 1 WHERE page = ? RETURNING listing"
         return [self._decode(listing) for (listing,) in self._db.execute(query, (page,))]
 
-    def rest(self) -> Iterator[tuple[str, list[Listed]]]:
+    def rest(self) -> Iterator[tuple[str, list[SitemapVideo]]]:
         """Yield each page that was not taken, with what is listed under it."""
         query = "SELECT page, json_group_array(json(listing)) FROM listed WHERE NOT seen GROUP BY 1"
         for page, listings in self._db.execute(query):
-            yield page, msgspec.json.decode(listings, type=list[Listed])
+            yield page, msgspec.json.decode(listings, type=list[SitemapVideo])
 
     def _unannounced(self, store: Store, site: str, declared: dict[str, bool]) -> Iterator[str]:
         robots = store.checks.get(Kind.ROBOTS, robots_url(site))
@@ -158,7 +158,9 @@ class SiteSitemaps:
         for entry in video_entries(store, file):
             page = self._page_of(entry.loc) or entry.loc
             for video in entry.videos:
-                listed = Listed(file.url, entry.loc, keys_of(video, self.providers), video, ours)
+                listed = SitemapVideo(
+                    file.url, entry.loc, keys_of(video, self.providers), video, ours
+                )
                 yield page, msgspec.json.encode(listed).decode()
 
 

@@ -1,13 +1,14 @@
 """Follow each video from the last audit to this one, and find those that were lost."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
 from msgspec.structs import replace
 
 from exporters.audit.results import AuditResults
-from exporters.audit.summary import Listing, LostVideo
+from exporters.audit.summary import ListingStatus, LostVideo
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
 from pipelines.model.record import Record
@@ -41,7 +42,10 @@ class TrackedVideo(Record):
     keys: list[str] = []
 
     def traits(self) -> list[tuple[str, str]]:
-        """What tells it again, surest first: on its page under any name, or on another page."""
+        """Return pairs of a page and a value by which to recognise it, surest first.
+
+        On its own page, a thumbnail or title will do. On any other page, only a key will.
+        """
         on_page = filter(None, [*self.keys, self.thumbnail, self.title])
         return [*((self.url, trait) for trait in on_page), *(("", key) for key in self.keys)]
 
@@ -50,10 +54,58 @@ class TrackedVideo(Record):
             (before.status is Status.INDEXABLE and self.status is not Status.INDEXABLE)
             or (before.eligible and not self.eligible)
             or (
-                before.listing in (Listing.RIGHT, Listing.DIFFERENT)
-                and self.listing in (Listing.UNLISTED, Listing.GONE)
+                before.listing in (ListingStatus.RIGHT, ListingStatus.DIFFERENT)
+                and self.listing in (ListingStatus.UNLISTED, ListingStatus.GONE)
             )
         )
+
+
+class _PageNow:
+    """What this audit saw at one URL. It is looked up only if a video is missing or worse off."""
+
+    def __init__(self, url: str, store: Store, judge: Judge) -> None:
+        self._url = url
+        self._store = store
+        self._judge = judge
+
+    @cached_property
+    def _page(self) -> Page | None:
+        return self._store.pages.get(self._url)
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        """By each of their videos' keys."""
+        page = self._page
+        verdicts = self._judge.selected(page).verdicts if page and page.videos else []
+        return {key: verdict for verdict in verdicts for key in verdict.seen.keys}
+
+    @property
+    def redirects(self) -> bool:
+        return self._page is not None and self._page.outcome is Outcome.MOVED
+
+    def can_tell_of(self, key: str, is_partial: bool) -> bool:
+        """Tell whether a video's absence from the results means that the site changed."""
+        verdict = self.verdicts.get(key)
+        if self._judge.policy.excluded(self._url) or (
+            verdict and verdict.reason is Reason.EXCLUDED
+        ):
+            return False
+        if self._page is None:
+            return not is_partial
+        return self._page.outcome is not None and not self._page.last_error
+
+    def why_not(self, key: str) -> str:
+        """Say why the video is not indexable here."""
+        page, verdict = self._page, self.verdicts.get(key)
+        if verdict:
+            return verdict.detail or "It is left out."
+        if page is None:
+            return "The page is no longer on the site."
+        return {
+            Outcome.GONE: f"The page answers {page.status}.",
+            Outcome.MOVED: f"The page redirects to {page.redirect}.",
+            Outcome.NOT_A_PAGE: "The URL is no longer a web page.",
+        }.get(page.outcome or Outcome.OK, "The page loads without it.")
 
 
 class VideoHistory:
@@ -86,8 +138,8 @@ class VideoHistory:
         before = self._earlier(url, key)
         return bool(before and before.needs_sitemap)
 
-    def compare(self) -> None:
-        """Add the lost videos to the results."""
+    def compare(self, had_seen_all: bool) -> None:
+        """Add the lost videos to the results. `had_seen_all` if an earlier audit was complete."""
         if not self._db.execute("SELECT 1 FROM earlier").fetchone():
             return
         for video in self._current("AND (url, video) NOT IN (SELECT url, video FROM earlier)"):
@@ -96,9 +148,9 @@ class VideoHistory:
         texts = self._db.execute("SELECT json FROM earlier ORDER BY url, video")
         earlier = (decode(text, TrackedVideo) for (text,) in texts)
         for url, videos in groupby(earlier, attrgetter("url")):
-            changed = [pair for pair in map(self._with_successor, videos) if pair]
-            if changed:
-                self._explain(url, changed)
+            page = _PageNow(url, self._store, self._judge)
+            for before in videos:
+                self._compare_video(before, page, had_seen_all)
 
     def follow(self, finding: Finding) -> Finding:
         """Move a finding of the last audit to where its video is now."""
@@ -120,18 +172,27 @@ class VideoHistory:
         self._audits.replace_videos(map(encode, judged))
         self._audits.add_videos(text for (text,) in self._db.execute(kept.format("json")))
 
-    def _with_successor(
-        self, before: TrackedVideo
-    ) -> tuple[TrackedVideo, TrackedVideo | None] | None:
-        """Pair a video with what it is now, unless that is known to be as good."""
-        now = self._now(before.url, before.video) or self._arrival_like(before)
-        if now and now.status is Status.UNCHECKED:
+    def _compare_video(self, before: TrackedVideo, page: _PageNow, had_seen_all: bool) -> None:
+        now = self._now(before.url, before.video)
+        if not now and page.can_tell_of(before.video, self._is_partial):
+            now = self._arrival_like(before)
+            # This audit may have stopped before it reached the redirect's target.
+            is_unknown = not now and page.redirects and self._is_partial
+        else:
+            is_unknown = not now
+        if is_unknown or (now and now.status is Status.UNCHECKED):
             self._flag("is_kept", before)
-        elif not now or now.is_worse_than(before):
-            return before, now
-        elif now.video != before.video or now.url != before.url:
-            self._moves[before.url, before.video] = now.url, now.video
-        return None
+        elif now and not now.is_worse_than(before):
+            if (now.url, now.video) != (before.url, before.video):
+                self._moves[before.url, before.video] = now.url, now.video
+        else:
+            self._flag("is_worse", before)
+            here = now if now and now.url == before.url else None
+            if self._is_lost(before, here, page, had_seen_all):
+                why = (here and self._blocker_of(here)) or page.why_not((here or before).video)
+                self._results.add_lost(
+                    LostVideo(before.url, before.video, before.title or None, why)
+                )
 
     def _arrival_like(self, before: TrackedVideo) -> TrackedVideo | None:
         """Find it among the videos that are new to their pages: a file or a page may move."""
@@ -142,45 +203,27 @@ class VideoHistory:
                 return self._now(*found)
         return None
 
-    def _explain(self, url: str, changed: list[tuple[TrackedVideo, TrackedVideo | None]]) -> None:
-        page = self._store.pages.get(url)
-        verdicts = self._judge.selected(page).verdicts if page and page.videos else []
-        by_key = {key: verdict for verdict in verdicts for key in verdict.seen.keys}
-        for before, now in changed:
-            here = now if now and now.url == url else None
-            verdict = by_key.get((here or before).video)
-            is_excluded = self._judge.policy.excluded(url) or (
-                verdict and verdict.reason is Reason.EXCLUDED
-            )
-            if is_excluded or not (now or self._was_read(page)):
-                self._flag("is_kept", before)
-                continue
-            self._flag("is_worse", before)
-            if self._is_lost(before, here, verdict):
-                why = (here and self._blocker_of(here)) or _why(page, verdict)
-                self._results.add_lost(LostVideo(url, before.video, before.title or None, why))
-
     def _blocker_of(self, video: TrackedVideo) -> str | None:
         query = "SELECT rule, message FROM findings WHERE url = ? AND video = ?"
         found = self._db.execute(query, (video.url, video.video))
         return next((message for rule, message in found if rule in BLOCKERS), None)
 
     def _is_lost(
-        self, before: TrackedVideo, now: TrackedVideo | None, verdict: Verdict | None
+        self, before: TrackedVideo, now: TrackedVideo | None, page: _PageNow, had_seen_all: bool
     ) -> bool:
         if before.status is not Status.INDEXABLE:
             return False
         if now:
             return now.status is not Status.INDEXABLE
-        # A page that still has the video may have handed it to a better one.
+        is_on_page = before.video in page.verdicts
+        if is_on_page and not had_seen_all:
+            # Only the rest of the site could show that it is furniture, or another page's video.
+            return False
+        # The page may have handed it on to one that is as good.
         query = f"SELECT 1 FROM videos WHERE video = ? AND status = '{Status.INDEXABLE}'"
         query += " AND obstacle IS NULL" if before.eligible else ""
-        return not (verdict and self._db.execute(query, (before.video,)).fetchone())
-
-    def _was_read(self, page: Page | None) -> bool:
-        if page is None or page.outcome is Outcome.MOVED:
-            return not self._is_partial
-        return page.outcome is not None and not page.last_error
+        is_elsewhere = self._db.execute(query, (before.video,)).fetchone()
+        return not (is_elsewhere and (is_on_page or page.redirects))
 
     def _earlier(self, url: str, key: str) -> TrackedVideo | None:
         query = "SELECT json FROM earlier WHERE url = ? AND video = ?"
@@ -216,17 +259,3 @@ class VideoHistory:
         else:
             rows = self._db.execute(query, (finding.url,))
         return bool(rows.fetchone())
-
-
-def _why(page: Page | None, verdict: Verdict | None) -> str:
-    if verdict and verdict.reason:
-        return verdict.detail or f"It is left out: {verdict.reason}."
-    if verdict:
-        return "The sitemap no longer gives what the page lacks."
-    if page is None:
-        return "The page is no longer on the site."
-    return {
-        Outcome.GONE: f"The page answers {page.status}.",
-        Outcome.MOVED: f"The page redirects to {page.redirect}.",
-        Outcome.NOT_A_PAGE: "The URL is no longer a web page.",
-    }.get(page.outcome or Outcome.OK, "The page loads without it.")

@@ -1,5 +1,6 @@
 """The VideoObject to paste: the page's own, with what is wrong mended and what is missing added."""
 
+import re
 from typing import Any
 
 from exporters.audit.differences import TITLE_BREAK
@@ -15,6 +16,7 @@ from pipelines.store.checks import Checks
 from pipelines.values.shapes import first
 from pipelines.values.text import cut, plain
 
+_HOURS_LONG = re.compile(r"PT[1-9]\d*H(?:\d+M)?(?:\d+S)?")
 # The page's value may be dead or badly spelled, so only the checked one is used.
 _CHECKED = ("name", "thumbnailUrl", "contentUrl", "embedUrl", "uploadDate", "expires", "duration")
 # The page's value may say more than the sitemap's field, so it stays if the field came from it.
@@ -45,6 +47,9 @@ def markup_to_paste(
         markup["name"] = title
     if thumbnails := _thumbnails(verdict, checks):
         markup["thumbnailUrl"] = thumbnails if len(thumbnails) > 1 else thumbnails[0]
+    # Only a sitemap limits a video's length.
+    if _HOURS_LONG.fullmatch(duration := str(declared.get("duration"))):
+        markup.setdefault("duration", duration)
     for name, value in _fallbacks(judged, verdict, listed or Video()).items():
         if value:
             markup.setdefault(name, value)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from exporters.audit.differences import PageClaims, words_of
-from exporters.audit.listings import Listed, SiteSitemaps
-from exporters.audit.summary import Listing
+from exporters.audit.listings import SitemapVideo, SiteSitemaps
+from exporters.audit.summary import ListingStatus
 from exporters.publish.assets import frame_name
 from pipelines.model.fault import Fault
 from pipelines.model.page import Outcome, Page
@@ -38,12 +38,12 @@ _PAGE_IS_WRONG = {
 }
 
 
-class Match(NamedTuple):
+class SitemapMatch(NamedTuple):
     """How one video of one page compares with the site's sitemaps."""
 
     page: str
     key: str
-    listing: Listing
+    listing: ListingStatus
     findings: tuple[Finding, ...] = ()
     # What the sitemap says about a video that the page has, less a thumbnail that is broken.
     usable: Video | None = None
@@ -72,7 +72,7 @@ class Reconciler:
             """
         )
 
-    def see(self, judged: JudgedPage) -> list[Match]:
+    def see(self, judged: JudgedPage) -> list[SitemapMatch]:
         url = judged.page.url
         matches = list(self._match(url, self._sitemaps.take(url), judged))
         matched = {match.key for match in matches}
@@ -82,7 +82,7 @@ class Reconciler:
                 self._db.execute("INSERT INTO unmatched VALUES (?, ?, ?)", row)
         return matches
 
-    def conclude(self) -> Iterator[Match]:
+    def conclude(self) -> Iterator[SitemapMatch]:
         """Match the entries of the other pages, and the videos that no entry matched."""
         for url, listed in self._sitemaps.rest():
             page = self._after_redirects(url)
@@ -91,7 +91,9 @@ class Reconciler:
         query = "SELECT page, key, name, key IN matched FROM unmatched"
         for url, key, name, elsewhere in self._db.execute(query):
             yield (
-                Match(url, key, Listing.ELSEWHERE) if elsewhere else self._unlisted(url, key, name)
+                SitemapMatch(url, key, ListingStatus.ELSEWHERE)
+                if elsewhere
+                else self._unlisted(url, key, name)
             )
 
     def _after_redirects(self, url: str) -> Page:
@@ -102,7 +104,9 @@ class Reconciler:
             url = page.redirect
         return page
 
-    def _match(self, url: str, listings: list[Listed], judged: JudgedPage) -> Iterator[Match]:
+    def _match(
+        self, url: str, listings: list[SitemapVideo], judged: JudgedPage
+    ) -> Iterator[SitemapMatch]:
         """`judged` is the page that `url` leads to."""
         by_key = {key: verdict for verdict in judged.verdicts for key in verdict.seen.keys}
         found = [next((by_key[key] for key in one.keys if key in by_key), None) for one in listings]
@@ -120,72 +124,74 @@ class Reconciler:
                 key = next(iter(listed.keys), name_of(listed.video))
                 listing, fault = self._absent(name_of(listed.video), judged.page)
             findings = (finding_of(fault, url, video=key, file=listed.file),) if fault else ()
-            match = Match(url, key, listing, findings)
+            match = SitemapMatch(url, key, listing, findings)
             if not verdict or url != judged.page.url or status_of(verdict) is Status.LEFT_OUT:
                 match = match._replace(entry=listed.video)
-            if verdict and url == judged.page.url and listing is not Listing.GONE:
+            if verdict and url == judged.page.url and listing is not ListingStatus.GONE:
                 match = _with_own_values(match, listed, verdict, faults)
             yield match
 
-    def _unseen(self, name: str, page: Page) -> tuple[Listing, Fault]:
+    def _unseen(self, name: str, page: Page) -> tuple[ListingStatus, Fault]:
         if page.last_error and self._judge.is_closed_to_google(page.url):
             why = _PAGE_IS_WRONG[Reason.PAGE_BLOCKED]
-            return Listing.DIFFERENT, Fault("listed-on-wrong-page", name, why)
+            return ListingStatus.DIFFERENT, Fault("listed-on-wrong-page", name, why)
         why = "gave no clear answer" if page.last_error else "was not visited"
-        return Listing.UNCHECKED, Fault("listing-not-checked", name, f"{page.url} {why}")
+        return ListingStatus.UNCHECKED, Fault("listing-not-checked", name, f"{page.url} {why}")
 
-    def _absent(self, name: str, page: Page) -> tuple[Listing, Fault]:
+    def _absent(self, name: str, page: Page) -> tuple[ListingStatus, Fault]:
         if page.last_error or page.outcome in (None, Outcome.MOVED):
             return self._unseen(name, page)
         if may_hide_videos(page.facts):
-            return Listing.UNCHECKED, Fault(
+            return ListingStatus.UNCHECKED, Fault(
                 "listing-not-checked", name, "it may be in a part of the page that was not seen"
             )
         why = {
             Outcome.GONE: f"the page answers {page.status}",
             Outcome.NOT_A_PAGE: "the URL is not a web page",
         }.get(page.outcome or Outcome.OK, f"{page.url} loads without it")
-        return Listing.GONE, Fault("listed-but-gone", name, why)
+        return ListingStatus.GONE, Fault("listed-but-gone", name, why)
 
     def _note_matched(self, keys: Iterable[str]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO matched VALUES (?)", zip(keys))
 
     def _compare(
-        self, url: str, listed: Listed, verdict: Verdict, page: Page
-    ) -> tuple[Listing, Fault | None]:
+        self, url: str, listed: SitemapVideo, verdict: Verdict, page: Page
+    ) -> tuple[ListingStatus, Fault | None]:
         name = name_of(listed.video)
         if page.last_error:
             return self._unseen(name, page)
         if verdict.reason in _VIDEO_IS_GONE:
-            return Listing.GONE, Fault("listed-but-gone", name, _VIDEO_IS_GONE[verdict.reason])
+            return ListingStatus.GONE, Fault(
+                "listed-but-gone", name, _VIDEO_IS_GONE[verdict.reason]
+            )
         if page.url != url:
-            return Listing.DIFFERENT, Fault(
+            return ListingStatus.DIFFERENT, Fault(
                 "listed-on-wrong-page", name, f"it redirects to {page.url}"
             )
         if listed.loc != url:
-            return Listing.DIFFERENT, Fault(
+            return ListingStatus.DIFFERENT, Fault(
                 "listed-on-wrong-page", name, f"its loc is {listed.loc}"
             )
         if verdict.reason in _PAGE_IS_WRONG:
             why = _PAGE_IS_WRONG[verdict.reason]
-            return Listing.DIFFERENT, Fault("listed-on-wrong-page", name, why)
+            return ListingStatus.DIFFERENT, Fault("listed-on-wrong-page", name, why)
         oembed = verdict.seen.oembed
         answer = self._store.checks.get(Kind.OEMBED, oembed) if oembed else None
         claims = PageClaims(
             verdict, page, answer.values if answer else None, self._sitemaps.providers
         )
         if found := "; ".join(claims.differences(listed.video)):
-            return Listing.DIFFERENT, Fault("listed-differently", name, found)
-        return Listing.RIGHT, None
+            return ListingStatus.DIFFERENT, Fault("listed-differently", name, found)
+        return ListingStatus.RIGHT, None
 
-    def _unlisted(self, url: str, key: str, name: str) -> Match:
-        listing, fault = Listing.UNLISTED, Fault("not-in-sitemap", name)
+    def _unlisted(self, url: str, key: str, name: str) -> SitemapMatch:
+        listing, fault = ListingStatus.UNLISTED, Fault("not-in-sitemap", name)
         if self._sitemaps.unanswered:
             why = f"it may be in {self._sitemaps.unanswered[0]}, which could not be fetched"
-            listing, fault = Listing.UNCHECKED, Fault("listing-not-checked", name, why)
+            listing, fault = ListingStatus.UNCHECKED, Fault("listing-not-checked", name, why)
         elif self._sitemaps.broken_off:
             fault.detail = f"it may be in the unreadable part of {self._sitemaps.broken_off[0]}"
-        return Match(url, key, listing, (finding_of(fault, url, video=key),))
+        return SitemapMatch(url, key, listing, (finding_of(fault, url, video=key),))
 
 
 class _Lookalikes:
@@ -196,7 +202,7 @@ class _Lookalikes:
         self._taken: set[int] = set()
         self._unindexed = iter(verdicts)
 
-    def take(self, listed: Listed) -> Verdict | None:
+    def take(self, listed: SitemapVideo) -> Verdict | None:
         """Return one with the same thumbnail or title, and never the same one twice."""
         for verdict in self._unindexed:
             for look in _looks(verdict.video):
@@ -216,7 +222,9 @@ def _looks(video: Video) -> Iterator[str]:
     return filter(None, [video.thumbnail_loc, words_of(video.title)])
 
 
-def _with_own_values(match: Match, listed: Listed, verdict: Verdict, faults: list[Fault]) -> Match:
+def _with_own_values(
+    match: SitemapMatch, listed: SitemapVideo, verdict: Verdict, faults: list[Fault]
+) -> SitemapMatch:
     """Add what follows from the values that only the sitemap gives, and from their faults."""
     findings = [
         finding_of(fault, match.page, video=match.key, file=listed.file)
@@ -241,7 +249,7 @@ def _with_own_values(match: Match, listed: Listed, verdict: Verdict, faults: lis
     )
 
 
-def _supplied(listed: Listed, verdict: Verdict) -> str:
+def _supplied(listed: SitemapVideo, verdict: Verdict) -> str:
     """Name the required fields that only the sitemap gives."""
     # The next crawl would drop them from vidmap's own sitemap, unless the thumbnail is a frame.
     if (
@@ -254,7 +262,7 @@ def _supplied(listed: Listed, verdict: Verdict) -> str:
     return " and ".join(lacking) if all(getattr(listed.video, name) for name in lacking) else ""
 
 
-def _void_rules(listed: Listed, verdict: Verdict) -> tuple[str, ...]:
+def _void_rules(listed: SitemapVideo, verdict: Verdict) -> tuple[str, ...]:
     """A title or thumbnail that pages share does no harm where the sitemap gives another."""
     return tuple(
         rule

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from click import format_filename
 
-from exporters.audit.reconcile import Match
-from exporters.audit.summary import AuditFinding, Listing, LostVideo
+from exporters.audit.reconcile import SitemapMatch
+from exporters.audit.summary import AuditFinding, ListingStatus, LostVideo
 from exporters.audit.videos import VideoRow
 from exporters.formats.tables import video_record
 from pipelines.rules import Finding, Ignores, Severity
@@ -21,7 +21,7 @@ FileOf = Callable[[str], str | None]
 
 RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 # When a sitemap and a feed both list a video, the worst of their listings counts.
-_WORST_FIRST = [Listing.GONE, Listing.DIFFERENT, Listing.UNCHECKED]
+_WORST_FIRST = [ListingStatus.GONE, ListingStatus.DIFFERENT, ListingStatus.UNCHECKED]
 _FINDING_ORDER = "ORDER BY rank, rule, url, line, rowid"
 _LEFT_OUT = f"'{Status.LEFT_OUT}'"
 
@@ -96,7 +96,7 @@ class AuditResults:
     def has_video(self, key: str) -> bool:
         return bool(self.db.execute("SELECT 1 FROM videos WHERE video = ?", (key,)).fetchone())
 
-    def add_matches(self, matches: Iterable[Match]) -> None:
+    def add_matches(self, matches: Iterable[SitemapMatch]) -> None:
         for match in matches:
             url, key, listing = match.page, match.key, match.listing
             entry = encode(video_record(match.entry)) if match.entry else None
@@ -196,6 +196,9 @@ class AuditResults:
     def findings_of(self, rule: str) -> Iterator[AuditFinding]:
         query = "SELECT json FROM shown WHERE rule = ? ORDER BY pattern, url, line"
         return (decode(text, AuditFinding) for text in self._column(query, rule))
+
+    def rules_at(self, url: str) -> Iterator[str]:
+        return self._column("SELECT DISTINCT rule FROM shown WHERE url = ?", url)
 
     def alarms(self) -> Iterator[Finding]:
         query = f"SELECT json FROM shown WHERE is_alarm {_FINDING_ORDER}"

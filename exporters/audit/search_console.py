@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from exporters.audit.listings import PageOf
 from exporters.audit.results import AuditResults
-from exporters.audit.summary import Listing, SearchConsoleSummary
+from exporters.audit.summary import ListingStatus, SearchConsoleSummary
 from exporters.engines.indexing_report import ReportedVideo
 from exporters.engines.performance import SearchData, fetch_search_data
 from pipelines.model.fault import Fault
@@ -29,7 +29,7 @@ _IS_ELIGIBLE = f"status = '{Status.INDEXABLE}' AND obstacle IS NULL"
 # A page that the site's sitemap names should be showing already, and so should one near the root.
 _MOST_USEFUL_FIRST = f"""
     SELECT url FROM videos LEFT JOIN matches USING (url, video) WHERE {_IS_ELIGIBLE} GROUP BY url
-    ORDER BY max(listing IS '{Listing.RIGHT}') DESC,
+    ORDER BY max(listing IS '{ListingStatus.RIGHT}') DESC,
         length(url) - length(replace(url, '/', '')), url
 """
 _VIDEOS = f"""

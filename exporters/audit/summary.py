@@ -10,7 +10,7 @@ from pipelines.rules.standing import Status
 from pipelines.store.runs import Coverage
 
 
-class Listing(StrEnum):
+class ListingStatus(StrEnum):
     """What the site's own sitemaps say about a video of a page."""
 
     RIGHT = "right"
@@ -129,7 +129,7 @@ class AuditSummary(Record):
     at_risk: int
     # Indexable videos whose thumbnail, file or host was never asked.
     unverified: int
-    reconciliation: dict[Listing, int]
+    reconciliation: dict[ListingStatus, int]
     video_sitemaps: list[str]
     coverage: Coverage
     fixes: list[RuleSummary]

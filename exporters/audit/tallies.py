@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import TypeVar
 
 from exporters.audit.results import RANKS
-from exporters.audit.summary import Funnel, Listing, PatternObstacle, RuleSummary
+from exporters.audit.summary import Funnel, ListingStatus, PatternObstacle, RuleSummary
 from pipelines.rules import RULES, Severity
 from pipelines.rules.blockers import BLOCKERS
 from pipelines.rules.obstacles import Obstacle
@@ -23,9 +23,20 @@ class Tallies:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def count(self, rows: str) -> int:
-        """`rows` is a table, and optionally a condition."""
-        return int(self._db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
+    def lost(self) -> int:
+        return self._count("lost")
+
+    def fixed(self) -> int:
+        return self._count("fixed")
+
+    def flagged(self, flag: str) -> int:
+        return self._count(f"shown WHERE change = '{flag}'")
+
+    def ignored(self) -> int:
+        return self._count("findings WHERE ignored")
+
+    def unverified(self) -> int:
+        return self._count("videos WHERE unverified NOT NULL")
 
     def severities(self) -> dict[Severity, int]:
         found = dict(self._db.execute("SELECT rank, count(*) FROM shown GROUP BY 1"))
@@ -34,8 +45,8 @@ class Tallies:
     def statuses(self) -> dict[Status, int]:
         return self._by_kind(Status, "SELECT status, count(*) FROM videos GROUP BY 1")
 
-    def listings(self) -> dict[Listing, int]:
-        return self._by_kind(Listing, "SELECT listing, count(*) FROM matches GROUP BY 1")
+    def listings(self) -> dict[ListingStatus, int]:
+        return self._by_kind(ListingStatus, "SELECT listing, count(*) FROM matches GROUP BY 1")
 
     def funnel(self) -> Funnel:
         query = f"""
@@ -61,7 +72,7 @@ class Tallies:
 
     def at_risk(self) -> int:
         """Count the indexable videos that have a fault. Being in no sitemap does not count."""
-        return self.count(
+        return self._count(
             f"""
             videos WHERE {_IS_LISTED} AND (url, video) IN (
                 SELECT url, video FROM affected
@@ -102,6 +113,9 @@ class Tallies:
             if holds_back or is_obstacle:
                 gained[rule] = gained.get(rule, 0) + count
         return videos, gained
+
+    def _count(self, rows: str) -> int:
+        return int(self._db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
 
     def _by_kind(self, kinds: type[E], query: str) -> dict[E, int]:
         found = dict(self._db.execute(query))

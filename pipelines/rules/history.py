@@ -51,7 +51,7 @@ _PAIR_OFF = """
 """
 
 
-class Change(StrEnum):
+class FindingChange(StrEnum):
     NEW = "new"
     # It may be old: a fault that has since been repaired hid it.
     UNCOVERED = "uncovered"
@@ -97,7 +97,7 @@ class FindingHistory:
 
     def changes(
         self, follow: Callable[[Finding], Finding] = lambda finding: finding
-    ) -> Iterator[tuple[Change, Finding]]:
+    ) -> Iterator[tuple[FindingChange, Finding]]:
         """`follow` moves an earlier finding to the page and identity that its video has now."""
         for text in self._known.all():
             finding = decode(text, Finding)
@@ -110,7 +110,7 @@ class FindingHistory:
                 self._db.execute(_PAIR_OFF.format(columns=columns))
             yield from self._unpaired()
         else:
-            yield from ((Change.NEW, finding) for finding in self._current())
+            yield from ((FindingChange.NEW, finding) for finding in self._current())
 
     def keep_open(self, finding: Finding) -> None:
         self._db.execute("INSERT INTO still_open VALUES (?)", (encode(finding),))
@@ -131,17 +131,17 @@ class FindingHistory:
         query = "SELECT json FROM compared WHERE is_current AND json NOT NULL"
         return (decode(text, Finding) for (text,) in self._db.execute(query))
 
-    def _unpaired(self) -> Iterator[tuple[Change, Finding]]:
+    def _unpaired(self) -> Iterator[tuple[FindingChange, Finding]]:
         query = "SELECT is_current, json FROM compared WHERE NOT paired AND json NOT NULL"
         for is_current, text in self._db.execute(query):
             finding = decode(text, Finding)
             is_hidden = self._is_hidden(finding, in_current_run=not is_current)
             if is_current:
-                yield Change.UNCOVERED if is_hidden else Change.NEW, finding
+                yield FindingChange.UNCOVERED if is_hidden else FindingChange.NEW, finding
             elif is_hidden or not self._was_checked(finding):
                 self.keep_open(finding)
             else:
-                yield Change.RESOLVED, finding
+                yield FindingChange.RESOLVED, finding
 
     def _is_hidden(self, finding: Finding, in_current_run: bool) -> bool:
         """Tell whether that run found the video held back by something that hides this rule."""
@@ -177,8 +177,8 @@ def _leaves_untested(note: str, rule: str) -> bool:
     return RULES[note].unchecked and RULES[note].topic in (RULES[rule].topic, "coverage")
 
 
-def is_alarming(change: Change, finding: Finding) -> bool:
+def is_alarming(change: FindingChange, finding: Finding) -> bool:
     """Tell whether `--fail-on new` fails on it. A warning that a repair uncovers does not."""
-    return change is Change.NEW or (
-        change is Change.UNCOVERED and finding.severity is Severity.ERROR
+    return change is FindingChange.NEW or (
+        change is FindingChange.UNCOVERED and finding.severity is Severity.ERROR
     )

@@ -8,7 +8,7 @@ from crawler.run.counts import counted, exit_status, row, severity_counts
 from crawler.run.summary import coverage_line, hints
 from exporters.audit import AuditSummary
 from exporters.audit.results import FileOf
-from exporters.audit.summary import Listing, LostVideo, RuleSummary, SearchConsoleSummary
+from exporters.audit.summary import ListingStatus, LostVideo, RuleSummary, SearchConsoleSummary
 from pipelines.urls.display import readable
 from vidmap.cli.progress import showing_progress
 from vidmap.cli.terminal import print_bytes, say
@@ -22,10 +22,10 @@ _FUNNEL = {
     "eligible": "eligible",
 }
 _LISTINGS = {
-    Listing.RIGHT: "listed and right",
-    Listing.DIFFERENT: "listed with different data",
-    Listing.GONE: "listed but gone",
-    Listing.UNLISTED: "unlisted",
+    ListingStatus.RIGHT: "listed and right",
+    ListingStatus.DIFFERENT: "listed with different data",
+    ListingStatus.GONE: "listed but gone",
+    ListingStatus.UNLISTED: "unlisted",
 }
 
 

@@ -12,6 +12,7 @@ from exporters.audit.results import RANKS, AuditResults
 from exporters.audit.summary import AuditSummary, PatternObstacle
 from pipelines.model.measurements import MeasuredTemplate
 from pipelines.rules import RULES
+from pipelines.rules.obstacles import MEASURED
 from pipelines.urls import origin_of, without_scheme
 from pipelines.urls.display import readable
 
@@ -51,6 +52,7 @@ def html_chunks(
         by_severity=sorted(summary.rules, key=lambda rule: RANKS[rule.severity]),
         obstacles=_by_obstacle(summary.obstacles),
         templates=templates,
+        measured_faults=lambda url: [rule for rule in results.rules_at(url) if rule in MEASURED],
         data=data_elements(summary, results),
         style="".join(_read(f"styles/{name}.css") for name in _STYLES),
         script=script,

@@ -125,6 +125,13 @@ def test_a_video_that_moves_is_not_lost(stored):
     }
 
 
+def test_a_page_that_redirects_to_its_twin_loses_nothing(stored):
+    stored.put(video_page("a"), video_page("a", folder="films"))
+    stored.audit()
+    stored.put(Page(f"{SITE}w/a", Outcome.MOVED, 301, f"{SITE}films/a"))
+    assert changes(stored.audit())["lost"] == []
+
+
 def test_a_video_that_another_replaces_is_lost(stored):
     stored.put(video_page("a"))
     stored.audit()
@@ -185,6 +192,17 @@ def test_limited_audits_change_nothing(site, tmp_path):
     site["/"] = page(links("/w/0"))
     del site["/w/7"]
     assert audit() == (1, 0, 0)
+
+
+def test_furniture_that_a_limited_audit_took_for_content_is_not_lost(site, tmp_path):
+    paths = [f"/news/{number}" for number in range(14)]
+    promo = '<video controls src="/v/promo.mp4" poster="/t/promo.png"></video>'
+    site.routes |= {path: page(promo, f"Story {path}") for path in paths}
+    site["/"] = page(links(*paths), "Home")
+    options = {"out": tmp_path, "state": tmp_path / "state", "no_external": True, "no_check": True}
+    assert vidmap.audit(site.url, max_pages=3, **options).funnel.listed == 2
+    report = vidmap.audit(site.url, **options)
+    assert report.funnel.listed < 2 and (report.lost, report.fixed) == ([], [])
 
 
 def test_a_version_1_audit_is_compared_video_by_video(tmp_path):

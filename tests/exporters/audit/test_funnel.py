@@ -78,6 +78,11 @@ def test_the_markup_keeps_the_pages_other_properties(audit, site):
     assert (video.markup["thumbnailUrl"], video.markup["duration"]) == (thumbnails[1:], "PT1M5S")
 
 
+def test_a_length_that_a_sitemap_cannot_hold_is_kept(audit):
+    head = json_ld(contentUrl="/v/a.mp4", duration="PT9H30M")
+    assert audit({"/a": video_page("a", head=head)}).videos[0].markup["duration"] == "PT9H30M"
+
+
 def test_a_dead_file_keeps_its_thumbnail(audit, site):
     site["/v/a.mp4"] = Answer("", 404)
     [video] = audit({"/a": video_page("a")}).videos

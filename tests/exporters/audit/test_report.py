@@ -67,9 +67,9 @@ def report(tmp_path_factory):
         *(long, video_page("last")),
     )
     stored.sitemap(urlset(listing("old0", f"{SITE}archive/old0", title="Sold boat")))
-    player = MeasuredPlayer(f"{SITE}w/0", Box(8, 80, 396, 222))
+    player = MeasuredPlayer(f"{SITE}w/0", Box(8, 980, 396, 222))
     template = MeasuredTemplate("/w/*", 1293, [player], player.page, png())
-    stored.write_report(measurements=Measurements([template]))
+    stored.write_report(measurements=Measurements([template], {player.page: player}))
     return stored.out / "audit.html"
 
 
@@ -118,10 +118,10 @@ def clipboard(page):
 
 def test_the_first_screen_is_the_losses_and_the_funnel(page):
     expect(page.locator(".alert")).to_contain_text("25 videos lost")
-    expect(page.locator(".figure")).to_have_text(["1,302", "1,301", "1,301", "1,300"])
+    expect(page.locator(".figure")).to_have_text(["1,302", "1,301", "1,301", "1,299"])
     expect(page.locator("#step-listed")).to_contain_text("from 1,318")
     expect(page.locator("#fixes li").last).to_be_in_viewport()
-    page.locator("#obstacles .chip").click()
+    page.locator("#obstacles li", has_text="consent").locator(".chip").click()
     expect(titles(page)).to_have_text([HOSTILE])
 
 
@@ -189,7 +189,7 @@ def test_the_view_lives_in_the_url(page, site):
     page.go_back()
     expect(titles(page)).to_have_text(["Café bend"])
     page.locator("#step-eligible .figure").click()
-    expect(page.locator("#videos .shown")).to_contain_text("of 1,300 videos")
+    expect(page.locator("#videos .shown")).to_contain_text("of 1,299 videos")
     page.go_back()
     expect(titles(page)).to_have_text(["Café bend"])
     page.goto("about:blank")
@@ -290,6 +290,7 @@ def test_it_fits_a_phone(page):
 def test_each_template_shows_its_measured_player(page):
     expect(page.locator("#players")).to_contain_text("1 measured, standing for 1,293 pages")
     expect(page.locator("#players")).to_contain_text("396 by 222 px")
+    expect(page.locator("#players")).to_contain_text("outside the viewport")
     assert page.locator("#players img").evaluate("image => image.naturalWidth") == 160
 
 

@@ -1,19 +1,51 @@
 // What an opened row of the video table shows.
 
 const FIELDS = {
-  title: "Title", description: "Description", thumbnail_loc: "Thumbnail", content_loc: "Video file",
-  player_loc: "Player", duration: "Length", publication_date: "Published", expiration_date: "Expires",
-  tag: "Tags", uploader: "Uploader", uploader_info: "Uploader’s page", rating: "Rating", view_count: "Views",
-  family_friendly: "Family-friendly", restriction: "Countries", platform: "Devices",
-  requires_subscription: "Needs a subscription", live: "Live", price: "Price", mime_type: "File type",
-  file_size: "File size in bytes", width: "Width", height: "Height",
-  thumbnail_width: "Thumbnail width", thumbnail_height: "Thumbnail height",
+  title: "Title",
+  description: "Description",
+  thumbnail_loc: "Thumbnail",
+  content_loc: "Video file",
+  player_loc: "Player",
+  duration: "Length",
+  publication_date: "Published",
+  expiration_date: "Expires",
+  tag: "Tags",
+  uploader: "Uploader",
+  uploader_info: "Uploader’s page",
+  rating: "Rating",
+  view_count: "Views",
+  family_friendly: "Family-friendly",
+  restriction: "Countries",
+  platform: "Devices",
+  requires_subscription: "Needs a subscription",
+  live: "Live",
+  price: "Price",
+  mime_type: "File type",
+  file_size: "File size in bytes",
+  width: "Width",
+  height: "Height",
+  thumbnail_width: "Thumbnail width",
+  thumbnail_height: "Thumbnail height",
 };
 const SOURCES = {
-  "json-ld": "JSON-LD", microdata: "microdata", rdfa: "RDFa", opengraph: "Open Graph", twitter: "the Twitter card",
-  element: "the player", script: "a script", network: "the player’s requests", published: "the published sitemap",
-  override: "an override", selector: "a selector", oembed: "the video’s host", provider: "the video’s host",
-  card: "beside the player", page: "the page", frame: "the video file", check: "the file", title: "the title",
+  "json-ld": "JSON-LD",
+  microdata: "microdata",
+  rdfa: "RDFa",
+  opengraph: "Open Graph",
+  twitter: "the Twitter card",
+  element: "the player",
+  script: "a script",
+  network: "the player’s requests",
+  published: "the published sitemap",
+  override: "an override",
+  selector: "a selector",
+  oembed: "the video’s host",
+  provider: "the video’s host",
+  card: "beside the player",
+  page: "the page",
+  frame: "the video file",
+  check: "the file",
+  title: "the title",
 };
 
 const packedRecords = document.querySelectorAll("script[data-records]");
@@ -24,7 +56,9 @@ async function recordOf({ place }) {
   const batch = Math.floor(place / settings.batch);
   if (!records[batch]) {
     const bytes = Uint8Array.from(atob(packedRecords[batch].textContent), (c) => c.charCodeAt(0));
-    records[batch] = new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+    records[batch] = new Response(
+      new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
+    ).json();
   }
   return (await records[batch])[place % settings.batch];
 }
@@ -39,13 +73,17 @@ function thumbnail({ thumbnail_loc: src }) {
 
 function detailsOf(video, record) {
   const facts = element(
-    "div", {},
+    "div",
+    {},
     thumbnail(record),
     ...statusOf(video, record),
     ...findingsAbout(video),
     subheading(video.status ? "Fields, and where they come from" : "What the sitemap says"),
     fieldsOf(record),
-    record.found_in && paragraph(muted("Found in the page’s HTML as ", element("code", {}, record.found_in.join(", ")))),
+    record.found_in &&
+      paragraph(
+        muted("Found in the page’s HTML as ", element("code", {}, record.found_in.join(", "))),
+      ),
   );
   return element("div", { className: "columns" }, facts, record.markup && markupOf(record));
 }
@@ -54,19 +92,25 @@ function statusOf(video, record) {
   if (video.status === "indexable") {
     if (!video.obstacle) return [];
     const [label, advice] = settings.obstacles[video.obstacle];
-    const detail = record.obstacle_detail && `${record.obstacle_detail.replace(/^./, (c) => c.toUpperCase())}. `;
+    const detail =
+      record.obstacle_detail && `${record.obstacle_detail.replace(/^./, (c) => c.toUpperCase())}. `;
     return [subheading(label), paragraph(detail, advice)];
   }
   // A video that is held back has a finding that says why.
-  return record.detail && video.status !== "held-back" ? [subheading(STEPS[video.step]), paragraph(sentence(record.detail))] : [];
+  return record.detail && video.status !== "held-back"
+    ? [subheading(STEPS[video.step]), paragraph(sentence(record.detail))]
+    : [];
 }
 
 function findingsAbout({ page, keys, rules }) {
-  const isAbout = (finding) => finding.page === page && finding.keys.every((key) => key === keys[0]);
+  const isAbout = (finding) =>
+    finding.page === page && finding.keys.every((key) => key === keys[0]);
   const shown = rules
     .flatMap((rule) => findingsOf(rule).filter(isAbout))
     .sort((a, b) => a.rank - b.rank)
-    .map((each) => paragraph(severityBadge(each), sentence(each.message), muted(` ${ruleOf(each).fix}`)));
+    .map((each) =>
+      paragraph(severityBadge(each), sentence(each.message), muted(` ${ruleOf(each).fix}`)),
+    );
   return shown.length ? [subheading("Findings"), ...shown] : [];
 }
 
@@ -74,19 +118,41 @@ function fieldsOf(record) {
   const entries = Object.entries(FIELDS).flatMap(([name, label]) => {
     const [value, source] = [record[name], record.sources?.[name]];
     if (value === undefined) return [];
-    const shown = /_(loc|info)$/.test(name) ? link(value) : isolated(name === "duration" ? clock(value) : spelled(value));
-    return [element("dt", {}, label), element("dd", {}, shown, source && element("small", {}, `from ${SOURCES[source] ?? source}`))];
+    const shown = /_(loc|info)$/.test(name)
+      ? link(value)
+      : isolated(name === "duration" ? clock(value) : spelled(value));
+    return [
+      element("dt", {}, label),
+      element("dd", {}, shown, source && element("small", {}, `from ${SOURCES[source] ?? source}`)),
+    ];
   });
   return element("dl", { className: "fields" }, ...entries);
 }
 
 function markupOf({ markup, markup_lacks: lacks }) {
   const json = JSON.stringify(markup, null, 2).replaceAll("<", "\\u003c");
-  const code = element("pre", { dir: "ltr" }, `\x3cscript type="application/ld+json">\n${json}\n\x3c/script>`);
+  const code = element(
+    "pre",
+    { dir: "ltr" },
+    `\x3cscript type="application/ld+json">\n${json}\n\x3c/script>`,
+  );
   const copyMarkup = () => {
     getSelection().selectAllChildren(code);
-    copyAndTell(code.textContent, "the VideoObject", "The text is selected: copy it with the keyboard.");
+    copyAndTell(
+      code.textContent,
+      "the VideoObject",
+      "The text is selected: copy it with the keyboard.",
+    );
   };
-  const advice = lacks.length && paragraph(`Add ${lacks.join(" and ")}, which Google requires and the page does not give.`);
-  return element("div", {}, subheading("VideoObject to paste"), advice, code, button("Copy", copyMarkup, "copy"));
+  const advice =
+    lacks.length &&
+    paragraph(`Add ${lacks.join(" and ")}, which Google requires and the page does not give.`);
+  return element(
+    "div",
+    {},
+    subheading("VideoObject to paste"),
+    advice,
+    code,
+    button("Copy", copyMarkup, "copy"),
+  );
 }

@@ -10,23 +10,32 @@ function element(name, properties, ...children) {
 
 const badge = (kind, label) => element("span", { className: `badge ${kind}` }, label);
 const muted = (...children) => element("span", { className: "muted" }, ...children);
-const button = (label, onclick, className = "") => element("button", { type: "button", className, onclick }, label);
+const button = (label, onclick, className = "") =>
+  element("button", { type: "button", className, onclick }, label);
 
 /** Text that runs in its own direction, whatever surrounds it. */
 const isolated = (text) => element("bdi", {}, text);
 
 function severityBadge({ rule, rank }) {
-  return settings.rules[rule].unchecked ? badge("unchecked", "Not checked") : badge(SEVERITIES[rank], sentenceCase(SEVERITIES[rank]));
+  return settings.rules[rule].unchecked
+    ? badge("unchecked", "Not checked")
+    : badge(SEVERITIES[rank], sentenceCase(SEVERITIES[rank]));
 }
 
 /** A URL's parts keep their order from left to right, even where they are in Hebrew or Arabic. */
 function urlText(url) {
   const parts = readable(url).split(/([/?&=])/);
-  return element("bdi", { dir: "ltr" }, ...parts.map((part) => (/[^ -~]/.test(part) ? isolated(part) : part)));
+  return element(
+    "bdi",
+    { dir: "ltr" },
+    ...parts.map((part) => (/[^ -~]/.test(part) ? isolated(part) : part)),
+  );
 }
 
 function link(url) {
-  return isWeb(url) ? element("a", { href: url, rel: "noreferrer" }, urlText(pathOf(url))) : isolated(url);
+  return isWeb(url)
+    ? element("a", { href: url, rel: "noreferrer" }, urlText(pathOf(url)))
+    : isolated(url);
 }
 
 /** A finding's sentence, with the titles and URLs in it set apart. */

@@ -8,12 +8,16 @@ function inert(value) {
 
 function delimited(lines, separator) {
   const quoted = (text) => (/[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-  return lines.map((line) => `${line.map((cell) => quoted(inert(cell))).join(separator)}\r\n`).join("");
+  return lines
+    .map((line) => `${line.map((cell) => quoted(inert(cell))).join(separator)}\r\n`)
+    .join("");
 }
 
 function saveCsv(name, lines) {
   // Without the byte-order mark, Excel does not read UTF-8.
-  const href = URL.createObjectURL(new Blob(["\ufeff", delimited(lines, ",")], { type: "text/csv" }));
+  const href = URL.createObjectURL(
+    new Blob(["\ufeff", delimited(lines, ",")], { type: "text/csv" }),
+  );
   const download = `${new URL(settings.origin).hostname}-${name}-${settings.day}.csv`;
   element("a", { href, download }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

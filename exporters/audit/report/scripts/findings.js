@@ -36,9 +36,20 @@ function findingColumns(withRule) {
 }
 
 function ruleList(id) {
-  const changeFilter = { name: "change", label: "Change", valuesOf: (row) => [row.change], labelOf: (value) => CHANGES[value] };
+  const changeFilter = {
+    name: "change",
+    label: "Change",
+    valuesOf: (row) => [row.change],
+    labelOf: (value) => CHANGES[value],
+  };
   const rows = findingsOf(id.slice("rule-".length));
-  return new List({ id, noun: "finding", rows, columns: findingColumns(false), filters: [PATTERN_FILTER, changeFilter] });
+  return new List({
+    id,
+    noun: "finding",
+    rows,
+    columns: findingColumns(false),
+    filters: [PATTERN_FILTER, changeFilter],
+  });
 }
 
 function changeList(id) {
@@ -46,15 +57,39 @@ function changeList(id) {
   const rows =
     id === "fixed"
       ? dataList("fixed", (row) => findingOf(row, row.at(-1)))
-      : faults.flatMap((rule) => findingsOf(rule.id).filter((row) => row.change === id.replace("-", "_")));
-  const ruleFilter = { name: "rule", label: "Finding", valuesOf: (row) => [row.rule], labelOf: (rule) => settings.rules[rule].title };
-  return new List({ id, noun: "finding", rows, columns: findingColumns(true), filters: [ruleFilter, PATTERN_FILTER] });
+      : faults.flatMap((rule) =>
+          findingsOf(rule.id).filter((row) => row.change === id.replace("-", "_")),
+        );
+  const ruleFilter = {
+    name: "rule",
+    label: "Finding",
+    valuesOf: (row) => [row.rule],
+    labelOf: (rule) => settings.rules[rule].title,
+  };
+  return new List({
+    id,
+    noun: "finding",
+    rows,
+    columns: findingColumns(true),
+    filters: [ruleFilter, PATTERN_FILTER],
+  });
 }
 
 function lostList() {
-  const rows = dataList("lost", ([page, pattern, key, title, message]) => ({ page, pattern, keys: [key], title: title ?? key, message }));
+  const rows = dataList("lost", ([page, pattern, key, title, message]) => ({
+    page,
+    pattern,
+    keys: [key],
+    title: title ?? key,
+    message,
+  }));
   const columns = [
-    { name: "title", label: "Video", text: (row) => row.title, cell: (row) => element("b", { dir: "auto" }, row.title) },
+    {
+      name: "title",
+      label: "Video",
+      text: (row) => row.title,
+      cell: (row) => element("b", { dir: "auto" }, row.title),
+    },
     PAGE_COLUMN,
     { name: "why", label: "Why", text: (row) => row.message, cell: (row) => sentence(row.message) },
     PATTERN_COLUMN,

@@ -4,19 +4,35 @@ function pageInIndex({ page_indexed: isIndexed, page_coverage: coverage }) {
   return coverage || { true: "Page is indexed", false: "Page is not indexed" }[isIndexed] || "";
 }
 
-function indexingReport({ in_indexing_report: isNamed, video_indexed: isIndexed, indexing_reason: reason }) {
+function indexingReport({
+  in_indexing_report: isNamed,
+  video_indexed: isIndexed,
+  indexing_reason: reason,
+}) {
   if (!isNamed) return "";
-  return reason || { true: "Video is indexed", false: "Video is not indexed" }[isIndexed] || "Named in the download";
+  return (
+    reason ||
+    { true: "Video is indexed", false: "Video is not indexed" }[isIndexed] ||
+    "Named in the download"
+  );
 }
 
 function googleList() {
   const rows = allVideos().filter((video) => video.google);
   const has = (name) => rows.some((video) => name in video.google);
   const figure = (name, label) => ({
-    name, label, text: (video) => video.google[name], rank: (video) => video.google[name] ?? -1,
+    name,
+    label,
+    text: (video) => video.google[name],
+    rank: (video) => video.google[name] ?? -1,
     cell: (video) => spelled(video.google[name]),
   });
-  const words = (name, label, spell) => ({ name, label, text: (video) => spell(video.google), cell: (video) => isolated(spell(video.google)) });
+  const words = (name, label, spell) => ({
+    name,
+    label,
+    text: (video) => spell(video.google),
+    cell: (video) => isolated(spell(video.google)),
+  });
   const disagreementOf = (video) => settings.rules[video.google.disagreement]?.title ?? "";
   const columns = [
     TITLE_COLUMN,
@@ -27,19 +43,39 @@ function googleList() {
     has("page_coverage") && words("inspection", "The page in Google", pageInIndex),
     has("in_indexing_report") && words("report", "Video indexing report", indexingReport),
     {
-      name: "disagreement", label: "Disagreement", text: disagreementOf,
+      name: "disagreement",
+      label: "Disagreement",
+      text: disagreementOf,
       rank: (video) => (disagreementOf(video) ? 1e12 : 0) + (video.google.impressions ?? 0),
-      cell: (video) => disagreementOf(video) && element("span", { className: "disagrees" }, disagreementOf(video)),
+      cell: (video) =>
+        disagreementOf(video) && element("span", { className: "disagrees" }, disagreementOf(video)),
     },
-    has("page_coverage") && { label: "Google’s canonical", text: (video) => video.google.google_canonical },
-    has("page_coverage") && { label: "Rich result issues", text: (video) => spelled(video.google.rich_result_issues) },
+    has("page_coverage") && {
+      label: "Google’s canonical",
+      text: (video) => video.google.google_canonical,
+    },
+    has("page_coverage") && {
+      label: "Rich result issues",
+      text: (video) => spelled(video.google.rich_result_issues),
+    },
     PATTERN_COLUMN,
     KEY_COLUMN,
   ].filter(Boolean);
   const disagreementFilter = {
-    name: "disagreement", label: "Disagreement", valuesOf: (video) => (disagreementOf(video) ? ["all", video.google.disagreement] : []),
-    labelOf: (value) => (value === "all" ? "Google and vidmap disagree" : settings.rules[value].title),
+    name: "disagreement",
+    label: "Disagreement",
+    valuesOf: (video) => (disagreementOf(video) ? ["all", video.google.disagreement] : []),
+    labelOf: (value) =>
+      value === "all" ? "Google and vidmap disagree" : settings.rules[value].title,
   };
   const filters = [disagreementFilter, STATUS_FILTER, PATTERN_FILTER];
-  return new List({ id: "google", noun: "video", rows, columns, filters, sort: "-disagreement", decorate: opensDetails() });
+  return new List({
+    id: "google",
+    noun: "video",
+    rows,
+    columns,
+    filters,
+    sort: "-disagreement",
+    decorate: opensDetails(),
+  });
 }

@@ -10,7 +10,17 @@ const lists = new Map();
  * or else by its text. A filter has `name`, `label`, `valuesOf(row)` and `labelOf(value)`.
  */
 class List {
-  constructor({ id, noun, rows, columns, filters = [], pageSize = 20, sort = "", decorate, extras = [] }) {
+  constructor({
+    id,
+    noun,
+    rows,
+    columns,
+    filters = [],
+    pageSize = 20,
+    sort = "",
+    decorate,
+    extras = [],
+  }) {
     Object.assign(this, { id, noun, rows, columns, pageSize, decorate, defaultSort: sort });
     this.shownColumns = columns.filter((column) => column.cell);
     this.filters = filters.map((filter) => ({ ...filter, select: this.selectFor(filter) }));
@@ -55,13 +65,18 @@ class List {
   /** `order` is a column's name, after a minus sign for descending. */
   sorted(order) {
     if (order !== this.order) {
-      const [column, sign] = [this.columns.find(({ name }) => name === order.replace("-", "")), order[0] === "-" ? -1 : 1];
+      const [column, sign] = [
+        this.columns.find(({ name }) => name === order.replace("-", "")),
+        order[0] === "-" ? -1 : 1,
+      ];
       const compare = column?.rank ? (a, b) => a - b : compareText;
       const keyed = column && this.rows.map((row) => [(column.rank ?? column.text)(row), row]);
-      this.ordered = keyed?.sort(([a], [b]) => sign * compare(a, b)).map(([, row]) => row) ?? this.rows;
+      this.ordered =
+        keyed?.sort(([a], [b]) => sign * compare(a, b)).map(([, row]) => row) ?? this.rows;
       this.order = order;
       this.shownColumns.forEach((each, place) => {
-        this.headings[place].ariaSort = each === column ? (sign > 0 ? "ascending" : "descending") : null;
+        this.headings[place].ariaSort =
+          each === column ? (sign > 0 ? "ascending" : "descending") : null;
       });
     }
     return this.ordered;
@@ -72,7 +87,9 @@ class List {
     const total = counted(this.matches.length, this.noun);
     const range = `${number(start + 1)}–${number(start + shown.length)} of ${total}`;
     const conditions = [
-      ...this.filters.filter(({ select }) => select.value).map(({ labelOf, select }) => labelOf(select.value)),
+      ...this.filters
+        .filter(({ select }) => select.value)
+        .map(({ labelOf, select }) => labelOf(select.value)),
       ...(this.state.search ? [`search for “${this.state.search}”`] : []),
     ];
     this.body.replaceChildren(...shown.map((row) => this.rowOf(row)));
@@ -87,7 +104,9 @@ class List {
   }
 
   rowOf(row) {
-    const cells = this.shownColumns.map(({ name, cell }) => element("td", { className: name }, ...[cell(row)].flat()));
+    const cells = this.shownColumns.map(({ name, cell }) =>
+      element("td", { className: name }, ...[cell(row)].flat()),
+    );
     const made = element("tr", { className: "row" }, ...cells);
     this.decorate?.(row, made);
     return made;
@@ -103,7 +122,10 @@ class List {
   /** The heading and every matching row, whichever page is shown. */
   lines() {
     const columns = this.columns.filter((column) => column.text);
-    return [columns.map(({ label }) => label), ...this.matches.map((row) => columns.map(({ text }) => text(row)))];
+    return [
+      columns.map(({ label }) => label),
+      ...this.matches.map((row) => columns.map(({ text }) => text(row))),
+    ];
   }
 
   selectFor({ name, label, valuesOf, labelOf, order }) {
@@ -112,9 +134,16 @@ class List {
       for (const value of valuesOf(row)) counts.set(value, (counts.get(value) ?? 0) + 1);
     }
     counts.delete("");
-    const values = order?.filter((value) => counts.has(value)) ?? [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a));
-    const select = element("select", { ariaLabel: label, autocomplete: "off" }, new Option(`${label}: any`, ""));
-    for (const value of values) select.add(new Option(`${labelOf(value)} (${number(counts.get(value))})`, value));
+    const values =
+      order?.filter((value) => counts.has(value)) ??
+      [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a));
+    const select = element(
+      "select",
+      { ariaLabel: label, autocomplete: "off" },
+      new Option(`${label}: any`, ""),
+    );
+    for (const value of values)
+      select.add(new Option(`${labelOf(value)} (${number(counts.get(value))})`, value));
     select.onchange = () => this.change({ [name]: select.value });
     select.hidden = values.every((value) => counts.get(value) === this.rows.length);
     return select;
@@ -133,33 +162,74 @@ class List {
       const urls = [...new Set(this.matches.map((row) => row.page))];
       copyAndTell(urls.map(inert).join("\n"), counted(urls.length, "URL"), instead);
     };
-    const copyTable = () => copyAndTell(delimited(this.lines(), "\t"), counted(this.matches.length, "row"), instead);
+    const copyTable = () =>
+      copyAndTell(delimited(this.lines(), "\t"), counted(this.matches.length, "row"), instead);
     const save = () => saveCsv(this.id, this.lines());
-    return element("span", { className: "actions" }, button("Copy URLs", copyUrls), button("Copy table", copyTable), button("Save CSV", save));
+    return element(
+      "span",
+      { className: "actions" },
+      button("Copy URLs", copyUrls),
+      button("Copy table", copyTable),
+      button("Save CSV", save),
+    );
   }
 
   build(extras) {
     this.input = element("input", {
-      type: "search", dir: "auto", autocomplete: "off",
-      placeholder: "Search by words, or paste a URL", ariaLabel: `Search ${this.noun}s`,
+      type: "search",
+      dir: "auto",
+      autocomplete: "off",
+      placeholder: "Search by words, or paste a URL",
+      ariaLabel: `Search ${this.noun}s`,
       oninput: () => this.change({ search: this.input.value }),
     });
     this.headings = this.shownColumns.map((column) => this.headingOf(column));
     this.caption = element("caption", {});
     this.body = element("tbody", {});
-    this.table = element("table", {}, this.caption, element("thead", {}, element("tr", {}, ...this.headings)), this.body);
+    this.table = element(
+      "table",
+      {},
+      this.caption,
+      element("thead", {}, element("tr", {}, ...this.headings)),
+      this.body,
+    );
     this.status = element("span", { className: "muted shown", role: "status" });
     this.previous = button("Previous", () => this.turn(-1));
     this.next = button("Next", () => this.turn(1));
-    byId(this.id).querySelector(".list").append(
-      element("div", { className: "controls" }, this.input, ...this.filters.map(({ select }) => select), ...extras),
-      this.table,
-      element("div", { className: "pager" }, this.actions(), this.status, this.previous, this.next),
-    );
+    byId(this.id)
+      .querySelector(".list")
+      .append(
+        element(
+          "div",
+          { className: "controls" },
+          this.input,
+          ...this.filters.map(({ select }) => select),
+          ...extras,
+        ),
+        this.table,
+        element(
+          "div",
+          { className: "pager" },
+          this.actions(),
+          this.status,
+          this.previous,
+          this.next,
+        ),
+      );
   }
 }
 
-const PAGE_COLUMN = { name: "page", label: "Page", text: (row) => row.page, cell: (row) => link(row.page) };
+const PAGE_COLUMN = {
+  name: "page",
+  label: "Page",
+  text: (row) => row.page,
+  cell: (row) => link(row.page),
+};
 const PATTERN_COLUMN = { label: "URL pattern", text: (row) => row.pattern };
-const PATTERN_FILTER = { name: "pattern", label: "URL pattern", valuesOf: (row) => [row.pattern], labelOf: readable };
+const PATTERN_FILTER = {
+  name: "pattern",
+  label: "URL pattern",
+  valuesOf: (row) => [row.pattern],
+  labelOf: readable,
+};
 const KEY_COLUMN = { label: "Video id", text: (row) => row.keys[0] };

@@ -2,7 +2,14 @@
 
 // A list that the reader has not opened prints only its first rows.
 const PRINTED_IF_CLOSED = 10;
-const BUILDERS = { videos: videoList, google: googleList, lost: lostList, new: changeList, fixed: changeList, "first-seen": changeList };
+const BUILDERS = {
+  videos: videoList,
+  google: googleList,
+  lost: lostList,
+  new: changeList,
+  fixed: changeList,
+  "first-seen": changeList,
+};
 const holders = [...document.querySelectorAll(".list")].map((list) => list.closest("[id]"));
 const isFold = (holder) => holder instanceof HTMLDetailsElement;
 const listIn = ({ id }) => lists.get(id) ?? (BUILDERS[id] ?? ruleList)(id);
@@ -10,7 +17,8 @@ const listIn = ({ id }) => lists.get(id) ?? (BUILDERS[id] ?? ruleList)(id);
 function showView() {
   const target = byId(view.read().anchor);
   for (const holder of holders) {
-    if (isFold(holder) && (holder === target || Object.keys(view.of(holder.id)).length)) holder.open = true;
+    if (isFold(holder) && (holder === target || Object.keys(view.of(holder.id)).length))
+      holder.open = true;
     if (lists.has(holder.id)) listIn(holder).restore();
     else if (!isFold(holder) || holder.open) listIn(holder);
   }
@@ -43,7 +51,8 @@ addEventListener("hashchange", () => showView());
 
 addEventListener("beforeprint", () => {
   const closed = new Set(document.querySelectorAll("details:not([open])"));
-  for (const holder of holders) listIn(holder).show(0, closed.has(holder) ? PRINTED_IF_CLOSED : PRINTED_ROWS);
+  for (const holder of holders)
+    listIn(holder).show(0, closed.has(holder) ? PRINTED_IF_CLOSED : PRINTED_ROWS);
   closed.forEach((fold) => (fold.open = true));
   const restore = () => {
     closed.forEach((fold) => (fold.open = false));

@@ -8,7 +8,10 @@ const SHORTEST_CUT_TITLE = 50;
 function folded(text) {
   let plain = readable(text);
   if (BEYOND_ASCII.test(plain)) {
-    plain = plain.normalize("NFKD").replace(/[\p{M}\p{Cf}\p{Pi}\p{Pf}„‚ʼ′]/gu, "").replace(/\p{Pd}/gu, "-");
+    plain = plain
+      .normalize("NFKD")
+      .replace(/[\p{M}\p{Cf}\p{Pi}\p{Pf}„‚ʼ′]/gu, "")
+      .replace(/\p{Pd}/gu, "-");
   }
   return plain.replace(/['"`]/g, "").replaceAll("%20", " ").toLowerCase();
 }
@@ -29,7 +32,9 @@ function urlParts(text) {
 function isSameUrl(pasted, url) {
   const own = urlParts(url);
   if (own?.host !== pasted.host || own.path !== pasted.path) return false;
-  return [...own.parameters].every(([name, value]) => pasted.parameters.getAll(name).includes(value));
+  return [...own.parameters].every(([name, value]) =>
+    pasted.parameters.getAll(name).includes(value),
+  );
 }
 
 /** A hosted video's key is like `youtube:ID`, and every URL of that video holds the id. */
@@ -40,7 +45,9 @@ function holdsId(url, key) {
 }
 
 const textOf = (row) =>
-  (row.searchText ??= folded([row.title, row.page, row.message, row.player, ...row.keys].join(" ")));
+  (row.searchText ??= folded(
+    [row.title, row.page, row.message, row.player, ...row.keys].join(" "),
+  ));
 
 function withUrl(rows, query) {
   const pasted = /^\S*\/\S*$/.test(query) && urlParts(query);
@@ -49,16 +56,22 @@ function withUrl(rows, query) {
   return rows.filter(
     (row) =>
       (isElsewhere && row.keys.some((key) => holdsId(query, key))) ||
-      (textOf(row).includes(pasted.path) && [row.page, ...row.keys].some((url) => isSameUrl(pasted, url))),
+      (textOf(row).includes(pasted.path) &&
+        [row.page, ...row.keys].some((url) => isSameUrl(pasted, url))),
   );
 }
 
 function withWords(rows, query) {
-  const text = folded(query).replace(/https?:\/\/(www\.)?/g, "").replace(/\s+/g, " ");
+  const text = folded(query)
+    .replace(/https?:\/\/(www\.)?/g, "")
+    .replace(/\s+/g, " ");
   const words = text.split(" ").filter(Boolean);
-  const mayBeCut = (row) => text.length > SHORTEST_CUT_TITLE && row.title?.length >= SHORTEST_CUT_TITLE;
+  const mayBeCut = (row) =>
+    text.length > SHORTEST_CUT_TITLE && row.title?.length >= SHORTEST_CUT_TITLE;
   return rows.filter(
-    (row) => words.every((word) => textOf(row).includes(word)) || (mayBeCut(row) && text.startsWith(folded(row.title))),
+    (row) =>
+      words.every((word) => textOf(row).includes(word)) ||
+      (mayBeCut(row) && text.startsWith(folded(row.title))),
   );
 }
 

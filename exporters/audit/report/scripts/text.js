@@ -18,7 +18,8 @@ const number = (value) => value.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const sentenceCase = (name) => name.replace(/[-_]/g, " ").replace(/^./, (c) => c.toUpperCase());
 const isWeb = (url) => /^https?:\/\//.test(url ?? "");
-const pathOf = (url) => (url.startsWith(`${settings.origin}/`) ? url.slice(settings.origin.length) : url);
+const pathOf = (url) =>
+  url.startsWith(`${settings.origin}/`) ? url.slice(settings.origin.length) : url;
 
 /** Writes percent-encoded letters as letters. Invisible characters stay encoded. */
 function readable(text) {
@@ -34,7 +35,10 @@ function readable(text) {
 
 function clock(seconds) {
   if (!seconds) return "";
-  return new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^(00:)?0?/, "");
+  return new Date(seconds * 1000)
+    .toISOString()
+    .slice(11, 19)
+    .replace(/^(00:)?0?/, "");
 }
 
 function spelled(value) {

@@ -12,52 +12,118 @@ const STEPS = {
 };
 const FUNNEL = { found: "Found", listed: "Listed", "watch-page": "On a watch page" };
 const LISTINGS = {
-  gone: "Gone", different: "Differs", unlisted: "Missing", unchecked: "Not checked",
-  elsewhere: "On another page", right: "Right",
+  gone: "Gone",
+  different: "Differs",
+  unlisted: "Missing",
+  unchecked: "Not checked",
+  elsewhere: "On another page",
+  right: "Right",
 };
 
-function videoOf([title, page, pattern, status, onWatchPage, obstacle, listing, duration, player, keys, ranks, google], place) {
+function videoOf(
+  [
+    title,
+    page,
+    pattern,
+    status,
+    onWatchPage,
+    obstacle,
+    listing,
+    duration,
+    player,
+    keys,
+    ranks,
+    google,
+  ],
+  place,
+) {
   let step = status || "sitemap-only";
-  if (status === "indexable") step = !obstacle ? "eligible" : onWatchPage ? "player-unseen" : "no-watch-page";
+  if (status === "indexable")
+    step = !obstacle ? "eligible" : onWatchPage ? "player-unseen" : "no-watch-page";
   const rules = Object.keys(ranks);
-  const [errors, warnings] = [0, 1].map((rank) => rules.filter((rule) => ranks[rule] === rank).length);
-  return { title: title || keys[0], page, pattern, status, onWatchPage, obstacle, listing, duration, player, keys, rules, google, place, step, errors, warnings };
+  const [errors, warnings] = [0, 1].map(
+    (rank) => rules.filter((rule) => ranks[rule] === rank).length,
+  );
+  return {
+    title: title || keys[0],
+    page,
+    pattern,
+    status,
+    onWatchPage,
+    obstacle,
+    listing,
+    duration,
+    player,
+    keys,
+    rules,
+    google,
+    place,
+    step,
+    errors,
+    warnings,
+  };
 }
 
 const allVideos = () => dataList("videos", videoOf);
 
 /** The values of the status filter that a video has. */
 function statusesOf({ step, status, onWatchPage, obstacle }) {
-  if (status === "indexable") return [step, "found", "listed", onWatchPage ? "watch-page" : "", obstacle];
+  if (status === "indexable")
+    return [step, "found", "listed", onWatchPage ? "watch-page" : "", obstacle];
   return status === "held-back" || status === "unchecked" ? [step, "found"] : [step];
 }
 
 function findingBadges({ errors, warnings, rules }) {
-  const counts = [[errors, "error"], [warnings, "warning"]].filter(([count]) => count);
-  if (counts.length) return counts.map(([count, severity]) => badge(severity, counted(count, severity)));
+  const counts = [
+    [errors, "error"],
+    [warnings, "warning"],
+  ].filter(([count]) => count);
+  if (counts.length)
+    return counts.map(([count, severity]) => badge(severity, counted(count, severity)));
   return rules.length ? muted(counted(rules.length, "note")) : "";
 }
 
 const worstFirst = (names, value) => (value ? -Object.keys(names).indexOf(value) : -99);
 const STATUS_COLUMN = {
-  name: "status", label: "Status", text: (video) => STEPS[video.step], rank: (video) => worstFirst(STEPS, video.step),
+  name: "status",
+  label: "Status",
+  text: (video) => STEPS[video.step],
+  rank: (video) => worstFirst(STEPS, video.step),
   cell: (video) => badge(video.step, STEPS[video.step]),
 };
 const TITLE_COLUMN = {
-  name: "title", label: "Video", text: (video) => video.title,
-  cell: (video) => element("button", { type: "button", className: "opener" }, element("span", { dir: "auto" }, video.title)),
+  name: "title",
+  label: "Video",
+  text: (video) => video.title,
+  cell: (video) =>
+    element(
+      "button",
+      { type: "button", className: "opener" },
+      element("span", { dir: "auto" }, video.title),
+    ),
 };
 const VIDEO_COLUMNS = [
   TITLE_COLUMN,
   PAGE_COLUMN,
   STATUS_COLUMN,
   {
-    name: "listing", label: "Site’s sitemap", text: (video) => LISTINGS[video.listing], rank: (video) => worstFirst(LISTINGS, video.listing),
+    name: "listing",
+    label: "Site’s sitemap",
+    text: (video) => LISTINGS[video.listing],
+    rank: (video) => worstFirst(LISTINGS, video.listing),
     cell: (video) => video.listing && badge(video.listing, LISTINGS[video.listing]),
   },
-  { name: "duration", label: "Length", rank: (video) => video.duration, cell: (video) => clock(video.duration) },
   {
-    name: "findings", label: "Findings", text: (video) => video.rules.join(" "), cell: findingBadges,
+    name: "duration",
+    label: "Length",
+    rank: (video) => video.duration,
+    cell: (video) => clock(video.duration),
+  },
+  {
+    name: "findings",
+    label: "Findings",
+    text: (video) => video.rules.join(" "),
+    cell: findingBadges,
     rank: (video) => video.errors * 1e4 + video.warnings * 100 + video.rules.length,
   },
   { label: "Obstacle", text: (video) => settings.obstacles[video.obstacle]?.[0] },
@@ -66,9 +132,18 @@ const VIDEO_COLUMNS = [
   KEY_COLUMN,
 ];
 const STATUS_FILTER = {
-  name: "status", label: "Status", valuesOf: statusesOf,
+  name: "status",
+  label: "Status",
+  valuesOf: statusesOf,
   labelOf: (value) => FUNNEL[value] ?? STEPS[value] ?? settings.obstacles[value][0],
-  order: [...new Set([...Object.keys(FUNNEL), "eligible", ...Object.keys(STEPS), ...Object.keys(settings.obstacles)])],
+  order: [
+    ...new Set([
+      ...Object.keys(FUNNEL),
+      "eligible",
+      ...Object.keys(STEPS),
+      ...Object.keys(settings.obstacles),
+    ]),
+  ],
 };
 
 /** Makes a row's title open its details. They stay open while the reader sorts or searches. */
@@ -93,14 +168,33 @@ function opensDetails() {
 }
 
 function videoList() {
-  const thumbnails = element("input", { type: "checkbox", id: "thumbnails", onchange: () => list.update() });
+  const thumbnails = element("input", {
+    type: "checkbox",
+    id: "thumbnails",
+    onchange: () => list.update(),
+  });
   const list = new List({
-    id: "videos", noun: "video", rows: allVideos(), columns: VIDEO_COLUMNS, pageSize: 50, sort: "-findings",
+    id: "videos",
+    noun: "video",
+    rows: allVideos(),
+    columns: VIDEO_COLUMNS,
+    pageSize: 50,
+    sort: "-findings",
     filters: [
       STATUS_FILTER,
       PATTERN_FILTER,
-      { name: "rule", label: "Finding", valuesOf: (video) => video.rules, labelOf: (id) => settings.rules[id].title },
-      { name: "sitemap", label: "Site’s sitemap", valuesOf: (video) => [video.listing], labelOf: (value) => `Sitemap: ${LISTINGS[value].toLowerCase()}` },
+      {
+        name: "rule",
+        label: "Finding",
+        valuesOf: (video) => video.rules,
+        labelOf: (id) => settings.rules[id].title,
+      },
+      {
+        name: "sitemap",
+        label: "Site’s sitemap",
+        valuesOf: (video) => [video.listing],
+        labelOf: (value) => `Sitemap: ${LISTINGS[value].toLowerCase()}`,
+      },
     ],
     decorate: opensDetails(),
     extras: [element("label", {}, thumbnails, " Load thumbnails from the web")],

@@ -38,6 +38,8 @@ const view = {
   },
 
   without(lists) {
-    return new URLSearchParams([...this.read().parameters].filter(([name]) => !lists.includes(name.split(".")[0])));
+    return new URLSearchParams(
+      [...this.read().parameters].filter(([name]) => !lists.includes(name.split(".")[0])),
+    );
   },
 };
