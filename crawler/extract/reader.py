@@ -1,6 +1,6 @@
 """Read one page: scan it for links, and build its tree only if it may have a video."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from string import punctuation
 from typing import NamedTuple
 from urllib.parse import quote
@@ -21,6 +21,7 @@ from crawler.extract.page import shells
 from crawler.extract.page.fetch_limit import FETCH_LIMIT, mark_past_limit
 from crawler.extract.page.links import scan
 from crawler.extract.page.metadata import describe_page
+from crawler.extract.page.selected import apply_selectors, selected_videos
 from crawler.extract.sightings import sightings_in
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.jsonld import JsonLd
@@ -28,6 +29,7 @@ from crawler.extract.tree import Element, parse, serialised
 from pipelines.model.fault import Fault
 from pipelines.model.page import PageFacts
 from pipelines.model.sighting import Sighting
+from pipelines.selectors import Selector
 from pipelines.urls.providers import Providers
 
 _MANY_TAGS = 20_000
@@ -45,7 +47,13 @@ class Extraction(NamedTuple):
     feeds: list[str]
 
 
-def extract(body: bytes, url: str, content_type: str, providers: Providers) -> Extraction:
+def extract(
+    body: bytes,
+    url: str,
+    content_type: str,
+    providers: Providers,
+    selectors: Sequence[Selector] = (),
+) -> Extraction:
     """Read one page. A page that is past a limit gives what was read, and one fault."""
     encoding, text = html_to_unicode(content_type, body, url=url)
     html = body if encoding == "utf-8" else text.encode()
@@ -59,16 +67,17 @@ def extract(body: bytes, url: str, content_type: str, providers: Providers) -> E
         links = [_with_query_in(encoding, link) for link in links]
     result = Extraction(facts, [], base, links, feeds[:MAX_LINKS])
     tags = marked_tags(markers_for(providers), html)
-    if tags or _may_be_shell(text, links):
+    if tags or selectors or _may_be_shell(text, links):
         try:
-            _read(Source(text, parse(html) if root is None else root, url, providers), tags, result)
+            source = Source(text, parse(html) if root is None else root, url, providers)
+            _read(source, tags, selectors, result)
         except LimitError as error:
             limits.append(error.fault)
         except RecursionError:
             limits.append(past_limit("levels of structured data", MAX_JSON_DEPTH))
     _record(limits, facts)
     if result.sightings and len(body) > FETCH_LIMIT:
-        start = extract(body[:FETCH_LIMIT], url, content_type, providers)
+        start = extract(body[:FETCH_LIMIT], url, content_type, providers, selectors)
         mark_past_limit(result.sightings, start.sightings)
     return result
 
@@ -104,7 +113,9 @@ def _may_be_shell(html: str, links: list[str]) -> bool:
     return len(html) < _SMALL_PAGE and shells.MOUNT_POINT.search(html) is not None
 
 
-def _read(source: Source, tags: Set[str], result: Extraction) -> None:
+def _read(
+    source: Source, tags: Set[str], selectors: Sequence[Selector], result: Extraction
+) -> None:
     facts = result.facts
     if len(result.links) < shells.FEW_LINKS:
         facts.challenge = shells.is_challenge(source.html, source.root)
@@ -114,9 +125,12 @@ def _read(source: Source, tags: Set[str], result: Extraction) -> None:
     try:
         for sighting in sightings_in(source, json_ld, elements):
             result.sightings.append(sighting)
+        if selectors and all(one.ignored or not one.raw for one in result.sightings):
+            result.sightings.extend(selected_videos(source, selectors))
     finally:
         if result.sightings:
-            describe_page(source, list(json_ld.own_nodes), facts)
+            places = describe_page(source, list(json_ld.own_nodes), facts)
+            facts.selectors = apply_selectors(source, selectors, places, result.sightings)
             facts.injected = json_ld.injected
         facts.faults += source.faults[:_MAX_FAULTS]
         result.links.extend(source.framed_pages)

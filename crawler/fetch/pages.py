@@ -87,7 +87,11 @@ def _read_html(
 ) -> PageItem:
     scope = session.scope
     url = scope.with_public_scheme(response.url)
-    found = extract(response.body, url, response.headers.get("content-type", ""), session.providers)
+    content_type, selectors = (
+        response.headers.get("content-type", ""),
+        session.selectors.for_page(task.url),
+    )
+    found = extract(response.body, url, content_type, session.providers, selectors)
     facts = found.facts
     if facts.challenge:
         return _unknown(task, Fault("bot-challenge"))

@@ -17,6 +17,7 @@ from crawler.config.target import Target
 from crawler.net.dns import Resolver
 from crawler.net.folder import Folder
 from pipelines.errors import UsageError
+from pipelines.selectors import Selectors
 from pipelines.urls import absolute, host_of
 from pipelines.urls.providers import Providers
 
@@ -59,12 +60,17 @@ class Session:
         return {host_of(url) for url in map(absolute, urls) if url}
 
     @cached_property
+    def selectors(self) -> Selectors:
+        return Selectors(self.options.selector)
+
+    @cached_property
     def extraction_key(self) -> str:
         """Changes whenever the same URL might be read differently."""
         options = self.options
         ingredients = (
             extraction_fingerprint(),
             options.providers,
+            [rule | {"line": None} for rule in options.selector],
             options.public_url,
             options.staging,
             options.render,

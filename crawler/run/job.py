@@ -19,6 +19,7 @@ from pipelines.errors import RunError, UsageError
 from pipelines.overrides import load_overrides
 from pipelines.rules import Ignores
 from pipelines.selection import Judge, Policy
+from pipelines.selectors import Selectors
 from pipelines.store import Store
 from pipelines.store.database import reporting_state_errors
 from pipelines.store.locks import hold
@@ -34,6 +35,7 @@ _REMEMBERED = (
     "exclude",
     "overrides",
     "override",
+    "selector",
     "providers",
     "staging",
 )
@@ -49,6 +51,7 @@ class Judging:
         self._overrides = load_overrides(
             Path(options.overrides) if options.overrides else None, options.override
         )
+        self._selectors = Selectors(options.selector)
         self._public_url = options.public_url
         self._staging = options.staging
         self._publishes = publishes
@@ -62,6 +65,7 @@ class Judging:
             site=site,
             providers=self.providers,
             overrides=self._overrides,
+            selectors=self._selectors,
             excluded=self.excluded,
             obey_site_blocks=not self._staging,
             output_url=(self._output_url or site) if self._publishes else None,

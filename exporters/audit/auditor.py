@@ -105,7 +105,7 @@ class Auditor:
                 results.add_videos(list(self._video_rows(judged, matches)))
             results.add_findings(rules.conclude(store))
         results.add_matches(reconciler.conclude())
-        faults = list(judge.policy.overrides.unmatched())
+        faults = judge.unmatched_settings()
         if unverified := self._tallies.unverified():
             faults.append(Fault("checks-not-sent", f"{unverified:,} of the indexable videos"))
         results.add_findings(finding_of(fault, self.site) for fault in faults)

@@ -51,7 +51,7 @@ class Export:
             self._publish(entries)
         except RefusedError as refusal:
             self._refused(refusal)
-        unmatched = self._judge.policy.overrides.unmatched() if self.report.published else []
+        unmatched = self._judge.unmatched_settings() if self.report.published else []
         for fault in unmatched:
             self._note(fault)
         return self.report

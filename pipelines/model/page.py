@@ -53,6 +53,8 @@ class PageFacts(Record):
     listing: bool = False
     # Its iframes that show other pages of the site, whose videos count as its own.
     iframes: list[Sighting] = []
+    # The names of the user's selectors that gave it a value.
+    selectors: list[str] = []
     outline: Outline = msgspec.field(default_factory=Outline)
     # The VideoObjects that vidmap wrote into it. Only the audit's markup rules read them.
     injected: list[dict[str, Any]] = []

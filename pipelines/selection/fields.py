@@ -16,12 +16,12 @@ from pipelines.model.video import Video
 from pipelines.model.video_url import VideoUrl
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.eligibility import is_future
-from pipelines.selection.layers import OEMBED, OVERRIDE, PROVIDER, Layers
+from pipelines.selection.layers import OEMBED, OVERRIDE, PROVIDER, SELECTOR, Layers
 from pipelines.selection.locations import FILE, FRAME, PLAYER, THUMBNAIL, Choice, Role, choose
 from pipelines.selection.topic import Topic, Wording
 from pipelines.selection.wording import choose_description
 from pipelines.urls import host_of
-from pipelines.urls.identity import is_signed
+from pipelines.urls.identity import is_signed, locate
 from pipelines.values.dates import has_passed, instant
 
 _CARD, _PAGE, _CHECK, _FRAME = "card", "page", "check", "frame"
@@ -134,8 +134,13 @@ class EntryBuilder:
         return Reason.NO_URL, "It has no file or player of its own."
 
     def _media_candidates(self, name: str, candidates: list[VideoUrl]) -> list[VideoUrl]:
+        selected = (getattr(card.selected, name, None) for card in self._seen.cards)
         if name in self._overrides:
             candidates = [VideoUrl(url, OVERRIDE)] if (url := self._overrides[name]) else []
+        elif url := next(filter(None, selected), None):
+            # A host's watch page, as the selector may have found it, is listed as its player.
+            place = locate(url, self._checks.policy.providers)
+            candidates = [VideoUrl(place.url or url, SELECTOR, place.signed)]
         return [candidate for candidate in candidates if candidate.url != self._page.url]
 
     def _describe_file(self, file: Choice | None) -> None:

@@ -126,6 +126,11 @@ class Judge:
         sitemap_only_faults(page, listed, checks)
         return list(checks.requests)
 
+    def unmatched_settings(self) -> list[Fault]:
+        """The overrides and selectors that had no effect. Call it once every page is judged."""
+        selectors = self.policy.selectors.unmatched(self._site.matched_selectors)
+        return [*self.policy.overrides.unmatched(), *selectors]
+
     def is_closed_to_google(self, page_url: str) -> bool:
         return not CheckResults(self._store, self.policy).allows(page_url, GOOGLEBOT)
 
@@ -180,7 +185,7 @@ class Judge:
             lost = (
                 None
                 if decision.listed
-                else withheld_objection(seen, linked) or losses.get(position)
+                else withheld_objection(page, seen, linked) or losses.get(position)
             )
             _overrule(verdict, decision, unfit or canonical.objection(seen) or lost)
             judged.verdicts.append(verdict)
@@ -189,7 +194,7 @@ class Judge:
             elif verdict.reason is None and "description" in verdict.fallbacks:
                 verdict.faults.append(_boilerplate_fault(verdict))
         yields = any(reason is Reason.LISTING_PAGE for reason, _ in losses.values())
-        judged.is_list = page.facts.listing or (subject is None and (yields or topic.is_home))
+        judged.is_list = page.facts.listing or (subject is None and topic.is_home) or (yields)
         return judged
 
 

@@ -27,6 +27,7 @@ class SiteModel:
         self._videos = VideoIndex(store.db)
         self._phrases = TemplateIndex(store.db)
         self.template = Template(self._phrases.spread_of)
+        self.matched_selectors: set[str] = set()
 
     @property
     def is_learned(self) -> bool:
@@ -72,12 +73,13 @@ class SiteModel:
         for stored in self._store.pages.with_videos():
             page = with_stranded_teasers(stored, linked)
             self._count_uses(page)
+            self.matched_selectors.update(page.facts.selectors)
             if page_objection(page, checks):
                 continue
             canonical = Canonical(page, linked)
             for position, seen in enumerate(page.videos):
                 is_own = seen.keys and not seen.ignored and not canonical.objection(seen)
-                if is_own and not withheld_objection(seen, linked):
+                if is_own and not withheld_objection(page, seen, linked):
                     yield page.url, position, seen.keys
 
     def _count_uses(self, page: Page) -> None:

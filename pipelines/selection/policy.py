@@ -1,10 +1,11 @@
-"""What the verdicts depend on, apart from the store."""
+"""The settings and the date on which verdicts depend."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from pipelines.overrides import Overrides
+from pipelines.selectors import Selectors
 from pipelines.urls.providers import Providers
 
 
@@ -15,6 +16,7 @@ class Policy:
     site: str
     providers: Providers = field(default_factory=Providers)
     overrides: Overrides = field(default_factory=Overrides)
+    selectors: Selectors = field(default_factory=Selectors)
     # Whether the user has ruled a page's URL out.
     excluded: Callable[[str], bool] = lambda url: False
     # False for a staging site, whose own robots.txt and noindex do not hold for the public one.

@@ -9,8 +9,8 @@ from pipelines.model.reasons import Reason
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.linked_pages import LinkedPages
 from pipelines.selection.signs import SignReader
-from pipelines.selection.teasers import link_of
-from pipelines.selection.topic import Topic, in_content
+from pipelines.selection.teasers import teased_page
+from pipelines.selection.topic import Topic, in_content, was_teaser
 from pipelines.store.video_index import Presence, Ruling, Sign, Tally, VideoIndex
 from pipelines.urls import without_query
 from pipelines.values.phrases import phrase
@@ -65,11 +65,7 @@ def _presences(
     )
     for url, position, video in rows:
         seen = page.videos[position]
-        link = link_of(seen)
-        target = pages.behind_link(link) if link else None
-        is_teaser = any(one.ignored is Reason.TEASER for one in seen.shown[:1]) or (
-            target and target.url != url and not target.keys.isdisjoint(seen.keys)
-        )
+        is_teaser = was_teaser(seen) or teased_page(page, seen, pages)
         found = signs[position] | (Sign.LISTING if is_teaser else 0)
         yield Presence(
             video, url, position, found, reader.label_of(seen), not seen.provider, *of_page

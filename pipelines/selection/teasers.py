@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Objection, Reason
 from pipelines.model.sighting import PageVideo
-from pipelines.selection.linked_pages import LinkedPages
+from pipelines.selection.linked_pages import LinkedPage, LinkedPages
+from pipelines.values.phrases import phrase
 
 # The site or the user means to keep such a page's video out of search.
 _WITHHELD = (Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.EXCLUDED, Reason.EXPIRED)
@@ -21,27 +22,40 @@ def with_stranded_teasers(page: Page, pages: LinkedPages) -> Page:
 
 def is_whole_video_teaser(seen: PageVideo) -> bool:
     """A teaser that plays a file is mostly a short preview, but one that names a host is not."""
-    return seen.ignored is Reason.TEASER and bool(seen.provider and link_of(seen))
+    return seen.ignored is Reason.TEASER and bool(seen.provider and _link_of(seen))
 
 
-def withheld_objection(seen: PageVideo, pages: LinkedPages) -> Objection | None:
+def teased_page(page: Page, seen: PageVideo, pages: LinkedPages) -> LinkedPage | None:
+    """The other page with this video, if the video's card is a teaser for that page."""
+    target = pages.behind_link(link) if (link := _link_of(seen)) else None
+    if not (target and target.page) or target.url == page.url or target.keys.isdisjoint(seen.keys):
+        return None
+    facts = target.page.facts
+    if page.facts.listing or facts.listing:
+        return target if page.facts.listing else None
+    # An article may link to any page from beside its one video.
+    names = {phrase(title) for card in seen.cards for title in card.titles}
+    is_named = not names.isdisjoint((phrase(facts.heading), phrase(facts.title)))
+    return target if is_named or len(page.videos) > len(target.page.videos) else None
+
+
+def withheld_objection(page: Page, seen: PageVideo, pages: LinkedPages) -> Objection | None:
     """A list must not publish the video of a post that is itself closed to search."""
-    if link := link_of(seen):
-        target = pages.behind_link(link)
-        if target.closed in _WITHHELD and not target.keys.isdisjoint(seen.keys):
-            reason = Reason.EXCLUDED if target.closed is Reason.EXCLUDED else Reason.TEASER
-            return reason, f"It belongs on {target.url}, which is not listed."
-    return None
+    target = teased_page(page, seen, pages)
+    if not target or target.closed not in _WITHHELD:
+        return None
+    reason = Reason.EXCLUDED if target.closed is Reason.EXCLUDED else Reason.TEASER
+    return reason, f"It belongs on {target.url}, which is not listed."
 
 
-def link_of(seen: PageVideo) -> str | None:
+def _link_of(seen: PageVideo) -> str | None:
     return next((card.link for card in seen.cards if card.link), None)
 
 
 def _is_stranded(seen: PageVideo, pages: LinkedPages) -> bool:
     if not is_whole_video_teaser(seen):
         return False
-    target = pages.behind_link(link_of(seen) or "")
+    target = pages.behind_link(_link_of(seen) or "")
     if target.keys or not target.page or target.page.outcome is not Outcome.OK:
         return False
     facts = target.page.facts

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pipelines.model.page import Page
+from pipelines.model.reasons import Reason
 from pipelines.model.sighting import PageVideo, Region
 from pipelines.selection.template import Template
 from pipelines.urls import path_and_query
@@ -81,7 +82,8 @@ class Topic:
         if len(own) != 1 or self.page.facts.listing:
             return None
         # A home page is about the site, so a video under a heading of its own is only a part.
-        is_part = self.is_home and any(card.titles for card in self.page.videos[own[0]].cards)
+        seen = self.page.videos[own[0]]
+        is_part = (self.is_home or was_teaser(seen)) and any(card.titles for card in seen.cards)
         return None if is_part else own[0]
 
 
@@ -97,3 +99,8 @@ def in_content(seen: PageVideo) -> bool:
     return not seen.ignored and any(
         one.region != Region.FURNITURE for one in seen.shown or seen.sightings
     )
+
+
+def was_teaser(seen: PageVideo) -> bool:
+    """Whether its page shows it only as a teaser, though no other page turned out to have it."""
+    return any(one.ignored is Reason.TEASER for one in seen.shown[:1])

@@ -17,6 +17,8 @@ from pipelines.values.phrases import phrase, title_parts
 from pipelines.values.text import cut
 
 _CARD, _PAGE = "card", "page"
+# A description of this many characters says something.
+_SUMMARY = 40
 _OUTER_URLS = re.compile(r"^(?:https?://\S+\s*)+|\s+https?://\S+$")
 _PART = re.compile(r"(?:parte?|partie|teil|deel|часть) \w{1,3}", re.IGNORECASE)
 
@@ -127,6 +129,8 @@ def _descriptions(topic: Topic, video: Layers, title: Wording | None) -> Iterato
     if video.is_subject:
         yield from chain(social, of_page, beside)
         return
+    if title and title.source == _PAGE and not topic.is_home:
+        beside = (_after_summary(topic, text) for text in beside)
     yield from chain(beside, social)
     for text in of_page:
         # The page's text is about all of its videos, so the video's name goes before it.
@@ -138,6 +142,19 @@ def _descriptions(topic: Topic, video: Layers, title: Wording | None) -> Iterato
         ):
             text = text._replace(text=f"{title.text.rstrip('.')}. {text.text}")
         yield text
+
+
+def _after_summary(topic: Topic, text: Wording) -> Wording:
+    """A video that goes by its page's title is a part of what the page's description sums up."""
+    summary = topic.page.facts.description or ""
+    is_own = len(summary) >= _SUMMARY and not topic.template.has_text(summary)
+    if (
+        not is_own
+        or text.is_shared
+        or phrase(text.text[:_SUMMARY]).rpartition(" ")[0] in phrase(summary)
+    ):
+        return text
+    return text._replace(text=f"{summary} {text.text}")
 
 
 def _passage(topic: Topic, paragraphs: list[str]) -> Wording:

@@ -59,6 +59,11 @@ class Block:
         return len(self.text) <= MAX_TITLE and any(map(_names_title, filter(None, classes)))
 
     @property
+    def level(self) -> int:
+        """1 to 6 for a heading element, and 7 for any other block."""
+        return len(HEADINGS) + 1 if self.heading is None else int(self.heading.tag[1])
+
+    @property
     def is_bold(self) -> bool:
         return self._share_in("b", "strong", "dt", "summary") > 0.9
 
@@ -149,7 +154,7 @@ def _walk(
         if tag == "br":
             # One line break is a space, and two in a row end a paragraph.
             if enter:
-                yield None if after_break else (" ", node)
+                yield None if after_break or _ends_bold_line(node) else (" ", node)
             after_break = True
         elif tag not in _INLINE or (tag == "span" and _names_title(node.get("class", ""))):
             yield None
@@ -175,6 +180,15 @@ def _walk(
             after_break = after_break and text.isspace()
         node, enter = (holder, False) if following is None else (following, True)
     yield None
+
+
+def _ends_bold_line(line_break: Element) -> bool:
+    """Whether a paragraph opens with a line in bold, which then serves as its heading."""
+    bold, paragraph = line_break.getprevious(), line_break.getparent()
+    if bold is None or paragraph is None or bold.tag not in ("b", "strong"):
+        return False
+    is_alone = not f"{bold.tail or ''}{paragraph.text or ''}".strip()
+    return is_alone and bold.getprevious() is None and paragraph.tag not in HEADINGS
 
 
 def _block(pieces: list[tuple[str, Element]]) -> Block | None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice, pairwise, takewhile
 
 from crawler.extract.page import wording
-from crawler.extract.page.blocks import Block
+from crawler.extract.page.blocks import HEADINGS, Block
 from crawler.extract.page.content import Content, paragraphs
 from crawler.extract.page.pictures import card_picture
 from crawler.extract.page.places import MAX_BLOCKS, Place, could_name, places_in
@@ -56,6 +56,7 @@ class _CardReader:
         # The heading and the text under which the last video stood.
         self._section_heading: Block | None = None
         self._section_text: list[str] = []
+        self._last_heading: Block | None = None
 
     def read(self, place: Place) -> Card:
         caption = _caption(place)
@@ -63,11 +64,12 @@ class _CardReader:
         own = (name for name in names if not self._is_page_heading(name))
         titles = (tidy(wording.as_title(name.text), MAX_TITLE) for name in own)
         passages = self._passages(place, names[0] if names else None)
+        is_tile = not self._is_alone and self._is_small(place)
         return Card(
             titles=list(dict.fromkeys(filter(None, titles))),
             passages=passages + self._section_passages(place, passages),
             caption=tidy(caption.text, MAX_DESCRIPTION) if caption else None,
-            picture=card_picture(self._source, place.player, self._pictured(place)),
+            picture=card_picture(self._source, place.player, place.card if is_tile else None),
             link=self._link(place, names),
         )
 
@@ -75,7 +77,13 @@ class _CardReader:
         """The blocks that could name the video, the likeliest first."""
         caption = caption if caption and could_name(caption) else None
         if self._is_alone:
-            return [caption, place.heading, place.line_before]
+            is_apart = not self._is_page_heading(place.heading) or not place.holds(place.before[-1])
+            inner = (
+                _names_in_card(place)
+                if is_apart and place.is_boxed and self._is_small(place)
+                else []
+            )
+            return [caption, *inner[:1], place.heading, place.line_before]
         self._section_heading = place.heading or (None if place.is_boxed else self._section_heading)
         if place.is_boxed and (inner := _names_in_card(place)):
             return [*inner[:1], caption, *inner[1:], place.heading]
@@ -96,7 +104,7 @@ class _CardReader:
 
     def _passages(self, place: Place, name: Block | None) -> list[list[str]]:
         """The texts before and after the player that could describe it, the likeliest first."""
-        before = list(takewhile(lambda block: not block.is_heading, place.before))
+        before = place.section
         is_headed = len(before) < len(place.before) and len(before) <= _NEAR
         after = self._text_after(place, name)
         if place.is_boxed:
@@ -110,7 +118,7 @@ class _CardReader:
         label = name.text if name and not name.is_heading and name is place.line_before else ""
         if len(label) >= _TELLING or (label and texts_before and not self._texts_follow):
             texts_before.append(label.rstrip(":"))
-        is_own_section = is_headed and not self._is_page_heading(place.before[len(before) :][0])
+        is_own_section = is_headed and not self._is_page_heading(place.heading)
         is_introduced = bool(before) and before[0].text.endswith(":") and before[0] is not name
         if is_own_section or is_introduced or not (self._texts_follow or place.is_boxed):
             return list(filter(None, [texts_before, *texts_after[:2]]))
@@ -126,17 +134,15 @@ class _CardReader:
 
     def _section_passages(self, place: Place, own: list[list[str]]) -> list[list[str]]:
         """For a video with no text of its own, the text that introduces its group."""
-        if own or self._is_alone:
-            self._section_text = (
-                own[0] if own and not place.is_boxed and not self._texts_follow else []
-            )
+        previous, self._last_heading = self._last_heading, place.heading
+        if own or self._is_alone or self._is_page_heading(place.heading):
+            is_shared = own and not place.is_boxed and not self._texts_follow
+            self._section_text = own[0] if is_shared else []
             return []
-        if not self._is_page_heading(place.heading):
-            earlier = list(islice(place.earlier, _NEAR + 1))
-            is_in_row = not earlier and len(place.before) <= 1
-            self._section_text = (
-                self._section_text if is_in_row else paragraphs(_introduction(earlier))[:1]
-            )
+        is_peer = not place.heading or (previous and previous.style == place.heading.style)
+        if place.earlier or not is_peer:
+            opening = (block for block in place.earlier if not block.is_heading)
+            self._section_text = paragraphs(islice(opening, 1))
         return [self._section_text] if self._section_text else []
 
     def _are_named_below(self, places: list[Place]) -> bool:
@@ -154,23 +160,33 @@ class _CardReader:
         heading = block.heading if block else None
         return heading is not None and heading in self._page_headings
 
-    def _pictured(self, place: Place) -> Element | None:
-        """The element whose picture is the video's. A whole article has too many."""
-        is_small = sum(map(place.holds, (*place.before, *place.after))) < MAX_BLOCKS // 2
-        return place.card if is_small and not self._is_alone else None
+    def _is_small(self, place: Place) -> bool:
+        """Whether the card is a tile or a teaser, as opposed to a whole article."""
+        return sum(map(place.holds, (*place.before, *place.after))) < MAX_BLOCKS // 2
 
     def _link(self, place: Place, names: list[Block]) -> str | None:
-        links: Iterable[Element | None] = [name.link for name in names if name.is_heading][:1]
-        if place.sighting.ignored:
-            links = [*place.player.iterancestors("a"), *islice(place.card.iter("a"), _NEAR)]
-        elif names and not self._is_alone:
-            links = [names[0].link, *links]
+        """The page that the video's name links to, or else the first that its card does."""
+        linked = [
+            name for name in names[: 2 - self._is_alone] if name.is_heading or not self._is_alone
+        ]
+        linked += [place.heading] if place.heading and not linked else []
+        links: Iterable[Element | None] = [name.link for name in linked]
+        if url := next(filter(None, map(self._content.other_page, links)), None):
+            place.is_teaser = True
+            return url
+        if not (place.sighting.ignored or (names and place.is_boxed and self._is_small(place))):
+            return None
+        links = [*place.player.iterancestors("a"), *islice(place.card.iter("a"), _NEAR)]
         return next(filter(None, map(self._content.other_page, links)), None)
 
 
 def _names_in_card(place: Place) -> list[Block]:
     before, after = (list(filter(place.holds, side)) for side in (place.before, place.after))
     above = [place.heading] if place.heading and place.holds(place.heading) else []
+    if above and (outer := next(filter(place.holds, place.earlier[:1]), None)):
+        # A much smaller heading right under another is its subtitle.
+        is_subtitle = outer.level + 1 < above[0].level <= len(HEADINGS) and could_name(outer)
+        above = [outer, *above] if is_subtitle else above
     # A heading after running text opens another section.
     opening = takewhile(lambda block: block.is_heading or not wording.is_prose(block.text), after)
     below = [
@@ -187,26 +203,17 @@ def _are_described_below(places: list[Place]) -> bool:
     """Whether the page puts each video's text under its player, to judge by the first and last."""
     if not places:
         return True
-    opening = takewhile(lambda block: not block.is_heading, places[0].before)
-    if not any(wording.is_prose(block.text) for block in opening):
+    if not any(wording.is_prose(block.text) for block in places[0].section):
         return True
     # The text before the first player may be the page's introduction.
-    following = [
-        next((x for x in one.after[:1] if wording.is_prose(x.text)), None) for one in places
-    ]
-    return (
-        len(places) > 1
-        and _are_alike(following, lambda block: not block.is_heading)
-        and (places[0].before[0].style != places[0].after[0].style)
-    )
-
-
-def _introduction(earlier: list[Block]) -> Iterable[Block]:
-    """The text before a row of headings, if it is not the end of another section like it."""
-    for at, block in enumerate(earlier):
-        if not block.is_heading:
-            return earlier[at : at + 1]
-    return []
+    following = [next(iter(one.after), None) for one in places]
+    if len(places) < 2 or not _are_alike(following, lambda block: wording.is_prose(block.text)):
+        return False
+    # A label opens its video's section, unless a colon shows that it ends an introduction.
+    labels = [one.line_before for one in places]
+    if all(labels):
+        return _are_alike(labels, lambda label: not label.text.endswith(":"))
+    return places[0].before[0].style != places[0].after[0].style
 
 
 def _caption(place: Place) -> Block | None:

@@ -110,7 +110,9 @@ class Content:
             if box is self.element:
                 break
             if box.tag in ("article", "li", "tr"):
-                is_byline = box.tag == "li" and len(text_in(box)) < _MAX_BYLINE
+                is_byline = (
+                    box.tag == "li" and box.find("a") is None and len(text_in(box)) < _MAX_BYLINE
+                )
                 if not is_byline and self.headings.keys().isdisjoint(box.iter(*HEADINGS)):
                     return False
             elif box.tag in ("aside", "nav") or "comment" in names_of(box):

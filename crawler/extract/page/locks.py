@@ -35,16 +35,18 @@ def mark_locked(source: Source) -> None:
     """Mark their sightings. What structured data declares is meant to be published."""
     for element, sighting in source.placed:
         if not sighting.ignored and sighting.syntax not in STRUCTURED_DATA:
-            is_script = element.tag == "script"
-            if (
-                _is_locked_in_code(element, sighting)
-                if is_script
-                else _is_locked(element, sighting)
-            ):
+            code = (
+                element.text or ""
+                if element.tag == "script"
+                else " ".join(attributes_of(element).values())
+            )
+            if _is_locked_in_code(code, sighting) or _is_locked(element, sighting):
                 sighting.ignored = Reason.LOCKED
 
 
 def _is_locked(element: Element, sighting: Sighting) -> bool:
+    if element.tag == "script":
+        return False
     boxes = nearby(element, _LEVELS)
     hidden = next((at for at, box in enumerate(boxes) if _is_invisible(box)), None)
     if hidden is None and sighting.hidden in (None, Hidden.LAZY, Hidden.CONSENT):
@@ -86,9 +88,8 @@ def _asks_for_password(box: Element) -> bool:
     return "password" in types and not types & {"text", "email"}
 
 
-def _is_locked_in_code(script: Element, sighting: Sighting) -> bool:
-    """Whether a script checks a password just before it names the video, or keeps one with it."""
-    code = script.text or ""
+def _is_locked_in_code(code: str, sighting: Sighting) -> bool:
+    """Whether code checks a password just before it names the video, or keeps one with it."""
     url = first([sighting.raw.get("contentUrl"), sighting.raw.get("embedUrl")])
     if sighting.hidden == Hidden.DATA and len(code) > 100_000:
         return False

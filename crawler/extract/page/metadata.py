@@ -8,6 +8,7 @@ from crawler.extract.page.content import Content
 from crawler.extract.page.locks import mark_locked
 from crawler.extract.page.outline import outline_of
 from crawler.extract.page.pictures import featured_image
+from crawler.extract.page.places import Place
 from crawler.extract.page.shells import is_scriptless
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.schema import Node, types_of
@@ -32,7 +33,7 @@ _MAX_TIMES = 5
 _MAX_DATELINE = 80
 
 
-def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> None:
+def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[Place]:
     """Fill in the facts of a page that has videos, and the cards of its players."""
     meta = source.meta
     declared, nodes = nodes, [node for node in nodes if "videoobject" not in types_of(node)]
@@ -56,9 +57,10 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> None:
     facts.language = facts.language or meta.get("og:locale", "")[:35].replace("_", "-") or None
     facts.scriptless = is_scriptless(source)
     mark_locked(source)
-    read_cards(source, content)
-    facts.listing = _is_listing(source, nodes, content)
+    places = read_cards(source, content)
+    facts.listing = _is_listing(nodes, places)
     facts.outline = outline_of(source, declared, content)
+    return places
 
 
 def _metas(source: Source, names: Iterable[str]) -> list[str]:
@@ -122,13 +124,9 @@ def _is_in_text(time: Element) -> bool:
     return len(around) > _MAX_DATELINE or (len(around) > 1 and around.endswith("."))
 
 
-def _is_listing(source: Source, nodes: list[Node], content: Content) -> bool:
+def _is_listing(nodes: list[Node], places: list[Place]) -> bool:
     """Whether the page says that it is a list, or shows its videos only in other pages' teasers."""
     if any(types_of(node) & _LISTING_TYPES for node in nodes):
         return True
-    cards = [
-        sighting.card
-        for _, sighting in source.placed
-        if sighting.card and sighting.region != Region.FURNITURE
-    ]
-    return bool(cards) and all(card.link for card in cards)
+    own = [place for place in places if place.sighting.region != Region.FURNITURE]
+    return bool(own) and all(place.is_teaser for place in own)

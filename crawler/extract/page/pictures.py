@@ -37,16 +37,22 @@ def featured_image(source: Source, content: Element) -> str | None:
     return None
 
 
+def image_in(element: Element) -> str | None:
+    """The URL, as written, of the first image or background in an element."""
+    return next(filter(None, map(_image_of, islice(element.iter(), _MAX_ELEMENTS))), None)
+
+
 def _picture(source: Source, element: Element) -> str | None:
-    if element.tag == "img":
-        width = element.get("width", "")[:6]
-        if width.isdecimal() and int(width) < _SMALLEST_WIDTH:
-            return None
-        written = next(filter(None, map(element.get, _SOURCES)), "")
-    else:
-        background = _BACKGROUND.search(element.get("style", "")[:2_000])
-        written = background[1] if background else ""
-    name = written[-200:].rpartition("/")[2]
-    if not written.strip() or _ORNAMENT.search(f"{name} {element.get('class', '')[:200]}"):
+    """The element's image, unless that is an icon or another ornament."""
+    width = element.get("width", "")[:6]
+    if not (written := _image_of(element)) or (width.isdecimal() and int(width) < _SMALLEST_WIDTH):
         return None
-    return absolute(source.resolve(written))
+    names = f"{written[-200:].rpartition('/')[2]} {element.get('class', '')[:200]}"
+    return None if _ORNAMENT.search(names) else absolute(source.resolve(written))
+
+
+def _image_of(element: Element) -> str | None:
+    if element.tag == "img":
+        return next(filter(None, map(element.get, _SOURCES)), "").strip()
+    background = _BACKGROUND.search(element.get("style", "")[:2_000])
+    return background[1].strip() if background else None

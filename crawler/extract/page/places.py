@@ -21,6 +21,7 @@ from pipelines.values.shapes import first
 
 MAX_BLOCKS = 12
 
+_EARLIER_BLOCKS = 4
 _MAX_LEVELS = 50
 _POPUP_LEVELS = 8
 _PAGE_WIDE = ("main", "body", "html")
@@ -41,11 +42,12 @@ class Place:
     sighting: Sighting
     key: str
     card: Element
-    # These end with the first heading that names something.
+    # These end with the heading of the player's section.
     before: list[Block]
     after: list[Block]
-    # The blocks that come before that heading, read only when they are asked for.
-    earlier: Iterator[Block]
+    unread: Iterator[Block]
+    # Its name is a link to another page.
+    is_teaser: bool = False
 
     @cached_property
     def is_boxed(self) -> bool:
@@ -56,6 +58,16 @@ class Place:
     def heading(self) -> Block | None:
         """The nearest heading before the player that names something."""
         return next(filter(_is_named_heading, self.before[-1:]), None)
+
+    @cached_property
+    def earlier(self) -> list[Block]:
+        """The few blocks that come before the heading."""
+        return list(islice(self.unread, _EARLIER_BLOCKS))
+
+    @property
+    def section(self) -> list[Block]:
+        """The blocks between the heading and the player."""
+        return self.before[:-1] if self.before and self.before[-1].is_heading else self.before
 
     @cached_property
     def line_before(self) -> Block | None:
@@ -78,12 +90,7 @@ def places_in(source: Source) -> list[Place]:
     stops = set(cards.values())
     places = []
     for player, (key, sighting) in players.items():
-        earlier = blocks_from(player, backwards=True, stops=stops)
-        before = []
-        for block in islice(earlier, MAX_BLOCKS):
-            before.append(block)
-            if _is_named_heading(block):
-                break
+        before, earlier = _up_to_heading(blocks_from(player, backwards=True, stops=stops))
         later = blocks_from(player, enter=player.tag not in _WORDLESS, stops=stops)
         after = list(islice(later, MAX_BLOCKS // 2))
         places.append(Place(player, sighting, key, cards[player], before, after, earlier))
@@ -98,6 +105,24 @@ def could_name(block: Block) -> bool:
     if block.is_heading or wording.is_label(text):
         return True
     return wording.is_long_label(text) and (block.is_bold or text.endswith(":"))
+
+
+def _up_to_heading(blocks: Iterator[Block]) -> tuple[list[Block], Iterator[Block]]:
+    """Split the blocks before a player after the heading of its section.
+
+    A heading such as "Video" names nothing, so a higher one before it takes its place.
+    """
+    before: list[Block] = []
+    generic = None
+    for block in islice(blocks, MAX_BLOCKS):
+        before.append(block)
+        if _is_named_heading(block):
+            break
+        if generic is None and block.heading is not None:
+            generic = block
+    if generic and not (before[-1].level < generic.level and _is_named_heading(before[-1])):
+        return before[: before.index(generic) + 1], iter(())
+    return before, blocks
 
 
 def _is_named_heading(block: Block) -> bool:

@@ -72,7 +72,7 @@ def test_a_heading_above_a_promo_shows_nothing(world):
     under_heading = sighting(region=Region.BODY, card=Card(titles=["News"]))
     world.add("/news", video("promo", under_heading), video("x"), heading="News")
     assert world.listed("promo") == []
-    world.add("/school", video("promo", region=Region.BODY), video("x"), heading=TITLE)
+    world.add("/school", video("promo", region=Region.BODY), video("y"), title=TITLE)
     assert world.listed("promo") == ["/school"]
 
 
@@ -108,7 +108,7 @@ def test_a_video_stays_on_each_article_that_embeds_it(world, articles, others):
 def test_lists_yield_to_the_post(world):
     teaser = video("knot", sighting(card=Card(titles=["Knots"], link=f"{SITE}/first-post")))
     for path in ["/?s=rope", *(f"/subject-{number}" for number in range(15))]:
-        world.add(path, teaser)
+        world.add(path, teaser, listing=True)
     world.add("/", video("knot"))
     world.add("/latest", video("knot"), listing=True, heading="Knots")
     world.add("/first-post", video("knot"))

@@ -1,0 +1,132 @@
+"""The ways in which people lay out several videos on one page."""
+
+import pytest
+
+from tests.pipelines.selection.sites import clip, embed, html, meta, post, videos_on
+
+FILMS = [
+    ("Launch day", "The whole village came to see her go down the slip."),
+    ("Mast raising", "Four of us and a borrowed crane took one afternoon."),
+    ("First sail", "We reached the point and came home on the evening tide."),
+]
+INTRO = "<p>These films follow one boat from the shed to the open sea.</p>"
+# Each is repeated for every film, with its player, name and text.
+LAYOUTS = {
+    "heading, player, text": "<h2>{name}</h2>{player}<p>{text}</p>",
+    "heading, text, player": "<h3>{name}</h3><p>{text}</p><div>{player}</div>",
+    "player, heading, text": "{player}<h3>{name}</h3><p>{text}</p>",
+    "bold label": "<p><strong>{name}</strong></p><p>{player}</p><p>{text}</p>",
+    "bold label and line breaks": "<b>{name}</b><br>{player}<br>{text}<br><br>",
+    "label and text in one paragraph": "{player}<p><strong>{name}</strong><br>{text}</p>",
+    "definition list": "<dl><dt>{name}</dt><dd>{player}<p>{text}</p></dd></dl>",
+    "table row": "<table><tr><td>{player}</td><td><b>{name}</b><p>{text}</p></td></tr></table>",
+    "card with a body": "<div><div>{player}</div><div><h5>{name}</h5><p>{text}</p></div></div>",
+    "card with text first": "<section><div><h2>{name}</h2><p>{text}</p></div>{player}</section>",
+    "card of divs": '<div>{player}<div class="film-title">{name}</div><div>{text}</div></div>',
+    "card of spans": '<li>{player}<span class="name">{name}</span><span>{text}</span></li>',
+    "card with plain lines": "<div>{player}<p>{name}</p><p>{text}</p></div>",
+    "card with a date first": "<div>{player}<p>3 May 2024</p><h3>{name}</h3><p>{text}</p></div>",
+    "card with a kicker": "<div><span>New</span><h3>{name}</h3>{player}<p>{text}</p></div>",
+    "subtitled card": "<div><h2>{name}</h2><h4>Film one</h4>{player}<p>{text}</p></div>",
+    "card with a credit": "<div><h3>{name}</h3>{player}<p>Filmed by Ines</p><p>{text}</p></div>",
+    "card with a button": '<div>{player}<h3>{name}</h3><p>{text}</p><a href="#">Share</a></div>',
+    "figure": "<figure>{player}<figcaption><h3>{name}</h3><p>{text}</p></figcaption></figure>",
+    "captioned": "<h2>{name}</h2><figure>{player}<figcaption>{text}</figcaption></figure>",
+    "details": "<details><summary>{name}</summary>{player}<p>{text}</p></details>",
+    "article": "<article><header><h2>{name}</h2></header>{player}<p>{text}</p></article>",
+    "permalinks": '<h2>{name}<a class="anchor" href="#x">#</a></h2>{player}<p>{text}</p>',
+    "blocks": "<div>{player}</div><div><div><h3>{name}</h3><p>{text}</p></div></div>",
+    "generic subheading": "<h2>{name}</h2><p>{text}</p><h3>Video</h3>{player}",
+    "pop-up": '<div><a href="#m{number}"><h3>{name}</h3></a><p>{text}</p></div>',
+}
+
+
+@pytest.mark.parametrize("count", [2, 3])
+@pytest.mark.parametrize("intro", ["", INTRO], ids=["bare", "introduced"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_video_has_its_own_name_and_text(layout, intro, count):
+    films = FILMS[:count]
+    body = "".join(
+        LAYOUTS[layout].format(player=embed(number), name=name, text=text, number=number)
+        for number, (name, text) in enumerate(films)
+    )
+    if layout == "pop-up":
+        body += "".join(f'<div class="modal" id="m{n}">{embed(n)}</div>' for n in range(count))
+    videos = videos_on(post("Films", intro + body))
+    assert [(video.title, video.description) for video in videos] == films
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<p>{name}:</p>{player}",
+        "<p>{name}</p><p>{player}</p>",
+        "{player}<p><em>{name}</em></p>",
+        "<figure>{player}<figcaption>{name}</figcaption></figure>",
+        '<div>{player}</div><p class="caption">{name}</p>',
+        "<ul><li>{name}</li></ul>{player}",
+    ],
+)
+def test_a_label_names_its_video(layout):
+    body = "".join(layout.format(player=embed(n), name=name) for n, (name, _) in enumerate(FILMS))
+    videos = videos_on(post("Films", f"<h2>This year</h2>{INTRO}{body}"))
+    assert [video.title for video in videos] == [name for name, _ in FILMS]
+
+
+@pytest.mark.parametrize("layout", ["{player}<p>{text}</p>", "<p>{text}</p>{player}"])
+def test_text_goes_to_the_player_that_the_page_pairs_it_with(layout):
+    body = "".join(layout.format(player=embed(n), text=text) for n, (_, text) in enumerate(FILMS))
+    videos = videos_on(post("Films", body))
+    assert [video.description for video in videos] == [text for _, text in FILMS]
+    assert [video.title for video in videos] == ["Films", "Films (2)", "Films (3)"]
+
+
+def test_videos_without_text_take_that_of_their_section():
+    row = f"<div><h3>Bow</h3>{embed(1)}</div><div><h3>Stern</h3>{embed(2)}</div>"
+    body = f"<h2>Planking</h2><p>Larch goes on green.</p>{row}<h2>Rigging</h2>{embed(3)}"
+    videos = videos_on(post("Films", INTRO + body))
+    assert [video.title for video in videos] == ["Bow", "Stern", "Rigging"]
+    assert [video.description for video in videos[:2]] == ["Larch goes on green."] * 2
+    assert "Larch" not in videos[2].description
+
+
+def test_a_numbered_part_is_named_after_its_page():
+    videos = videos_on(post("Lofting", f"<h2>Part 1</h2>{embed(1)}<h2>Part 2</h2>{embed(2)}"))
+    assert [video.title for video in videos] == ["Lofting: Part 1", "Lofting: Part 2"]
+
+
+def test_a_label_that_all_players_share_gives_way_to_their_headings():
+    body = "".join(
+        f"<h2>{name}</h2>{embed(n, 'title=Boatyard-TV')}" for n, (name, _) in enumerate(FILMS)
+    )
+    assert [video.title for video in videos_on(post("Films", body))] == [name for name, _ in FILMS]
+
+
+def test_a_cards_picture_beats_the_pages_image_but_an_icon_does_not():
+    cards = "".join(
+        f'<div><img src="/play.png"><img src="/{name}.jpg"><video src="/{name}.mp4"></video></div>'
+        for name in ("gale", "calm")
+    )
+    videos = videos_on(html(cards, head=meta("og:image", "/site.png")))
+    assert [video.thumbnail_loc[-8:] for video in videos] == ["gale.jpg", "calm.jpg"]
+
+
+LOCKED = {
+    "an attribute": '<div data-movie="/v/film.mp4" data-password="x"><button>Open</button></div>',
+    "a hidden box": f'<div><input type="password"><div hidden>{clip("film")}</div></div>',
+    "a paywall": f'<div class="members-only" style="display:none">{clip("film")}</div>',
+    "a script": "<script>if (password === 'x') { player.src = '/v/film.mp4' }</script>",
+    "a catalogue": '<div data-films=\'[{"video": "/v/film.mp4", "password": "x"}]\'></div>',
+}
+OPEN = {
+    "a login form": f"<div><input type=email><input type=password><p hidden>{clip('film')}</div>",
+    "a visible player": f'<div class="premium"><input type="password">{clip("film")}</div>',
+    "an empty password": '<div data-movie="/v/film.mp4" data-password=""></div>',
+}
+
+
+@pytest.mark.parametrize("kind", LOCKED | OPEN)
+def test_a_file_behind_a_password_is_not_listed(kind):
+    page = post("The crossing", clip("trailer") + (LOCKED | OPEN)[kind], meta("og:image", "/a.png"))
+    names = [video.content_loc.rpartition("/")[2] for video in videos_on(page)]
+    assert names == (["trailer.mp4"] if kind in LOCKED else ["trailer.mp4", "film.mp4"])

@@ -1,0 +1,88 @@
+"""Which page lists a video, judged from what the pages hold."""
+
+import pytest
+
+from tests.pipelines.selection.sites import clip, embed, html, judged, listed, meta, post, rules_of
+
+TEXT = "<p>Chop from both faces, and pare to the line.</p>"
+MORTISE = post("Cutting a mortise", clip("img_4410") + TEXT)
+LINK = '<a href="/mortise/">Cutting a mortise</a>'
+TEASERS = {
+    "a linked heading": f"<h2>{LINK}</h2>{{player}}",
+    "a heading in a link": '<a href="/mortise/"><h1>Cutting a mortise</h1></a>{player}<p>Chop.</p>',
+    "a heading below": f"<article>{{player}}<h3>{LINK}</h3></article>",
+    "a plain link": f"<div>{{player}}{LINK}</div>",
+    "a link to read on": "<div><h2>Cutting a mortise</h2>{player}<a href=/mortise/>More</a></div>",
+}
+
+
+@pytest.mark.parametrize("teaser", TEASERS)
+def test_a_list_yields_to_the_post(teaser):
+    archive = post("Joints", TEASERS[teaser].format(player=clip("img_4410")))
+    assert list(listed({"/j": archive, "/mortise/": MORTISE})) == ["/mortise/"]
+    assert judged({"/j": archive, "/mortise/": MORTISE})[0]["/j"].is_list
+    closed = post("Cutting a mortise", clip("img_4410"), meta("robots", "noindex"))
+    assert listed({"/j": archive, "/mortise/": closed}) == {}
+
+
+def test_a_post_does_not_yield_to_the_category_that_it_links_to():
+    linking = post("Cutting a mortise", f'<p><a href="/j">Joints</a></p>{clip("a")}{TEXT}')
+    archive = post("Joints", f'<h2><a href="/mortise/">Cutting a mortise</a></h2>{clip("a")}')
+    assert list(listed({"/j": archive, "/mortise/": linking})) == ["/mortise/"]
+
+
+@pytest.mark.parametrize(
+    ("path", "copy"),
+    [
+        (
+            "/mortise/kommentare-2/",
+            post("Cutting a mortise", clip("img_4410") + TEXT + "<p>Thanks!</p>"),
+        ),
+        (
+            "/mortise/2/",
+            post("Cutting a mortise (page 2)", clip("img_4410") + "<p>Now for the tenon.</p>"),
+        ),
+        ("/mortise/img_4410/", post("img_4410", clip("img_4410"))),
+        ("/mortise/chisel-work/", post("Chisel work", clip("img_4410"))),
+        ("/?attachment_id=7", post("img_4410", clip("img_4410"))),
+        ("/m", MORTISE),
+    ],
+)
+def test_pages_with_the_same_content_count_once(path, copy):
+    pages = {"/": html('<a href="/mortise/">Mortise</a>'), "/mortise/": MORTISE, path: copy}
+    assert list(listed(pages)) == ["/mortise/"]
+
+
+def test_a_gallery_that_names_its_videos_beats_a_page_that_does_not():
+    named = "".join(f"<h2>Film {name}</h2>{embed(n)}" for n, name in enumerate("ABCD"))
+    pages = {"/films": post("Films", named), "/old": post("Old", embed(0) + embed(1) + embed(2))}
+    assert {path: len(videos) for path, videos in listed(pages).items()} == {"/films": 4}
+
+
+def test_a_teaser_is_listed_if_its_page_has_no_video():
+    slide = '<li data-youtube="https://youtu.be/Kn0t_x9Qw0{0}"><h3>Boat {0}</h3>'
+    slide += '<a href="/{0}">More</a></li>'
+    pages = {
+        "/work": post("Work", slide.format(1) + slide.format(2)),
+        "/1": post("One", embed(1)),
+        "/2": post("Two", TEXT),
+    }
+    titles = {path: [video.title for video in videos] for path, videos in listed(pages).items()}
+    assert titles == {"/1": ["One"], "/work": ["Boat 2"]}
+
+
+def test_a_video_in_many_articles_is_listed_once():
+    pages = {f"/p/{n}": post(f"Story {n}", clip("e") * (n < 10)) for n in range(30)}
+    assert list(listed(pages)) == ["/p/0"]
+
+
+def test_a_video_that_no_page_lists_has_one_finding():
+    pages = {
+        f"/{n}": post(f"Story {n}", TEXT) + f"<footer>{clip('promo')}</footer>" for n in range(5)
+    }
+    assert (listed(pages), rules_of(pages)) == ({}, ["listed-nowhere"])
+
+
+def test_a_locked_video_has_a_finding():
+    page = post("Film", '<div data-movie="/v/film.mp4" data-password="x"></div>')
+    assert rules_of({"/film": page}) == ["locked-video"]
