@@ -63,20 +63,24 @@ def candidates(markers: Markers, root: Element, tags: Set[str]) -> Candidates:
     elements = list(root.iter(*tags))
     if markers.match_everything:
         return Candidates(elements, [])
-    # One search through all the start tags is far quicker than a search through each.
-    text = _as_lines([(f"<{one.tag}", one.items()) for one in elements]).lower()
-    marked = {elements[line]: line for line in markers.all.lines(text)}
-    lines = text.split(b"\n")
-    ordinary = {
-        element: None
-        for element, line in marked.items()
-        if element.tag in _ORDINARY_TAGS
+    # One search through all the attributes is far quicker than a search through each.
+    text = _as_lines(map(Element.items, elements)).lower()
+    marked = [elements[line] for line in markers.all.lines(text)]
+    ordinary = [one for one in marked if _is_ordinary(markers, one)]
+    names = list({one.tag for one in elements} if tags is _ANY_TAG else tags)
+    telling = markers.marked([f"<{name}" for name in names])
+    by_name = root.iter(*HOLD_CONTENT, *(name for n, name in enumerate(names) if n in telling))
+    wanted = set(marked).difference(ordinary)
+    wanted.update(one for one in by_name if one.tag not in HOLD_CONTENT or one.text)
+    return Candidates(list(filter(wanted.__contains__, elements)), ordinary)
+
+
+def _is_ordinary(markers: Markers, element: Element) -> bool:
+    return (
+        element.tag in _ORDINARY_TAGS
         and _ORDINARY_ATTRIBUTES.issuperset(element.keys())
-        and not markers.specific.starts(lines[line])
-    }
-    holders = {one for one in root.iter(*HOLD_CONTENT) if not len(one) and one.text}
-    wanted = (marked.keys() - ordinary.keys()) | holders
-    return Candidates(list(filter(wanted.__contains__, elements)), list(ordinary))
+        and not markers.specific.starts(_as_lines([element.values()]).lower())
+    )
 
 
 def _may_be_quoted(text: bytes, searched: int, position: int) -> bool:

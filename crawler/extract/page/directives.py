@@ -1,6 +1,7 @@
 """Robots directives, from meta tags and `X-Robots-Tag` headers."""
 
 import re
+from functools import lru_cache
 
 from pipelines.model.page import PageFacts
 from pipelines.values.dates import w3c_date
@@ -15,6 +16,17 @@ _UNAVAILABLE = re.compile(
 
 def apply_directives(text: str, facts: PageFacts) -> None:
     """Add one tag's or header's rules for Googlebot to `facts`. The strictest rule stands."""
+    noindex, nofollow, until = _directives(text)
+    facts.noindex |= noindex
+    facts.nofollow |= nofollow
+    if until:
+        facts.unavailable_after = min(until, facts.unavailable_after or until)
+
+
+# A site repeats the same few texts on all its pages.
+@lru_cache(maxsize=8)
+def _directives(text: str) -> tuple[bool, bool, str | None]:
+    """Whether the text says noindex and nofollow, and its `unavailable_after` date."""
     ours, parts = True, []
     for part in text.split(","):
         if (agent := _AGENT.match(part)) and _is_agent(agent[1].lower()):
@@ -24,10 +36,9 @@ def apply_directives(text: str, facts: PageFacts) -> None:
     rules = ",".join(parts)
     # `max-image-preview: none` is not the directive `none`.
     words = set(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", " ".join(rules.lower().split()))))
-    facts.noindex |= bool(words & {"noindex", "none"})
-    facts.nofollow |= bool(words & {"nofollow", "none"})
-    if (until := _UNAVAILABLE.search(rules)) and (date := w3c_date(until[1])):
-        facts.unavailable_after = min(date, facts.unavailable_after or date)
+    until = _UNAVAILABLE.search(rules)
+    noindex, nofollow = (bool(words & {word, "none"}) for word in ("noindex", "nofollow"))
+    return noindex, nofollow, w3c_date(until[1]) if until else None
 
 
 def _is_agent(name: str) -> bool:

@@ -11,18 +11,26 @@ from pipelines.model.page import PageFacts
 from pipelines.urls import absolute
 
 _LINK_ATTRIBUTES = ("rel", "href", "hreflang", "lang", "media", "type")
+_META_ATTRIBUTES = ("name", "property", "content")
+_RELATIONS = ("canonical", "sitemap", "alternate", "next", "prev")
+_LINK = ", ".join(f'[rel~="{name}" i]' for name in _RELATIONS)
+_META = ", ".join(
+    [f'[name="{name}" i]' for name in ("robots", "googlebot", "description")]
+    + [f'[property="{name}"]' for name in ("og:description", "og:image")]
+)
+# Each selector adds to the cost of every element, so there are as few as can be.
 _SCHEMA = (
     frostwork.Page()
-    .field_all("links", "a::attr(href), area::attr(href)")
-    .field("base", "base::attr(href)")
+    .field_all("links", ":is(a, area)::attr(href)")
     .field("language", "html::attr(lang)")
     .field("title", "title::text")
-    .field("description", 'meta[name="description" i]::attr(content)')
-    .field("og:description", 'meta[property="og:description"]::attr(content)')
-    .field("image", 'meta[property="og:image"]::attr(content)')
-    .field_all("robots", 'meta:is([name="robots" i], [name="googlebot" i])::attr(content)')
     .field_all("head_canonicals", 'head link[rel~="canonical" i]::attr(href)')
-    .many("relations", "link[href]", {name: f"::attr({name})" for name in _LINK_ATTRIBUTES})
+    .many("metas", f"meta:is({_META})", {name: f"::attr({name})" for name in _META_ATTRIBUTES})
+    .many(
+        "relations",
+        f"link[href]:is({_LINK})",
+        {name: f"::attr({name})" for name in _LINK_ATTRIBUTES},
+    )
 )
 _FEED = re.compile(r"(?:rss|atom)\+xml", re.IGNORECASE)
 _MAX_TRANSLATIONS = 500
@@ -39,16 +47,20 @@ class Scan(NamedTuple):
 
 def scan(html: bytes, url: str) -> Scan:
     """Scan a page in UTF-8."""
-    item, navigation = _SCHEMA.extract_with_navigation(html, url, "utf-8", base_url=False)
-    written_base = item.get("base")
-    base = (written_base and absolute(written_base, url)) or url
+    item, navigation = _SCHEMA.extract_with_navigation(html, url, "utf-8")
+    base = url if navigation.base_url == url else absolute(navigation.base_url or "") or url
     facts = PageFacts(language=(item.get("language") or "").strip()[:35] or None)
     # What pages without video share with others tells selection what the site's template is.
     facts.full_title = _start_of(item.get("title"))
-    facts.description = _start_of(item.get("og:description") or item.get("description"))
-    facts.image = absolute(image, base) if (image := item.get("image")) else None
-    for content in item.get_all("robots"):
-        apply_directives(content, facts)
+    metas: dict[str, str] = {}
+    for meta in item.value("metas"):
+        name, content = (meta["name"] or "").lower(), meta["content"] or ""
+        if name in ("robots", "googlebot"):
+            apply_directives(content, facts)
+        else:
+            metas.setdefault(meta["property"] or name, content)
+    facts.description = _start_of(metas.get("og:description") or metas.get("description"))
+    facts.image = absolute(image, base) if (image := metas.get("og:image")) else None
     if (refresh := navigation.meta_refresh) and refresh.delay < 1:
         target = absolute(refresh.url, base)
         facts.refresh = target if target != url else None

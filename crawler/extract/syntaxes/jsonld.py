@@ -3,6 +3,9 @@
 import html
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
 
@@ -27,23 +30,35 @@ def is_json_ld(script: Element) -> bool:
     return "ld+json" in script.get("type", "").lower()
 
 
+class _Block(NamedTuple):
+    script: Element
+    text: str
+    is_valid: bool
+
+
 class JsonLd:
     """The objects in all the JSON-LD blocks of a page."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._graph = Graph(source, Syntax.JSON_LD)
-        self._found: list[tuple[Element, tuple[Node, str, bool]]] = []
         # The VideoObjects that vidmap itself wrote, which are no source of videos or values.
         self.injected: list[Node] = []
-        blocks = filter(is_json_ld, source.tags["script"])
-        for number, script in enumerate(blocks, 1):
-            for found in nodes_in(self._data(script.text or "", number)):
+        scripts = filter(is_json_ld, source.tags["script"])
+        self._blocks = [self._checked(script, number) for number, script in enumerate(scripts, 1)]
+
+    @cached_property
+    def _found(self) -> list[tuple[Element, tuple[Node, str, bool]]]:
+        """Every object with its block. Most pages have no video, and never need this."""
+        everything = []
+        for block in self._blocks:
+            for found in nodes_in(_data(block)):
                 if "sdPublisher" in found[0] and is_marked(found[0]):
                     self._set_aside(found[0])
                 else:
                     self._graph.add(found[0])
-                    self._found.append((script, found))
+                    everything.append((block.script, found))
+        return everything
 
     @property
     def own_nodes(self) -> Iterator[Node]:
@@ -51,6 +66,8 @@ class JsonLd:
         return (node for _, (node, key, _) in self._found if key in ("", "@graph"))
 
     def sightings(self) -> Iterator[tuple[Element, Sighting]]:
+        if not any(self._source.markers.within(block.text) for block in self._blocks):
+            return
         for script, found in self._found:
             if may_declare_video(found[0]) and (sighting := self._graph.sighting(*found)):
                 yield script, sighting
@@ -61,23 +78,30 @@ class JsonLd:
         # Emptying it keeps the objects inside it from being visited.
         node.clear()
 
-    def _data(self, block: str, number: int) -> object:
-        if not (text := _unwrapped(block.strip())):
-            return None
+    def _checked(self, script: Element, number: int) -> _Block:
+        """Report a block's bad syntax, which extruct forgives and search engines do not."""
+        text = _unwrapped((script.text or "").strip())
         try:
-            # extruct forgives faults that search engines do not, so check the syntax first.
-            msgspec.json.decode(text, type=msgspec.Raw)
-            # Templates sometimes encode a block twice.
-            if text[0] == '"':
-                return _repaired(msgspec.json.decode(text))
-            return extruct_readers.json_ld(text)
+            msgspec.json.decode(text or "{}", type=msgspec.Raw)
         except RecursionError:
             self._source.faults.append(past_limit("levels of JSON", MAX_JSON_DEPTH))
-            return None
+            return _Block(script, "", is_valid=False)
         except ValueError as error:
             start = " ".join(text[:200].split())[:80]
             self._source.faults.append(Fault("broken-json-ld", start, f"block {number}: {error}"))
-        return _repaired(text)
+            return _Block(script, text, is_valid=False)
+        return _Block(script, text, is_valid=bool(text))
+
+
+def _data(block: _Block) -> object:
+    if not block.is_valid:
+        return _repaired(block.text)
+    with suppress(ValueError):
+        # Templates sometimes encode a block twice.
+        if block.text[0] == '"':
+            return _repaired(msgspec.json.decode(block.text))
+        return extruct_readers.json_ld(block.text)
+    return None
 
 
 def _unwrapped(text: str) -> str:
