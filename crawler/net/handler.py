@@ -18,6 +18,7 @@ from service_identity import VerificationError
 from twisted.internet.address import IPv4Address, IPv6Address
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
+from twisted.web.http import _ChunkedTransferDecoder
 
 from crawler.net.dns import Address, Resolver
 from crawler.net.messages import unreachable
@@ -30,6 +31,7 @@ MAX_HEADER_BYTES = 256 * 1024
 _STATUS_LINE = re.compile(rb"\s*HTTP/[\d.]+\s+(\d{3})", re.IGNORECASE)
 _HEADER_NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
 _LENGTH = re.compile(rb"\d+(?:\s*,\s*\d+)*")
+_CHUNK_SIZE_LINE = re.compile(rb"([0-9A-Fa-f]+)[ \t]*(?:;[^\n]*)?\r?\n")
 _CODES = SSL.X509VerificationCodes
 _CERTIFICATE_CAUSES = {
     _CODES.ERR_CERT_HAS_EXPIRED: Cause.CERTIFICATE_EXPIRED,
@@ -46,7 +48,31 @@ class HttpHandler(http11.HTTP11DownloadHandler):
         self._pool.crawler = crawler  # type: ignore[attr-defined]
 
 
+class _ChunkDecoder(_ChunkedTransferDecoder):
+    """Accepts a size that is padded with spaces, and lines that end without a carriage return."""
+
+    def _dataReceived_CHUNK_LENGTH(self) -> bool:
+        if line := _CHUNK_SIZE_LINE.match(self._buffer):
+            self._replace_start(line.end(), line[1] + b"\r\n")
+        return super()._dataReceived_CHUNK_LENGTH()
+
+    def _dataReceived_CRLF(self) -> bool:
+        if self._buffer.startswith(b"\n"):
+            self._replace_start(1, b"\r\n")
+        return super()._dataReceived_CRLF()
+
+    def _dataReceived_TRAILER(self) -> bool:
+        if self._buffer.startswith(b"\n"):
+            self._replace_start(1, b"\r\n")
+        return super()._dataReceived_TRAILER()
+
+    def _replace_start(self, length: int, text: bytes) -> None:
+        self._buffer[:length] = text
+        self._start = 0
+
+
 class _Parser(http11._LenientHTTPClientParser):
+    _transferDecoders = {b"chunked": _ChunkDecoder}
     MAX_LENGTH = MAX_HEADER_BYTES
     _header_bytes = 0
 

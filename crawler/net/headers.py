@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import quote_from_bytes
 
 # Only the first line of these counts.
-_SINGLE = frozenset(
-    {"content-length", "content-range", "etag", "last-modified", "refresh", "retry-after"}
-)
+_SINGLE = {"content-length", "content-range", "etag", "last-modified", "retry-after"}
+_SINGLE |= {"location", "refresh"}
+_WITH_URLS = {"link", "location", "refresh"}
 _ASCII = bytes(range(128))
 _MEDIA_TYPE = re.compile(r'(?:^|,)\s*(([\w.+-]+/[\w.+-]+)\s*(?:;(?:"[^"]*"|[^,])*)?)', re.ASCII)
 
@@ -16,15 +16,15 @@ def decoded_headers(headers: Mapping[bytes, Sequence[bytes]]) -> dict[str, str]:
     decoded = {}
     for raw_name, values in headers.items():
         name = raw_name.decode("latin-1").lower()
+        # Lines stay apart, because a value may hold commas.
+        lines = b"\n".join(values[:1] if name in _SINGLE else values)
         if name == "content-type":
             decoded[name] = content_type_in(values)
-        elif name == "location" and values:
+        elif name in _WITH_URLS:
             # The server gets back the very bytes that it sent, whatever their encoding.
-            decoded[name] = quote_from_bytes(values[0], _ASCII)
+            decoded[name] = quote_from_bytes(lines, _ASCII)
         else:
-            # Lines stay apart, because a value may hold commas.
-            lines = values[:1] if name in _SINGLE else values
-            decoded[name] = b"\n".join(lines).decode("utf-8", "replace")
+            decoded[name] = lines.decode("utf-8", "replace")
     return decoded
 
 

@@ -84,6 +84,15 @@ def test_what_a_browser_reads_is_read(receive, head):
     assert response.body == b"<p>Knots"
 
 
+@pytest.mark.parametrize("end", [b"\r\n", b"  \r\n", b" ;a=b\r\n", b"\n"])
+def test_chunks_as_servers_write_them(receive, end):
+    newline = b"\n" if end == b"\n" else b"\r\n"
+    chunks = b"".join(b"%x" % len(data) + end + data + newline for data in (b"\nKn", b"ots", b""))
+    head = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n"
+    assert receive(head + chunks).body == b"\nKnots"
+    assert receive(head + chunks[:10]).cause is Cause.CUT_SHORT
+
+
 def test_headers_have_a_limit_and_twisted_keeps_its_own(receive):
     response = receive(b"HTTP/1.1 200 OK\r\n" + b"X-Padding: 1234567890\r\n" * 12_000 + b"\r\n")
     assert response.cause is Cause.CONNECTION_FAILED
