@@ -12,18 +12,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipelines.errors import UsageError
+from pipelines.rules import RULES
 from pipelines.tables import MAX_BYTES, Table, read_tables, tables_in
 from pipelines.urls import absolute, bare_host, plain_escapes
 from pipelines.urls.extensions import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, extension_of
+from pipelines.values.dates import w3c_date
 
 Rows = list[list[str]]
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-# A date in any other style, a number, or a mark for no value.
+# A date, a number, or a mark for no value.
 _NO_WORDS = re.compile(r"[\W\d]*|n/?a|.*\b\d{4}\b.*", re.IGNORECASE)
-# Google's placeholder for a page that it has not crawled.
-_NEVER = "1970-01-01"
 _INDEXED = re.compile(r"(?:video )?indexed", re.IGNORECASE)
+# The name of a row or a column that holds reasons. A download's own reason needs no such name.
+_REASON_LABEL = re.compile(
+    r"reason|issue|status|grund|problem[ae]?|problème|raison|motivo|motif|reden|理由|問題|原因",
+    re.IGNORECASE,
+)
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -80,7 +84,7 @@ def _stated_reason(rows: Rows) -> str | None:
         return None
     others = [row for row in rows[1:] if not _names_sitemap(row)]
     # A lone row in another language may be the sitemap's.
-    if not others or (len(rows) == 2 and others[0][0].lower() not in ("issue", "reason")):
+    if not others or (len(rows) == 2 and not _REASON_LABEL.fullmatch(others[0][0])):
         return None
     return others[-1][1]
 
@@ -102,7 +106,7 @@ def _names_sitemap(row: list[str]) -> bool:
 
 
 def _videos(rows: Rows, site: str | None, status: str | None) -> Iterator[ReportedVideo]:
-    if _is_filters(rows) or not (rows := list(filter(_has_url, rows))):
+    if _is_filters(rows) or not any(map(_has_url, rows)):
         return
     columns = [list(column) for column in zip_longest(*rows, fillvalue="")]
 
@@ -117,11 +121,13 @@ def _videos(rows: Rows, site: str | None, status: str | None) -> Iterator[Report
     )
     pages = take(lambda cell: _is_page(cell, own_host if on_site else None))
     videos = take(lambda cell: _url(cell) and extension_of(cell) not in IMAGE_EXTENSIONS)
-    dates = take(_DATE.match)
-    reasons = take(lambda cell: not (_url(cell) or _NO_WORDS.fullmatch(cell)))
+    dates = take(w3c_date)
+    # Any other column of words holds the user's own notes.
+    known = {rule.search_console for rule in RULES.values() if rule.search_console}
+    reasons = take(lambda cell: cell in known or _REASON_LABEL.fullmatch(cell))
     for page, video, crawled, said in zip(pages, videos, dates, reasons, strict=True):
         if page_url := _url(page):
-            day = found[0] if (found := _DATE.match(crawled)) and found[0] != _NEVER else None
+            day = found[:10] if (found := w3c_date(crawled)) else None
             reason = status or (None if _NO_WORDS.fullmatch(said) else said)
             indexed = bool(_INDEXED.fullmatch(reason)) if reason else None
             yield ReportedVideo(page_url, _url(video), day, None if indexed else reason, indexed)

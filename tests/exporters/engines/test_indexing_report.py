@@ -100,9 +100,9 @@ def test_columns_are_found_by_their_content(tmp_path_factory, order, separator, 
 
 def test_a_column_can_give_each_row_its_status(tmp_path):
     path = tmp_path / "joined.csv"
-    path.write_text(f"Status,URL\nVideo indexed,{SITE}a\nThumbnail is transparent,{SITE}b\n")
+    path.write_text(f"Notes,Grund,URL\nfine,Video indexed,{SITE}a\nask,Kein Bild,{SITE}b\n")
     found = [(video.reason, video.indexed) for video in read_indexing_report(path)]
-    assert found == [(None, True), ("Thumbnail is transparent", False)]
+    assert found == [(None, True), ("Kein Bild", False)]
 
 
 def test_other_files_are_refused_with_the_cause(tmp_path):
