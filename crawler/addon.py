@@ -51,6 +51,8 @@ _DEFAULTS = {
     "CONCURRENT_REQUESTS_PER_DOMAIN": 512,
     "RESPONSE_MAX_ACTIVE_SIZE": 0,
     "DOWNLOAD_WARNSIZE": 0,
+    # An application and its web server may each compress the page.
+    "COMPRESSION_MAX_ENCODINGS": 2,
     "DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS": True,
     # Googlebot asks for no language.
     "DEFAULT_REQUEST_HEADERS": {"Accept-Language": None},
