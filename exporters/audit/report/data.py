@@ -19,6 +19,11 @@ T = TypeVar("T")
 
 # Records are unzipped a batch at a time, when the reader opens a row.
 _BATCH = 500
+# The names that the scripts give to the values of `_video_row`.
+_VIDEO_FIELDS = (
+    *("title", "page", "pattern", "status", "onWatchPage", "obstacle", "listing"),
+    *("duration", "player", "keys", "ranks", "google"),
+)
 
 
 def data_elements(summary: AuditSummary, results: AuditResults) -> Iterator[str]:
@@ -46,6 +51,7 @@ def _settings(summary: AuditSummary, results: AuditResults) -> dict[str, object]
         "origin": origin_of(summary.site),
         "day": summary.audited_at[:10],
         "batch": _BATCH,
+        "videoFields": _VIDEO_FIELDS,
         "rules": {id_: rule for id_, rule in RULES.items() if id_ in named},
         "obstacles": {each.value: [each.label, each.advice] for each in Obstacle},
     }

@@ -30,6 +30,7 @@ FLAGS = [
 ]
 HOSTILE = "</script><img src=x onerror=\"document.title='owned'\"><!--<script>{{7*7}}"
 LONG = "How to splice " + "three-strand and eight-plait rope " * 4 + "without a fid"
+CUT = "Whipping and seizing the ends of every line on board before the winter lay-up, with only"
 HEBREW = "איך קושרים קשר הצלה?"
 MANY = 1301
 
@@ -64,7 +65,7 @@ def report(tmp_path_factory):
         video_page(quote("קשר"), title=HEBREW, folder=quote("видео")),
         hosted_page("tube", "https://www.youtube.com/embed/Kn0t_x9Qw01"),
         hosted_page("meo", "https://player.vimeo.com/video/76979871"),
-        *(long, video_page("last")),
+        *(long, video_page("last", title=CUT)),
     )
     stored.sitemap(urlset(listing("old0", f"{SITE}archive/old0", title="Sold boat")))
     player = MeasuredPlayer(f"{SITE}w/0", Box(8, 980, 396, 222))
@@ -164,6 +165,7 @@ def test_search_finds_what_people_paste(page):
     for typed, title in {
         LONG: LONG,
         "without a fid": LONG,
+        f"{CUT} twine and a needle": CUT,
         "BEND cafe": "Café bend",
         "sailor's hitch": "The sailor\u2019s hitch",
         "https://www.youtube.com/watch?v=Kn0t_x9Qw01&t=5s": "Knot tube",

@@ -20,48 +20,20 @@ const LISTINGS = {
   right: "Right",
 };
 
-function videoOf(
-  [
-    title,
-    page,
-    pattern,
-    status,
-    onWatchPage,
-    obstacle,
-    listing,
-    duration,
-    player,
-    keys,
-    ranks,
-    google,
-  ],
-  place,
-) {
-  let step = status || "sitemap-only";
-  if (status === "indexable")
-    step = !obstacle ? "eligible" : onWatchPage ? "player-unseen" : "no-watch-page";
-  const rules = Object.keys(ranks);
-  const [errors, warnings] = [0, 1].map(
-    (rank) => rules.filter((rule) => ranks[rule] === rank).length,
-  );
-  return {
-    title: title || keys[0],
-    page,
-    pattern,
-    status,
-    onWatchPage,
-    obstacle,
-    listing,
-    duration,
-    player,
-    keys,
-    rules,
-    google,
-    place,
-    step,
-    errors,
-    warnings,
-  };
+function videoOf(row, place) {
+  const video = { place };
+  settings.videoFields.forEach((name, column) => (video[name] = row[column]));
+  video.title ||= video.keys[0];
+  video.step = stepOf(video);
+  video.rules = Object.keys(video.ranks);
+  const count = (rank) => video.rules.filter((rule) => video.ranks[rule] === rank).length;
+  return Object.assign(video, { errors: count(0), warnings: count(1) });
+}
+
+function stepOf({ status, obstacle, onWatchPage }) {
+  if (status !== "indexable") return status || "sitemap-only";
+  if (!obstacle) return "eligible";
+  return onWatchPage ? "player-unseen" : "no-watch-page";
 }
 
 const allVideos = () => dataList("videos", videoOf);
