@@ -1,5 +1,7 @@
 """Decide whether a page stands for another, by its canonical or by a temporary redirect."""
 
+import re
+
 from pipelines.model.fault import Fault
 from pipelines.model.flaws import Flaw
 from pipelines.model.page import Outcome, Page
@@ -8,6 +10,7 @@ from pipelines.model.sighting import PageVideo
 from pipelines.selection.linked_pages import MAX_HOPS, LinkedPage, LinkedPages
 from pipelines.urls import host_of
 
+_PAGE_NUMBER = re.compile(r"[/?]+[\w/-]*page[-=/]\d{1,4}/?")
 _CLOSED = {
     Reason.NOINDEX: "it is marked noindex",
     Reason.PAGE_BLOCKED: "robots.txt closes it to Googlebot",
@@ -85,4 +88,15 @@ class Canonical:
 
 
 def _declared_by(page: Page) -> str:
-    return page.facts.canonical or page.url
+    canonical = page.facts.canonical or page.url
+    return page.url if _is_later_page(canonical, page) else canonical
+
+
+def _is_later_page(url: str, page: Page) -> bool:
+    """Whether a URL only adds a page number to the page's own.
+
+    WordPress names a post's newest page of comments as the post's canonical. That URL changes as
+    comments come in, and the site's own links lead to the post.
+    """
+    added = url.removeprefix(page.url.rstrip("/"))
+    return added != url and _PAGE_NUMBER.fullmatch(added) is not None

@@ -26,7 +26,7 @@ from pipelines.selection.policy import Policy
 from pipelines.selection.signs import SignReader
 from pipelines.selection.teasers import (
     is_whole_video_teaser,
-    with_stranded_teasers,
+    with_teasers_checked,
     withheld_objection,
 )
 from pipelines.selection.template import Template, UnlearnedTemplate
@@ -168,7 +168,7 @@ class Judge:
         checks: CheckResults,
         linked: LinkedPages,
     ) -> JudgedPage:
-        page = with_additions(with_stranded_teasers(page, linked), self._overrides)
+        page = with_additions(with_teasers_checked(page, linked), self._overrides)
         topic = Topic(page, template, self.policy.site)
         subject = _subject(topic, losses, checks)
         decisions = [self._overrides.decide(page.url, seen.keys) for seen in page.videos]

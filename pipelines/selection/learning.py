@@ -10,7 +10,7 @@ from pipelines.selection.eligibility import page_objection
 from pipelines.selection.linked_pages import LinkedPages
 from pipelines.selection.policy import Policy
 from pipelines.selection.site_wide import select
-from pipelines.selection.teasers import with_stranded_teasers, withheld_objection
+from pipelines.selection.teasers import with_teasers_checked, withheld_objection
 from pipelines.selection.template import Template, uses_of
 from pipelines.selection.topic import Topic, in_content, is_home_page
 from pipelines.store import Store
@@ -45,7 +45,7 @@ class SiteModel:
 
         def topic_at(url: str) -> Topic | None:
             page = pages.get(url)
-            return Topic(with_stranded_teasers(page, linked), self.template, site) if page else None
+            return Topic(with_teasers_checked(page, linked), self.template, site) if page else None
 
         with self._videos.building():
             self._phrases.clear()
@@ -71,7 +71,7 @@ class SiteModel:
     ) -> Iterator[tuple[str, int, list[str]]]:
         """Count what each page shows, and yield the videos that it could list."""
         for stored in self._store.pages.with_videos():
-            page = with_stranded_teasers(stored, linked)
+            page = with_teasers_checked(stored, linked)
             self._count_uses(page)
             self.matched_selectors.update(page.facts.selectors)
             if page_objection(page, checks):

@@ -12,12 +12,21 @@ from pipelines.values.phrases import phrase
 _WITHHELD = (Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.EXCLUDED, Reason.EXPIRED)
 
 
-def with_stranded_teasers(page: Page, pages: LinkedPages) -> Page:
-    """Count as the page's own each teaser whose linked page turns out to have no video."""
-    if not any(map(is_whole_video_teaser, page.videos)):
+def with_teasers_checked(page: Page, pages: LinkedPages) -> Page:
+    """Correct what the page's links suggested, where the linked pages turn out to have no video.
+
+    A teaser for such a page is the page's own video, and does not make the page a list.
+    """
+    stranded = [_leads_to_no_video(seen, pages) for seen in page.videos]
+    if not any(stranded):
         return page
-    videos = [replace(x, ignored=None) if _is_stranded(x, pages) else x for x in page.videos]
-    return replace(page, videos=videos)
+    videos = [
+        replace(seen, ignored=None) if is_stranded and is_whole_video_teaser(seen) else seen
+        for seen, is_stranded in zip(page.videos, stranded, strict=True)
+    ]
+    others = (seen for seen, is_stranded in zip(videos, stranded, strict=True) if not is_stranded)
+    listing = page.facts.listing and any(map(_link_of, others))
+    return replace(page, videos=videos, facts=replace(page.facts, listing=listing))
 
 
 def is_whole_video_teaser(seen: PageVideo) -> bool:
@@ -52,10 +61,10 @@ def _link_of(seen: PageVideo) -> str | None:
     return next((card.link for card in seen.cards if card.link), None)
 
 
-def _is_stranded(seen: PageVideo, pages: LinkedPages) -> bool:
-    if not is_whole_video_teaser(seen):
+def _leads_to_no_video(seen: PageVideo, pages: LinkedPages) -> bool:
+    if not (link := _link_of(seen)):
         return False
-    target = pages.behind_link(_link_of(seen) or "")
+    target = pages.behind_link(link)
     if target.keys or not target.page or target.page.outcome is not Outcome.OK:
         return False
     facts = target.page.facts

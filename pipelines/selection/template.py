@@ -45,8 +45,8 @@ class Template:
     def has_title(self, title: str) -> bool:
         return self._is_shared(_Role.TITLE, title) or self._is_shared(_Role.SUFFIX, title)
 
-    def has_text(self, text: str) -> bool:
-        return self._is_shared(_Role.TEXT, text)
+    def has_text(self, text: str, least: int = SHARED) -> bool:
+        return self._is_shared(_Role.TEXT, text, least)
 
     def has_image(self, url: str) -> bool:
         spread = self._spread(_Role.IMAGE, url)
@@ -86,27 +86,27 @@ def uses_of(page: Page, videos: list[PageVideo], is_home: bool) -> Iterator[Use]
     A post's text is repeated on its comment pages and in lists, but always for the same video.
     Counting those subjects, and not pages, keeps it from looking like template.
     """
-    facts, page_id = page.facts, hash(page.url)
+    facts = page.facts
     has_video = bool(videos)
     subject = hash(videos[0].keys[0] if videos else without_query(facts.canonical or page.url))
     own = 0 if is_home else subject
     if title := facts.full_title or facts.title:
         # A promo on every page would give them all one subject.
         titled = 0 if is_home else hash((subject, title))
-        yield Use(_key(_Role.TITLE, title), titled, page_id, is_home, has_video)
+        yield Use(_key(_Role.TITLE, title), titled, titled, is_home, has_video)
         parts = title_parts(title)
         for role, side in ((_Role.PREFIX, parts[:-1]), (_Role.SUFFIX, parts[1:])):
             for part in parts if is_home else side:
-                yield Use(_key(role, part), titled, page_id, is_home, has_video)
+                yield Use(_key(role, part), titled, titled, is_home, has_video)
     if facts.description:
-        yield Use(_key(_Role.TEXT, facts.description), own, page_id, is_home, has_video)
+        yield Use(_key(_Role.TEXT, facts.description), own, own, is_home, has_video)
     if facts.image:
-        yield Use(_key(_Role.IMAGE, facts.image), subject, page_id, False, has_video)
+        yield Use(_key(_Role.IMAGE, facts.image), subject, subject, False, has_video)
     for key in _keys([facts.heading, facts.title, *facts.other_headings], facts.lead):
-        yield Use(key, subject, page_id, False, has_video)
+        yield Use(key, subject, subject, False, has_video)
     for video in videos:
         for key in _keys(*_wording_of(video)):
-            yield Use(key, hash(video.keys[0]), page_id, False, True)
+            yield Use(key, hash(video.keys[0]), subject, False, True)
 
 
 def _wording_of(video: PageVideo) -> tuple[list[str | None], list[str | None]]:

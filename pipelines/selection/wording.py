@@ -19,6 +19,7 @@ from pipelines.values.text import cut
 _CARD, _PAGE = "card", "page"
 # A description of this many characters says something.
 _SUMMARY = 40
+_EVERYWHERE = 10
 _OUTER_URLS = re.compile(r"^(?:https?://\S+\s*)+|\s+https?://\S+$")
 _PART = re.compile(r"(?:parte?|partie|teil|deel|часть) \w{1,3}", re.IGNORECASE)
 
@@ -39,7 +40,7 @@ def choose_titles(topic: Topic, videos: list[Layers]) -> list[Wording | None]:
         video, options = videos[position], candidates[position]
         title = _best(iter(options))
         if title and title.source not in GIVEN and not video.seen.ignored:
-            title = title if video.is_subject else _distinct(topic, options, claims) or title
+            title = title if video.is_subject else _distinct(topic, title, options, claims)
             title = title if title.source == OEMBED else _numbered(title, taken)
         titles[position] = title
     return titles
@@ -51,11 +52,15 @@ def choose_description(topic: Topic, video: Layers, title: Wording | None) -> Wo
     for text, source, is_shared in _descriptions(topic, video, title):
         if source in GIVEN:
             return Wording(text, source)
-        if not (text := _OUTER_URLS.sub("", text)) or _repeats(text, title, topic):
+        if not (text := cut(_OUTER_URLS.sub("", text), MAX_DESCRIPTION)) or _repeats(
+            text, title, topic
+        ):
             continue
         if not is_shared:
-            return Wording(cut(text, MAX_DESCRIPTION), source)
-        last_resort = last_resort or Wording(cut(text, MAX_DESCRIPTION), source, is_shared=True)
+            return Wording(text, source)
+        # A paragraph on very many pages is a plea or a notice, which says less than the title.
+        if text == topic.page.facts.description or not topic.template.has_text(text, _EVERYWHERE):
+            last_resort = last_resort or Wording(text, source, is_shared=True)
     if title and (not last_resort or title.source == _CARD):
         return Wording(title.text, "title", is_shared=True)
     return last_resort
@@ -81,8 +86,12 @@ def _titles(topic: Topic, video: Layers) -> Iterator[Wording]:
         yield from (one for name in names if name in captions for one in topic.name(name, _CARD))
         yield from of_page
     for name in names:
-        is_part = _PART.fullmatch(name) and topic.own_title
-        yield from [_under(topic, name)] if is_part else topic.name(name, _CARD)
+        # A numbered part, or a few words that lead in to the player, mean little by themselves.
+        is_partial = _PART.fullmatch(name) or name.endswith(":")
+        if is_partial and topic.own_title and not video.is_subject:
+            yield _under(topic.own_title, name.rstrip(":"))
+        else:
+            yield from topic.name(name.rstrip(":"), _CARD)
     yield from of_page
 
 
@@ -91,19 +100,22 @@ def _best(options: Iterator[Wording]) -> Wording | None:
     return next((one for one in chain([first], options) if one and not one.is_shared), first)
 
 
-def _distinct(topic: Topic, options: list[Wording], claims: Counter[str]) -> Wording | None:
-    """The best title that no other video of the page could have."""
-    unique = [one for one in options if claims[phrase(one.text)] == 1]
-    best = _best(iter(unique))
-    if not best or not best.is_shared:
-        return best
-    # A heading such as "Trailer" is on many pages, but tells this page's videos apart.
-    return _under(topic, best.text) if topic.own_title else None
+def _distinct(
+    topic: Topic, title: Wording, options: list[Wording], claims: Counter[str]
+) -> Wording:
+    """Replace a title that other videos of the page could have too, if there is one of its own."""
+    own = _best(one for one in options if claims[phrase(one.text)] == 1)
+    if not own or own == title:
+        return title
+    if own.is_shared:
+        # A heading such as "Trailer" is on many pages, but tells this page's videos apart.
+        return _under(topic.own_title, own.text) if topic.own_title else title
+    return _under(title.text, own.text) if title.source == own.source == _CARD else own
 
 
-def _under(topic: Topic, name: str) -> Wording:
+def _under(general: str, name: str) -> Wording:
     name = cut(name, MAX_TITLE // 2)
-    return Wording(f"{cut(topic.own_title or '', MAX_TITLE - len(name) - 2)}: {name}", _CARD)
+    return Wording(f"{cut(general, MAX_TITLE - len(name) - 2).rstrip(':.')}: {name}", _CARD)
 
 
 def _numbered(title: Wording, taken: Counter[str]) -> Wording:

@@ -17,6 +17,7 @@ class Use(NamedTuple):
     key: int
     # The video that it is shown for, or else the page.
     subject: int
+    # What the page as a whole is about. Copies of a page have the same.
     page: int
     is_home_page: bool
     has_video: bool

@@ -246,8 +246,9 @@ class VideoIndex:
         """Mark the lists whose teasers have no links, by where else their videos are.
 
         A gallery has `few` videos or more that are each on a less crowded page too, or that it
-        leaves unnamed. A section's front page has a video of one of the pages below it. Videos on
-        `many` pages show nothing, since they may be furniture.
+        leaves unnamed. A single video leaves a page that is `few` times as crowded as another, and
+        a section's front page if a page below that has it. Videos on `many` pages show nothing,
+        since they may be furniture.
         """
         self._db.execute(
             f"""
@@ -260,13 +261,16 @@ class VideoIndex:
                 WHERE (least < crowd OR crowd >= :few AND NOT signs & {Sign.NAMED})
                 AND signs & {Sign.CONTENT}
                 GROUP BY url HAVING count(*) >= :few
-            ), front AS (
+            ), outranked AS (
+                SELECT url, position FROM better JOIN presence USING (video)
+                WHERE crowd >= :few * least AND signs & {Sign.CONTENT}
+                UNION
                 SELECT above.url, above.position FROM {_BELOW}
                 WHERE (above.crowd > 1 OR NOT above.has_text OR above.label = below.heading)
                 AND below.signs & {Sign.CONTENT | Sign.LISTING} = {Sign.CONTENT}
             )
             UPDATE presence SET signs = signs | {Sign.LISTING}
-            WHERE NOT signs & {Sign.SUBJECT} AND (url IN gallery OR (url, position) IN front)
+            WHERE NOT signs & {Sign.SUBJECT} AND (url IN gallery OR (url, position) IN outranked)
             """,
             {"few": few, "many": many},
         )

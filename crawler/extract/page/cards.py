@@ -24,6 +24,7 @@ from pipelines.values.text import tidy
 _NEAR = 3
 # A label of this many characters says enough to be part of the description as well.
 _TELLING = 50
+_LEAD_IN = 30
 
 
 def read_cards(source: Source, content: Content) -> list[Place]:
@@ -62,7 +63,7 @@ class _CardReader:
         caption = _caption(place)
         names = [name for name in self._names(place, caption) if name]
         own = (name for name in names if not self._is_page_heading(name))
-        titles = (tidy(wording.as_title(name.text), MAX_TITLE) for name in own)
+        titles = map(_title, own)
         passages = self._passages(place, names[0] if names else None)
         is_tile = not self._is_alone and self._is_small(place)
         return Card(
@@ -166,10 +167,11 @@ class _CardReader:
 
     def _link(self, place: Place, names: list[Block]) -> str | None:
         """The page that the video's name links to, or else the first that its card does."""
-        linked = [
-            name for name in names[: 2 - self._is_alone] if name.is_heading or not self._is_alone
-        ]
-        linked += [place.heading] if place.heading and not linked else []
+        if self._is_alone:
+            # Menus have links whose class makes them look like headings.
+            linked = [name for name in names if name.heading is not None][:1]
+        else:
+            linked = [*names[:1], *(name for name in names if name.is_heading)][:2]
         links: Iterable[Element | None] = [name.link for name in linked]
         if url := next(filter(None, map(self._content.other_page, links)), None):
             place.is_teaser = True
@@ -178,6 +180,12 @@ class _CardReader:
             return None
         links = [*place.player.iterancestors("a"), *islice(place.card.iter("a"), _NEAR)]
         return next(filter(None, map(self._content.other_page, links)), None)
+
+
+def _title(name: Block) -> str | None:
+    """A short label keeps its colon, by which selection knows that it only leads in."""
+    leads_in = name.text.endswith(":") and len(name.text) <= _LEAD_IN and not name.is_heading
+    return tidy(name.text if leads_in else wording.as_title(name.text), MAX_TITLE)
 
 
 def _names_in_card(place: Place) -> list[Block]:
@@ -196,7 +204,7 @@ def _names_in_card(place: Place) -> list[Block]:
         return [*below[:1], *filter(could_name, before[:1]), *above]
     lines = list(filter(could_name, [*before[:1], *after[:_NEAR], *before[1:_NEAR]]))
     lines.sort(key=lambda line: line.link is None and not line.is_bold)
-    return [*above, *below[:1], *lines[:2]]
+    return list(dict.fromkeys([*above, *below[:1], *lines]))[:_NEAR]
 
 
 def _are_described_below(places: list[Place]) -> bool:

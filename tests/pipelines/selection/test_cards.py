@@ -59,7 +59,6 @@ def test_each_video_has_its_own_name_and_text(layout, intro, count):
 @pytest.mark.parametrize(
     "layout",
     [
-        "<p>{name}:</p>{player}",
         "<p>{name}</p><p>{player}</p>",
         "{player}<p><em>{name}</em></p>",
         "<figure>{player}<figcaption>{name}</figcaption></figure>",
@@ -93,6 +92,19 @@ def test_videos_without_text_take_that_of_their_section():
 def test_a_numbered_part_is_named_after_its_page():
     videos = videos_on(post("Lofting", f"<h2>Part 1</h2>{embed(1)}<h2>Part 2</h2>{embed(2)}"))
     assert [video.title for video in videos] == ["Lofting: Part 1", "Lofting: Part 2"]
+
+
+def test_a_few_words_that_lead_in_to_a_player_follow_the_pages_title():
+    videos = videos_on(post("Tiller", f"<p>On a tablet:</p>{embed(1)}<p>On a phone:</p>{embed(2)}"))
+    assert [video.title for video in videos] == ["Tiller: On a tablet", "Tiller: On a phone"]
+
+
+def test_cards_with_one_heading_are_told_apart_by_their_next_line():
+    cards = (
+        f"<div>{embed(n)}<h3>Interview</h3><p>{x}</p></div>" for n, x in enumerate(["Ann", "Bo"])
+    )
+    videos = videos_on(post("Voices", "".join(cards)))
+    assert [video.title for video in videos] == ["Interview: Ann", "Interview: Bo"]
 
 
 def test_a_label_that_all_players_share_gives_way_to_their_headings():

@@ -53,6 +53,25 @@ def test_pages_with_the_same_content_count_once(path, copy):
     assert list(listed(pages)) == ["/mortise/"]
 
 
+def test_a_post_keeps_its_video_though_its_canonical_is_its_last_comment_page():
+    def comments(number):
+        canonical = f'<link rel="canonical" href="/mortise/comment-page-{number}/">'
+        return post("Cutting a mortise", clip("a") + TEXT, canonical)
+
+    pages = {f"/mortise/comment-page-{n}/": comments(n) for n in (2, 3)} | {
+        "/mortise/": comments(3)
+    }
+    assert list(listed(pages)) == ["/mortise/"]
+
+
+def test_a_page_is_no_list_if_the_heading_above_its_video_leads_to_a_page_without_it():
+    pages = {
+        "/a": post("Oars", f'<h3><a href="/b">Paint</a></h3>{clip("a")}'),
+        "/b": post("Paint", ""),
+    }
+    assert (listed(pages)["/a"][0].title, judged(pages)[0]["/a"].is_list) == ("Oars", False)
+
+
 def test_a_gallery_that_names_its_videos_beats_a_page_that_does_not():
     named = "".join(f"<h2>Film {name}</h2>{embed(n)}" for n, name in enumerate("ABCD"))
     pages = {"/films": post("Films", named), "/old": post("Old", embed(0) + embed(1) + embed(2))}
