@@ -17,7 +17,7 @@ MAX_MEMORY = 2 * 2**30
 _MAX_CPU_SECONDS = 60
 
 
-class _Video:
+class _RelayedFile:
     """A file object whose reads the crawler serves."""
 
     def __init__(self, size: int) -> None:
@@ -43,7 +43,7 @@ def main() -> None:
     _import_all_of_av()
     _confine()
     order = msgpack.decode(_receive(), type=Order)
-    _send(find_still(_Video(order.size), order.may_seek))
+    _send(find_still(_RelayedFile(order.size), order.may_seek))
 
 
 def _import_all_of_av() -> None:

@@ -43,16 +43,16 @@ class Client:
         if host in self._site_throttles:
             self._site_throttles[host].space_by(seconds)
 
-    async def once(self, request: FetchRequest, fetch: Fetch | None = None) -> FetchResult:
-        """Send a request when its host's throttle allows, through `fetch` if that is given."""
-        host, fetch = host_of(request.url), fetch or self._fetch
+    async def once(self, request: FetchRequest) -> FetchResult:
+        """Send a request when its host's throttle allows."""
+        host = host_of(request.url)
         if self._session.is_on_disk(request.url):
-            return await fetch(request)
+            return await self._fetch(request)
         if host != self._session.scope.host:
-            return await self._other(host).once(request, fetch)
+            return await self._other(host).once(request, self._fetch)
         throttle = self.throttle(host)
         async with throttle:
-            response = await fetch(request)
+            response = await self._fetch(request)
             throttle.note(response)
         return response
 

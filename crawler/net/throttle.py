@@ -3,8 +3,6 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from crawler.net.messages import FetchResult
 
@@ -28,7 +26,6 @@ class Throttle:
         self._patience = patience
         self._window = float(most_in_flight)
         self._in_flight = 0
-        self._holds = 0
         self._not_before = 0.0
         self._waiters: deque[asyncio.Future[None]] = deque()
         self._timer: asyncio.TimerHandle | None = None
@@ -64,17 +61,6 @@ class Throttle:
     def space_by(self, interval: float) -> None:
         self.interval = max(self.interval, interval)
         self._not_before = max(self._not_before, time.monotonic() + self.interval)
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Start no request during the block, and count the interval from its end."""
-        self._holds += 1
-        try:
-            yield
-        finally:
-            self._holds -= 1
-            self.space_by(self.interval)
-            self._grant()
 
     def note(self, response: FetchResult) -> None:
         if not response.transient:
@@ -115,11 +101,7 @@ class Throttle:
             self._narrowed_at = now
 
     def _grant(self) -> None:
-        while (
-            self._waiters
-            and self._in_flight < int(self._window)
-            and not (self._timer or self._holds)
-        ):
+        while self._waiters and self._in_flight < int(self._window) and not self._timer:
             now = time.monotonic()
             if now < self._not_before:
                 loop = asyncio.get_running_loop()

@@ -11,7 +11,7 @@ class Flaw(StrEnum):
     OEMBED_UNKNOWN = "oembed-unknown"
     THUMBNAIL_UNKNOWN = "thumbnail-unknown"
     MEDIA_UNKNOWN = "media-unknown"
-    # The host's oEmbed answer. The value is the video's URL at its host.
+    # The host's oEmbed response. The value is the video's URL at its host.
     VIDEO_DELETED = "video-deleted"
     VIDEO_PRIVATE = "video-private"
     EMBEDDING_DISABLED = "embedding-disabled"
@@ -41,7 +41,7 @@ class Flaw(StrEnum):
     FRAME_USED = "frame-used"
     NO_FRAME = "no-frame"
     MEDIA_CORRUPT = "media-corrupt"
-    # A signed URL that is listed for want of another, and one that gave way.
+    # A signed URL that is listed because there is no other, and one that gave way.
     SIGNED_URL = "signed-url"
     SIGNED_URL_AVOIDED = "signed-url-avoided"
     # The page is listed under its own URL. The value is its canonical.
