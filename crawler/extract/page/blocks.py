@@ -5,10 +5,10 @@ Only the few blocks around a player or a heading are ever needed, so the walk is
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 
-from crawler.extract.page import wording
+from crawler.extract.hints import text as hints
 from crawler.extract.tree import Element
 from pipelines.model.video import MAX_TITLE
 
@@ -27,6 +27,7 @@ _UNREAD = frozenset(
 _LANDMARKS = frozenset({"article", "main", "aside", "footer", "nav", "dialog", "body", "html"})
 _MAX_STEPS = 600
 _MAX_TEXT = 5_000
+_MAX_NAMES = 300
 _STYLED_LEVELS = 4
 
 
@@ -70,7 +71,8 @@ class Block:
     @cached_property
     def is_caption(self) -> bool:
         return any(
-            one.tag == "figcaption" or wording.CAPTION_CLASS.search(one.get("class", ""))
+            one.tag == "figcaption"
+            or hints.CAPTION.search(one.get("class", "")[:_MAX_NAMES].lower())
             for one in self.wrappers[:3]
         )
 
@@ -135,7 +137,7 @@ def is_unread(element: Element) -> bool:
         return True
     for name, value in element.items():
         if name in ("class", "id", "role"):
-            if _names_clutter(value[:300]):
+            if hints.CLUTTER.search(value[:_MAX_NAMES].lower()):
                 return True
         elif name == "hidden" or (name == "aria-hidden" and value == "true" and not len(element)):
             return True
@@ -199,11 +201,5 @@ def _block(pieces: list[tuple[str, Element]]) -> Block | None:
     return Block(text, runs) if any(map(str.isalnum, text)) else None
 
 
-@lru_cache(maxsize=4096)
-def _names_clutter(names: str) -> bool:
-    return wording.CLUTTER_CLASS.search(names.lower()) is not None
-
-
-@lru_cache(maxsize=4096)
-def _names_title(names: str) -> bool:
-    return wording.TITLE_CLASS.search(names[:300].lower()) is not None
+def _names_title(classes: str) -> bool:
+    return hints.TITLE.search(classes[:_MAX_NAMES].lower()) is not None

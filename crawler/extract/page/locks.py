@@ -3,21 +3,14 @@
 import re
 from itertools import islice
 
+from crawler.extract.hints import text as hints
 from crawler.extract.source import Source
 from crawler.extract.surroundings import nearby
-from crawler.extract.tree import Element, attributes_of
+from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Sighting
 from pipelines.values.shapes import first
 
-_LOCK_ATTRIBUTE = re.compile(
-    r"data-(?:[\w-]+-)?(?:password|passcode|passphrase|pass|pwd|pin|access-code|locked|protected"
-    r"|paywall(?:ed)?|paid|premium|members-only|requires-(?:payment|purchase|login))(?:-hash)?"
-)
-_LOCK_CLASS = re.compile(
-    r"(?<![a-z])(?<!un-)(?<!no-)(?:locked|paywall(?:ed)?|protected|paid|premium"
-    r"|(?:members?|subscribers?)[-_]only)(?![a-z])"
-)
 _LOCK_IN_CODE = re.compile(
     r"""(?:password|passcode)["']?\s*(?::\s*["'][^"']|[=!]==?)|[=!]==?\s*\w*password"""
     r"""|prompt\(\s*["'][^"']{0,80}pass""",
@@ -25,7 +18,6 @@ _LOCK_IN_CODE = re.compile(
 )
 _OFF = frozenset({"", "false", "0", "no", "none", "null"})
 _INVISIBLE = re.compile(r"display:\s*none|visibility:\s*hidden")
-_INVISIBLE_CLASSES = frozenset({"hidden", "d-none", "is-hidden", "hide"})
 _LEVELS = 4
 _CODE_REACH = 400
 _MAX_INPUTS = 20
@@ -52,7 +44,7 @@ def _is_locked(element: Element, sighting: Sighting) -> bool:
     if hidden is None and sighting.hidden in (None, Hidden.LAZY, Hidden.CONSENT):
         # Every visitor can play it. It may be the trailer of a locked film.
         return False
-    if hidden is None and _is_trailer(sighting):
+    if hidden is None and "trailer" in sighting.via:
         return False
     own = boxes[: 2 if hidden is None else hidden + 1]
     if any(map(_says_locked, own)):
@@ -61,16 +53,12 @@ def _is_locked(element: Element, sighting: Sighting) -> bool:
     return around is not None and _asks_for_password(around)
 
 
-def _is_trailer(sighting: Sighting) -> bool:
-    return any(word in sighting.via for word in ("trailer", "preview", "teaser"))
-
-
 def _says_locked(box: Element) -> bool:
     attributes = attributes_of(box)
-    if _LOCK_CLASS.search(f"{attributes.get('class', '')} {attributes.get('id', '')}".lower()):
+    if hints.LOCK_CLASS.search(names_of(box)):
         return True
     return any(
-        _LOCK_ATTRIBUTE.fullmatch(name) and value.lower() not in _OFF
+        hints.LOCK_ATTRIBUTE.search(name) and value.lower() not in _OFF
         for name, value in attributes.items()
     )
 
@@ -78,8 +66,7 @@ def _says_locked(box: Element) -> bool:
 def _is_invisible(box: Element) -> bool:
     if box.tag == "template" or box.get("hidden") is not None:
         return True
-    classes = box.get("class", "").split()
-    return bool(_INVISIBLE.search(box.get("style", "")) or _INVISIBLE_CLASSES.intersection(classes))
+    return bool(_INVISIBLE.search(box.get("style", "")) or hints.INVISIBLE.search(names_of(box)))
 
 
 def _asks_for_password(box: Element) -> bool:

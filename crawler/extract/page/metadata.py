@@ -1,8 +1,9 @@
 """Read what a page with videos says about itself: its title, text, image, dates and kind."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
+from crawler.extract.hints import text as hints
 from crawler.extract.page.cards import read_cards
 from crawler.extract.page.content import Content
 from crawler.extract.page.locks import mark_locked
@@ -30,6 +31,7 @@ _PUBLISHED = ("article:published_time", "dcterms.issued", "dc.date.issued", "pub
 _MAX_FULL_TITLE = 2 * MAX_TITLE
 _MAX_SITE_NAME_WORDS = 4
 _MAX_TIMES = 5
+_MAX_BYLINE_ELEMENTS = 10
 _MAX_DATELINE = 80
 
 
@@ -52,8 +54,9 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     facts.image = next(filter(None, images), None) or featured_image(source, content.element)
     modified = _declared_dates(source, nodes, _MODIFIED, "dateModified")
     facts.lastmod = next(filter(None, map(lastmod, modified)), None)
-    published = (*_declared_dates(source, nodes, _PUBLISHED, "datePublished"),)
-    facts.published = next(filter(None, map(w3c_date, published or _shown_dates(content))), None)
+    published = _declared_dates(source, nodes, _PUBLISHED, "datePublished")
+    dates = map(w3c_date, chain(published, _shown_dates(content)))
+    facts.published = next(filter(None, dates), None)
     facts.language = facts.language or meta.get("og:locale", "")[:35].replace("_", "-") or None
     facts.scriptless = is_scriptless(source)
     mark_locked(source)
@@ -109,13 +112,16 @@ def _shown_dates(content: Content) -> Iterator[str]:
     """The dates in the page's byline, as opposed to those of its comments, teasers or text."""
     for time in islice(content.element.iter("time"), _MAX_TIMES):
         names = (
-            f"{names_of(time)} {time.get('itemprop', '').lower()} {' '.join(map(str, time.keys()))}"
+            f"{names_of(time)} {time.get('itemprop', '')} {' '.join(map(str, time.keys()))}".lower()
         )
-        is_marked = "publish" in names or "pubdate" in names
-        if not is_marked and ("updated" in names or "modified" in names or _is_in_text(time)):
-            continue
-        if content.owns(time):
+        is_other = hints.MODIFIED.search(names) or _is_in_text(time)
+        if (hints.PUBLISHED.search(names) or not is_other) and content.owns(time):
             yield time.get("datetime") or time.get("content") or time.text or ""
+    # Older themes write the date in words, right after the heading.
+    after = () if content.heading is None else islice(content.heading.itersiblings(), 2)
+    for element in (one for box in after for one in islice(box.iter(), _MAX_BYLINE_ELEMENTS)):
+        if element.tag != "time" and hints.PUBLISHED.search(names_of(element)):
+            yield element.get("title") or element.text or ""
 
 
 def _is_in_text(time: Element) -> bool:

@@ -3,16 +3,12 @@
 import re
 from itertools import islice
 
+from crawler.extract.hints import text as hints
 from crawler.extract.source import Source
 from crawler.extract.tree import Element
 from pipelines.urls import absolute
 
 _BACKGROUND = re.compile(r"background[^;(]{0,40}url\(\s*['\"]?([^'\")]+)")
-_ORNAMENT = re.compile(
-    r"(?<![a-z])(?:icon|logo|avatar|play|spinner|loading|blank|spacer|emoji)s?(?![a-z])|\.svg\b",
-    re.I,
-)
-_FEATURED = re.compile(r"wp-post-image|featured?[-_]+(?:image|img)|post-thumbnail|entry-cover")
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 _SMALLEST_WIDTH = 100
 _MAX_ELEMENTS = 40
@@ -32,7 +28,7 @@ def featured_image(source: Source, content: Element) -> str | None:
     """The image that a post shows as its own. A linked one belongs to another page's teaser."""
     for image in islice(content.iter("img"), _MAX_IMAGES):
         names = " ".join(one.get("class", "") for one in (image, *islice(image.iterancestors(), 2)))
-        if _FEATURED.search(names) and next(image.iterancestors("a"), None) is None:
+        if hints.FEATURED.search(names.lower()) and next(image.iterancestors("a"), None) is None:
             return _picture(source, image)
     return None
 
@@ -47,8 +43,8 @@ def _picture(source: Source, element: Element) -> str | None:
     width = element.get("width", "")[:6]
     if not (written := _image_of(element)) or (width.isdecimal() and int(width) < _SMALLEST_WIDTH):
         return None
-    names = f"{written[-200:].rpartition('/')[2]} {element.get('class', '')[:200]}"
-    return None if _ORNAMENT.search(names) else absolute(source.resolve(written))
+    names = f"{element.get('class', '')[:200]} {written[-200:].rpartition('/')[2]}"
+    return None if hints.ORNAMENT.search(names.lower()) else absolute(source.resolve(written))
 
 
 def _image_of(element: Element) -> str | None:

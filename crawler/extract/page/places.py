@@ -11,6 +11,7 @@ from itertools import islice
 
 from lxml import etree
 
+from crawler.extract.hints import text as hints
 from crawler.extract.page import wording
 from crawler.extract.page.blocks import Block, blocks_from, text_in
 from crawler.extract.source import Source
@@ -175,9 +176,7 @@ def _with_openers(
 def _wordless_popup(player: Element) -> Element | None:
     boxes = list(islice(player.iterancestors(), _POPUP_LEVELS))
     popups = (
-        x
-        for x in reversed(boxes)
-        if x.tag not in _PAGE_WIDE and wording.POPUP_CLASS.search(names_of(x))
+        x for x in reversed(boxes) if x.tag not in _PAGE_WIDE and hints.POPUP.search(names_of(x))
     )
     popup = next(popups, None)
     return None if popup is None or wording.as_title(text_in(popup)) else popup

@@ -2,72 +2,38 @@
 
 import re
 
+from crawler.extract.hints import text as hints
 from pipelines.model.video import MAX_TITLE
 
-CLUTTER_CLASS = re.compile(
-    r"(?:^| )(?:(?:post|entry|article|page|site|wp-block-post|wp-block)[-_]+)?"
-    r"(?:meta|byline|author|date|tags|terms|share|sharing|sharedaddy|social|breadcrumbs?|comments?"
-    r"|related|pagination|navigation|navbar|menu|sidebar|footer|toc|newsletter|cookie|consent"
-    r"|headerlink|sr-only|screen-reader-text|visually-?hidden|material-icons|material-symbols"
-    r"|skip-link|vjs-no-js|contentinfo|complementary)"
-    r"(?:[-_]+(?:area|list|links?|buttons?|box|bar|info|wrap|wrapper|section|posts|notice|banner"
-    r"|icons?|outlined|bio|respond|form|name))?(?= |$)"
-)
-TITLE_CLASS = re.compile(r"(?:^|[ _-])(?:title|name|heading|headline)(?= |$)")
-POPUP_CLASS = re.compile(r"^dialog |[ -](?:modal|popup|lightbox|mfp-hide|reveal)(?= |$)")
-CAPTION_CLASS = re.compile(r"caption(?:[-_]text)?(?= |$)|video[-_]+label")
-
-_GENERIC = re.compile(
-    r"(?:\W|\d|_|(?:you ?tube|vimeo|wistia|dailymotion|brightcove|kaltura|vidyard|loom"
-    r"|rumble|rutube|tiktok|facebook|jw"
-    r"|v[ií]d[eé]o(?:press|s)?|видео|player|play|embed(?:ded|ly)?|iframe|frame"
-    r"|content|media|watch|click|to|the|this|an?|of|from|for|on|it|open|close|external|remote|html"
-    r"|untitled|title|preview|thumbnail|placeholder|button|lecteur|reproductor|de|abspielen|null"
-    r"|undefined|here|below|now|more|read|learn|view|see|details|info|download|loading|comments?"
-    r"|page|home|close|related|share|featured|latest|our|my|mp4|webm|ver|el|смотреть)"
-    r"(?:(?![^\W\d_])|(?=video|player)))*+",
-    re.IGNORECASE,
-)
-_INSTRUCTION = re.compile(r"^(?:play(?: video)?|embedded video(?: for)?|youtube video)\s*: ", re.I)
-_CREDIT = re.compile(
-    r"^\W*(?:(?:v[ií]d[eé]o|film|footage|photo|foto|image|music|camera|видео)\s*(?:credits?\b|by\b|©)"
-    r"|(?:credits?|sources?|quelle|fuente|fonte|crédits?|créditos?|источник|footage|photo|foto"
-    r"|camera|kamera)\s*:"
-    r"|(?:(?:shot|filmed|recorded|directed|edited|produced|posted|written|uploaded) )?by\b"
-    r"|via\b|copyright\b|\(c\))"
-    r"|©|\bcourtesy\b|\bcc[ -](?:by|0)\b|all rights reserved|used with permission",
-    re.IGNORECASE,
-)
-_VIDEO_CREDIT = re.compile(r"^\W*(?:v[ií]d[eé]o|film|видео)\s*:", re.IGNORECASE)
-_NOTICE = re.compile(
-    r"browser (?:does not|doesn.t|cannot|can.t)|(?:enable|requires?) javascript|\bcookies\b.*"
-    r"(?:accept|consent|privacy)|(?:accept|consent|uses?)\b.*\bcookies\b|privacy policy"
-    r"|datenschutzerklärung|^(?:posted|published|updated|last updated|filed) (?:on|in|by|under)\b",
-    re.IGNORECASE,
-)
-_NOT_WORDS = re.compile(r"https?://\S+$|\S+\.\w{2,4}$|.*[{}]")
-_SENTENCE_END = re.compile(r"[.!?…。\uff01\uff1f।][\"'”»\u2019)\]]*(?:\s|$)|[。\uff01\uff1f]")
+_VIDEO_BY = re.compile(r"\W*(?i:v[ií]d[eé]o|film|видео)\s*:(.*)")
+# A URL, a file's name, or code.
+_NOT_WORDS = re.compile(r"https?://\S+$|\S+\.\w{3,4}$|[^{}]*[{}]")
+_SENTENCE_END = re.compile(r"[.!?…।][\"'”»\u2019)\]]*(?:\s|$)|[。\uff01\uff1f]")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _DATE_LINE = re.compile(
     r"(?:\w+:\s*)?(?:\w+,? )?(?:\d\d?\w{0,2}\.? (?:de )?\w+\.?,?(?: de)?|\w+\.? \d\d?\w{0,2},?)"
     r" \d{4}\W*"
 )
+# In bytes, since scripts with wider characters say more with each.
 _SHORTEST_SENTENCE = 16
 _LONG_LINE = 90
+_LONGEST_NOTICE = 300
 
 
 def as_title(text: str) -> str | None:
     """The text without an instruction before it or a colon after it, if it names something."""
-    text = _INSTRUCTION.sub("", text.strip()[: 10 * MAX_TITLE]).rstrip(": ")
-    is_empty = _GENERIC.fullmatch(text) or text.startswith(("http:", "https:"))
-    return None if is_empty else text
+    text = text.strip()[: 10 * MAX_TITLE]
+    if ":" in text and (instruction := hints.INSTRUCTION.search(text[:40].lower())):
+        text = text[instruction.end() :]
+    is_generic = len(text) <= MAX_TITLE and hints.GENERIC.search(text.lower())
+    return None if is_generic or text.startswith(("http:", "https:")) else text.rstrip(": ")
 
 
 def is_label(text: str) -> bool:
     """Whether a line that is no heading reads like a name, and not like a sentence or a date."""
-    if len(text) > MAX_TITLE or is_aside(text) or _DATE_LINE.fullmatch(text):
+    if len(text) > MAX_TITLE or text.endswith((".", "。", ",", "…")):
         return False
-    return not text.endswith((".", "。", ",", "…"))
+    return not _DATE_LINE.fullmatch(text)
 
 
 def is_long_label(text: str) -> bool:
@@ -77,22 +43,30 @@ def is_long_label(text: str) -> bool:
 
 def is_aside(text: str) -> bool:
     """Whether a line is a credit, a notice or code, and so says nothing about the video."""
-    if len(text) > 3 * MAX_TITLE:
+    if len(text) > _LONGEST_NOTICE:
         return False
-    is_credit = len(text) <= MAX_TITLE and (_CREDIT.search(text) or _VIDEO_CREDIT.match(text))
-    return bool(is_credit or _NOTICE.search(text) or _NOT_WORDS.match(text))
+    words = text.lower()
+    if len(text) <= MAX_TITLE and (hints.CREDIT.search(words) or _names_a_maker(text)):
+        return True
+    return bool(hints.NOTICE.search(words) or _NOT_WORDS.match(text))
 
 
 def is_prose(text: str) -> bool:
     """Whether a line is running text."""
     if len(text) >= _LONG_LINE:
         return True
-    return len(text.encode(errors="replace")) >= _SHORTEST_SENTENCE and bool(
-        _SENTENCE_END.search(text)
-    )
+    is_long_enough = len(text.encode(errors="replace")) >= _SHORTEST_SENTENCE
+    return is_long_enough and _SENTENCE_END.search(text) is not None
 
 
 def is_dateline(text: str) -> bool:
-    return (
-        len(text) < _LONG_LINE and bool(_YEAR.search(text)) and not text.endswith((".", "!", "?"))
-    )
+    """Whether a short line that is no sentence has a year in it."""
+    is_fragment = len(text) < _LONG_LINE and not text.endswith((".", "!", "?"))
+    return is_fragment and _YEAR.search(text) is not None
+
+
+def _names_a_maker(text: str) -> bool:
+    """`Video: Ann Lee` gives credit, whereas `Video: Fitting a drawer` gives a title."""
+    found = _VIDEO_BY.fullmatch(text)
+    words = [word for word in found[1].split() if word not in ("and", "of", "for")] if found else []
+    return bool(words) and not any(word[0].islower() for word in words)

@@ -1,0 +1,62 @@
+"""Hints that tell a page's words and pictures from its clutter. All are in lower case."""
+
+from crawler.extract.hints import WHOLE_CLASS, WHOLE_WORD, Hint
+
+# Classes, ids and roles
+
+# It holds something other than the page's running text.
+CLUTTER = Hint(
+    """meta byline author date tags terms share sharing social breadcrumbs? comments? related
+    pagination navigation navbar menu sidebar footer toc newsletter cookie consent headerlink
+    sr-only screen-reader-text visually-?hidden material-icons vjs-no-js contentinfo""",
+    r"(?<!\S)(?:(?:post|entry|article|page|site|wp-block(?:-post)?)[-_]+)?{}"
+    r"(?:[-_]+(?:area|list|links?|buttons?|box|bar|info|wrap|wrapper|section|posts|notice|banner"
+    r"|icons?|bio|respond|form|name))?(?!\S)",
+)
+TITLE = Hint("title name heading headline", r"(?<![a-z]){}(?!\S)")
+CAPTION = Hint("caption(?:[-_]text)? video[-_]+label", r"{}(?!\S)")
+POPUP = Hint("^dialog modal popup lightbox mfp-hide", r"(?<![^\s-]){}(?!\S)")
+PUBLISHED = Hint("published pubdate (?:entry|post)[-_]+date")
+MODIFIED = Hint("updated modified")
+# An image that is no picture of a video. Its file's name counts too.
+ORNAMENT = Hint(r"icons? logo avatar play spinner loading blank spacer emoji svg$", WHOLE_WORD)
+FEATURED = Hint("wp-post-image featured?[-_]+(?:image|img) post-thumbnail entry-cover")
+
+# Text
+
+# A title made of nothing but these names no video.
+GENERIC = Hint(
+    r"""you\s?tube vimeo wistia dailymotion brightcove kaltura vidyard loom rumble rutube tiktok
+    facebook jw v[ií]d[eé]o(?:press|s)? видео player play embed(?:ded|ly)? iframe frame content
+    media watch click to the this an? of from for on it open close external remote html untitled
+    title preview thumbnail placeholder button lecteur reproductor de abspielen null undefined here
+    below now more read learn view see details info download loading comments? page related share
+    featured latest our my mp4 ver смотреть""",
+    r"^(?:[\W\d_]|{}(?:(?![^\W\d_])|(?=video|player)))*+$",
+)
+# What a player's label says before a colon and the video's name.
+INSTRUCTION = Hint(r"play (?:play\s|youtube\s)?video embedded\svideo(?:\sfor)?", r"^{}\s*:\s")
+# A short line that gives credit.
+CREDIT = Hint(r"""
+    © \bcourtesy\b \bcc[\s-](?:by|0)\b all\srights\sreserved with\spermission ^\W*copyright\b
+    ^\W*via\b ^\W*(?:\w+\s)?(?:cr[eé]dit(?:o?s)?|sources?|quelle|fuente|источник)\s*:
+    ^\W*(?:footage|photo|foto|[ck]amera)\s*:
+    ^\W*(?:(?:video|film|footage|music|shot|\w+ed)\s)?by\s(?!the\b)""")
+# A line from the site's software, and not from its author.
+NOTICE = Hint(r"""
+    browser\s(?:does\snot|doesn.t|cannot) (?:enable|requires?)\sjavascript privacy\spolicy
+    datenschutzerklärung (?:accept|allow|consent|site\suses)\b.*\bcookies\b
+    ^(?:posted|published|(?:last\s)?updated|filed)\s(?:on|in|by|under)\b""")
+
+# Videos behind a password or a payment
+
+LOCK_ATTRIBUTE = Hint(
+    """password passcode pwd pin access-code locked protected paywall(?:ed)? paid premium
+    members-only""",
+    r"^data-(?:[\w-]+-)?{}(?:-hash)?$",
+)
+LOCK_CLASS = Hint(
+    "locked paywall(?:ed)? protected paid premium (?:members?|subscribers?)[-_]only",
+    "(?<![a-z])(?<!un-)(?<!no-){}(?![a-z])",
+)
+INVISIBLE = Hint("hidden d-none is-hidden hide", WHOLE_CLASS)
