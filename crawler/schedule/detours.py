@@ -1,27 +1,43 @@
 """Pages that redirect temporarily to a variant of themselves, as A/B tests and trackers do."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
+from crawler.fetch.url_shapes import split_filters
 from pipelines.model.page import Page
 from pipelines.model.tasks import Kind
 from pipelines.store import Store
-from pipelines.urls import parameters, without_query
+from pipelines.urls import parameters
 
 
 def undo_detours(store: Store) -> None:
     """Give each such page its variant's content, so that it is listed under its lasting URL."""
+    detours = list(_detours(store))
+    # A variant that names no canonical is a page in its own right if the site links to it.
+    linked = store.pages.linked_among(
+        {ids[-1] for _, ids, is_declared in detours if not is_declared}
+    )
+    for urls, ids, is_declared in detours:
+        if (is_declared or ids[-1] not in linked) and (variant := store.pages.get(urls[-1])):
+            facts = replace(variant.facts, canonical=urls[0])
+            store.pages.save(ids[0], replace(variant, url=urls[0], facts=facts), links=ids[1:2])
+            store.pages.set_canonical(ids[-1], urls[0])
+
+
+def _detours(store: Store) -> Iterator[tuple[list[str], list[int], bool]]:
+    """Yield each detour's URLs and ids, and whether its end names its start as canonical."""
     for url in store.pages.temporary_redirects():
-        chain = store.pages.redirect_chain(url)
-        variant = store.pages.get(chain[-1])
+        urls = store.pages.redirect_chain(url)
+        variant = store.pages.get(urls[-1])
         if variant and variant.videos and not variant.last_error and _stands_for(variant, url):
-            id_, *detour = (store.tasks.id_of(Kind.PAGE, each) for each in chain)
-            facts = replace(variant.facts, canonical=url)
-            store.pages.save(id_, replace(variant, url=url, facts=facts), links=detour[:1])
-            store.pages.set_canonical(detour[-1], url)
+            ids = [store.tasks.id_of(Kind.PAGE, each) for each in urls]
+            yield urls, ids, bool(variant.facts.canonical)
 
 
 def _stands_for(variant: Page, url: str) -> bool:
     if variant.facts.canonical:
-        return variant.facts.canonical == url
-    same_path = without_query(variant.url) == without_query(url)
-    return same_path and parameters(url).items() < parameters(variant.url).items()
+        # A canonical that only forgets the final slash is a mistake, which the audit reports.
+        return variant.facts.canonical == url and variant.url.rstrip("/") != url.rstrip("/")
+    subjects = {split_filters(each)[0].removesuffix("?") for each in (url, variant.url)}
+    return len(subjects) == 1 and parameters(url).items() < parameters(variant.url).items()

@@ -35,12 +35,16 @@ def drop_fragments(store: Store, folder: Folder) -> None:
     # Some sites are written without any of the optional tags.
     if not fragments or all(_is_fragment(url, folder) for url in folder.page_urls()):
         return
-    linked = pages.linked_ids()
+    spellings = {url: _ids_of(folder.spellings_of(url), store) for _, url in fragments}
+    linked = store.pages.linked_among(set().union(*spellings.values()))
     for id_, url in fragments:
-        spellings = (store.tasks.find(Kind.PAGE, each) for each in folder.spellings_of(url))
-        if url != folder.site and linked.isdisjoint(spellings):
+        if url != folder.site and linked.isdisjoint(spellings[url]):
             store.pages.save(id_, Page(url, Outcome.NOT_A_PAGE, 200))
             store.runs.report(url, Fault("page-fragment", url))
+
+
+def _ids_of(urls: set[str], store: Store) -> set[int]:
+    return {id_ for url in urls if (id_ := store.tasks.find(Kind.PAGE, url))}
 
 
 def _is_fragment(url: str, folder: Folder) -> bool:

@@ -1,9 +1,12 @@
 """Test the sitemaps' `lastmod` dates against the pages, and skip unchanged pages if they hold."""
 
 from math import isqrt
+from operator import attrgetter
 
+from pipelines.grouping.iframes import iframes_of
 from pipelines.model.items import PageItem, SkippedItem
 from pipelines.model.page import Page
+from pipelines.model.reasons import Reason
 from pipelines.model.tasks import Dates
 from pipelines.store import Store
 from pipelines.store.lastmods import Lastmods
@@ -18,6 +21,7 @@ _DENSEST_SAMPLE = 5
 _CHANGES_PER_MISS = 20
 # Downloads that the dates would have saved, before the summary suggests trusting them.
 _WORTH_SUGGESTING = 10
+_LASTING_VALUES = attrgetter("title", "description", "duration", "restriction")
 
 
 class LastmodCheck:
@@ -43,7 +47,7 @@ class LastmodCheck:
             return
         if moved:
             self._moved += item.page is not None
-        elif self._entries_changed(item):
+        elif self._has_changed(item):
             self._missed += 1
         elif not _was_revalidated(item):
             self._needless_downloads += 1
@@ -61,27 +65,35 @@ class LastmodCheck:
             self._lastmods.record(Dates.TRUE, self._skipped)
         return False
 
-    def _entries_changed(self, item: PageItem) -> bool:
-        if not item.page or not (item.page.videos or item.task.has_videos):
+    def _has_changed(self, item: PageItem) -> bool:
+        if not item.page:
             return False
         before = self._pages.get(item.task.url)
         return before is not None and _substance(before) != _substance(item.page)
 
 
 def _substance(page: Page) -> list[object]:
-    """Return what a page's entries are made of, without its nonces, adverts and signatures."""
+    """Return what should move a page's date. Nonces, adverts, counters and signatures do not."""
     facts = page.facts
+    # A stored page also has the videos of the pages that it frames, which a visit does not show.
+    own_videos = [] if any(iframes_of(page)) else page.videos
     videos = [
         (
             video.keys,
             sorted(map(stable_url, video.posters)),
-            [(one.fields.values.title, one.fields.values.description) for one in video.sightings],
+            [_LASTING_VALUES(sighting.fields.values) for sighting in video.sightings],
         )
-        for video in page.videos
-        if not video.ignored
+        for video in own_videos
+        if video.ignored in (None, Reason.FRAMED)
     ]
-    words = facts.title, facts.heading, facts.description
-    return [*videos, facts.noindex, facts.canonical, words] if videos else []
+    return [
+        page.outcome,
+        facts.noindex,
+        facts.canonical,
+        facts.full_title,
+        facts.description,
+        videos,
+    ]
 
 
 def _was_revalidated(item: PageItem) -> bool:

@@ -14,7 +14,7 @@ from operator import attrgetter
 # The weight that a tier's past keeps at each new result.
 _MEMORY = 0.95
 # A tier drops its oldest lead beyond this. Those pages are still reached through their pattern.
-_MOST_LEADS = 5_000
+_MOST_LEADS = 2_000
 _LONGEST_WINNING_STREAK = 2
 # A lead is tried this many times less readily each time its run of misses doubles.
 _FADING = 6.0

@@ -40,7 +40,7 @@ class Rotation:
         self._turns = islice(cycle(_TURNS), first_turn, None)
         self._results: list[tuple[int, str, Page | None, Sequence[int]]] = []
         self._empty_bands: set[Band] = set()
-        self._canonicals: deque[int] = deque()
+        self._targets: deque[int] = deque()
 
     def start(self) -> None:
         """Learn from the pages that are stored. The sitemaps must have been read."""
@@ -55,16 +55,17 @@ class Rotation:
     def note_page(self, item: PageItem | SkippedItem, links: Sequence[int]) -> None:
         page = item.page if isinstance(item, PageItem) else None
         self._results.append((item.task.id, item.task.url, page, links))
-        # Until its canonical is visited, a video would be listed under the wrong URL.
-        canonical = page and page.videos and page.facts.canonical
-        if canonical and canonical != item.task.url:
-            self._canonicals.extend(filter(None, [self._store.tasks.find(Kind.PAGE, canonical)]))
+        if page and (page.videos or item.task.has_videos):
+            # Which URL a video is listed under depends on the page that this one points to.
+            target = page.redirect or page.facts.canonical
+            if target and target != page.url and (id_ := self._store.tasks.find(Kind.PAGE, target)):
+                self._targets.append(id_)
 
     def choose(self) -> list[int]:
         """Return the ids of the next few pages to visit."""
         self._learn()
-        if self._canonicals:
-            return [self._canonicals.popleft()]
+        if self._targets:
+            return [self._targets.popleft()]
         known = {band: self._longest_unvisited(band) for band in _KNOWN}
         chosen = []
         for turn in islice(self._turns, _CHOSEN_AT_ONCE):

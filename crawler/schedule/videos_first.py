@@ -19,12 +19,13 @@ from pipelines.urls.patterns import pattern_of
 # Of this many pages, one is the page that has waited longest and one tries a neglected lead.
 _CYCLE = 16
 _MOST_PATTERNS = 4_000
-_REMEMBERED = 10_000
+# How many pages' links, and how many words, are kept in memory.
+_REMEMBERED = 5_000
 # A page with more inbound links is in a menu, so a link to it says nothing about either page.
 _MENU_LINKS = 8
 # A video that has been on this many pages is part of the template.
 _TEMPLATE_PAGES = 3
-_VIDEO_COUNTERS = 2**22
+_VIDEO_COUNTERS = 2**21
 _NEIGHBOURS = 24
 # A page that brings this many new links is a list, and worth its request.
 _LIST_LINKS = 3
@@ -119,6 +120,8 @@ class VideosFirst:
             id_, source = self._redirects.popleft()
             if self._is_waiting[id_]:
                 return self._hand_out(id_, source)
+            if source:
+                self._leads.settle(source, has_video=False, leads_on=False)
         self._turn = (self._turn + 1) % _CYCLE
         if self._turn and (pick := self._leads.pick(explore=self._turn == _CYCLE // 2)):
             return self._hand_out(pick.page_id, pick)

@@ -13,6 +13,8 @@ _SEARCHED_PAGES = 200_000
 class Backlog:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        # The order needs some 30 MB for a million pages, which SQLite's cache gives up.
+        db.execute("PRAGMA cache_size = -48000")
 
     def last_id(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(id), 0) FROM tasks").fetchone()[0])

@@ -4,7 +4,6 @@ import sqlite3
 
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import Kind
-from pipelines.store.pages import unpack_links
 
 
 class FolderPages:
@@ -37,11 +36,6 @@ class FolderPages:
             WHERE outcome IS NULL AND due NOT NULL
         """
         return [id_ for (id_,) in self._db.execute(query)]
-
-    def linked_ids(self) -> set[int]:
-        """Return the ids of the URLs that another page links to."""
-        rows = self._db.execute("SELECT id, links FROM pages")
-        return {link for id_, links in rows for link in unpack_links(links) if link != id_}
 
     def drop_unused_aliases(self) -> None:
         """Drop each page that is neither a file's own URL nor a file's canonical or redirect."""

@@ -47,6 +47,14 @@ class Pages:
         row = self._db.execute("SELECT links FROM pages WHERE id = ?", (id_,)).fetchone()
         return list(unpack_links(row and row[0]))
 
+    def linked_among(self, ids: set[int]) -> set[int]:
+        """Return those of the ids that another page links to. A redirect is not a link."""
+        linked: set[int] = set()
+        query = "SELECT id, links FROM pages WHERE redirect IS NULL"
+        for id_, links in self._db.execute(query) if ids else ():
+            linked |= ids.intersection(unpack_links(links)) - {id_}
+        return linked
+
     def troubled(self) -> Iterator[Page]:
         """Yield the pages without videos that have faults or errors, or may hide a video."""
         query = f"""

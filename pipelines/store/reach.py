@@ -30,9 +30,15 @@ class Reach:
 
     def add_named(self, start_url: str | None = None) -> None:
         """Add the start page and the pages that sitemaps name."""
-        roots = f"SELECT id FROM tasks WHERE kind = {Kind.PAGE} AND (named > 0 OR url = ?)"
-        for (root,) in self._db.execute(roots, (start_url,)):
-            self.add(root)
+        roots = f"""
+            SELECT id, id IN (SELECT id FROM pages) FROM tasks
+            WHERE kind = {Kind.PAGE} AND (named > 0 OR url = ?)
+        """
+        for root, was_visited in self._db.execute(roots, (start_url,)):
+            if was_visited:
+                self.add(root)
+            else:
+                self._reached[root] = True
 
     def missed_video_pages(self) -> list[tuple[int, str]]:
         """Return the id and URL of each page with a video that has not been reached."""

@@ -71,7 +71,9 @@ class Recorder:
         store, task, page = self._store, item.task, item.page
         if task.has_videos:
             loaded = page if page and page.outcome is Outcome.OK else None
-            store.runs.count_known_tried(emptied=bool(loaded and not loaded.videos))
+            # The videos of a page's own iframes are added once all pages are visited.
+            emptied = bool(loaded and not (loaded.videos or loaded.facts.iframes))
+            store.runs.count_known_tried(emptied)
         if page is None:
             self._notify(item, ())
             store.pages.confirm(task.id, item.validators)

@@ -143,6 +143,7 @@ class Tasks:
                 ELSE {Band.NEW} END
             WHERE kind = {Kind.PAGE} AND tried < ?
               AND (? OR named OR due NOT NULL OR id IN (SELECT id FROM pages))
+              AND (due IS NOT {Band.NEW} OR tried OR id IN (SELECT id FROM sightings))
             """,
             (self._runs.current, with_links),
         )

@@ -140,3 +140,15 @@ def test_a_shorter_recheck_after_and_a_corrected_clock_take_effect_at_once(night
     night.sql("UPDATE checks SET checked_at = checked_at + 9e7, good_until = good_until + 9e7")
     night()
     assert len(night.requests("/t/")) == 2
+
+
+@pytest.mark.parametrize(
+    ("target", "head", "linked"),
+    [("/w?id=5", "", []), ("/w?clip=5", "", ["/w?clip=5"]), ("/w/", canonical("/w"), [])],
+)
+def test_a_temporary_redirect_to_a_page_in_its_own_right_is_no_detour(
+    night, site, target, head, linked
+):
+    site["/"], site["/w"] = page(links("/w", *linked)), redirect(target, 302)
+    site[target] = video_page(0, head=head)
+    assert list(night(no_check=True)) == [target]

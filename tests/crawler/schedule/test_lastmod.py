@@ -3,7 +3,7 @@ import secrets
 import pytest
 
 from crawler.run.summary import summary_lines
-from tests.support.pages import add_videos, urlset, video_page
+from tests.support.pages import add_videos, page, urlset, video_page
 
 
 @pytest.fixture
@@ -60,3 +60,13 @@ def test_a_visit_that_is_too_old_or_in_the_future_is_not_trusted(night, dates, d
     night.sql(f"UPDATE runs SET started_at = started_at + {days} * 86400")
     night(no_check=True, trust_lastmod=True)
     assert len(night.requests("/w/")) == 40
+
+
+def test_a_video_in_the_sites_own_iframe_is_no_change(night, site, dates):
+    for number, path in enumerate(dates):
+        iframe = f'<iframe src="/embed/{number}" width="640" height="360"></iframe>'
+        site[path] = lambda _, body=iframe, title=path: page(body + secrets.token_hex(), title)
+        site[f"/embed/{number}"] = video_page(number)
+    night(no_check=True)
+    assert sorted(night(no_check=True, trust_lastmod=True)) == sorted(dates)
+    assert night.report.pages.skipped == 32
