@@ -2,6 +2,7 @@
 window.__vidmapPlayers = (() => {
   const { elements } = __vidmap;
   const PLAYER_PART = /poster|thumb|preview|control|(?<!dis)play|spinner|vjs|plyr|\bjw|mejs/i;
+  const LOADING_SCREEN = /load|splash|spinner/i;
   const MOST_PLAYERS = 200;
 
   const parentOf = (element) =>
@@ -128,7 +129,8 @@ window.__vidmapPlayers = (() => {
         hidden: whyHidden(player, box, screen),
       };
     });
-    return { viewport: screen, players: found };
+    const loading = !isShown(document.body) || found.some((one) => LOADING_SCREEN.test(one.hidden));
+    return { viewport: screen, players: found, loading };
   }
 
   // Draws the player's outline, and a dashed line where the first screen ends.

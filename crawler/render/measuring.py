@@ -42,6 +42,8 @@ class _Player(msgspec.Struct):
 class _Screen(msgspec.Struct):
     viewport: Box
     players: list[_Player]
+    # The whole page is hidden, or is behind a loading screen.
+    loading: bool
 
 
 async def measure(
@@ -84,6 +86,8 @@ async def _find(tab: Tab, video: VideoOnPage) -> MeasuredPlayer:
         screen = msgspec.convert(await tab.evaluate("__vidmapPlayers.measure()"), _Screen)
     except msgspec.ValidationError as error:
         raise NotMeasured("its scripts keep it from being read") from error
+    if screen.loading and tab.rendering.gap:
+        raise NotMeasured(tab.rendering.why)
     ranked = [(rank, one) for one in screen.players if (rank := _rank(tab, one, video))]
     if not ranked:
         return MeasuredPlayer(video.url, None, screen.viewport)

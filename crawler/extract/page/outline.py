@@ -23,6 +23,9 @@ _NUMBER = re.compile(r"\d+")
 _MOST_BUTTONS = 30
 _MOST_LEVELS = 30
 _MOST_SIBLINGS = 6
+_LONGEST_STYLE = 300
+# What templates are built of. Paragraphs and headings differ from page to page.
+_BOXES = ("div", "section", "header", "nav", "aside")
 
 
 def outline_of(source: Source, nodes: Iterable[Node], content: Content) -> Outline:
@@ -84,9 +87,9 @@ def _note_iframe(
 
 
 def _layout(player: Element) -> int:
-    parts = [player.get("width", ""), player.get("height", "")]
+    parts = [_roughly(f"{player.get('width')} {player.get('height')}")]
     for box in (player, *islice(player.iterancestors(), _MOST_LEVELS)):
-        above = islice(box.itersiblings(preceding=True), _MOST_SIBLINGS)
+        above = islice(box.itersiblings(*_BOXES, preceding=True), _MOST_SIBLINGS)
         parts += [_shape(box), *sorted(set(map(_shape, above)))]
     return crc32(" ".join(parts).encode(errors="ignore"))
 
@@ -95,4 +98,9 @@ def _shape(element: Element) -> str:
     """Its tag, first class and style. Later classes often name the page's tags or author."""
     first_class = element.get("class", "").strip().partition(" ")[0]
     style = element.get("style", "").partition("url(")[0]
-    return f"{element.tag}.{_NUMBER.sub('', first_class)}:{style}"
+    return f"{element.tag}.{_NUMBER.sub('', first_class)} {_roughly(style)} {element.get('hidden')}"
+
+
+def _roughly(sizes: str) -> str:
+    """Make numbers equal that are within the same power of two."""
+    return _NUMBER.sub(lambda number: str(int(number[0]).bit_length()), sizes[:_LONGEST_STYLE])

@@ -67,6 +67,12 @@ LAYOUTS = {
         "covered by div#cookies",
     ),
     "notice": (overlaid("notice"), "player-hidden", "covered by div.notice"),
+    "loading": (
+        f'{player()}<div id="preloader" style="{SCREEN};background:#fff"></div>'
+        '<script src="https://cdn.example.org/a.js"></script>',
+        "not-measured",
+        "cdn.example.org/a.js",
+    ),
     "unstyled": (
         '<link rel="stylesheet" href="https://cdn.example.org/a.css">' + player("width:100px"),
         "not-measured",
@@ -119,7 +125,7 @@ def test_the_report_pictures_each_template_with_its_player_outlined(audited):
     html = (folder / "audit.html").read_text(encoding="utf-8")
     encoded = re.findall(r"data:image/jpeg;base64,([\w+/=]+)", html)
     pictures = [Image.open(io.BytesIO(b64decode(one))) for one in encoded]
-    assert len(pictures) == len(report["templates"]) == len(LAYOUTS) - 1
+    assert len(pictures) == len(report["templates"]) == len(LAYOUTS) - 2
     assert max(map(len, encoded)) < 20_000
 
     def has_outline(picture):
