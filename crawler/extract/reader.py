@@ -18,7 +18,7 @@ from crawler.extract.limits import (
 )
 from crawler.extract.markers import markers_for
 from crawler.extract.page import shells
-from crawler.extract.page.fetch_limit import FETCH_LIMIT, mark_past_limit
+from crawler.extract.page.fetch_limit import FETCH_LIMIT, mark_past_limit, start_of
 from crawler.extract.page.links import scan
 from crawler.extract.page.metadata import describe_page
 from crawler.extract.page.selected import apply_selectors, selected_videos
@@ -77,7 +77,7 @@ def extract(
             limits.append(past_limit("levels of structured data", MAX_JSON_DEPTH))
     _record(limits, facts)
     if result.sightings and len(body) > FETCH_LIMIT:
-        start = extract(body[:FETCH_LIMIT], url, content_type, providers, selectors)
+        start = extract(start_of(body), url, content_type, providers, selectors)
         mark_past_limit(result.sightings, start.sightings)
     return result
 

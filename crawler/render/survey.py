@@ -14,7 +14,7 @@ from typing import NamedTuple
 from crawler.net.messages import FetchRequest
 from crawler.net.session import Session
 from crawler.render.measuring import VideoOnPage, measure
-from crawler.render.rendering import NotMeasured, RenderFailed
+from crawler.render.rendering import NotMeasured, RenderFailed, is_same_page
 from crawler.render.tabs import Tabs
 from pipelines.model.measurements import MeasuredPlayer, MeasuredTemplate, Measurements
 from pipelines.model.verdicts import JudgedPage
@@ -84,6 +84,7 @@ class _Survey:
         self._tabs = tabs
         self._turns = asyncio.Semaphore(tabs.most)
         self._always = session.options.render == "always"
+        self._scope = session.scope
         self._deadline = deadline
 
     async def template(
@@ -133,6 +134,8 @@ class _Survey:
         if self._deadline and time.monotonic() > self._deadline:
             raise NotMeasured("--max-time ran out")
         page = await self._tabs.relay.send(FetchRequest(video.url, html_only=True))
+        if page.location and is_same_page(video.url, page.location, self._scope):
+            page = await self._tabs.relay.send(FetchRequest(page.location, html_only=True))
         if page.status != 200:
             raise NotMeasured(f"the page met {page.problem}")
 

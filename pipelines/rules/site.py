@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from urllib.parse import unquote
 
 import msgspec
@@ -25,10 +26,19 @@ _CLOSED_PAGE_RULES = ("noindex", "page-blocked")
 _CLOSED = {Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL, Reason.TEASER}
 # Revisions, editors, previews, print views, searches and archives.
 _COPY_URL = re.compile(
-    r"[?&](?:oldid|diff|rev(?:ision)?|(?:ve)?action|do|print\w*|preview\w*|replytocom|s|q|paged?)="
-    r"|/(?:edit|history|print|preview|search|embed)/?(?:\?|$)"
-    r"|/(?:revisions|page|tags?|category|author|archives?)/"
+    r"[?&](?:oldid|diff|rev(?:ision)?|print(?:able)?|preview|replytocom|s|paged)="
+    r"|[?&](?:(?:ve)?action|do|mode|view)=(?:edit|history|diff|print|preview|revisions)"
+    r"|/(?:edit|history|print|preview|search|embed|archives?|revisions(?:/[^?]*)?|page/\d+"
+    r"|(?:tags?|category|author)/[^/?]+)/?(?:\?|$)"
 )
+
+
+class _Merit(IntEnum):
+    """How good a page is for a video."""
+
+    LIST_OR_COPY = 0
+    PAGE = 1
+    PAGE_WITH_MARKUP = 2
 
 
 class SiteRules:
@@ -41,8 +51,8 @@ class SiteRules:
             """
             CREATE TABLE listed (key TEXT PRIMARY KEY, video TEXT) WITHOUT ROWID;
             CREATE TABLE uses (rule TEXT, value TEXT, video TEXT, url TEXT, key TEXT);
-            CREATE TABLE open (key TEXT, described INTEGER, PRIMARY KEY (key, described));
-            CREATE TABLE closed (keys TEXT, described INTEGER, finding BLOB, page TEXT);
+            CREATE TABLE open (key TEXT, merit INTEGER, PRIMARY KEY (key, merit));
+            CREATE TABLE closed (keys TEXT, merit INTEGER, finding BLOB, page TEXT);
             """
         )
 
@@ -51,9 +61,10 @@ class SiteRules:
 
     def see(self, judged: JudgedPage) -> Iterator[Finding]:
         page = judged.page
+        is_copy = _is_copy_or_list(judged)
         for verdict in judged.verdicts:
             if verdict.reason not in _CLOSED:
-                rows = ((key, bool(structured_data(verdict))) for key in verdict.seen.keys)
+                rows = ((key, _merit(verdict, is_copy)) for key in verdict.seen.keys)
                 self._db.executemany("INSERT OR IGNORE INTO open VALUES (?, ?)", rows)
             if verdict.reason is None and verdict.seen.keys:
                 self._note(verdict, page.url)
@@ -62,17 +73,17 @@ class SiteRules:
         verdicts = {key_of(verdict): verdict for verdict in judged.verdicts}
         for finding in page_findings(judged, self._measurements.players.get(page.url)):
             if finding.rule in _CLOSED_PAGE_RULES:
-                self._note_closed(judged, verdicts[finding.video or ""], finding)
+                self._note_closed(verdicts[finding.video or ""], finding, is_copy)
             else:
                 yield finding
 
     def conclude(self, store: Store) -> Iterator[Finding]:
-        # A closed page is no fault if an open page has the video, and describes it as well.
+        # A closed page is no fault if the video has an open page that is at least as good.
         # Nor is a closed page that is only the inside of another page's player.
         query = """
             SELECT finding FROM closed WHERE NOT EXISTS (
                 SELECT 1 FROM json_each(keys) JOIN open ON open.key = value
-                WHERE open.described >= closed.described)
+                WHERE open.merit >= closed.merit)
             AND page NOT IN (SELECT key FROM open)
         """
         for (finding,) in self._db.execute(query):
@@ -83,18 +94,17 @@ class SiteRules:
         for url, fault in store.runs.faults():
             yield finding_of(fault, url)
 
-    def _note_closed(self, judged: JudgedPage, verdict: Verdict, finding: Finding) -> None:
-        url, described = judged.page.url, bool(structured_data(verdict))
-        if _is_copy_or_list(judged):
+    def _note_closed(self, verdict: Verdict, finding: Finding, is_copy: bool) -> None:
+        if is_copy:
             fault = Fault("only-on-closed-page", name_of(verdict.video))
-            finding, described = finding_of(fault, url, video=finding.video), False
-        keys, as_player = json.dumps(verdict.seen.keys), unquote(without_scheme(url))
-        row = keys, described, msgspec.json.encode(finding), as_player
+            finding = finding_of(fault, finding.url, video=finding.video)
+        keys, as_player = json.dumps(verdict.seen.keys), unquote(without_scheme(finding.url))
+        row = keys, _merit(verdict, is_copy), msgspec.json.encode(finding), as_player
         self._db.execute("INSERT INTO closed VALUES (?, ?, ?, ?)", row)
 
     def _note(self, verdict: Verdict, url: str) -> None:
         keys = verdict.seen.keys
-        # Pages may know one video by different keys, so it goes by the name that it had first.
+        # Pages may know one video by different keys, so the first key that was seen names it.
         known = (self._db.execute("SELECT video FROM listed WHERE key = ?", (key,)) for key in keys)
         video = next((name for rows in known for (name,) in rows), keys[0])
         self._db.executemany(
@@ -123,7 +133,14 @@ class SiteRules:
             )
 
 
+def _merit(verdict: Verdict, is_copy: bool) -> _Merit:
+    if is_copy:
+        return _Merit.LIST_OR_COPY
+    return _Merit.PAGE_WITH_MARKUP if structured_data(verdict) else _Merit.PAGE
+
+
 def _is_copy_or_list(judged: JudgedPage) -> bool:
     page = judged.page
-    is_copy = page.facts.canonical not in (None, page.url)
-    return is_copy or judged.is_list or bool(_COPY_URL.search(path_and_query(page.url)))
+    path = path_and_query(page.url)
+    names_another = path_and_query(page.facts.canonical or page.url).rstrip("/") != path.rstrip("/")
+    return names_another or judged.is_list or bool(_COPY_URL.search(path))

@@ -86,7 +86,9 @@ def _refusal(verdict: Verdict) -> Hindrance | None:
     if (mentions := players or verdict.seen.sightings) and all(one.past_limit for one in mentions):
         return Hindrance(Obstacle.PAST_FETCH_LIMIT, f"the player of {name_of(verdict.video)}")
     closed = {fault.value for fault in verdict.faults if fault.rule == Obstacle.WRAPPER_BLOCKED}
-    refusals = [_iframe_refusal(one, closed) for one in players if not one.hidden]
+    refusals = [
+        _iframe_refusal(one, closed) for one in players if one.hidden in (None, Hidden.LAZY)
+    ]
     return refusals[0] if refusals and all(refusals) else None
 
 

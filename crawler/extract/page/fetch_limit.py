@@ -7,8 +7,13 @@ from pipelines.model.sighting import Sighting
 FETCH_LIMIT = 2 * 2**20
 
 
+def start_of(body: bytes) -> bytes:
+    """Return what Googlebot reads, less the tag or script that the limit cuts in two."""
+    return body[: max(0, body.rfind(b"<", 0, FETCH_LIMIT))]
+
+
 def mark_past_limit(sightings: list[Sighting], within: Iterable[Sighting]) -> None:
-    """`within` are the sightings in the page's first `FETCH_LIMIT` bytes."""
+    """`within` are the sightings in `start_of` the page."""
     early = set(map(_mention, within))
     for sighting in sightings:
         sighting.past_limit = _mention(sighting) not in early

@@ -20,6 +20,7 @@ from pipelines.urls import absolute, host_of
 
 _ITEM_TYPES = etree.XPath("//@itemtype[not(../@itemprop)]", smart_strings=False)
 _NUMBER = re.compile(r"\d+")
+_IFRAMES = ("iframe", "embed", "object")
 _MOST_BUTTONS = 30
 _MOST_LEVELS = 30
 _MOST_SIBLINGS = 6
@@ -77,9 +78,11 @@ def _implied_types(content: Element) -> set[str]:
 def _note_iframe(
     source: Source, element: Element, sighting: Sighting, placement: Placement
 ) -> None:
-    if sighting.via != "iframe src":
+    # A lazy loader copies the URL as it is, while other scripts may turn it into a player's.
+    if element.tag not in _IFRAMES or sighting.hidden not in (None, Hidden.LAZY):
         return
-    url = absolute(source.resolve(element.get("src", "")))
+    written = element.get(sighting.via.partition(" ")[2] or "src")
+    url = written and absolute(source.resolve(written))
     if url and host_of(url) == host_of(source.url):
         placement.wrapper = url
     elif url and source.locate(url).kind == UrlKind.WATCH_PAGE and source.providers.match(url):

@@ -29,6 +29,7 @@ _CHARACTERS_PER_WORD = 2
 _SHORTEST_RUN = 40
 _LONGEST_LABEL = 50
 _LONGEST_TEASER = 500
+_LONGEST_NAMES = 800
 _MOST_ELEMENTS = 40
 _SMALLEST_PICTURE = 200
 _WRAPPERS = 4
@@ -152,7 +153,8 @@ def _short_text(element: Element, longest: int) -> str | None:
 def _says_apart(element: Element) -> bool:
     if element.tag in _APART_TAGS or element.get("role") in _APART_ROLES:
         return True
-    names = f"{names_of(element)} {element.get('itemprop', '')}"
+    names = f"{names_of(element)} {element.get('itemprop', '')} {element.get('aria-label', '')}"
+    names = names[:_LONGEST_NAMES].lower()
     return hints.BESIDE_CONTENT.search(names) is not None and any(
         hints.BESIDE_CONTENT.search(name) and not hints.DESCRIBING_CLASS.search(name)
         for name in names.split()

@@ -38,7 +38,11 @@ def alarms(found, measured=None):
         (FACADE, Obstacle.CLICK_TO_LOAD),
         (EMBED.replace("src=", "data-cookieblock-src="), Obstacle.CONSENT_GATE),
         (WATCH, Obstacle.WATCH_URL_IN_IFRAME),
+        (WATCH.replace("src=", 'class="lazyload" data-src='), Obstacle.WATCH_URL_IN_IFRAME),
+        (f'<embed src="https://youtu.be/{ID}">', Obstacle.WATCH_URL_IN_IFRAME),
+        ('<iframe src="https://vimeo.com/123456"></iframe>', Obstacle.WATCH_URL_IN_IFRAME),
         (WATCH + EMBED, None),
+        (WRAPPER.replace("src=", 'class="lazyload" data-src='), Obstacle.WRAPPER_BLOCKED),
         (WRAPPER, Obstacle.WRAPPER_BLOCKED),
         (WRAPPER.replace("/media/", "/open/"), None),
         (PADDING + EMBED, Obstacle.PAST_FETCH_LIMIT),
@@ -56,6 +60,12 @@ def test_a_player_must_load_unaided(content, obstacle):
 def test_late_markup_is_reported_but_leaves_an_early_player_eligible():
     found = judged(page(player() + PADDING + video_object()))
     assert (alarms(found), eligibility_of(found)[0].eligible) == (["past-fetch-limit"], True)
+
+
+def test_markup_that_the_limit_cuts_in_two_is_reported():
+    markup = video_object(description="Long. " * 1000)
+    found = judged(page(f"{player()}<!--{' ' * (2 * 2**20 - 3000)}-->{markup}"))
+    assert alarms(found) == ["past-fetch-limit"]
 
 
 def test_a_noindex_watch_page_is_not_eligible():

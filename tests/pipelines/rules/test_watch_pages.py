@@ -43,6 +43,7 @@ WATCH_PAGES = {
     ),
     "a transcript under a bold line": page(f"{PLAYER}<p><strong>Transcript:</strong></p>{LONG}"),
     "a transcript in its box": page(f'{PLAYER}<div id="video-transcript">{LONG}</div>'),
+    "a labelled transcript": page(f'{PLAYER}<section aria-label="Transcript">{LONG}</section>'),
     "a folded transcript": page(f"{PLAYER}<details><summary>Text</summary>{LONG}</details>"),
     "timed lines": page(PLAYER + LONG.replace("<p>", "<p>[12:30] ")),
     "timed lines in spans": page(PLAYER + LONG.replace("<p>", "<p><span>12:30</span> ")),
