@@ -102,7 +102,8 @@ class RunningText:
     def _read_label(self, label: Element) -> None:
         """A heading can set the section below it apart, or show that its box is a teaser."""
         is_heading = label.tag in _HEADINGS
-        if label in self._spine:
+        # On a page with no `h1`, a later heading such as "Transcript" may pass for its own.
+        if label in self._spine and (label.tag == "h1" or not self._placements):
             return
         if is_heading and _leads_elsewhere(label):
             self._set_teaser_apart(label)
