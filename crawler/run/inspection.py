@@ -11,7 +11,7 @@ from crawler.fetch.pages import read_page
 from crawler.net.messages import FetchResult
 from crawler.net.session import NOWHERE, Session
 from crawler.run.frontier import Frontier
-from crawler.run.job import Judging
+from crawler.run.job import Job, Judging
 from crawler.run.saved_page import read_saved_page
 from crawler.visitor import Visitor
 from pipelines.checks.robots import robots_url
@@ -25,6 +25,7 @@ from pipelines.model.verdicts import JudgedPage
 from pipelines.normalise import normalise_page
 from pipelines.store import Store
 from pipelines.store.recorder import Recorder
+from pipelines.urls import host_of
 
 
 class Inspection:
@@ -59,7 +60,10 @@ class Inspection:
         session = self.session
         return bool(session.target.url) or session.options.render != "never" or self._queue_checks()
 
-    def judged(self) -> JudgedPage:
+    def judged(self, job: Job | None = None) -> JudgedPage:
+        """Judge the page by itself or, given the site's last crawl, as that crawl would."""
+        if job and job.store.site and host_of(job.store.site) == host_of(self._page.url):
+            return job.judging.judge(job.store, job.store.site).inspected(self._page, self._store)
         return self._judge.page(self._page)
 
     async def visit_page(self, visitor: Visitor) -> None:

@@ -16,14 +16,17 @@ _HOSTS_REMEMBERED = 256
 class CheckResults:
     """It caches robots.txt rules, so use a new one whenever the store has changed."""
 
-    def __init__(self, store: Store, policy: Policy) -> None:
+    def __init__(self, store: Store, policy: Policy, newer: Store | None = None) -> None:
         self.policy = policy
         self._checks = store.checks
+        # Results that take precedence, such as those of an inspection.
+        self._newer = newer.checks if newer else None
         self._ignored_origin = None if policy.obey_site_blocks else origin_of(policy.site)
         self._robots = lru_cache(_HOSTS_REMEMBERED)(self._read_robots)
 
     def check(self, kind: Kind, url: str) -> Check:
-        return self._checks.get(kind, url) or _UNANSWERED
+        newer = self._newer.get(kind, url) if self._newer else None
+        return newer or self._checks.get(kind, url) or _UNANSWERED
 
     def allows(self, url: str, agent: str) -> bool:
         """Whether the robots.txt of the URL's host lets the agent fetch it."""

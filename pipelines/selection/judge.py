@@ -87,11 +87,31 @@ class Judge:
         return self._judge(page, Template(), {}, checks, LinkedPages(self._store, checks))
 
     def selected(self, page: Page, checks: CheckResults | None = None) -> JudgedPage:
-        """Judge one page as a part of the stored site. It may be newer than the stored page."""
+        """Judge one page as a part of the stored site."""
         if not self._site.is_learned:
             self._site.learn()
         stored = CheckResults(self._store, self.policy)
         return self._judge_in_site(page, checks or stored, LinkedPages(self._store, stored))
+
+    def inspected(self, page: Page, inspection: Store) -> JudgedPage:
+        """Judge a page that was just read and checked, by what was learned of the stored site."""
+        if not self._site.is_learned:
+            self._site.learn()
+        stored = self._store.pages.get(page.url) or page
+        by_key = {
+            key: loss
+            for position, loss in self._site.losses(stored).items()
+            for key in stored.videos[position].keys
+        }
+        losses = {
+            position: by_key[key]
+            for position, seen in enumerate(page.videos)
+            for key in by_key.keys() & seen.keys
+        }
+        checks = CheckResults(self._store, self.policy, inspection)
+        return self._judge(
+            page, self._site.template, losses, checks, LinkedPages(self._store, checks)
+        )
 
     def wants(self, page: Page) -> list[CheckRequest]:
         """The checks that the page's videos need, given the answers so far."""

@@ -72,8 +72,8 @@ def _titles(topic: Topic, video: Layers) -> Iterator[Wording]:
             if source in GIVEN:
                 yield Wording(title, source)
             # Plug-ins copy the page's whole `<title>` into the video's markup.
-            elif title == topic.page.facts.full_title and topic.title:
-                yield Wording(topic.title.text, source, topic.title.is_shared)
+            elif title == topic.page.facts.full_title:
+                yield from topic.name(topic.template.without_site_name(title), source)
             else:
                 yield from topic.name(title, source)
     names = [name for card in video.seen.cards for name in card.titles]
@@ -137,7 +137,7 @@ def _descriptions(topic: Topic, video: Layers, title: Wording | None) -> Iterato
     social = (
         one for name, fields in video.social for one in topic.text(fields.values.description, name)
     )
-    of_page = (one for text in (facts.description, *facts.lead) for one in topic.text(text, _PAGE))
+    of_page = chain(topic.text(facts.description, _PAGE), _lead(topic, title))
     if video.is_subject:
         yield from chain(social, of_page, beside)
         return
@@ -154,6 +154,15 @@ def _descriptions(topic: Topic, video: Layers, title: Wording | None) -> Iterato
         ):
             text = text._replace(text=f"{title.text.rstrip('.')}. {text.text}")
         yield text
+
+
+def _lead(topic: Topic, title: Wording | None) -> Iterator[Wording]:
+    """The page's first paragraphs. A very short one is joined to the next."""
+    lead = [text for text in topic.page.facts.lead if not _repeats(text, title, topic)]
+    own = [text for text in lead if not topic.template.has_text(text)]
+    if own:
+        yield Wording(" ".join(own[: 1 if len(own[0]) >= _SUMMARY else 2]), _PAGE)
+    yield from (Wording(text, _PAGE, is_shared=True) for text in lead if text not in own)
 
 
 def _after_summary(topic: Topic, text: Wording) -> Wording:

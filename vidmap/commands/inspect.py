@@ -9,16 +9,12 @@ from crawler.config.target import Target, parse_target
 from crawler.run.inspection import Inspection
 from crawler.run.job import Job, resume
 from pipelines.model.page import Page
-from pipelines.model.reasons import Reason
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules import Finding, Ignores
 from pipelines.rules.page import page_findings
 from pipelines.rules.watch_pages import is_watch_page
 from pipelines.store import Store
 from pipelines.store.database import reporting_state_errors
-
-# What one page cannot show by itself.
-_SITE_WIDE = (Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL, Reason.EXCLUDED)
 
 
 class InspectedPage(NamedTuple):
@@ -42,7 +38,9 @@ def run(options: Options, subject: str, saved_from: str | None) -> InspectedPage
     )
 
 
-def _inspected(target: Target, saved_from: str | None, options: Options) -> JudgedPage:
+def _inspected(
+    target: Target, saved_from: str | None, options: Options, job: Job | None = None
+) -> JudgedPage:
     with closing(Inspection(target, saved_from, options)) as inspection:
         if target.path:
             inspection.read_file(target.path)
@@ -51,26 +49,14 @@ def _inspected(target: Target, saved_from: str | None, options: Options) -> Judg
             from crawler.spiders.page import PageSpider
 
             RunningSpider(PageSpider, project_settings(), inspection=inspection).wait()
-        return inspection.judged()
+        return inspection.judged(job)
 
 
 def _judged(target: Target, saved_from: str | None, options: Options) -> JudgedPage:
-    """Under the last crawl's settings and site-wide choices, if there was one."""
+    """Use the last crawl's settings and what it learned of the site, if there was one."""
     state = Path(options.state) if options.state else target.state_file() if target.url else None
     if not (state and state.is_file()):
         return _inspected(target, saved_from, options)
     with reporting_state_errors(state), closing(Store.open(state)) as store:
         job = resume(store, "inspect", options)
-        judged = _inspected(target, saved_from, job.options)
-        _add_site_wide_reasons(judged, job)
-    return judged
-
-
-def _add_site_wide_reasons(judged: JudgedPage, job: Job) -> None:
-    store = job.store
-    if not (store.site and (page := store.pages.get(judged.page.url))):
-        return
-    for saved in job.judging.judge(store, store.site).selected(page).verdicts:
-        for verdict in judged.verdicts if saved.reason in _SITE_WIDE else ():
-            if not verdict.seen.ignored and set(verdict.seen.keys) & set(saved.seen.keys):
-                verdict.reason, verdict.detail = saved.reason, saved.detail
+        return _inspected(target, saved_from, job.options, job)

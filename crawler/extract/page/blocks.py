@@ -6,10 +6,10 @@ Only the few blocks around a player or a heading are ever needed, so the walk is
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from crawler.extract.hints import text as hints
-from crawler.extract.tree import Element
+from crawler.extract.tree import Element, attributes_of
 from pipelines.model.video import MAX_TITLE
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -135,7 +135,7 @@ def is_unread(element: Element) -> bool:
     """Whether an element is invisible, or holds something other than content."""
     if element.tag in _UNREAD:
         return True
-    for name, value in element.items():
+    for name, value in attributes_of(element).items():
         if name in ("class", "id", "role"):
             if hints.CLUTTER.search(value[:_MAX_NAMES].lower()):
                 return True
@@ -197,8 +197,16 @@ def _block(pieces: list[tuple[str, Element]]) -> Block | None:
     runs = [(run, holder) for text, holder in pieces if (run := text.strip())]
     if not runs:
         return None
-    text = " ".join("".join(text for text, _ in pieces).split())
+    texts = [pieces[0][0], *(_set_apart(*pair) for pair in pairwise(pieces))]
+    text = " ".join("".join(texts).split())
     return Block(text, runs) if any(map(str.isalnum, text)) else None
+
+
+def _set_apart(before: tuple[str, Element], piece: tuple[str, Element]) -> str:
+    """A style sheet often puts a span on a line of its own, so no space comes before it."""
+    text, holder = piece
+    is_new_line = holder.tag in ("span", "small") and text[0].isupper() and before[0][-1].islower()
+    return f" {text}" if is_new_line else text
 
 
 def _names_title(classes: str) -> bool:

@@ -64,11 +64,15 @@ class _CardReader:
         names = [name for name in self._names(place, caption) if name]
         own = (name for name in names if not self._is_page_heading(name))
         titles = map(_title, own)
-        passages = self._passages(place, names[0] if names else None)
+        name = next(iter(names), None)
+        passages = self._passages(place, name)
+        if shared := self._section_passage(place, passages):
+            # The section's text is about several videos, so this one's label goes before it.
+            passages = [[*_label(name), *shared]]
         is_tile = not self._is_alone and self._is_small(place)
         return Card(
             titles=list(dict.fromkeys(filter(None, titles))),
-            passages=passages + self._section_passages(place, passages),
+            passages=passages,
             caption=tidy(caption.text, MAX_DESCRIPTION) if caption else None,
             picture=card_picture(self._source, place.player, place.card if is_tile else None),
             link=self._link(place, names),
@@ -110,15 +114,18 @@ class _CardReader:
         after = self._text_after(place, name)
         if place.is_boxed:
             inside = [[block for block in side if place.holds(block)] for side in (before, after)]
-            before, after = inside if any(map(paragraphs, inside)) else (before, after)
+            if paragraphs(block for side in inside for block in side if block is not name):
+                before, after = inside
+            elif name and place.holds(name) and not name.is_heading:
+                return []
         elif self._names_follow:
             before = []
         texts_before = paragraphs(block for block in before if block is not name)
         texts_before = texts_before[::-1] if is_headed else texts_before[:1]
         texts_after = [[text] for text in paragraphs(block for block in after if block is not name)]
-        label = name.text if name and not name.is_heading and name is place.line_before else ""
-        if len(label) >= _TELLING or (label and texts_before and not self._texts_follow):
-            texts_before.append(label.rstrip(":"))
+        is_telling = name is not None and len(name.text) >= _TELLING
+        if name is place.line_before and (is_telling or (texts_before and not self._texts_follow)):
+            texts_before += _label(name)
         is_own_section = is_headed and not self._is_page_heading(place.heading)
         is_introduced = bool(before) and before[0].text.endswith(":") and before[0] is not name
         if is_own_section or is_introduced or not (self._texts_follow or place.is_boxed):
@@ -133,7 +140,7 @@ class _CardReader:
         label = following.line_before if following else None
         return [block for block in after if not label or block.text != label.text]
 
-    def _section_passages(self, place: Place, own: list[list[str]]) -> list[list[str]]:
+    def _section_passage(self, place: Place, own: list[list[str]]) -> list[str]:
         """For a video with no text of its own, the text that introduces its group."""
         previous, self._last_heading = self._last_heading, place.heading
         if own or self._is_alone or self._is_page_heading(place.heading):
@@ -144,7 +151,7 @@ class _CardReader:
         if place.earlier or not is_peer:
             opening = (block for block in place.earlier if not block.is_heading)
             self._section_text = paragraphs(islice(opening, 1))
-        return [self._section_text] if self._section_text else []
+        return self._section_text
 
     def _are_named_below(self, places: list[Place]) -> bool:
         """Whether the page puts each video's name under its player."""
@@ -180,6 +187,14 @@ class _CardReader:
             return None
         links = [*place.player.iterancestors("a"), *islice(place.card.iter("a"), _NEAR)]
         return next(filter(None, map(self._content.other_page, links)), None)
+
+
+def _label(name: Block | None) -> list[str]:
+    """A name that is no heading, as a sentence."""
+    if not name or name.is_heading:
+        return []
+    text = name.text.rstrip(":")
+    return [f"{text}." if text[-1:].isalnum() else text]
 
 
 def _title(name: Block) -> str | None:

@@ -9,7 +9,7 @@ _VIDEO_BY = re.compile(r"\W*(?i:v[ií]d[eé]o|film|видео)\s*:(.*)")
 # A URL, a file's name, or code.
 _NOT_WORDS = re.compile(r"https?://\S+$|\S+\.\w{3,4}$|[^{}]*[{}]")
 _SENTENCE_END = re.compile(r"[.!?…।][\"'”»\u2019)\]]*(?:\s|$)|[。\uff01\uff1f]")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_DAY_AND_YEAR = re.compile(r"\b\d\d?\D.{0,20}\b(?:19|20)\d\d\b|\b(?:19|20)\d\d\D\d")
 _DATE_LINE = re.compile(
     r"(?:\w+:\s*)?(?:\w+,? )?(?:\d\d?\w{0,2}\.? (?:de )?\w+\.?,?(?: de)?|\w+\.? \d\d?\w{0,2},?)"
     r" \d{4}\W*"
@@ -17,6 +17,7 @@ _DATE_LINE = re.compile(
 # In bytes, since scripts with wider characters say more with each.
 _SHORTEST_SENTENCE = 16
 _LONG_LINE = 90
+_DATELINE_WORDS = 14
 _LONGEST_NOTICE = 300
 
 
@@ -60,9 +61,9 @@ def is_prose(text: str) -> bool:
 
 
 def is_dateline(text: str) -> bool:
-    """Whether a short line that is no sentence has a year in it."""
-    is_fragment = len(text) < _LONG_LINE and not text.endswith((".", "!", "?"))
-    return is_fragment and _YEAR.search(text) is not None
+    """Whether a line is a few words around a date, as a byline is."""
+    is_fragment = text.count(" ") < _DATELINE_WORDS and not text.endswith((".", "!", "?"))
+    return is_fragment and _DAY_AND_YEAR.search(text) is not None
 
 
 def _names_a_maker(text: str) -> bool:

@@ -59,6 +59,29 @@ def test_a_blog_with_a_promo_archives_and_copies(site, vidmap, tmp_path):
     assert site.hits == []
 
 
+def test_inspect_agrees_with_the_sitemap_when_it_has_the_state(site, vidmap, tmp_path):
+    shared = '<meta name="description" content="Ann teaches sailing.">'
+    pages = {
+        f"/{name}": page(
+            "Sail Co",
+            f"<h1>Sail Co</h1><h2>{name}</h2>{clip(name)}<p>All about the {name}.</p>{PROMO}",
+            shared,
+        )
+        for name in ("bowline", "hitch", "bend", "splice")
+    }
+    publish(site, pages)
+    vidmap("crawl", site.url, "--no-external", "--format", "jsonl")
+    assert listed(tmp_path, site)["/hitch", "hitch"]["description"] == "All about the hitch."
+    own, promo = json.loads(
+        vidmap("inspect", f"{site.url}/hitch", "--json", "--no-external").stdout
+    )["videos"]
+    assert (own["title"], own["description"], promo["reason"]) == (
+        "hitch",
+        "All about the hitch.",
+        "furniture",
+    )
+
+
 def test_checks_complete_and_prune_the_entries(site, serve, vidmap, tmp_path):
     host = serve()
     answers = {
