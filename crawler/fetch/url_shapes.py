@@ -23,6 +23,7 @@ _DATED = re.compile(
 )
 _TOKEN = r"(?<![\w-])(?=[A-Za-z-]*\d)(?:[A-Za-z0-9]{12,}|[0-9a-f-]{36}|[0-9a-f]{8,})(?![\w-])"
 _TOKEN_IN_URL = re.compile(rf"{_TOKEN}|(?<==)(?<![?&_]id=)(?<![?&][pv]=)\d{{6,}}(?![^&])")
+_ENDS_IN_ID = re.compile(r"[^*?;=]*/\*(?:/|\.\w+)?")
 _TOKEN_IN_BODY = re.compile(_TOKEN.encode())
 _NOT_A_FILTER = re.compile(r"(?:lang\w*|locale|hl|l|paged?|pg|start|offset)=", re.IGNORECASE)
 _NAMES_THE_PAGE = re.compile(r"(?:\w*id|p|v|slug)=", re.IGNORECASE)
@@ -35,6 +36,8 @@ class Trap(Enum):
     CALENDAR = 80
     FACETS = 60
     SESSION = 5
+    # A token at the end of the path is more often a page's id than a session's.
+    IDS = 110
 
 
 class Family(NamedTuple):
@@ -47,7 +50,8 @@ def family_of(url: str, is_known: Callable[[str], bool]) -> Family | None:
     if _DATED.search(target):
         return Family(Trap.CALENDAR, re.sub(r"[\d?].*", "*", target))
     if _TOKEN_IN_URL.search(target):
-        return Family(Trap.SESSION, _TOKEN_IN_URL.sub("*", target))
+        pattern = _TOKEN_IN_URL.sub("*", target)
+        return Family(Trap.IDS if _ENDS_IN_ID.fullmatch(pattern) else Trap.SESSION, pattern)
     subject, filters = split_filters(url)
     if len(filters) > 1:
         return Family(Trap.FACETS, f"{subject}*")

@@ -62,7 +62,6 @@ class Stages:
             lastmod.skip_unchanged()
             self.recorder.page_observers.append(lastmod.note_page)
         if rotation := self._rotation:
-            rotation.start()
             self.recorder.page_observers.append(rotation.note_page)
             store.tasks.choose_pages = rotation.choose
         async for items in self._visit_queued_pages():

@@ -80,6 +80,9 @@ class Traps:
         new_filter = self._any_new(subject, filters)
         if not (family := self._family(task.url)):
             return
+        # A page that was not compared with the others says nothing either way.
+        if family.trap is Trap.IDS and not (item.likeness or page.videos):
+            return
         if self._shows_something_new(item, family):
             del self._strikes[family.pattern]
             self.closed.discard(family.pattern)
@@ -98,7 +101,10 @@ class Traps:
         # A known page's videos look new to this run, so only its links count.
         if new_video and not item.task.visited:
             return True
-        if family.trap is Trap.SESSION:
+        # Pages that lead to no further ids cannot be endless, however alike they are.
+        if family.trap is Trap.IDS and family not in map(self._family, item.discovered):
+            return not item.task.visited
+        if family.trap in (Trap.SESSION, Trap.IDS):
             is_new = not item.likeness or self._any_new(family.pattern, [item.likeness])
             return is_new and not item.task.visited
         return any(self._leads_out(item.task.url, family, url) for url in item.discovered)
@@ -133,9 +139,9 @@ class Traps:
         task = item.task
         if task.depth < CHAIN_WATCHED_FROM:
             return task.depth + 1
-        series = series_of(task.url)
+        series = self._series(task.url)
         shown = {
-            url for url in item.links if series_of(url) != series and not echoes(url, task.url)
+            url for url in item.links if self._series(url) != series and not echoes(url, task.url)
         }
         shown.update(_video_keys(item))
         shown_before, likeness_before = self._chains.get(series, (shown, None))
@@ -144,6 +150,10 @@ class Traps:
             return 1
         repeats = item.likeness and item.likeness == likeness_before
         return task.depth + (_REPETITION if repeats else 1)
+
+    def _series(self, url: str) -> str:
+        family = self._family(url)
+        return family.pattern if family and family.trap is Trap.IDS else series_of(url)
 
 
 def _video_keys(item: PageItem) -> list[str]:

@@ -36,7 +36,7 @@ class LeadKind(Enum):
     LISTED_BESIDE = auto()
 
 
-# How readily each kind is tried before it has paid. These two are what covers a site.
+# How readily each kind is tried before it has paid. These two cover the whole site.
 _HOPE = {LeadKind.PATTERN: 8, LeadKind.LINKS: 4}
 
 
@@ -56,6 +56,8 @@ class Lead:
 
 @dataclass(slots=True, eq=False)
 class Tier:
+    """Leads of one kind with a similar record, which take turns."""
+
     # What a lead of this tier is worth before anything is known.
     hope: float
     proven: bool
@@ -66,15 +68,19 @@ class Tier:
 
     @property
     def curiosity(self) -> float:
+        """A bonus that shrinks with each try, so that every tier is sampled."""
         return self.hope / (1 + self.tries)
 
     @property
     def promise(self) -> float:
+        """The recent share of pages with a video, plus that bonus."""
         return self.recent_hits / (1 + self.recent_tries) + self.curiosity
 
 
 @dataclass(slots=True)
 class Pick:
+    """A chosen page, with the lead and tier that its result counts for."""
+
     page_id: int
     lead: Lead
     tier: Tier

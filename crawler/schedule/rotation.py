@@ -14,8 +14,8 @@ from pipelines.store.tasks import Band
 
 # Few pages are chosen at a time, so that each choice knows how the ones before it ended.
 _CHOSEN_AT_ONCE = 4
-# How many stored pages with videos, and how many others, a run learns from before it starts.
-_REPLAYED = 2_000
+# How many stored pages with videos, and how many others, a run learns from.
+_RECALLED = 2_000
 
 # A turn goes to the longest unvisited page of its bands.
 _NEW = (Band.NEW,)
@@ -40,14 +40,8 @@ class Rotation:
         self._turns = islice(cycle(_TURNS), first_turn, None)
         self._results: list[tuple[int, str, Page | None, Sequence[int]]] = []
         self._empty_bands: set[Band] = set()
+        # Canonicals and redirect targets, which go before any turn.
         self._targets: deque[int] = deque()
-
-    def start(self) -> None:
-        """Learn from the pages that are stored. The sitemaps must have been read."""
-        self._learn()
-        pages = self._store.pages
-        for id_, url in self._backlog.last_visited(_REPLAYED):
-            self._new.recall(id_, url, pages.get(url), pages.links_of(id_))
 
     def note_sitemap(self, page_ids: list[int]) -> None:
         self._new.add_sitemap(page_ids)
@@ -99,7 +93,13 @@ class Rotation:
         return min(queues).popleft()[1] if queues else None
 
     def _learn(self) -> None:
+        had_new_pages = self._new.has_admitted
         self._new.admit_new_pages()
+        # Stored pages are worth reading only once there is a new page to place.
+        if self._new.has_admitted and not had_new_pages:
+            pages = self._store.pages
+            for id_, url in self._backlog.last_visited(_RECALLED):
+                self._new.recall(id_, url, pages.get(url), pages.links_of(id_))
         for result in self._results:
             self._new.learn(*result)
         self._results.clear()

@@ -27,6 +27,8 @@ _MENU_LINKS = 8
 _TEMPLATE_PAGES = 3
 _VIDEO_COUNTERS = 2**21
 _NEIGHBOURS = 24
+# How many links back a video counts for the pages that led to it.
+_CREDITED_STEPS = 4
 # A page that brings this many new links is a list, and worth its request.
 _LIST_LINKS = 3
 _WORD = re.compile(r"[a-z]{3,}")
@@ -110,6 +112,10 @@ class VideosFirst:
                     self._leads.add(lead)
         for number in sorted(grown, key=lambda number: -self._patterns[number].left):
             self._leads.add(self._patterns[number].lead)
+
+    @property
+    def has_admitted(self) -> bool:
+        return self._last_id > 0
 
     def add_sitemap(self, page_ids: Iterable[int]) -> None:
         self._leads.add(Lead(LeadKind.SITEMAP, partial(self._draw, array("I", page_ids))))
@@ -208,12 +214,15 @@ class VideosFirst:
 
     def _credit_linking_pages(self, id_: int) -> None:
         """Prove the page that links to a video page, and the choices that led to that one."""
-        if links := self._links.get(parent := self._first_linked_from[id_]):
+        for _ in range(_CREDITED_STEPS):
+            id_ = self._first_linked_from[id_]
+            if not (links := self._links.get(id_)):
+                return
             self._leads.prove(links.lead)
-            if pick := links.pick:
-                links.pick = None
-                self._leads.reward(pick)
-                self._credit_linking_pages(parent)
+            if not links.pick:
+                return
+            self._leads.reward(links.pick)
+            links.pick = None
 
     def _follow_neighbours(self, id_: int, url: str) -> None:
         for step in (1, -1):

@@ -1,5 +1,7 @@
 import json
 import secrets
+import zlib
+from itertools import count, islice
 from urllib.parse import parse_qsl, urlencode
 
 from tests.support.pages import links, page, urlset, video_page
@@ -39,6 +41,7 @@ TRAPS = {
         links(*(f"/short?s={secrets.randbelow(10**9) + 10**6}" for _ in "ab"))
     ),
     "/empty?page=1": lambda hit: page(links(f"?page={int(hit.path.split('=')[1]) + 1}")),
+    "/token": lambda hit: page(links(*(f"/token/{secrets.token_hex(12)}" for _ in "ab"))),
     "/php": lambda hit: page(links(f"/php?PHPSESSID={secrets.token_hex(12)}")),
 }
 
@@ -98,3 +101,13 @@ def test_long_real_sequences_are_followed_to_their_end(crawl, site):
     site["/sitemap.xml"] = urlset(*(site.url + post for post in posts))
     assert list(crawl("--json")) == sorted(f"/{name}-end" for name in sequences)
     assert "crawl-trap" not in crawl.done.stdout
+
+
+def test_similar_pages_under_opaque_ids_are_no_trap(crawl, site):
+    ids = (f"/p/{zlib.crc32(b'%d' % number):08x}9" for number in count())
+    hubs = {hub: list(islice(ids, 15)) for hub in list(islice(ids, 20))}
+    site.routes |= {hub: page(links(*posts)) for hub, posts in hubs.items()}
+    site["/"], site.fallback = page(links(*hubs)), page("A post")
+    last = list(hubs.values())[-1][-1]
+    site[last] = video_page("last")
+    assert list(crawl()) == [last]

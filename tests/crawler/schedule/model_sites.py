@@ -56,7 +56,6 @@ def limited_run(site, pages, store=None):
         (task,) = tasks.lease(SITEMAPS, 1, "key")
         listed = [(SITE + path, None) for path in paths]
         recorder.save(SitemapItem(task, SitemapFile(task.url, 200, True), listed))
-    rotation.start()
     recorder.page_observers.append(rotation.note_page)
     tasks.choose_pages = rotation.choose
     visited, in_flight = ["/"], deque()

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -92,3 +93,9 @@ def test_known_video_pages_keep_their_share_of_a_flooded_run(night, site, lastmo
         assert len(night.requests("/story/")) >= 8
     assert min(revisited) >= 6
     assert set(found) == set(paths[:11])
+
+
+def test_a_video_at_the_end_of_a_very_long_chain_is_found():
+    paths = ["/", *names(Random(0), "/{id}", 3000)]
+    site = ModelSite({paths[-1]}, {here: [after] for here, after in pairwise(paths)})
+    assert limited_run(site, 10**6)[0] == paths
