@@ -3,7 +3,7 @@
 from pipelines.model.record import Record
 
 # Counting stops here, since no rule tells longer texts apart.
-MOST_WORDS = 1_000
+MOST_WORDS = 750
 
 
 class Outline(Record):
@@ -15,6 +15,7 @@ class Outline(Record):
     # The main content, without transcript, comments and teasers for other pages.
     words: int = 0
     pictures: int = 0
+    sections: int = 0
     # A hash of the markup around and above the first player. Pages of one template share it.
     layout: int = 0
 

@@ -28,7 +28,8 @@ _WORDS_ABOVE = 80
 _PICTURES_ABOVE = 2
 # A player with no more than a byline above it leads the page.
 _BYLINE = 15
-_WORDS_PER_PICTURE = 20
+# A picture, or a subheading with the short lines below it, weighs as much as this many words.
+_WORDS_PER_PART = 20
 _SHARED_WORDS = 0.6
 
 _VIDEO_URL = re.compile(
@@ -39,6 +40,7 @@ _VIDEO_URL = re.compile(
     r"|/(?:watch|video|player)(?:\.\w+)?/?\?|/video[-_]?\d"
 )
 _HOME_URL = re.compile(r"/(?:(?P<language>[a-z]{2})(?:[-_][a-z]{2})?/?)?(?:index\.\w+)?")
+_INDEX_URL = re.compile(r"/(?:videos|blog|news|page/\d+|(?:category|tag)/[^/]+)/?$")
 _BUSINESS_URL = re.compile(
     r"/(?:about(?:-us)?|contact(?:-us)?|pricing|products?|shop|services?)[/.?]"
 )
@@ -133,8 +135,6 @@ def purpose_of(judged: JudgedPage) -> Purpose:
 def _weight(page: Page, main: _Video) -> int:
     """How clearly the page declares that it is this video's page."""
     facts, outline = page.facts, page.facts.outline
-    # Publishing tools call every post an Article, but only a newsroom says NewsArticle.
-    is_news = any(name.endswith("newsarticle") for name in outline.types)
     is_main_entity = "videoobject" in outline.types and not _is_article(page)
     titles = (title.casefold() for title in (facts.title, facts.heading) if title)
     is_called_video = outline.video_post or any(map(_VIDEO_TITLE.search, titles))
@@ -147,7 +147,7 @@ def _weight(page: Page, main: _Video) -> int:
         + (is_main_entity and main.has_page_title)
         + (is_main_entity and outline.og_type != "article")
         + (main.placement is not None and main.placement.words <= _BYLINE)
-        - is_news
+        - _is_news(page)
     )
 
 
@@ -157,7 +157,8 @@ def _other_purpose(judged: JudgedPage, main: _Video) -> Hindrance | None:
     is_declared = _has_video_type(page) and (main.has_social_tags or main.has_page_title)
     if _is_home(page) and not (is_declared or main.has_page_title):
         return Hindrance(Obstacle.LIST, "it is a home page")
-    if judged.is_list and not (is_declared or (main.has_page_title and _has_video_url(page))):
+    is_list = judged.is_list or (_INDEX_URL.search(page.url) and not main.has_page_title)
+    if is_list and not (is_declared or (main.has_page_title and _has_video_url(page))):
         return Hindrance(Obstacle.LIST, "it is a list of other pages")
     if _has_video_url(page) or (is_declared and outline.words <= _WORDS_ALLOWED[0]):
         return None
@@ -194,11 +195,17 @@ def _several_videos(
 def _other_content(page: Page, main: _Video, weight: int) -> Hindrance | None:
     outline, above = page.facts.outline, main.placement
     level = min(max(weight, 0), len(_WORDS_ALLOWED) - 1)
-    if outline.words + _WORDS_PER_PICTURE * outline.pictures > _WORDS_ALLOWED[level]:
-        return Hindrance(Obstacle.ARTICLE, f"it has {_amount(outline)} beside the video")
+    if (
+        outline.words + _WORDS_PER_PART * (outline.pictures + outline.sections)
+        > _WORDS_ALLOWED[level]
+    ):
+        return Hindrance(
+            Obstacle.ARTICLE, f"it has {_amount(outline, outline.sections)} beside the video"
+        )
     if weight < _OUTRIGHT and (main.is_aside or not main.is_own):
         return Hindrance(Obstacle.PLAYER_FAR_DOWN, "the video is not part of its main content")
-    if above is None and weight <= 0 and _is_article(page):
+    # The text of such an article is behind a paywall, or is added by a script.
+    if weight <= 0 and (_is_news(page) or (above is None and _is_article(page))):
         return Hindrance(Obstacle.ARTICLE, "it declares itself an article")
     screens = 1 + (weight >= _OUTRIGHT)
     if above and above.words / _WORDS_ABOVE + above.pictures / _PICTURES_ABOVE > screens:
@@ -206,11 +213,12 @@ def _other_content(page: Page, main: _Video, weight: int) -> Hindrance | None:
     return None
 
 
-def _amount(content: Outline | Placement) -> str:
+def _amount(content: Outline | Placement, sections: int = 0) -> str:
     about = "over" if content.words >= MOST_WORDS else "about"
-    words = [f"{about} {rounded:,} words"] if (rounded := round(content.words, -1)) else []
-    pictures = [f"{content.pictures:,} pictures"] if content.pictures > 1 else []
-    return " and ".join(words + pictures)
+    parts = [f"{about} {rounded:,} words"] if (rounded := round(content.words, -1)) else []
+    counts = {"pictures": content.pictures, "sections": sections}
+    parts += [f"{count:,} {name}" for name, count in counts.items() if count > 1]
+    return ", ".join([*parts[:-2], " and ".join(parts[-2:])])
 
 
 def _has_video_type(page: Page) -> bool:
@@ -223,6 +231,11 @@ def _has_video_url(page: Page) -> bool:
 
 def _is_article(page: Page) -> bool:
     return any(name.endswith(("article", "blogposting")) for name in page.facts.outline.types)
+
+
+def _is_news(page: Page) -> bool:
+    """Publishing tools call every post an Article, but only a newsroom says NewsArticle."""
+    return any(name.endswith("newsarticle") for name in page.facts.outline.types)
 
 
 def _is_home(page: Page) -> bool:

@@ -4,8 +4,8 @@ from crawler.extract.hints import WHOLE_WORD, Hint
 
 # In a class or id: the box is a transcript, comments, teasers or furniture.
 BESIDE_CONTENT = Hint(
-    "transcript related recommend up-?next playlist teaser sidebar footer newsletter"
-    " comment(?!ary) cookie consent modal author[-_]*(?:bio|box|info)"
+    "transcript captions related recommend up-?next playlist teaser sidebar footer newsletter"
+    " comment(?!ary) cookie consent onetrust modal menu author[-_]*(?:bio|box|info)"
 )
 # A class that describes the box's post or layout, and not the box.
 DESCRIBING_CLASS = Hint(r"^has- ^with- ^no- ^tag- ^category- -open$")
@@ -26,6 +26,7 @@ MORE_VIDEOS = Hint(
     r" relacionados similaires ähnliche correlati похожие",
     WHOLE_WORD,
 )
+INGREDIENTS = Hint("^ingr[eé]dient ^zutaten ^ингредиенты")
 # On a button.
 BUY = Hint(
     r"add\sto\s(?:cart|basket|bag) buy\snow warenkorb au\spanier al\scarr(?:ito|ello) корзину"

@@ -18,7 +18,9 @@ from pipelines.model.sighting import Hidden, Region, Sighting, Syntax
 from pipelines.model.video_url import UrlKind
 from pipelines.urls import absolute, host_of
 
-_ITEM_TYPES = etree.XPath("//@itemtype[not(../@itemprop)]", smart_strings=False)
+_ITEM_TYPES = etree.XPath(
+    "descendant::*[@itemtype and not(@itemprop)]/@itemtype", smart_strings=False
+)
 _NUMBER = re.compile(r"\d+")
 _IFRAMES = ("iframe", "embed", "object")
 _MOST_BUTTONS = 30
@@ -44,10 +46,13 @@ def outline_of(source: Source, nodes: Iterable[Node], content: Content) -> Outli
     classes = " ".join(one.get("class", "") for one in spine if one.tag in ("body", "article"))
     return Outline(
         og_type=source.meta.get("og:type", "")[:40].lower(),
-        types=sorted(_declared_types(source, nodes) | _implied_types(content.element)),
+        types=sorted(
+            _declared_types(source, nodes) | _implied_types(content.element, text.headings)
+        ),
         video_post=hints.VIDEO_POST.search(classes.lower()) is not None,
         words=text.words,
         pictures=text.pictures,
+        sections=len(text.headings),
         layout=0 if player is None else _layout(player),
     )
 
@@ -63,16 +68,20 @@ def _declared_types(source: Source, nodes: Iterable[Node]) -> set[str]:
     for node in nodes:
         entity = node.get("mainEntity")
         types |= types_of(node) | (types_of(entity) if isinstance(entity, dict) else set())
-    if "itemtype" in source.html:
-        types |= set(map(local, _ITEM_TYPES(source.root)))  # type: ignore[arg-type]
+    types |= set(map(local, _ITEM_TYPES(source.root)))  # type: ignore[arg-type]
     return {name[:40] for name in types}
 
 
-def _implied_types(content: Element) -> set[str]:
-    """A page with a button to buy is a product's, whether or not it says so."""
-    buttons = islice(content.iter("button", "input"), _MOST_BUTTONS)
-    labels = (text_of(one) if one.tag == "button" else one.get("value", "") for one in buttons)
-    return {"product"} if any(hints.BUY.search(label[:100].lower()) for label in labels) else set()
+def _implied_types(content: Element, headings: list[str]) -> set[str]:
+    """A page with a button to buy, or with ingredients, need not say what it is."""
+    links = (
+        one for one in islice(content.iter("a"), _MOST_BUTTONS) if "cart" in one.get("href", "")
+    )
+    buttons = *islice(content.iter("button", "input"), _MOST_BUTTONS), *links
+    labels = (one.get("value", "") if one.tag == "input" else text_of(one) for one in buttons)
+    if any(hints.BUY.search(label[:100].lower()) for label in labels):
+        return {"product"}
+    return {"recipe"} if any(map(hints.INGREDIENTS.search, headings)) else set()
 
 
 def _note_iframe(

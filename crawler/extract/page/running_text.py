@@ -10,27 +10,31 @@ from itertools import islice
 from lxml import etree
 
 from crawler.extract.hints import outline as hints
-from crawler.extract.tree import Element, names_of
+from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.outline import MOST_WORDS, Placement
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_LABELS = _HEADINGS | {"summary", "strong", "b"}
-_APART_TAGS = frozenset({"aside", "nav", "footer", "dialog", "details"})
+_LABELS = _HEADINGS | {"strong", "b"}
+_APART_TAGS = frozenset({"aside", "nav", "header", "footer", "dialog", "details"})
 _SKIPPED_TAGS = _APART_TAGS | (
     {"a", "script", "style", "noscript", "template", "svg", "video", "iframe", "object"}
     | {"button", "label", "select", "textarea"}
 )
 _APART_ROLES = ("complementary", "navigation", "contentinfo", "dialog", "alertdialog")
+_NAMING_ATTRIBUTES = ("class", "id", "itemprop", "aria-label")
+_HIDDEN_STYLE = re.compile(r"display:\s*none")
 _TIMESTAMP = re.compile(r"\s*[\[(]?\d{1,2}:\d\d[\d:\])]*\s*")
 # Chinese, Japanese and Thai have no spaces between words.
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _CHARACTERS_PER_WORD = 2
-# A shorter run of text is a label, a date or a menu entry, unless it is part of a paragraph.
+# In characters. A shorter run of text is a label or a date, unless it is part of a paragraph.
 _SHORTEST_RUN = 40
 _LONGEST_LABEL = 50
+_LONGEST_KICKER = 25
 _LONGEST_TEASER = 500
 _LONGEST_NAMES = 800
 _MOST_ELEMENTS = 40
+_ELEMENTS_BEFORE_LINK = 12
 _SMALLEST_PICTURE = 200
 _WRAPPERS = 4
 
@@ -39,13 +43,14 @@ class RunningText:
     """One pass over the main content, which also notes what comes before each player."""
 
     def __init__(self, content: Element, spine: Collection[Element]) -> None:
-        """`spine` is the elements around the page's heading and player, which always count."""
+        """`spine` is the page's heading, its player and their ancestors, which always count."""
         self.words = self.pictures = 0
+        # The subheadings in lower case. A long one is empty.
+        self.headings: list[str] = []
         self._content = content
         self._spine = spine
         self._apart: dict[Element, bool] = dict.fromkeys((content, *spine), False)
         self._placements: dict[Element, Placement] = {}
-        self._too_large: set[Element] = set()
 
     def read(self, players: Collection[Element]) -> dict[Element, Placement]:
         """Count the content, and return the placement of each player that is in it."""
@@ -57,8 +62,6 @@ class RunningText:
             if (tag := element.tag) in _SKIPPED_TAGS:
                 if element not in holders:
                     walk.skip_subtree()
-                if tag == "a" and len(element) and next(element.iter(*_HEADINGS), None) is not None:
-                    self._set_teaser_apart(element)
             elif tag in _LABELS:
                 self._read_label(element)
             elif tag == "img":
@@ -81,9 +84,7 @@ class RunningText:
 
     def _add(self, text: str, element: Element) -> None:
         """Count a text that is in or right after an element."""
-        if text.isspace() or self._is_apart(element):
-            return
-        if not (_TIMESTAMP.match(text) or _TIMESTAMP.fullmatch(element.text or "")):
+        if not (text.isspace() or self._is_apart(element) or _is_timed(text, element)):
             unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
             self.words += len(text.split()) + unspaced // _CHARACTERS_PER_WORD
 
@@ -96,33 +97,27 @@ class RunningText:
             one = one.getparent()
         apart = one is not None and self._apart[one]
         for one in reversed(unknown):
-            apart = self._apart[one] = apart or _says_apart(one)
+            apart = self._apart[one] = apart or _says_apart(one) or _is_item(one)
         return apart
 
     def _read_label(self, label: Element) -> None:
-        """A heading can set the section below it apart, or show that its box is a teaser."""
+        """A heading or a bold line below the player can set the section after it apart."""
         is_heading = label.tag in _HEADINGS
         # On a page with no `h1`, a later heading such as "Transcript" may pass for its own.
-        if label in self._spine and (label.tag == "h1" or not self._placements):
+        is_title = label in self._spine and (label.tag == "h1" or not self._placements)
+        if is_title or not (is_heading or self._placements) or self._is_apart(label):
             return
-        if is_heading and _leads_elsewhere(label):
-            self._set_teaser_apart(label)
-        elif self._placements and (text := _short_text(label, _LONGEST_LABEL)):
-            if hints.TRANSCRIPT.search(text) or (is_heading and hints.COMMENTS.search(text)):
-                self._apart |= dict.fromkeys(self._section_of(label), True)
-            elif is_heading and hints.MORE_VIDEOS.search(text):
-                # An article goes on below an inset of related links.
-                boxes = (one for one in self._section_of(label) if one.tag != "p")
-                self._apart |= dict.fromkeys(boxes, True)
-
-    def _set_teaser_apart(self, title: Element) -> None:
-        for box in islice(title.iterancestors(), _WRAPPERS):
-            if box in self._spine or box in self._too_large:
-                return
-            if not _short_text(box, _LONGEST_TEASER):
-                self._too_large.add(box)
-                return
-            self._apart[box] = True
+        text = _short_text(label, _LONGEST_LABEL) or ""
+        if self._placements and (
+            hints.TRANSCRIPT.search(text) or (is_heading and hints.COMMENTS.search(text))
+        ):
+            self._apart |= dict.fromkeys(self._section_of(label), True)
+        elif is_heading and self._placements and hints.MORE_VIDEOS.search(text):
+            # An article goes on below an inset of related links.
+            boxes = (one for one in self._section_of(label) if one.tag != "p")
+            self._apart |= dict.fromkeys(boxes, True)
+        elif is_heading and label.find("a") is None:
+            self.headings.append(text)
 
     def _section_of(self, label: Element) -> list[Element]:
         """Return the elements from a label, or its wrapper, to the next heading of its rank."""
@@ -133,7 +128,7 @@ class RunningText:
             start = box
         rank = label.tag if label.tag in _HEADINGS else "h6"
         section = [start]
-        for sibling in () if self._apart.get(start) else start.itersiblings():
+        for sibling in start.itersiblings():
             if sibling.tag in _HEADINGS and sibling.tag <= rank:
                 break
             section.append(sibling)
@@ -152,9 +147,14 @@ def _short_text(element: Element, longest: int) -> str | None:
 
 
 def _says_apart(element: Element) -> bool:
-    if element.tag in _APART_TAGS or element.get("role") in _APART_ROLES:
+    if element.tag in _APART_TAGS:
         return True
-    names = f"{names_of(element)} {element.get('itemprop', '')} {element.get('aria-label', '')}"
+    if not (attributes := attributes_of(element)):
+        return False
+    is_hidden = "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style", ""))
+    if is_hidden or attributes.get("role") in _APART_ROLES:
+        return True
+    names = " ".join([attributes[name] for name in _NAMING_ATTRIBUTES if name in attributes])
     names = names[:_LONGEST_NAMES].lower()
     return hints.BESIDE_CONTENT.search(names) is not None and any(
         hints.BESIDE_CONTENT.search(name) and not hints.DESCRIBING_CLASS.search(name)
@@ -162,9 +162,34 @@ def _says_apart(element: Element) -> bool:
     )
 
 
-def _leads_elsewhere(heading: Element) -> bool:
-    links = islice(heading.iter("a"), 2)
-    return any((href := link.get("href")) and "#" not in href for link in links)
+def _is_item(box: Element) -> bool:
+    """Whether it is one of a row of articles, as comments are, or a teaser for another page."""
+    if box.tag == "article":
+        neighbours = box.getprevious(), box.getnext()
+        if any(one is not None and one.tag == "article" for one in neighbours):
+            return True
+    is_box = box.tag in ("article", "div", "li") and len(box) > 0
+    return is_box and _opens_with_link(box) and _short_text(box, _LONGEST_TEASER) is not None
+
+
+def _opens_with_link(box: Element) -> bool:
+    """Whether a link to another page stands by itself before any text but a short label."""
+    before = 0
+    for one in islice(box.iter(), _ELEMENTS_BEFORE_LINK):
+        if one.tag == "a" and "#" not in one.get("href", "#"):
+            return not (one.tail or "").strip()
+        before += len((one.text or "").strip())
+        if before > _LONGEST_KICKER:
+            break
+    return False
+
+
+def _is_timed(text: str, element: Element) -> bool:
+    """Whether a time comes first in the line, in an element of its own or not."""
+    if _TIMESTAMP.match(text):
+        return True
+    label = element.getprevious() if text == element.text else element
+    return label is not None and _TIMESTAMP.fullmatch(label.text or "") is not None
 
 
 def _is_large(image: Element) -> bool:

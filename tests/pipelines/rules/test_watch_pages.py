@@ -22,6 +22,7 @@ TEASERS = "".join(
 )
 PICTURES = '<img src="/still.jpg" width="800">' * 4
 LONG = prose(1200)
+CELL = "td"
 
 WATCH_PAGES = {
     "a one-video post": page(PLAYER + prose(100), declared("BlogPosting")),
@@ -49,6 +50,12 @@ WATCH_PAGES = {
     "timed lines in spans": page(PLAYER + LONG.replace("<p>", "<p><span>12:30</span> ")),
     "comments in their box": page(f'{PLAYER}<ol class="comment-list">{prose(900, "li")}</ol>'),
     "comments under a heading": page(f"{PLAYER}<section><h2>31 comments</h2>{LONG}</section>"),
+    "timed rows": page(
+        f"{PLAYER}<table>{f'<tr><td>00:12</td>{prose(26, CELL)}</tr>' * 40}</table>"
+    ),
+    "comments as articles": page(PLAYER + f"<article>{prose(52)}</article>" * 20),
+    "teasers without headings": page(PLAYER + TEASERS.replace("h3>", "div>")),
+    "hidden text": page(f'<div style="display: none">{LONG}</div>{PLAYER}<div hidden>{LONG}</div>'),
     "teasers": page(PLAYER + TEASERS),
     "related players in their box": page(f'{PLAYER}<div class="related-videos">{OTHERS}</div>'),
     "related players under a heading": page(f"{PLAYER}<h2>More videos</h2>{OTHERS}"),
@@ -107,6 +114,19 @@ OTHER_PAGES = {
         Obstacle.ARTICLE,
     ),
     "a French how-to": (page(f"{PLAYER}<h2>Comment faire</h2>{LONG}"), Obstacle.ARTICLE),
+    "a landing page": (
+        page(PLAYER + '<section><h2>Strong</h2><b>Holds</b><a href="/go">Go</a></section>' * 12),
+        Obstacle.ARTICLE,
+    ),
+    "a news story behind a paywall": (
+        page(PLAYER + prose(52), declared("NewsArticle")),
+        Obstacle.ARTICLE,
+    ),
+    "ingredients": (page(f"{PLAYER}<h2>Ingredients</h2>{prose(52)}"), Obstacle.OTHER_SUBJECT),
+    "a product's link": (
+        page(f'{PLAYER}<a href="/cart?add=1">Add to cart</a>'),
+        Obstacle.OTHER_SUBJECT,
+    ),
     "a recipe": (page(PLAYER, declared("Recipe") + video_object()), Obstacle.OTHER_SUBJECT),
     "a product's og:type": (page(PLAYER, meta("og:type", "product")), Obstacle.OTHER_SUBJECT),
     "a product's microdata": (
@@ -166,8 +186,10 @@ def test_a_video_url_allows_more_text(path, is_one):
     assert is_watch_page(judged(page(PLAYER + prose(400)), path)) is is_one
 
 
-@pytest.mark.parametrize("path", ["/", "/en/", "/index.html", "/about", "/products/rope"])
-def test_a_home_or_business_page_must_have_its_videos_title(path):
+@pytest.mark.parametrize(
+    "path", ["/", "/en/", "/index.html", "/about", "/videos/", "/products/rope"]
+)
+def test_a_home_index_or_business_page_must_have_its_videos_title(path):
     assert not is_watch_page(judged(page(PLAYER), path))
     assert is_watch_page(judged(page(PLAYER, video_object()), path))
 
