@@ -2,9 +2,6 @@
 
 from pipelines.model.record import Record
 
-# Counting stops here, since no rule tells longer texts apart.
-MOST_WORDS = 750
-
 
 class Outline(Record):
     # The page's `og:type` and the schema.org types of its own subjects, in lower case.
@@ -12,7 +9,8 @@ class Outline(Record):
     types: list[str] = []
     # Its classes call it a video post, as in `single-format-video`.
     video_post: bool = False
-    # The main content, without transcript, comments and teasers for other pages.
+    # The main content, without transcript, comments and teasers for other pages. It is counted
+    # only as far as `Declarations.words_to_count`.
     words: int = 0
     pictures: int = 0
     sections: int = 0

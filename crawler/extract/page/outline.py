@@ -5,22 +5,18 @@ from collections.abc import Iterable
 from itertools import islice
 from zlib import crc32
 
-from lxml import etree
-
 from crawler.extract.hints import outline as hints
 from crawler.extract.page.content import Content
 from crawler.extract.page.running_text import RunningText
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.schema import Node, local, types_of
 from crawler.extract.tree import Element, text_of
+from pipelines.model.declarations import Declarations
 from pipelines.model.outline import Outline, Placement
 from pipelines.model.sighting import Hidden, Region, Sighting, Syntax
 from pipelines.model.video_url import UrlKind
 from pipelines.urls import absolute, host_of
 
-_ITEM_TYPES = etree.XPath(
-    "descendant::*[@itemtype and not(@itemprop)]/@itemtype", smart_strings=False
-)
 _NUMBER = re.compile(r"\d+")
 _IFRAMES = ("iframe", "embed", "object")
 _MOST_BUTTONS = 30
@@ -38,23 +34,26 @@ def outline_of(source: Source, nodes: Iterable[Node], content: Content) -> Outli
     player = next(own, None)
     heading = content.heading
     spine = {x for one in (player, heading) if one is not None for x in (one, *one.iterancestors())}
+    classes = " ".join(one.get("class", "") for one in spine if one.tag in ("body", "article"))
+    outline = Outline(
+        og_type=source.meta.get("og:type", "")[:40].lower(),
+        types=_declared_types(nodes, {*spine, *(element for element, _ in source.placed)}),
+        video_post=hints.VIDEO_POST.search(classes.lower()) is not None,
+        layout=0 if player is None else _layout(player),
+    )
+    declarations = Declarations(source.url, outline)
+    has_video = source.declared_players or not all(one.ignored for _, one in source.placed)
+    most_words = declarations.words_to_count if has_video or declarations.video_type else 0
     text = RunningText(content.element, spine)
-    placements = text.read(dict(shown))
+    placements = text.read(dict(shown), most_words)
     for element, sighting in shown:
         sighting.placement = placements.get(element) or Placement()
         _note_iframe(source, element, sighting, sighting.placement)
-    classes = " ".join(one.get("class", "") for one in spine if one.tag in ("body", "article"))
-    return Outline(
-        og_type=source.meta.get("og:type", "")[:40].lower(),
-        types=sorted(
-            _declared_types(source, nodes) | _implied_types(content.element, text.headings)
-        ),
-        video_post=hints.VIDEO_POST.search(classes.lower()) is not None,
-        words=text.words,
-        pictures=text.pictures,
-        sections=len(text.headings),
-        layout=0 if player is None else _layout(player),
-    )
+    outline.words, outline.pictures = text.words, text.pictures
+    outline.sections = len(text.headings)
+    if text.words < most_words:
+        outline.types += _implied_types(content.element, text.headings)
+    return outline
 
 
 def _is_shown(sighting: Sighting) -> bool:
@@ -63,16 +62,17 @@ def _is_shown(sighting: Sighting) -> bool:
     return is_element and sighting.hidden != Hidden.DATA and sighting.region != Region.HEAD
 
 
-def _declared_types(source: Source, nodes: Iterable[Node]) -> set[str]:
+def _declared_types(nodes: Iterable[Node], elements: Iterable[Element]) -> list[str]:
+    """Of microdata, only the items around the heading and the player are the page's subjects."""
     types: set[str] = set()
     for node in nodes:
         entity = node.get("mainEntity")
         types |= types_of(node) | (types_of(entity) if isinstance(entity, dict) else set())
-    types |= set(map(local, _ITEM_TYPES(source.root)))  # type: ignore[arg-type]
-    return {name[:40] for name in types}
+    items = (one.get("itemtype") for one in elements if not one.get("itemprop"))
+    return sorted({name[:40] for name in (*types, *map(local, filter(None, items)))})
 
 
-def _implied_types(content: Element, headings: list[str]) -> set[str]:
+def _implied_types(content: Element, headings: list[str]) -> list[str]:
     """A page with a button to buy, or with ingredients, need not say what it is."""
     links = (
         one for one in islice(content.iter("a"), _MOST_BUTTONS) if "cart" in one.get("href", "")
@@ -80,8 +80,8 @@ def _implied_types(content: Element, headings: list[str]) -> set[str]:
     buttons = *islice(content.iter("button", "input"), _MOST_BUTTONS), *links
     labels = (one.get("value", "") if one.tag == "input" else text_of(one) for one in buttons)
     if any(hints.BUY.search(label[:100].lower()) for label in labels):
-        return {"product"}
-    return {"recipe"} if any(map(hints.INGREDIENTS.search, headings)) else set()
+        return ["product"]
+    return ["recipe"] if any(map(hints.INGREDIENTS.search, headings)) else []
 
 
 def _note_iframe(

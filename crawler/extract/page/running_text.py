@@ -11,7 +11,7 @@ from lxml import etree
 
 from crawler.extract.hints import outline as hints
 from crawler.extract.tree import Element, attributes_of, names_of
-from pipelines.model.outline import MOST_WORDS, Placement
+from pipelines.model.outline import Placement
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _LABELS = _HEADINGS | {"strong", "b"}
@@ -52,11 +52,13 @@ class RunningText:
         self._apart: dict[Element, bool] = dict.fromkeys((content, *spine), False)
         self._placements: dict[Element, Placement] = {}
 
-    def read(self, players: Collection[Element]) -> dict[Element, Placement]:
-        """Count the content, and return the placement of each player that is in it."""
+    def read(self, players: Collection[Element], most_words: int) -> dict[Element, Placement]:
+        """Count up to `most_words`, and return the placement of each player in the content."""
         holders = {*self._spine, *(one for player in players for one in player.iterancestors())}
         walk = etree.iterwalk(self._content, events=("start",))
         for _, element in walk:
+            if self.words >= most_words:
+                break
             if element in players:
                 self._place(element)
             if (tag := element.tag) in _SKIPPED_TAGS:
@@ -70,9 +72,7 @@ class RunningText:
                 self._add(text, element)
             if (tail := element.tail) and len(tail) >= _SHORTEST_RUN and element not in self._spine:
                 self._add(tail, element)
-            if self.words >= MOST_WORDS:
-                break
-        self.words = min(self.words, MOST_WORDS)
+        self.words = min(self.words, most_words)
         for player in players:
             if player not in self._placements and self._content in player.iterancestors():
                 self._place(player)

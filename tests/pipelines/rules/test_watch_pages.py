@@ -207,5 +207,12 @@ def test_the_second_video_of_a_watch_page_is_told_why():
     ]
 
 
+def test_counting_stops_only_past_what_a_page_is_allowed():
+    """This page has every point that needs no declaration."""
+    titled = PLAYER.replace("<video", f'<video title="{TITLE}"')
+    assert is_watch_page(judged(page(titled + prose(450), body='class="format-video"')))
+    assert not is_watch_page(judged(page(titled + LONG, body='class="format-video"')))
+
+
 def test_a_page_without_video_is_no_watch_page():
     assert not is_watch_page(judged(page(prose(52))))
