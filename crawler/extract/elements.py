@@ -122,7 +122,7 @@ class Walk:
         if not own.raw and element.tag != "video":
             others = others or attributes.stand_in(self._source, element)
         found = others if others and not own.raw else [own]
-        if reason := videotag.not_a_film(element):
+        if reason := videotag.not_a_film(self._source, element):
             for sighting in found:
                 sighting.ignored = reason
         return found

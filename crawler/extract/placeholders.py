@@ -77,9 +77,19 @@ def id_in_names(names: str) -> str | None:
 
 
 def is_background(attributes: Mapping[str, str]) -> bool:
-    """Whether a placeholder has its provider's settings for a background video."""
+    """Whether a placeholder's attributes ask for a background video."""
     written = " ".join(f"{name}={value[:1000]}" for name, value in attributes.items())
-    return bool(_BACKGROUND.search(written))
+    return bool(_BACKGROUND.search(written)) or is_silent_loop(attributes)
+
+
+def is_silent_loop(settings: Mapping[str, str]) -> bool:
+    """Whether a player is set to start by itself and repeat, without sound or controls."""
+    on = [key for key, value in settings.items() if value in ("true", "1", "yes")]
+    starts, loops, is_silent, has_controls = (
+        any(key.endswith(endings) for key in on)
+        for endings in (("autoplay", "playing"), "loop", ("mute", "muted"), "controls")
+    )
+    return starts and loops and is_silent and not has_controls
 
 
 @lru_cache(maxsize=2048)

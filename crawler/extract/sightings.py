@@ -10,6 +10,7 @@ from crawler.extract.surroundings import region_of
 from crawler.extract.syntaxes import microdata
 from crawler.extract.syntaxes.jsonld import JsonLd
 from crawler.extract.syntaxes.opengraph import social_tags
+from crawler.extract.syntaxes.scripts import COMPONENT
 from crawler.extract.tree import Element
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind
@@ -33,7 +34,7 @@ def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> 
     for element, sighting in everything:
         if len(placed) == MAX_SIGHTINGS:
             raise LimitError("mentions of videos", MAX_SIGHTINGS)
-        if sighting.hidden == Hidden.DATA and _is_plain_link(source, sighting, linked):
+        if _is_plain_link(source, sighting, linked):
             continue
         if sighting.syntax in STRUCTURED_DATA:
             _note_players(source, sighting)
@@ -67,7 +68,8 @@ def _is_own_video(source: Source, sighting: Sighting) -> bool:
 
 def _is_plain_link(source: Source, sighting: Sighting, linked: set[str]) -> bool:
     """Whether the data only repeats a watch page that the text links to."""
-    urls = sighting.raw.get("embedUrl", ())
+    is_data = sighting.hidden == Hidden.DATA or COMPONENT in sighting.via
+    urls = sighting.raw.get("embedUrl", ()) if is_data else ()
     return any(url in linked and source.locate(url).kind == UrlKind.WATCH_PAGE for url in urls)
 
 

@@ -8,7 +8,7 @@ from crawler.extract.markers import markers_for
 from crawler.extract.tree import Element, Tags
 from pipelines.model.fault import Fault
 from pipelines.model.sighting import Sighting
-from pipelines.model.video_url import VideoUrl
+from pipelines.model.video_url import PLAYABLE, VideoUrl
 from pipelines.urls import absolute, bare_host
 from pipelines.urls.identity import locate
 from pipelines.urls.providers import Providers
@@ -56,6 +56,14 @@ class Source:
             url = self.resolve(written)
             self._located[written] = locate(url, self.providers, url and self.url)
         return self._located[written]
+
+    def first_url(self, written: str) -> str:
+        """Cut off the words that a plug-in took along when it copied a URL out of a post."""
+        url, *more = written.split(maxsplit=1) or [""]
+        if not more or self.locate(url).kind not in PLAYABLE:
+            return written
+        is_whole = "\n" not in written.strip() and self.locate(written).kind in PLAYABLE
+        return written if is_whole else url
 
     def is_on_site(self, url: str) -> bool:
         return bare_host(url) == bare_host(self.url)

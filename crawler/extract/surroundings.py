@@ -10,6 +10,7 @@ from pipelines.model.sighting import Hidden, Region
 from pipelines.model.video_url import UrlKind
 
 _NEAR = 3
+_SMALL_BOX = 8
 
 
 def nearby(element: Element, levels: int = _NEAR) -> list[Element]:
@@ -98,6 +99,14 @@ def not_content(source: Source, element: Element, is_player: bool) -> Reason | N
 
 def is_among_teasers(element: Element) -> bool:
     return any(layout.TEASER.search(names_of(one)) for one in nearby(element, 4))
+
+
+def is_beside_link(source: Source, element: Element) -> bool:
+    """Whether it shares a small box with a link to another page, as a teaser's picture does."""
+    box = nearby(element, 1)[-1]
+    inside = list(islice(box.iter(), _SMALL_BOX + 1))
+    is_small = len(inside) <= _SMALL_BOX and box.tag not in ("main", "article")
+    return is_small and any(one.tag == "a" and _leads_elsewhere(source, one) for one in inside)
 
 
 def _is_slide(names: str) -> bool:

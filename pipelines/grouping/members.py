@@ -24,9 +24,9 @@ _WITHOUT_ID = re.compile(
     r"|^https?://[^/]+/(?:channel/|user/|c/|@)[^/]+/?$"
 )
 _MEDIA_TYPE = re.compile(r"video/|mpegurl|dash\+xml|^mp4$", re.IGNORECASE)
-# A player's URL asks for a background, or for a silent loop without controls.
+# A player's URL asks for a background, or to play by itself without sound or controls.
 _BACKGROUND = re.compile(
-    r"[?&]background=(?:1|true)|^(?=.*[?&]autoplay=(?:1|true))(?=.*[?&]loop=(?:1|true))"
+    r"[?&]background=(?:1|true)|^(?=.*[?&]autoplay=(?:1|true))"
     r"(?=.*[?&]muted?=(?:1|true))(?=.*[?&]controls=[0f])"
 )
 _DESCRIPTIONS = {

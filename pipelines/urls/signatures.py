@@ -35,16 +35,17 @@ _SIGNED_SEGMENT = re.compile(r"/(?=[^/]*\b(?:exp|expires)(?:=|%3[Dd])\d{10})[^/]
 _CACHE_BUSTER = re.compile(r"_+|cb|(?:no_?)?cache\w*|bust(?:er)?|rand(?:om)?|rnd|dpl|utm_\w+")
 # These select the video on some servers, so they count only if the path already names it.
 _VERSION = re.compile(r"_?(?:v|ver|version|rev|revision|r|t|ts|time|timestamp|mtime|build|hash)")
+_VERSION_VALUE = re.compile(r"v?[\d._-]+|[\da-f]{6,}")
 _CLOCK = re.compile(r"_?(?:t|ts|time|timestamp)")
 _TIMESTAMP = re.compile(r"[12]\d{9}(?:\d{3}|\.\d+)?|20\d{12}|0\.\d{8,}")
 _STATIC_FILE = re.compile(
     r"\.(?!php|aspx?|as[hm]x|jsp|cgi|cfm|s?html?)[a-z0-9]{3,4}$", re.IGNORECASE
 )
-# A path made of these words alone is a service that hands out many files.
+# A file that is named by these words alone may be a service that hands out many files.
 _SERVICE_WORD = re.compile(
     r"(?:api|asset|cdn|clip|content|deliver|dl|download|fetch|file|get|hls|image|img|index|manifest"
     r"|master|media|movie|play|playback|player|playlist|poster|private|protected|proxy|secure|serve"
-    r"|source|stream|streaming|thumb|thumbnail|video|view|vod|watch|v\d?)s?|",
+    r"|source|stream|streaming|thumb|thumbnail|video|view|vod|watch|v\d?|s){0,4}",
     re.IGNORECASE,
 )
 
@@ -118,7 +119,10 @@ def _names_one_file(url: str) -> bool:
     path = path_of(url)
     if not _STATIC_FILE.search(path):
         return bool(re.search(r"\d{3}|/\d+(?:/|$)", path))
-    return not all(map(_SERVICE_WORD.fullmatch, re.split(r"[/_-]", path.rpartition(".")[0])))
+    *folders, name = path.rpartition(".")[0].split("/")
+    # A folder of one plain word may be a section of the site as well as one video's.
+    telling = [folder for folder in folders if not folder.isalpha()]
+    return not all(map(_SERVICE_WORD.fullmatch, re.split("[/_-]", "/".join([*telling, name]))))
 
 
 def _cache_busters(url: str, values: dict[str, str]) -> set[str]:
@@ -129,9 +133,9 @@ def _cache_busters(url: str, values: dict[str, str]) -> set[str]:
         if _CACHE_BUSTER.fullmatch(name):
             return True
         if not value:
-            return is_named and bool(re.fullmatch(r"v?[\da-f.]+", name))
+            return is_named and bool(_VERSION_VALUE.fullmatch(name))
         if not _TIMESTAMP.fullmatch(value):
-            return is_named and bool(_VERSION.fullmatch(name))
+            return is_named and bool(_VERSION.fullmatch(name) and _VERSION_VALUE.fullmatch(value))
         if is_named:
             return not name.endswith("id")
         return bool((_VERSION if is_static else _CLOCK).fullmatch(name))

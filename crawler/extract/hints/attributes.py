@@ -7,8 +7,8 @@ NOT_PLAYED = Hint(r"""
     share copy clipboard download track analytics gtm \bga- event social audio podcast""")
 # The same, for an attribute that holds text or metadata.
 DESCRIPTIVE = Hint(
-    r"""alt [\w-]*title value content action placeholder aria-\w+ item\w+ about resource srcset
-    [\w-]*(?:name|label|caption)""",
+    r"""alt [\w-]*title value content (?:form)?action placeholder aria-\w+ item\w+
+    about resource srcset [\w-]*(?:name|label|caption)""",
     WHOLE_TEXT,
 )
 # The element shares or saves a video.

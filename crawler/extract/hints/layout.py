@@ -35,6 +35,8 @@ ADVERT = Hint(
 BACKGROUND = Hint(r"""
     (?:\b|_)(?:bg|background)[-_]*(?:video|youtube|vimeo)
     (?:\b|_)(?:video|youtube|vimeo)[-_]*(?:bg|background) mbytp""")
+# The element itself is the layer behind a section.
+LAYER = Hint("bg background backdrop", r"(?:hero|banner|section|slide|header|_)[-_]{}(?!\S)")
 TEASER = Hint("teaser related recommend up-?next")
 SOCIAL_FEED = Hint(r"\ssbi_item (?:insta(?:gram)?|tiktok|social)[-_]*(?:feed|wall|gallery)")
 # A short clip that stands for a video, in a class or in the name of a file.

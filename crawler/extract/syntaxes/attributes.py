@@ -134,11 +134,21 @@ def _is_background_layer(element: Element, attributes: Attributes, video_id: str
     if video_id and not is_poster and any(video_id in attributes[name] for name in background):
         return True
     # A facade has a background picture too, but it neither fills the screen nor scrolls apart.
-    is_backdrop = any("parallax" in name for name in background) or any(
-        "100vh" in value for value in attributes.values()
+    is_layer = (
+        any("parallax" in name for name in background)
+        or any("100vh" in value for value in attributes.values())
+        or layout.LAYER.search(names_of(element))
+        or _is_cover_of_headline(element)
     )
     has_button = any(layout.PLAY_BUTTON.search(names_of(one)) for one in islice(element, 10))
-    return is_backdrop and not has_button and "player" not in names_of(element)
+    return bool(is_layer) and not has_button and "player" not in names_of(element)
+
+
+def _is_cover_of_headline(element: Element) -> bool:
+    """Whether it is called a cover, and it or the cover around it holds a main heading."""
+    covers = [one for one in nearby(element, 2) if re.search(r"(?<![a-z])cover", names_of(one))]
+    inside = islice(covers[-1].iter(), 40) if element in covers else ()
+    return any(one.tag in ("h1", "h2") for one in inside)
 
 
 def _properties(attributes: Attributes) -> dict[str, str]:
@@ -157,7 +167,8 @@ def _properties(attributes: Attributes) -> dict[str, str]:
 
 def _by_url(source: Source, element: Element, attributes: Attributes) -> Iterator[tuple[str, str]]:
     """Each attribute that holds the URL of a video to play, with that URL."""
-    if hints.NOT_A_PLAYER.search(names_of(element)):
+    label = (element.text or "").strip()[:20].lower() if element.tag == "button" else ""
+    if hints.NOT_A_PLAYER.search(names_of(element)) or hints.NOT_A_PLAYER.search(label):
         return
     for name, value in attributes.items():
         if name == "href" and (popover := placeholders.player_linked(value)):
@@ -194,9 +205,10 @@ def _is_played(source: Source, element: Element, name: str, url: str) -> bool:
         is_quoted = name == "cite" and "embed" not in said
         return not is_quoted and any(map(_is_for_playing, nearby(element, 1)))
     if found.kind == UrlKind.FILE:
-        if hints.LINK.search(name):
-            return any(map(_is_for_playing, nearby(element, 1)))
-        return not is_file_name(name, url) and (element.tag, name) != ("img", "src")
+        if is_file_name(name, url) or (element.tag, name) == ("img", "src"):
+            return False
+        is_doubtful = hints.LINK.search(name) or ("/" not in url and "src" not in name)
+        return not is_doubtful or any(map(_is_for_playing, nearby(element, 1)))
     return found.kind in (UrlKind.PLAYER, UrlKind.LOADER, UrlKind.PLAYLIST)
 
 

@@ -75,7 +75,8 @@ def scopes_in(code: str) -> Iterator[Scope]:
             key, word = token.strip(QUOTES), ""
         elif token:
             # Past the first settings, only a string that may be a URL or markup is of use.
-            if len(current.values) < _MAX_SETTINGS or "." in token or len(token) > 30:
+            is_text = token[0] in QUOTES and ("." in token or len(token) > 30)
+            if is_text or len(current.values) < _MAX_SETTINGS:
                 current.values.append((key, token))
             # A chained call, as in `player("id").setup(`, keeps the first name.
             word = f"{word}{token}"[-60:] if token[0] == "." else token[:60]

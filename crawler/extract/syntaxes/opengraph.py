@@ -96,7 +96,7 @@ def _url(source: Source, content: str) -> str:
     if flash_file := _FLASH_FILE.search(content[:2048]):
         content = unquote(flash_file[1])
     is_url = "/" in content or source.locate(content).kind == UrlKind.FILE
-    return source.resolve(content) if is_url else ""
+    return source.resolve(source.first_url(content)) if is_url else ""
 
 
 def _is_video(source: Source, url: str, raw: Raw) -> bool:

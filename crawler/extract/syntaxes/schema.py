@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -12,7 +13,7 @@ from crawler.extract.limits import MAX_JSON_DEPTH, LimitError
 from crawler.extract.source import Source
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Sighting, Syntax
-from pipelines.model.video_url import PLAYABLE, UrlKind, VideoUrl
+from pipelines.model.video_url import PLAYABLE, UrlKind
 from pipelines.values.shapes import Scalar, first, scalars
 
 Node = dict[str, Any]
@@ -94,12 +95,6 @@ def _unread(node: Node, raw: Node) -> Node:
     return unread
 
 
-def _is_whole(start: VideoUrl, everything: VideoUrl, written: str) -> bool:
-    """Whether the first word of a value is the video's URL, and the rest is no part of it."""
-    is_broken_line = "\n" in written.strip()
-    return start.kind in PLAYABLE and (is_broken_line or everything.kind not in PLAYABLE)
-
-
 class Graph:
     """The objects of a page's structured data, with `@id` references resolved across blocks."""
 
@@ -111,8 +106,9 @@ class Graph:
 
     def add(self, node: Node) -> None:
         if isinstance(name := node.get("@id"), str) and len(node) > 1:
-            known = self._by_id.get(name)
-            self._by_id[name] = node | known if known else node
+            known = self._by_id.get(name, {})
+            if len(known) < _MAX_MEMBERS:
+                self._by_id[name] = dict(islice(node.items(), _MAX_MEMBERS)) | known
 
     def sighting(self, node: Node, key: str, listed: bool) -> Sighting | None:
         """The video that an object declares, if it declares one."""
@@ -209,9 +205,6 @@ class Graph:
         # Some sites give the whole embed code.
         if iframe := re.search(r"<iframe[^>]*?\ssrc=[\"']([^\"']+)", value):
             value = iframe[1]
-        # Plug-ins that copy a URL out of a post's text may take the next words with it.
-        url, *more = value.split(maxsplit=1) or [""]
-        if more and _is_whole(self._source.locate(url), self._source.locate(value), value):
-            value = url
+        value = self._source.first_url(value)
         # A word such as "null" is no relative URL.
         return self._source.resolve(value) if re.search(r"[/.]", value) else value

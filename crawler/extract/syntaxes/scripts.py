@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from operator import attrgetter
 from typing import Any
 from urllib.parse import unquote
 
 from crawler.extract.hints import attributes, layout
 from crawler.extract.hints import data as hints
 from crawler.extract.markers import folded
-from crawler.extract.placeholders import PROVIDER_NAMES, player_named, setting_name
+from crawler.extract.placeholders import PROVIDER_NAMES, is_silent_loop, player_named, setting_name
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.literals import QUOTES, Scope, follow_variables, scopes_in, unquoted
 from pipelines.model.markup import MARK, is_marked
@@ -87,16 +86,20 @@ def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> It
     """The videos that a script names. `holder` has the names of the element that holds it."""
     source.count_data(code)
     videos: dict[tuple[Scope, str], Sighting] = {}
-    for scope in _marked_scopes(source, code):
-        for key, url in _urls(source, scope, holder):
+    # Only the scopes that name something are kept, to save memory.
+    telling = [
+        (scope, urls)
+        for scope in _marked_scopes(source, code)
+        if (urls := _urls(source, scope, holder)) or _texts(scope)
+    ]
+    for scope, urls in sorted(telling, key=lambda found: found[0].start):
+        for key, url in urls:
             source.count_element()
             if _is_played(source.locate(url), scope, key, holder):
                 _add(source, videos, scope, _path(scope, key), url)
-        for key, token in scope.values:
-            if len(token) > 30 and _ENCLOSES.search(token):
-                path = _path(scope, key)
-                if not hints.EMBED_CODE.search(path):
-                    yield from (placed_at(one, path) for one in reread(unquoted(token)))
+        for key, token in _texts(scope):
+            if not hints.EMBED_CODE.search(path := _path(scope, key)):
+                yield from (placed_at(one, path) for one in reread(unquoted(token)))
     yield from videos.values()
 
 
@@ -121,17 +124,22 @@ def _is_hosted(source: Source, text: bytes) -> bool:
     return bool(url and source.locate(f"https://{url[0].decode(errors='ignore')}").provider)
 
 
-def _marked_scopes(source: Source, code: str) -> list[Scope]:
-    """The scopes that hold a marker, in order. The others are let go, to save memory."""
+def _marked_scopes(source: Source, code: str) -> Iterator[Scope]:
+    """The scopes that hold a marker."""
     scopes = _with_inner_settings(scopes_in(code))
     if len(code) < _SMALLEST_LIBRARY:
         scopes = iter(follow_variables(list(scopes)))
-    kept = []
     while batch := list(islice(scopes, _SCOPES_PER_SEARCH)):
         texts = [" ".join(chain([scope.label], *scope.values)) for scope in batch]
         marked = source.markers.marked(texts)
-        kept += [scope for index, scope in enumerate(batch) if index in marked]
-    return sorted(kept, key=attrgetter("start"))
+        yield from (scope for index, scope in enumerate(batch) if index in marked)
+
+
+def _texts(scope: Scope) -> list[tuple[str, str]]:
+    """The strings of a scope that may hold markup or more data, with their keys."""
+    return [
+        (key, token) for key, token in scope.values if len(token) > 30 and _ENCLOSES.search(token)
+    ]
 
 
 def _with_inner_settings(scopes: Iterator[Scope]) -> Iterator[Scope]:
@@ -195,28 +203,46 @@ def _is_played(url: VideoUrl, scope: Scope, key: str, holder: str) -> bool:
     if url.mixed:
         return url.kind == UrlKind.PLAYER and "video" in near
     if url.kind == UrlKind.WATCH_PAGE:
-        is_link = hints.LINK.search(near) and "video" not in near
+        is_link = (
+            hints.LINK.search(near) or _is_button(scope, near, holder)
+        ) and "video" not in near
         return not (is_link or hints.MENTION.search(near) or _is_text_link(scope))
     if url.kind != UrlKind.FILE:
         return True
-    if _is_target_of_link(scope, near, f"{holder} {path}"):
+    if _is_target_of_link(scope, near, path, holder):
         return False
     is_in_properties = "{" in holder or scope.label == COMPONENT
     is_for_player = hints.VIDEO.search(f"{holder} {path}") or hints.SET_UP.search(path)
     return bool(is_in_properties or is_for_player or _has_player_setting(scope))
 
 
-def _is_target_of_link(scope: Scope, near: str, names: str) -> bool:
+def _is_target_of_link(scope: Scope, near: str, path: str, holder: str) -> bool:
     """Whether a file is what a button or link leads to, with no word of a player or lightbox."""
     if "download" in near:
         return not re.search("video|media", near)
-    said = f" {names} {scope.settings.get('type', '')[:40].lower()}"
+    said = f" {holder} {path} {scope.settings.get('type', '')[:40].lower()}"
     is_for_playing = attributes.PLAYS.search(said) or layout.CLICK.search(said)
-    return bool(attributes.LINK.search(near) or "button" in near) and not is_for_playing
+    return (
+        bool(attributes.LINK.search(near) or _is_button(scope, near, holder)) and not is_for_playing
+    )
+
+
+def _is_button(scope: Scope, near: str, holder: str) -> bool:
+    """Whether the keys, the type or the attribute that holds the data say that it is a button's."""
+    kind = scope.settings.get("type") or scope.settings.get("kind", "")
+    # The holder ends with the attribute's name and a brace.
+    attribute = holder.removesuffix(" {").rpartition(" ")[2]
+    return bool(re.search(r"button|(?<![a-z])cta", f"{near} {kind[:40].lower()} {attribute}"))
 
 
 def _has_player_setting(scope: Scope) -> bool:
     return any(map(hints.PLAYER_SETTING.search, scope.settings))
+
+
+def _is_player_component(scope: Scope, path: str) -> bool:
+    """Whether a component plays its video, and does not only pass it on or link to it."""
+    is_its_source = path.endswith((" url", " src")) and "children" not in scope.settings
+    return is_its_source or _has_player_setting(scope)
 
 
 def _is_text_link(scope: Scope) -> bool:
@@ -264,7 +290,7 @@ def _add(
             sighting.ignored = Reason.DECORATION
         elif sighting.hidden == Hidden.DATA and _is_of_another_page(source, owner):
             sighting.ignored = Reason.TEASER
-        elif owner.label == COMPONENT and _has_player_setting(owner):
+        elif owner.label == COMPONENT and _is_player_component(owner, path):
             sighting.hidden = Hidden.SCRIPTED
     urls = videos[slot].raw.setdefault("contentUrl" if is_file else "embedUrl", [])
     if len(urls) < 20:
@@ -308,11 +334,8 @@ def _details(source: Source, scope: Scope) -> dict[str, Any]:
 
 
 def _is_background(settings: dict[str, str]) -> bool:
-    on = {key for key, value in settings.items() if value in ("true", "1", "yes")}
-    is_silent_loop = "loop" in on and on & {"autoplay", "playing"} and on & {"mute", "muted"}
-    return bool(
-        "background" in on or "containment" in settings or (is_silent_loop and "controls" not in on)
-    )
+    is_called_so = settings.get("background") in ("true", "1", "yes") or "containment" in settings
+    return is_called_so or is_silent_loop(settings)
 
 
 def _reason(path: str) -> Reason | None:

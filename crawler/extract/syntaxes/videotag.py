@@ -5,7 +5,7 @@ from itertools import islice
 
 from crawler.extract.hints import iframes, layout
 from crawler.extract.source import Source
-from crawler.extract.surroundings import hidden_how, nearby
+from crawler.extract.surroundings import hidden_how, is_beside_link, nearby
 from crawler.extract.syntaxes.attributes import is_file_name
 from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
@@ -50,7 +50,7 @@ def video_tag(source: Source, element: Element) -> Sighting:
     return sighting
 
 
-def not_a_film(element: Element) -> Reason | None:
+def not_a_film(source: Source, element: Element) -> Reason | None:
     """Why a `<video>` that the visitor cannot control is not content, if it is not."""
     attributes = attributes_of(element)
     on = {name for name, value in attributes.items() if value != "false"}
@@ -59,7 +59,10 @@ def not_a_film(element: Element) -> Reason | None:
     wrappers = [names_of(one) for one in nearby(element, 2)]
     signs = len(on & {"loop", "muted"}) + bool(on & {"autoplay", "data-autoplay"})
     has_skin = "data-setup" in on or any(map(layout.PLAYER_SKIN.search, wrappers))
-    if "muted" in on and not has_skin and _is_preview(element, wrappers[:2]):
+    if not has_skin and "muted" in on and _is_preview(element, wrappers[:2]):
+        return Reason.TEASER
+    is_silent_clip = "muted" in on and signs == 1 and is_beside_link(source, element)
+    if not has_skin and (is_silent_clip or "hover" in wrappers[0]):
         return Reason.TEASER
     if has_skin:
         is_decoration = signs == 3 and next(element.iterancestors("deferred-media"), None) is None

@@ -23,6 +23,8 @@ BUILT_IN = (
         ),
         loaders=(
             rf"^/+(?:v|e|embed)/+(?P<id>{YOUTUBE}){END}",
+            # The next word of a post may be stuck to the id.
+            rf"^//(?:youtu\.be/|youtube\.com/watch\?v=)(?P<id>{YOUTUBE})",
             rf"^/(?:embed/?|get_video_info){param('(?:v|video_id|playlist)', YOUTUBE)}",
         ),
         posters=(rf"^/vi(?:_webp)?/(?P<id>{YOUTUBE})/",),

@@ -79,6 +79,8 @@ def test_broken_block_costs_only_itself():
         (declared() + FRAME, 1),
         ('<meta property="og:video" content="/a.mp4">' + FRAME, 1),
         (declared(embedUrl=f"https://youtu.be/{ID}\nWatch") + FRAME, 1),
+        (declared(embedUrl=f"https://youtu.be/{ID}Watch") + FRAME, 1),
+        ('<meta property="og:video" content="//vimeo.com/12345\n2"><p data-vimeo-id="12345">', 1),
         (declared(contentUrl="/a.mp4 and more") + '<video src="/a.mp4"></video>', 1),
         ('<video src="/a.mp4?t=1790000001"></video><video src="/a.mp4?t=1790000002"></video>', 1),
         ('<video src="/play.mp4?token=a"></video><video src="/play.mp4?token=b"></video>', 2),
@@ -140,6 +142,12 @@ def test_a_client_only_player_is_found_beside_a_rendered_one():
     found = videos(FRAME + streamed(*rows))
     assert best_urls(found) == [YT, "https://example.com/b.mp4"]
     assert found[1].sightings[0].raw.keys() == {"contentUrl", "thumbnailUrl"}
+
+
+def test_streamed_components_are_players_unless_they_are_links():
+    urls = [f"https://vimeo.com/1234{number}" for number in range(6)]
+    html = f'<a href="{urls[0]}">Watch</a>' + streamed(json.dumps([component(url=x) for x in urls]))
+    assert [url[-1] for url in listed(html)] == list("12345")
 
 
 def test_markup_in_a_streamed_text_is_read():

@@ -72,6 +72,8 @@ def test_one_file_keeps_its_stable_url(path):
         "/stream.mp4?token=a{}",
         "/api/v1/get-video.mp4?access_token=a{0}&_={0}",
         "/play?token=a{0}&expires={0}&sig=b",
+        "/library/getfile.mp4?token=a{}",
+        "/knots.mp4?v=part{}",
         "/watch?v={}",
         "/video.mp4?v=a{}",
         "/knots.mp4?id={}",
