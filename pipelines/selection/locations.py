@@ -103,7 +103,7 @@ def _evident_fault(role: Role, candidate: VideoUrl, policy: Policy) -> Fault | N
     url = candidate.url
     if has_private_host(url) and not has_private_host(policy.site):
         return Flaw.PRIVATE_URL.of(url, "is on a private host")
-    deadline = expires_at(url) if candidate.signed else None
+    deadline = expires_at(url) if candidate.signed or "=" in url else None
     if deadline is not None and 0 <= deadline <= policy.now.timestamp():
         expiry = datetime.fromtimestamp(deadline, UTC)
         return role.dead.of(url, f"has a signature that expired on {expiry:%Y-%m-%d}")

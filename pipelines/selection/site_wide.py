@@ -67,9 +67,9 @@ def _presences(
         seen = page.videos[position]
         is_teaser = was_teaser(seen) or teased_page(page, seen, pages)
         found = signs[position] | (Sign.LISTING if is_teaser else 0)
-        yield Presence(
-            video, url, position, found, reader.label_of(seen), not seen.provider, *of_page
-        )
+        card_title = next((phrase(title) for card in seen.cards for title in card.titles), None)
+        label, is_self_hosted = reader.label_of(seen), not seen.provider
+        yield Presence(video, url, position, found, label, card_title, is_self_hosted, *of_page)
 
 
 def _content_hash(topic: Topic) -> int:

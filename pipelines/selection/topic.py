@@ -74,17 +74,16 @@ class Topic:
 
     def only_video(self, furniture: Collection[int]) -> int | None:
         """The position of the page's one video, if it has just one and is no list."""
-        own = [
-            position
-            for position, seen in enumerate(self.page.videos)
-            if in_content(seen) and position not in furniture
-        ]
+        videos = enumerate(self.page.videos)
+        shown = {at: seen for at, seen in videos if in_content(seen) and at not in furniture}
+        # Videos among comments and related posts do not compete with the page's own.
+        own = [(at, seen) for at, seen in shown.items() if not _is_aside(seen)]
         if len(own) != 1 or self.page.facts.listing:
             return None
-        # A home page is about the site, so a video under a heading of its own is only a part.
-        seen = self.page.videos[own[0]]
-        is_part = (self.is_home or was_teaser(seen)) and any(card.titles for card in seen.cards)
-        return None if is_part else own[0]
+        [(position, seen)] = own
+        # In these cases a video under a heading of its own is only one part of the page.
+        may_be_part = self.is_home or was_teaser(seen) or len(shown) > 1
+        return None if may_be_part and any(card.titles for card in seen.cards) else position
 
 
 def is_home_page(page: Page, site: str) -> bool:
@@ -104,3 +103,8 @@ def in_content(seen: PageVideo) -> bool:
 def was_teaser(seen: PageVideo) -> bool:
     """Whether its page shows it only as a teaser, though no other page turned out to have it."""
     return any(one.ignored is Reason.TEASER for one in seen.shown[:1])
+
+
+def _is_aside(seen: PageVideo) -> bool:
+    placements = [one.placement for one in seen.sightings if one.placement]
+    return bool(placements) and all(placement.aside for placement in placements)

@@ -53,6 +53,8 @@ class Presence(NamedTuple):
     signs: int
     # The words of what the page calls the video.
     label: str | None
+    # The words of its card's heading.
+    card_title: str | None
     is_self_hosted: bool
     # How many videos the page's content has.
     crowd: int
@@ -246,9 +248,9 @@ class VideoIndex:
         """Mark the lists whose teasers have no links, by where else their videos are.
 
         A gallery has `few` videos or more that are each on a less crowded page too, or that it
-        leaves unnamed. A single video leaves a page that is `few` times as crowded as another, and
-        a section's front page if a page below that has it. Videos on `many` pages show nothing,
-        since they may be furniture.
+        leaves unnamed. A single video leaves a page that is `few` times as crowded as another, a
+        card that bears the heading of another of its pages, and a section's front page if a page
+        below that has it. Videos on `many` pages show nothing, since they may be furniture.
         """
         self._db.execute(
             f"""
@@ -265,8 +267,11 @@ class VideoIndex:
                 SELECT url, position FROM better JOIN presence USING (video)
                 WHERE crowd >= :few * least AND signs & {Sign.CONTENT}
                 UNION
+                SELECT url, position FROM presence WHERE card_title != heading
+                AND (video, card_title) IN (SELECT video, heading FROM presence)
+                UNION
                 SELECT above.url, above.position FROM {_BELOW}
-                WHERE (above.crowd > 1 OR NOT above.has_text OR above.label = below.heading)
+                WHERE (above.crowd > 1 OR NOT above.has_text)
                 AND below.signs & {Sign.CONTENT | Sign.LISTING} = {Sign.CONTENT}
             )
             UPDATE presence SET signs = signs | {Sign.LISTING}

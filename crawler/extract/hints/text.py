@@ -8,10 +8,11 @@ from crawler.extract.hints import WHOLE_CLASS, WHOLE_WORD, Hint
 CLUTTER = Hint(
     """meta byline author date tags terms share sharing social breadcrumbs? comments? related
     pagination navigation navbar menu sidebar footer toc newsletter cookie consent headerlink
-    sr-only screen-reader-text visually-?hidden material-icons vjs-no-js contentinfo""",
+    sr-only screen-reader-text visually-?hidden material-icons vjs-no-js contentinfo
+    mw-editsection transcript""",
     r"(?<!\S)(?:(?:post|entry|article|page|site|wp-block(?:-post)?)[-_]+)?{}"
     r"(?:[-_]+(?:area|list|links?|buttons?|box|bar|info|wrap|wrapper|section|posts|notice|banner"
-    r"|icons?|bio|respond|form|name))?(?!\S)",
+    r"|icons?|bio|respond|form|name|title))?(?!\S)",
 )
 TITLE = Hint("title name heading headline", r"(?<![a-z]){}(?!\S)")
 CAPTION = Hint("caption(?:[-_]text)? video[-_]+label", r"{}(?!\S)")

@@ -3,7 +3,7 @@
 Only the few blocks around a player or a heading are ever needed, so the walk is lazy and bounded.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
@@ -25,6 +25,7 @@ _UNREAD = frozenset(
 )
 # Text on one side of these says nothing about a player on the other.
 _LANDMARKS = frozenset({"article", "main", "aside", "footer", "nav", "dialog", "body", "html"})
+_PERMALINK_SIGNS = "¶§🔗\u200b "
 _MAX_STEPS = 600
 _MAX_TEXT = 5_000
 _MAX_NAMES = 300
@@ -110,14 +111,16 @@ def blocks_from(
     enter: bool = False,
     within: Element | None = None,
     stops: Container[Element] = (),
+    tile: Element | None = None,
 ) -> Iterator[Block]:
     """The blocks after `start`, or before it, the nearest first.
 
     With `enter` the walk begins inside `start`. It ends on leaving `within` or, without that, a
-    landmark such as `<article>`, and on meeting one of `stops`.
+    landmark such as `<article>`, and on meeting one of `stops`. Within a gallery's `tile`, even a
+    footer is read if it has a heading.
     """
     pieces: list[tuple[str, Element]] = []
-    for piece in _walk(start, backwards, enter, within, stops):
+    for piece in _walk(start, backwards, enter, within, stops, tile):
         if piece:
             pieces.append(piece)
         elif pieces:
@@ -126,12 +129,18 @@ def blocks_from(
             pieces = []
 
 
+def are_alike(blocks: Iterable[Block | None], fits: Callable[[Block], bool]) -> bool:
+    """Whether the blocks all exist, fit and are set in one style."""
+    styles = {block.style if block and fits(block) else None for block in blocks}
+    return len(styles) == 1 and None not in styles
+
+
 def text_in(element: Element) -> str:
     """What a visitor reads in an element, without permalink signs and hidden parts."""
     return " ".join(block.text for block in blocks_from(element, enter=True, within=element))
 
 
-def is_unread(element: Element) -> bool:
+def _is_unread(element: Element) -> bool:
     """Whether an element is invisible, or holds something other than content."""
     if element.tag in _UNREAD:
         return True
@@ -146,8 +155,19 @@ def is_unread(element: Element) -> bool:
     return False
 
 
+def _heads(tile: Element | None, element: Element) -> bool:
+    if tile is None or tile not in element.iterancestors(tile.tag):
+        return False
+    return next(element.iter(*HEADINGS), None) is not None
+
+
 def _walk(
-    node: Element, backwards: bool, enter: bool, within: Element | None, stops: Container[Element]
+    node: Element,
+    backwards: bool,
+    enter: bool,
+    within: Element | None,
+    stops: Container[Element],
+    tile: Element | None,
 ) -> Iterator[tuple[str, Element] | None]:
     """Yield each run of text with its element, and None wherever a block ends."""
     after_break = False
@@ -163,7 +183,7 @@ def _walk(
         if enter and step and node in stops:
             break
         if enter:
-            if step and is_unread(node):
+            if step and _is_unread(node) and not _heads(tile, node):
                 enter = False
                 continue
             holder, following = node, next(reversed(node) if backwards else iter(node), None)
@@ -198,7 +218,7 @@ def _block(pieces: list[tuple[str, Element]]) -> Block | None:
     if not runs:
         return None
     texts = [pieces[0][0], *(_set_apart(*pair) for pair in pairwise(pieces))]
-    text = " ".join("".join(texts).split())
+    text = " ".join("".join(texts).split()).rstrip(_PERMALINK_SIGNS).removesuffix(" #")
     return Block(text, runs) if any(map(str.isalnum, text)) else None
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
+from crawler.extract.hints import outline
 from crawler.extract.page import wording
 from crawler.extract.page.blocks import HEADINGS, Block, blocks_from, text_in
 from crawler.extract.source import Source
@@ -26,7 +27,9 @@ _MAX_CANDIDATES = 3
 _MAX_BLOCKS = 40
 _MAX_LINES = 4
 _MAX_BYLINE = 40
-_PLACES = {Region.MAIN: 2, Region.BODY: 1}
+_MAX_EXTRAS_WORDS = 4
+_IN_MAIN = 2
+_PLACES = {Region.MAIN: _IN_MAIN, Region.BODY: 1}
 _HOME = re.compile(r"/(?:index\.\w+)?")
 
 
@@ -93,8 +96,8 @@ class Content:
             return article
         return self._scope
 
-    def lead(self) -> list[str]:
-        """The first paragraphs after the heading."""
+    def lead(self, has_one_video: bool) -> list[str]:
+        """The first paragraphs after the heading. Among several videos, short lines are labels."""
         # A heading outside `<main>` may be the site's, with its tagline and menu after it.
         scope, heading = self._scope, self.heading
         is_top = heading is not None and (heading.tag == "h1" or heading in self.page_headings)
@@ -102,7 +105,7 @@ class Content:
             blocks = blocks_from(heading, within=scope)
         else:
             blocks = blocks_from(scope, enter=True, within=scope)
-        return paragraphs(self._until_teasers(islice(blocks, _MAX_BLOCKS)))
+        return paragraphs(self._until_teasers(islice(blocks, _MAX_BLOCKS)), has_one_video)
 
     def owns(self, element: Element) -> bool:
         """Whether an element is part of the page's own content, and not of a comment or teaser."""
@@ -119,13 +122,16 @@ class Content:
                 return False
         return self.element.tag != "body" or region_of(element) != Region.FURNITURE
 
-    def other_page(self, link: Element | None) -> str | None:
-        """The page of this site that a link leads to, unless it is this page or the home page."""
-        url = None if link is None else absolute(link.get("href", ""), self._source.base)
-        if not url or _page_key(url) in self._own_urls or _HOME.fullmatch(path_and_query(url)):
-            return None
-        is_on_site = any(key.startswith(f"{bare_host(url)}/") for key in self._own_urls)
-        return url if is_on_site and self._source.locate(url).kind == UrlKind.UNKNOWN else None
+    def other_page(self, links: Iterable[Element | None]) -> str | None:
+        """The first page of this site that the links lead to, other than this and the home page."""
+        for link in links:
+            url = None if link is None else absolute(link.get("href", ""), self._source.base)
+            if not url or _page_key(url) in self._own_urls or _HOME.fullmatch(path_and_query(url)):
+                continue
+            is_on_site = any(key.startswith(f"{bare_host(url)}/") for key in self._own_urls)
+            if is_on_site and self._source.locate(url).kind == UrlKind.UNKNOWN:
+                return url
+        return None
 
     @cached_property
     def _scope(self) -> Element:
@@ -135,12 +141,26 @@ class Content:
     @cached_property
     def _candidates(self) -> list[_Heading]:
         found = list(filter(None, map(self._candidate, self._source.tags["h1"][:_MAX_H1S])))
-        if not any(one.in_title and not one.ends_title for one in found):
+        if not any(one.in_title and not one.ends_title and one.place == _IN_MAIN for one in found):
             elements = islice(self._scope.iter("h2", "h3"), _MAX_SUBHEADINGS)
             lesser = list(filter(None, map(self._candidate, elements)))
             # A lesser heading heads the page if the title repeats it, or if nothing else does.
-            found += [one for one in lesser if one.in_title] or lesser[:1]
-        return sorted(found, key=_Heading.merit, reverse=True)
+            is_headed = any(one.in_title and not one.ends_title for one in found)
+            found += [one for one in lesser if one.in_title] or ([] if is_headed else lesser[:1])
+        found.sort(key=_Heading.merit, reverse=True)
+        own = self._last_before_player([one for one in found if one.in_title and one.place])
+        return sorted(found, key=lambda one: one is not own)
+
+    def _last_before_player(self, headings: list[_Heading]) -> _Heading | None:
+        """A page shows the site's name before its own heading, whichever its title has first."""
+        player = next((one for one, seen in self._source.placed if seen.region in _PLACES), None)
+        if len({phrase(one.text) for one in headings}) < 2 or player is None:
+            return None
+        by_element = {one.element: one for one in headings}
+        before = takewhile(
+            lambda one: one is not player, self._source.root.iter(*HEADINGS, player.tag)
+        )
+        return next((by_element[one] for one in reversed(list(before)) if one in by_element), None)
 
     @property
     def _only_h1(self) -> _Heading | None:
@@ -155,7 +175,7 @@ class Content:
         in_title = words in self._parts or any(
             f" {words} " in title and 2 * len(words) > len(title) for title in self._titles
         )
-        if not in_title and (self.other_page(link) or not wording.as_title(text)):
+        if not in_title and (self.other_page([link]) or not wording.as_title(text)):
             return None
         place = _PLACES.get(region_of(element), 0)
         if not (in_title or place or element.tag == "h1"):
@@ -170,12 +190,20 @@ class Content:
 
     def _until_teasers(self, blocks: Iterable[Block]) -> Iterator[Block]:
         for block in blocks:
-            if block.heading is not None and self.other_page(block.link):
+            if opens_extras(block) or (block.heading is not None and self.other_page([block.link])):
                 return
             yield block
 
 
-def paragraphs(blocks: Iterable[Block]) -> list[str]:
+def opens_extras(block: Block) -> bool:
+    """Whether it is the heading of comments or of suggested videos."""
+    if block.heading is None or block.text.count(" ") >= _MAX_EXTRAS_WORDS:
+        return False
+    text = block.text.lower()
+    return bool(outline.COMMENTS.search(text) or outline.MORE_VIDEOS.search(text))
+
+
+def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
     """The first blocks of running text or, if there are none, the short lines put together."""
     prose: list[str] = []
     lines: list[str] = []
@@ -191,7 +219,7 @@ def paragraphs(blocks: Iterable[Block]) -> list[str]:
             lines.append(text.rstrip(":"))
         if len(prose) == _MAX_CANDIDATES:
             break
-    if not prose and (joined := ". ".join(lines[:_MAX_LINES])).count(" ") > 1:
+    if joins_lines and not prose and (joined := ". ".join(lines[:_MAX_LINES])).count(" ") > 1:
         prose.append(joined)
     return list(filter(None, (tidy(text, MAX_PARAGRAPH) for text in prose)))
 

@@ -20,11 +20,14 @@ _OFF = frozenset({"", "false", "0", "no", "none", "null"})
 _INVISIBLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _LEVELS = 4
 _CODE_REACH = 400
+_MAX_CODE = 100_000
 _MAX_INPUTS = 20
 
 
 def mark_locked(source: Source) -> None:
     """Mark their sightings. What structured data declares is meant to be published."""
+    # Few pages have a password field, and looking for one near each player is slow.
+    has_field = any(one.get("type") == "password" for one in source.root.iter("input"))
     for element, sighting in source.placed:
         if not sighting.ignored and sighting.syntax not in STRUCTURED_DATA:
             code = (
@@ -32,11 +35,11 @@ def mark_locked(source: Source) -> None:
                 if element.tag == "script"
                 else " ".join(attributes_of(element).values())
             )
-            if _is_locked_in_code(code, sighting) or _is_locked(element, sighting):
+            if _is_locked_in_code(code, sighting) or _is_locked(element, sighting, has_field):
                 sighting.ignored = Reason.LOCKED
 
 
-def _is_locked(element: Element, sighting: Sighting) -> bool:
+def _is_locked(element: Element, sighting: Sighting, has_field: bool) -> bool:
     if element.tag == "script":
         return False
     boxes = nearby(element, _LEVELS)
@@ -50,7 +53,7 @@ def _is_locked(element: Element, sighting: Sighting) -> bool:
     if any(map(_says_locked, own)):
         return True
     around = own[-1] if hidden is None else own[-1].getparent()
-    return around is not None and _asks_for_password(around)
+    return has_field and around is not None and _asks_for_password(around)
 
 
 def _says_locked(box: Element) -> bool:
@@ -78,7 +81,7 @@ def _asks_for_password(box: Element) -> bool:
 def _is_locked_in_code(code: str, sighting: Sighting) -> bool:
     """Whether code checks a password just before it names the video, or keeps one with it."""
     url = first([sighting.raw.get("contentUrl"), sighting.raw.get("embedUrl")])
-    if sighting.hidden == Hidden.DATA and len(code) > 100_000:
+    if len(code) > _MAX_CODE:
         return False
     at = code.find(str(url).rpartition("/")[2]) if url else -1
     if at < 0:

@@ -9,7 +9,7 @@ from crawler.extract.page.content import Content
 from crawler.extract.page.locks import mark_locked
 from crawler.extract.page.outline import outline_of
 from crawler.extract.page.pictures import featured_image
-from crawler.extract.page.places import Place
+from crawler.extract.page.places import Place, places_in
 from crawler.extract.page.shells import is_scriptless
 from crawler.extract.source import Source
 from crawler.extract.syntaxes.schema import Node, types_of
@@ -49,7 +49,6 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     facts.title = _title(source, titles, facts.heading)
     descriptions = (plain(one, MAX_DESCRIPTION) for one in _metas(source, _DESCRIPTIONS))
     facts.description = next(filter(None, descriptions), None)
-    facts.lead = content.lead()
     images = (absolute(source.resolve(one)) for one in _metas(source, _IMAGES))
     facts.image = next(filter(None, images), None) or featured_image(source, content.element)
     modified = _declared_dates(source, nodes, _MODIFIED, "dateModified")
@@ -60,7 +59,9 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     facts.language = facts.language or meta.get("og:locale", "")[:35].replace("_", "-") or None
     facts.scriptless = is_scriptless(source)
     mark_locked(source)
-    places = read_cards(source, content)
+    places = places_in(source)
+    read_cards(source, content, places)
+    facts.lead = content.lead(has_one_video=len({place.key for place in places}) <= 1)
     facts.listing = _is_listing(nodes, places)
     facts.outline = outline_of(source, declared, content)
     return places

@@ -4,9 +4,12 @@ import re
 from itertools import islice
 
 from crawler.extract.hints import text as hints
+from crawler.extract.page.wording import as_title
 from crawler.extract.source import Source
 from crawler.extract.tree import Element
+from pipelines.model.video import MAX_TITLE
 from pipelines.urls import absolute
+from pipelines.values.text import tidy
 
 _BACKGROUND = re.compile(r"background[^;(]{0,40}url\(\s*['\"]?([^'\")]+)")
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
@@ -24,6 +27,13 @@ def card_picture(source: Source, player: Element, card: Element | None) -> str |
     return None
 
 
+def picture_label(card: Element) -> str | None:
+    """The alternative text of the card's first picture, if that reads like a name."""
+    images = (one for one in islice(card.iter("img"), _MAX_IMAGES) if _is_picture(one))
+    label = tidy(next((image.get("alt") for image in images), None), MAX_TITLE)
+    return as_title(label) if label else None
+
+
 def featured_image(source: Source, content: Element) -> str | None:
     """The image that a post shows as its own. A linked one belongs to another page's teaser."""
     for image in islice(content.iter("img"), _MAX_IMAGES):
@@ -39,12 +49,16 @@ def image_in(element: Element) -> str | None:
 
 
 def _picture(source: Source, element: Element) -> str | None:
-    """The element's image, unless that is an icon or another ornament."""
+    return absolute(source.resolve(_image_of(element) or "")) if _is_picture(element) else None
+
+
+def _is_picture(element: Element) -> bool:
+    """Whether the element shows an image that is no icon or other ornament."""
     width = element.get("width", "")[:6]
     if not (written := _image_of(element)) or (width.isdecimal() and int(width) < _SMALLEST_WIDTH):
-        return None
+        return False
     names = f"{element.get('class', '')[:200]} {written[-200:].rpartition('/')[2]}"
-    return None if hints.ORNAMENT.search(names.lower()) else absolute(source.resolve(written))
+    return not hints.ORNAMENT.search(names.lower())
 
 
 def _image_of(element: Element) -> str | None:

@@ -6,23 +6,27 @@ A card is the largest element around a player that holds no other video.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from lxml import etree
 
 from crawler.extract.hints import text as hints
 from crawler.extract.page import wording
-from crawler.extract.page.blocks import Block, blocks_from, text_in
+from crawler.extract.page.blocks import Block, are_alike, blocks_from, text_in
+from crawler.extract.page.content import opens_extras
 from crawler.extract.source import Source
 from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Region, Sighting, Syntax
 from pipelines.values.shapes import first
 
-MAX_BLOCKS = 12
+# A heading with more blocks than this between it and the player is about more than the video.
+NEAR = 3
 
+_MAX_BLOCKS = 12
 _EARLIER_BLOCKS = 4
+_LONGEST_ROW = 4
 _MAX_LEVELS = 50
 _POPUP_LEVELS = 8
 _PAGE_WIDE = ("main", "body", "html")
@@ -56,6 +60,15 @@ class Place:
         return any(map(self.holds, (*self.before[:1], *self.after[:1])))
 
     @cached_property
+    def is_small(self) -> bool:
+        """Whether the card is a tile or a teaser, as opposed to a whole article."""
+        return sum(map(self.holds, (*self.before, *self.after))) < _MAX_BLOCKS // 2
+
+    @property
+    def has_heading_in_card(self) -> bool:
+        return self.heading is not None and self.holds(self.heading)
+
+    @cached_property
     def heading(self) -> Block | None:
         """The nearest heading before the player that names something."""
         return next(filter(_is_named_heading, self.before[-1:]), None)
@@ -85,27 +98,57 @@ class Place:
 def places_in(source: Source) -> list[Place]:
     """The place of each element that stands for one video in the page's body."""
     players = _players(source)
-    if len({key for key, _ in players.values()}) > 1:
+    has_several = len({key for key, _ in players.values()}) > 1
+    if has_several:
         players = _with_openers(players, source.root)
     cards = _cards({element: key for element, (key, _) in players.items()})
     stops = set(cards.values())
     places = []
     for player, (key, sighting) in players.items():
-        before, earlier = _up_to_heading(blocks_from(player, backwards=True, stops=stops))
-        later = blocks_from(player, enter=player.tag not in _WORDLESS, stops=stops)
-        after = list(islice(later, MAX_BLOCKS // 2))
-        places.append(Place(player, sighting, key, cards[player], before, after, earlier))
+        walk = partial(
+            blocks_from, player, stops=stops, tile=cards[player] if has_several else None
+        )
+        before, unread = _up_to_heading(walk(backwards=True))
+        after = list(islice(walk(enter=player.tag not in _WORDLESS), _MAX_BLOCKS // 2))
+        places.append(Place(player, sighting, key, cards[player], before, after, unread))
+    for row in _rows(places):
+        _share_labels(row)
     return places
 
 
 def could_name(block: Block) -> bool:
     """Whether a block is a heading, or a line that reads like one."""
     text = block.text
-    if not wording.as_title(text) or wording.is_aside(text):
+    if not wording.as_title(text) or wording.is_aside(text) or opens_extras(block):
         return False
-    if block.is_heading or wording.is_label(text):
+    if block.is_heading or wording.is_label(text) or wording.is_host_signature(text):
         return True
     return wording.is_long_label(text) and (block.is_bold or text.endswith(":"))
+
+
+def _rows(places: list[Place]) -> Iterator[list[Place]]:
+    """The runs of a few different videos that have no text between them."""
+    rows: list[list[Place]] = []
+    for place in places:
+        last = rows[-1][-1] if rows else None
+        if last and not last.after and not place.before and last.key != place.key:
+            rows[-1].append(place)
+        else:
+            rows.append([place])
+    return (row for row in rows if 1 < len(row) <= _LONGEST_ROW)
+
+
+def _share_labels(row: list[Place]) -> None:
+    """Give each player of a row its own label, if a row of as many stands above or below it."""
+    count, below = len(row), row[-1].after
+    above = [*row[0].before, *islice(row[0].unread, count + _EARLIER_BLOCKS)]
+    row[0].unread = iter(above[len(row[0].before) :])
+    if len(above) >= count and are_alike(above[:count], could_name):
+        for place, label in zip(row, reversed(above[:count]), strict=True):
+            place.before, place.unread = [label], iter(above[count:])
+    elif len(below) >= count and are_alike(below[:count], could_name):
+        for place, label in zip(row, below, strict=False):
+            place.after = [label]
 
 
 def _up_to_heading(blocks: Iterator[Block]) -> tuple[list[Block], Iterator[Block]]:
@@ -115,7 +158,7 @@ def _up_to_heading(blocks: Iterator[Block]) -> tuple[list[Block], Iterator[Block
     """
     before: list[Block] = []
     generic = None
-    for block in islice(blocks, MAX_BLOCKS):
+    for block in islice(blocks, _MAX_BLOCKS):
         before.append(block)
         if _is_named_heading(block):
             break
@@ -127,7 +170,7 @@ def _up_to_heading(blocks: Iterator[Block]) -> tuple[list[Block], Iterator[Block
 
 
 def _is_named_heading(block: Block) -> bool:
-    return block.is_heading and wording.as_title(block.text) is not None
+    return block.is_heading and bool(wording.as_title(block.text)) and not opens_extras(block)
 
 
 def _players(source: Source) -> dict[Element, tuple[str, Sighting]]:

@@ -6,8 +6,9 @@ from crawler.extract.hints import text as hints
 from pipelines.model.video import MAX_TITLE
 
 _VIDEO_BY = re.compile(r"\W*(?i:v[ií]d[eé]o|film|видео)\s*:(.*)")
-# A URL, a file's name, or code.
-_NOT_WORDS = re.compile(r"https?://\S+$|\S+\.\w{3,4}$|[^{}]*[{}]")
+# The line that Vimeo's embed code puts under the player.
+_HOST_SIGNATURE = re.compile(r"(.{1,200}) from .{1,100} on Vimeo\.?")
+_LOCATION = re.compile(r"https?://\S+|\S+\.(?i:mp4|webm|mov|m4v|jpe?g|png|webp|gif)")
 _SENTENCE_END = re.compile(r"[.!?…।][\"'”»\u2019)\]]*(?:\s|$)|[。\uff01\uff1f]")
 _DAY_AND_YEAR = re.compile(r"\b\d\d?\D.{0,20}\b(?:19|20)\d\d\b|\b(?:19|20)\d\d\D\d")
 _DATE_LINE = re.compile(
@@ -26,8 +27,14 @@ def as_title(text: str) -> str | None:
     text = text.strip()[: 10 * MAX_TITLE]
     if ":" in text and (instruction := hints.INSTRUCTION.search(text[:40].lower())):
         text = text[instruction.end() :]
+    if signature := _HOST_SIGNATURE.fullmatch(text):
+        text = signature[1]
     is_generic = len(text) <= MAX_TITLE and hints.GENERIC.search(text.lower())
-    return None if is_generic or text.startswith(("http:", "https:")) else text.rstrip(": ")
+    return None if is_generic or _LOCATION.fullmatch(text) else text.rstrip(": ")
+
+
+def is_host_signature(text: str) -> bool:
+    return _HOST_SIGNATURE.fullmatch(text) is not None
 
 
 def is_label(text: str) -> bool:
@@ -49,7 +56,7 @@ def is_aside(text: str) -> bool:
     words = text.lower()
     if len(text) <= MAX_TITLE and (hints.CREDIT.search(words) or _names_a_maker(text)):
         return True
-    return bool(hints.NOTICE.search(words) or _NOT_WORDS.match(text))
+    return bool(hints.NOTICE.search(words) or _LOCATION.fullmatch(text) or "{" in text)
 
 
 def is_prose(text: str) -> bool:

@@ -30,6 +30,7 @@ LAYOUTS = {
     "subtitled card": "<div><h2>{name}</h2><h4>Film one</h4>{player}<p>{text}</p></div>",
     "card with a credit": "<div><h3>{name}</h3>{player}<p>Filmed by Ines</p><p>{text}</p></div>",
     "card with a button": '<div>{player}<h3>{name}</h3><p>{text}</p><a href="#">Share</a></div>',
+    "card with a footer": "<div>{player}<footer><h3>{name}</h3><p>{text}</p></footer></div>",
     "figure": "<figure>{player}<figcaption><h3>{name}</h3><p>{text}</p></figcaption></figure>",
     "captioned": "<h2>{name}</h2><figure>{player}<figcaption>{text}</figcaption></figure>",
     "details": "<details><summary>{name}</summary>{player}<p>{text}</p></details>",
@@ -64,6 +65,8 @@ def test_each_video_has_its_own_name_and_text(layout, intro, count):
         "<figure>{player}<figcaption>{name}</figcaption></figure>",
         '<div>{player}</div><p class="caption">{name}</p>',
         "<ul><li>{name}</li></ul>{player}",
+        '{player}<p><a href="https://vimeo.com/1">{name}</a> from Ann on Vimeo.</p>',
+        '<div><img src="/{name}.jpg" alt="{name}">{player}</div>',
     ],
 )
 def test_a_label_names_its_video(layout):
@@ -78,6 +81,28 @@ def test_text_goes_to_the_player_that_the_page_pairs_it_with(layout):
     videos = videos_on(post("Films", body))
     assert [video.description for video in videos] == [text for _, text in FILMS]
     assert [video.title for video in videos] == ["Films", "Films (2)", "Films (3)"]
+
+
+@pytest.mark.parametrize(
+    "layout", ["<tr>{names}</tr><tr>{players}</tr>", "<tr>{players}</tr><tr>{names}</tr>"]
+)
+def test_a_row_of_labels_names_a_row_of_players(layout):
+    names = "".join(f"<td>{name}</td>" for name, _ in FILMS)
+    rows = layout.format(names=names, players="".join(f"<td>{embed(n)}</td>" for n in range(3)))
+    videos = videos_on(post("Films", f"<table>{rows}</table>"))
+    assert [video.title for video in videos] == [name for name, _ in FILMS]
+
+
+def test_a_section_with_one_video_does_not_name_it_if_all_are_named_below():
+    tiles = [f"<div>{embed(n)}<h3>{name}</h3></div>" for n, (name, _) in enumerate(FILMS)]
+    body = f"<section><h2>Ashore</h2>{tiles[0]}</section><h2>Afloat</h2>{tiles[1]}{tiles[2]}"
+    assert [video.title for video in videos_on(post("Films", body))] == [name for name, _ in FILMS]
+
+
+def test_comments_neither_name_a_video_nor_describe_it():
+    body = f"{embed(1)}<h2>Kommentare</h2><p>I filmed it too, from the pier.</p>{embed(2)}"
+    own, other = videos_on(post("Gale", body))
+    assert (own.title, own.description, other.title) == ("Gale", "Gale", "Gale (2)")
 
 
 def test_videos_without_text_take_that_of_their_section():

@@ -1,0 +1,97 @@
+"""Find the paragraphs that describe each video of a page."""
+
+from itertools import islice, takewhile
+
+from crawler.extract.page import wording
+from crawler.extract.page.blocks import Block, are_alike
+from crawler.extract.page.content import paragraphs
+from crawler.extract.page.naming import Naming
+from crawler.extract.page.places import NEAR, Place
+
+# A label of this many characters says enough to be part of the description as well.
+_TELLING = 50
+
+
+class Passages:
+    """Ask it about the places in the order of the page, since a video may continue a section."""
+
+    def __init__(self, naming: Naming) -> None:
+        self._naming = naming
+        self._texts_follow = naming.names_follow or _are_described_below(naming.in_flow)
+        self._section_text: list[str] = []
+        self._last_heading: Block | None = None
+
+    def of(self, place: Place, name: Block | None) -> list[list[str]]:
+        """The runs of paragraphs that could describe the video, the likeliest first."""
+        own = self._own(place, name)
+        previous, self._last_heading = self._last_heading, place.heading
+        if own or self._naming.is_alone or self._naming.is_page_heading(place.heading):
+            is_introduction = own and not place.is_boxed and not self._texts_follow
+            self._section_text = own[0][:1] if is_introduction else []
+            return own
+        is_peer = not place.heading or (previous and previous.style == place.heading.style)
+        if place.earlier or not is_peer:
+            opening = (block for block in place.earlier if not block.is_heading)
+            self._section_text = paragraphs(islice(opening, 1))
+        # The section's text is about several videos, so this one's label goes before it.
+        return [[*_as_sentence(name), *self._section_text]] if self._section_text else []
+
+    def _own(self, place: Place, name: Block | None) -> list[list[str]]:
+        is_headed = len(place.section) < len(place.before) and len(place.section) <= NEAR
+        before, after = (
+            [block for block in side if block is not name] for side in self._sides(place, name)
+        )
+        # Under a near heading all the text is the video's. Otherwise only the nearest is.
+        text_before = paragraphs(before)[::-1] if is_headed else paragraphs(before)[:1]
+        texts_after = [[text] for text in paragraphs(after)[:2]]
+        if name and name is place.line_before:
+            ends_introduction = text_before and not self._texts_follow
+            text_before += (
+                _as_sentence(name) if ends_introduction or len(name.text) >= _TELLING else []
+            )
+        is_before_first = (
+            (is_headed and not self._naming.is_page_heading(place.heading))
+            or any(block.text.endswith(":") for block in before[:1] if block is place.before[0])
+            or not (self._texts_follow or place.is_boxed)
+        )
+        passages = [text_before, *texts_after] if is_before_first else [*texts_after, text_before]
+        return list(filter(None, passages))
+
+    def _sides(self, place: Place, name: Block | None) -> tuple[list[Block], list[Block]]:
+        """The blocks before and after the player that no other video has a better claim to."""
+        # The text ends at the next heading, unless that is the video's own.
+        own = next((at + 1 for at, block in enumerate(place.after) if block is name), 0)
+        after = [*place.after[:own], *takewhile(lambda x: not x.is_heading, place.after[own:])]
+        if place.is_boxed:
+            inside = list(filter(place.holds, place.section)), list(filter(place.holds, after))
+            has_text = paragraphs(block for side in inside for block in side if block is not name)
+            is_labelled = name and place.holds(name) and not name.is_heading
+            return inside if has_text or is_labelled else (place.section, after)
+        if self._naming.names_follow:
+            return [], after
+        following = self._naming.next.get(place.key)
+        label = following.line_before if following else None
+        return place.section, [block for block in after if not label or block.text != label.text]
+
+
+def _are_described_below(places: list[Place]) -> bool:
+    """Whether the page puts each video's text under its player."""
+    if not places or not any(wording.is_prose(block.text) for block in places[0].section):
+        return True
+    # The text before the first player may be the page's introduction.
+    following = [next(iter(one.after), None) for one in places]
+    if len(places) < 2 or not are_alike(following, lambda block: wording.is_prose(block.text)):
+        return False
+    # A label opens its video's section, unless a colon shows that it ends an introduction.
+    labels = [one.line_before for one in places]
+    if all(labels):
+        return are_alike(labels, lambda label: not label.text.endswith(":"))
+    return places[0].before[0].style != places[0].after[0].style
+
+
+def _as_sentence(name: Block | None) -> list[str]:
+    """A label as a part of a description. A heading is none."""
+    if not name or name.is_heading:
+        return []
+    text = name.text.rstrip(":")
+    return [f"{text}." if text[-1:].isalnum() else text]
