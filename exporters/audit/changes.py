@@ -7,7 +7,7 @@ from exporters.audit.summary import Totals
 from pipelines.model.measurements import Measurements
 from pipelines.model.record import Record
 from pipelines.rules import RULES, Finding
-from pipelines.rules.history import FindingChange, FindingHistory, is_alarming
+from pipelines.rules.history import SITE_WIDE, FindingChange, FindingHistory, is_alarming
 from pipelines.rules.obstacles import MEASURED
 from pipelines.rules.standing import Status, key_of, status_of
 from pipelines.selection import Judge
@@ -23,7 +23,7 @@ _UNKNOWN_TO_VERSION_1 = {
     *("thumbnail-transparent", "thumbnail-denied", "thumbnail-noindex"),
     *("media-denied", "media-noindex", "upload-date-without-zone", "override-row-skipped"),
     *("wrapper-blocked", "watch-url-in-iframe", "past-fetch-limit", *MEASURED),
-    *("implausible-date", "player-is-watch-page"),
+    *("implausible-date", "player-is-watch-page", "selector-unmatched", "listed-nowhere"),
 }
 
 
@@ -86,6 +86,9 @@ class AuditChanges:
             self._results.mark(finding, "first_seen", is_alarm)
 
     def _is_first_reached(self, finding: Finding) -> bool:
+        """Tell whether it rests on a page that no earlier audit read."""
+        if finding.rule in SITE_WIDE and not self._last.has_seen_all:
+            return True
         if RULES[finding.rule].topic == "files" or self._audits.has_read(finding.url):
             return False
         return self._store.pages.get(finding.url) is not None

@@ -20,7 +20,10 @@ from pipelines.store.codec import decode, encode
 
 MOST_ALARMS_PER_RULE = 1000
 # Their outcome depends on other pages than the finding's own.
-_SITE_WIDE = ("duplicate-title", "duplicate-thumbnail")
+SITE_WIDE = {
+    *("duplicate-title", "duplicate-thumbnail", "listed-nowhere"),
+    *("canonical-broken", "canonical-redirects", "canonical-loop", "canonical-without-video"),
+}
 # For a note that one check failed, how the ids begin of the rules that it leaves untested.
 # Any other such note leaves its whole topic untested, or everything if the page was not read.
 _HOSTS_ANSWER = ("video-", "embedding-", "missing-")
@@ -159,7 +162,7 @@ class FindingHistory:
         topic = RULES[finding.rule].topic
         if self._excluded(finding.url):
             return False
-        if self._is_partial and (topic == "coverage" or finding.rule in _SITE_WIDE):
+        if self._is_partial and (topic == "coverage" or finding.rule in SITE_WIDE):
             return False
         if any(_leaves_untested(rule, finding.rule) for rule in self._beside(finding, True)):
             return False

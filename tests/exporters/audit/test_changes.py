@@ -1,6 +1,7 @@
 """What a second audit calls lost, fixed, new and first seen."""
 
 import shutil
+from mimetypes import guess_type
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,8 @@ from pipelines.model.sighting import Hidden
 from pipelines.model.tasks import Kind
 from tests.exporters.audit.stored import SITE, StoredSite, faults, listing, video_page
 from tests.exporters.validate.samples import urlset
-from tests.support.pages import add_videos, links, page
+from tests.support.pages import add_videos, json_ld, links, page
+from tests.support.server import Answer
 
 OUTAGE = Fault("page-unreachable", "HTTP 503")
 NOTHING = {"lost": [], "fixed": [], "new": [], "first_seen": []}
@@ -205,13 +207,26 @@ def test_furniture_that_a_limited_audit_took_for_content_is_not_lost(site, tmp_p
     assert report.funnel.listed < 2 and (report.lost, report.fixed) == ([], [])
 
 
-def test_a_version_1_audit_is_compared_video_by_video(tmp_path):
-    state = Path(__file__).parents[2] / "pipelines/store/version-1/state.sqlite"
-    shutil.copy(state, tmp_path)
-    build = shutil.copytree(Path(demo.__file__).with_name("site"), tmp_path / "site")
+def test_a_title_shared_with_a_page_first_reached_is_not_new(site, tmp_path):
+    for path in add_videos(site, 4):
+        markup = json_ld(name="Knots", contentUrl=f"/v/{path[-1]}.mp4")
+        site[path] = site.routes[path].replace("</head>", f"{markup}</head>")
+    options = {"out": tmp_path, "state": tmp_path / "state", "no_external": True, "no_check": True}
+    assert vidmap.audit(site.url, max_pages=2, **options).funnel.listed == 1
+    report = vidmap.audit(site.url, **options)
+    assert "duplicate-title" in {finding.rule for finding in report.findings}
+    assert report.new_count == 0
+
+
+def test_a_version_1_audit_is_compared_video_by_video(site, tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "pipelines/store/version-1/state.sqlite", tmp_path)
+    files = Path(demo.__file__).with_name("site")
+    for file in filter(Path.is_file, files.rglob("*")):
+        path = f"/{file.relative_to(files).as_posix()}".removesuffix("index.html")
+        site[path] = Answer(file.read_bytes(), headers={"Content-Type": guess_type(file)[0]})
     for knot in ("bowline", "round-turn"):
-        (build / "knots" / knot / "index.html").write_text(page("The film is gone."))
+        site[f"/knots/{knot}/"] = page("The film is gone.")
     where = {"out": tmp_path, "state": tmp_path / "state.sqlite", "public_url": demo.PUBLIC_URL}
-    report = vidmap.audit(build, no_external=True, **where)
+    report = vidmap.audit(site.url, no_external=True, **where)
     assert [video.loc.split("/")[-2] for video in report.lost] == ["bowline", "round-turn"]
     assert report.fixed == []
