@@ -1,8 +1,9 @@
 """How much of one page is read. Each limit lies well above what real pages bring."""
 
 from pipelines.model.fault import Fault
+from pipelines.model.rule_ids import RuleId
 
-PAST_LIMIT = "page-too-large"
+PAST_LIMIT: RuleId = "page-too-large"
 
 MAX_TAGS = 400_000
 MAX_LINKS = 50_000

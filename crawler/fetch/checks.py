@@ -16,9 +16,9 @@ from pipelines.checks.transparency import MAX_IMAGE_BYTES, may_be_transparent, t
 from pipelines.model.causes import Cause
 from pipelines.model.checks import Check, State
 from pipelines.model.fault import Fault
-from pipelines.model.flaws import Flaw
 from pipelines.model.items import CheckItem
 from pipelines.model.page import PageFacts
+from pipelines.model.rule_ids import RuleId
 from pipelines.model.tasks import Kind, Task
 from pipelines.urls import host_of
 from pipelines.urls.signatures import expires_at, is_signed
@@ -30,8 +30,8 @@ _FIRST_BYTES = {Kind.THUMBNAIL: 64 * 1024, Kind.MEDIA: 4 * 1024}
 _MAX_OEMBED_BYTES = 2**20
 _NO_PUBLIC_NAME = re.compile(r"(?:localhost|[\d.]+|\[.*\])(?::\d+)?")
 _GOOGLEBOTS = {Kind.THUMBNAIL: robots.THUMBNAIL_AGENTS, Kind.MEDIA: (robots.GOOGLEBOT_VIDEO,)}
-_BLOCKED = {Kind.THUMBNAIL: Flaw.THUMBNAIL_BLOCKED, Kind.MEDIA: Flaw.MEDIA_BLOCKED}
-_NOINDEX = {Kind.THUMBNAIL: Flaw.THUMBNAIL_NOINDEX, Kind.MEDIA: Flaw.MEDIA_NOINDEX}
+_BLOCKED: dict[Kind, RuleId] = {Kind.THUMBNAIL: "thumbnail-blocked", Kind.MEDIA: "media-blocked"}
+_NOINDEX: dict[Kind, RuleId] = {Kind.THUMBNAIL: "thumbnail-noindex", Kind.MEDIA: "media-noindex"}
 
 
 def is_allowed(kind: Kind, url: str, session: Session) -> bool:
@@ -112,7 +112,7 @@ class Checker:
         if fault := await self.closed_to_us(url):
             if fault.cause is Cause.PRIVATE_ADDRESS and _NO_PUBLIC_NAME.fullmatch(host_of(url)):
                 # A name may resolve otherwise for Google, but these cannot.
-                return Check(State.OK, Flaw.PRIVATE_URL.of(url))
+                return Check(State.OK, Fault("private-url", url))
             return Check(State.UNKNOWN, fault)
         request = request_for_bytes(url, task.referer, _FIRST_BYTES[task.kind], 0)
         response = await self._client.follow(request)
@@ -120,14 +120,14 @@ class Checker:
             return _unchecked(url, response.fault)
         if response.url != url and (agent := await self._agent_shut_out(task.kind, response.url)):
             detail = f"it leads to {response.url}, closed to {agent}"
-            return Check(State.BROKEN, _BLOCKED[task.kind].of(url, detail))
+            return Check(State.BROKEN, Fault(_BLOCKED[task.kind], url, detail))
         check = read_response(task.kind, url, response)
         if check.state is not State.OK or check.fault:
             return check
         if task.kind is Kind.THUMBNAIL and may_be_transparent(response.body):
             check.fault = transparency_fault(url, await self._whole_image(task, response))
         if not check.fault and self._is_noindex(response):
-            check.fault = _NOINDEX[task.kind].of(url, "is sent with X-Robots-Tag: noindex")
+            check.fault = Fault(_NOINDEX[task.kind], url, "is sent with X-Robots-Tag: noindex")
         return check
 
     async def _agent_shut_out(self, kind: Kind, url: str) -> str | None:
@@ -169,7 +169,7 @@ class Checker:
         if host_of(url) == self._session.scope.host:
             if delay > SITE_PATIENCE:
                 detail = f"sets a Crawl-delay of {delay:g} seconds"
-                fault = Fault(Flaw.ROBOTS_UNKNOWN.value, url, detail, Cause.CRAWL_DELAY)
+                fault = Fault("robots-unknown", url, detail, Cause.CRAWL_DELAY)
                 return Check(State.UNKNOWN, fault, text=check.text)
             if delay >= _LONG_DELAY:
                 logger.warning(

@@ -19,9 +19,10 @@ from exporters.publish.assets import thumbnail_name
 from pipelines.checks.durations import whole_seconds
 from pipelines.checks.responses import describe, is_html
 from pipelines.model.checks import Check, State
+from pipelines.model.fault import Fault
 from pipelines.model.fetch import FetchResult
-from pipelines.model.flaws import Flaw
 from pipelines.model.items import CheckItem, FrameItem
+from pipelines.model.rule_ids import RuleId
 from pipelines.model.tasks import Task, Validators
 from pipelines.model.video import Video
 
@@ -48,7 +49,7 @@ class Prober:
             async with self._turns:
                 return await self._read(task)
         except Unread as why:
-            return FrameItem(task, Check(State.UNKNOWN, Flaw.NO_FRAME.of(task.url, str(why))))
+            return FrameItem(task, Check(State.UNKNOWN, Fault("no-frame", task.url, str(why))))
 
     async def read_duration(self, task: Task) -> CheckItem:
         try:
@@ -69,8 +70,10 @@ class Prober:
         try:
             still = await (stream.still() if stream else still_of_file(file))
         except NoFrame as why:
-            flaw = Flaw.MEDIA_CORRUPT if isinstance(why, Corrupt) else Flaw.NO_FRAME
-            return FrameItem(task, Check(State.BROKEN, flaw.of(task.url, str(why))), 0, validators)
+            rule: RuleId = "media-corrupt" if isinstance(why, Corrupt) else "no-frame"
+            return FrameItem(
+                task, Check(State.BROKEN, Fault(rule, task.url, str(why))), 0, validators
+            )
         return FrameItem(task, _check_of(still), good_for, validators, still.jpeg)
 
     async def _get(

@@ -11,7 +11,7 @@ from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from crawler.render.rendering import Gap, Rendering, Snapshot
 from pipelines.grouping.merge import merge
-from pipelines.model.fault import NOT_RENDERED, Fault
+from pipelines.model.fault import Fault
 from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import PageVideo, Sighting, Syntax
@@ -67,7 +67,9 @@ class Reading:
         """Return an item that keeps the page's known videos, and adds those in its HTML."""
         task, links = self._plain.task, list(dict.fromkeys(self._plain.links + links))
         if not self.shows_video:
-            return PageItem(task, Page(task.url, last_error=Fault(NOT_RENDERED, why)), links=links)
+            return PageItem(
+                task, Page(task.url, last_error=Fault("not-rendered", why)), links=links
+            )
         _mark_as_partial(self._facts, why)
         self._facts.script_built = False
         self._plain.links = links
@@ -129,4 +131,4 @@ class Reading:
 
 def _mark_as_partial(facts: PageFacts, why: str) -> None:
     facts.truncated = True
-    facts.faults.append(Fault(NOT_RENDERED, why))
+    facts.faults.append(Fault("not-rendered", why))

@@ -12,7 +12,6 @@ from crawler.visitor import Visitor
 from pipelines.errors import RunError
 from pipelines.model.causes import Cause
 from pipelines.model.checks import State
-from pipelines.model.fault import NOT_RENDERED
 from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import MAX_REDIRECTS, PERMANENT, Kind, Task
@@ -106,7 +105,7 @@ def _is_twin(canonical: str, origin: str) -> bool:
 
 def _usable(url: str, result: PageItem, status: int) -> PageItem:
     page = result.page
-    if page and page.last_error and page.last_error.rule != NOT_RENDERED:
+    if page and page.last_error and page.last_error.rule != "not-rendered":
         fault = page.last_error
         raise Unreachable(url, fault.value or "a bot challenge", fault.cause or status)
     if page and page.outcome is Outcome.GONE:

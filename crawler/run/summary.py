@@ -6,8 +6,6 @@ from importlib.util import find_spec
 from crawler.run.counts import counted, row, severity_counts
 from exporters.publish.assets import THUMBNAILS
 from exporters.publish.report import Report
-from pipelines.model.fault import NOT_RENDERED
-from pipelines.model.flaws import Flaw
 from pipelines.model.reasons import Reason
 from pipelines.model.tasks import Dates
 from pipelines.rules.standing import ON_PURPOSE
@@ -44,7 +42,7 @@ def summary_lines(report: Report) -> Iterator[str]:
     )
     for change in report.changes.get("removed", [])[:3]:
         yield row("", f"removed from {change.loc}: {change.why}")
-    if frames := report.totals[Flaw.FRAME_USED]:
+    if frames := report.totals["frame-used"]:
         yield row(
             "Frames", f"{counted(frames, 'thumbnail')} taken from the video, in {THUMBNAILS}/"
         )
@@ -70,8 +68,8 @@ def failure_of(report: Report) -> str:
     if not report.listed_videos and lines[0].startswith("No videos"):
         lines[0] += "".join(f" {label}: {reasons}." for label, reasons in _omissions(report))
         lines += hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
-        if first := next((each for each in report.findings if each.rule == NOT_RENDERED), None):
-            pages = counted(report.totals[NOT_RENDERED], "page")
+        if first := next((each for each in report.findings if each.rule == "not-rendered"), None):
+            pages = counted(report.totals["not-rendered"], "page")
             lines.append(f"{pages} could not be rendered. {first.url}: {first.message}")
     return "\n".join(lines)
 

@@ -6,6 +6,7 @@ from exporters.audit.results import AuditResults
 from exporters.audit.summary import Totals
 from pipelines.model.measurements import Measurements
 from pipelines.model.record import Record
+from pipelines.model.rule_ids import RuleId
 from pipelines.rules import RULES, Finding
 from pipelines.rules.history import SITE_WIDE, FindingChange, FindingHistory, is_alarming
 from pipelines.rules.obstacles import MEASURED
@@ -17,7 +18,7 @@ from pipelines.store.codec import encode
 
 _AUDITED_AT, _LAST_AUDIT = "audited_at", "last-audit"
 # The video was gone already, so taking away what points to it is the fix.
-_FIXED_BY_REMOVAL = {"video-deleted", "video-private", "expired", "listed-but-gone"}
+_FIXED_BY_REMOVAL: set[RuleId] = {"video-deleted", "video-private", "expired", "listed-but-gone"}
 # A version 1 state does not record which rules its last audit tested.
 _UNKNOWN_TO_VERSION_1 = {
     *("thumbnail-transparent", "thumbnail-denied", "thumbnail-noindex"),

@@ -139,7 +139,7 @@ class SiteSitemaps:
             return
         if not contents.whole:
             self.broken_off.append(file.url)
-        last = {finding.rule: finding for finding in result.findings}
+        last = {str(finding.rule): finding for finding in result.findings}
         for rule, total in result.totals.items():
             if total > MOST_PER_RULE:
                 self.capped.add((file.url, rule))

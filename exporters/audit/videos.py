@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from exporters.audit.markup import full_title, markup_to_paste
 from exporters.formats.tables import video_record
 from pipelines.checks.robots import robots_url
-from pipelines.model.flaws import Flaw
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.model.video import Video
@@ -96,7 +95,7 @@ def _unsent_checks(verdict: Verdict, checks: Checks) -> list[str]:
         "video embedding": (Kind.OEMBED, verdict.seen.oembed),
     }
     # A signed URL has a finding of its own, and is never requested.
-    signed = {fault.value for fault in verdict.faults if fault.rule == Flaw.SIGNED_URL}
+    signed = {fault.value for fault in verdict.faults if fault.rule == "signed-url"}
     return [
         name
         for name, (kind, url) in wanted.items()

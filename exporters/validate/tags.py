@@ -6,6 +6,7 @@ from exporters.validate.values import SPACE, Check, anything
 from exporters.validate.where import Where
 from exporters.xmlio.reading import Element
 from pipelines.model.fault import Fault
+from pipelines.model.rule_ids import RuleId
 
 
 @dataclass(slots=True)
@@ -117,7 +118,7 @@ def _arrangement(parent: Element, expected: Tag, where: Where) -> list[Tag | Non
 
 
 def _out_of_order(tag: Tag, previous: Tag) -> Fault:
-    rule = "video-tag-order" if previous.name.startswith("video:") else "tag-order"
+    rule: RuleId = "video-tag-order" if previous.name.startswith("video:") else "tag-order"
     return Fault(rule, tag.name, f"it must come before {previous.name}")
 
 

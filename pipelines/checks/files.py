@@ -6,8 +6,9 @@ import re
 from pipelines.checks.durations import read_header
 from pipelines.checks.responses import describe, is_challenge, is_html
 from pipelines.model.checks import Check, State
+from pipelines.model.fault import Fault
 from pipelines.model.fetch import FetchResult
-from pipelines.model.flaws import Flaw
+from pipelines.model.rule_ids import RuleId
 from pipelines.model.tasks import GONE
 from pipelines.model.video import Video
 
@@ -21,20 +22,21 @@ _LOGIN_URL = re.compile(r"\b(?:log[-_]?[io]n|sign[-_]?in|sso|o?auth)\b", re.I)
 _MEDIA_TYPE = re.compile(r"video/[\w.+-]+|(?:application|audio)/[\w.-]*(?:mpegurl|dash\+xml)", re.A)
 # S3, and the stores that imitate it, send this for a missing file as well as for a private one.
 _BUCKET_DENIAL = re.compile(rb"(?:<\?xml[^>]*>)?\s*<Error>\s*<Code>(?:AccessDenied|AllAccessDis)")
-_THUMBNAIL_FAILURES = Flaw.THUMBNAIL_DEAD, Flaw.THUMBNAIL_DENIED, Flaw.THUMBNAIL_UNKNOWN
-_MEDIA_FAILURES = Flaw.MEDIA_DEAD, Flaw.MEDIA_DENIED, Flaw.MEDIA_UNKNOWN
+_Failures = tuple[RuleId, RuleId, RuleId]
+_THUMBNAIL_FAILURES: _Failures = "thumbnail-dead", "thumbnail-denied", "thumbnail-unknown"
+_MEDIA_FAILURES: _Failures = "media-dead", "media-denied", "media-unknown"
 
 
 def read_thumbnail(url: str, response: FetchResult) -> Check:
     if failure := _failure(url, response, *_THUMBNAIL_FAILURES):
         return failure
     if is_html(response):
-        return Check(State.BROKEN, Flaw.THUMBNAIL_NOT_IMAGE.of(url, "answers with a web page"))
+        return Check(State.BROKEN, Fault("thumbnail-not-image", url, "answers with a web page"))
     if _SVG.match(response.body):
         return Check(State.OK)
     if not _BITMAP.match(response.body):
         served = f"is served as {_content_type(response) or 'no type'}"
-        return Check(State.OK, Flaw.THUMBNAIL_FORMAT.of(url, served))
+        return Check(State.OK, Fault("thumbnail-format", url, served))
     return _measured(url, response.body)
 
 
@@ -44,11 +46,11 @@ def read_media(url: str, response: FetchResult) -> Check:
     if is_html(response):
         sent_to_login = response.url != url and _LOGIN_URL.search(response.url)
         if sent_to_login or _PASSWORD_FIELD.search(response.body):
-            return Check(State.BROKEN, Flaw.MEDIA_NEEDS_LOGIN.of(url, "answers with a login page"))
-        return Check(State.BROKEN, Flaw.MEDIA_IS_HTML.of(url, "answers with a web page"))
+            return Check(State.BROKEN, Fault("media-needs-login", url, "answers with a login page"))
+        return Check(State.BROKEN, Fault("media-is-html", url, "answers with a web page"))
     if _BITMAP.match(response.body) or _JSON.match(response.body):
         found = "JSON" if _JSON.match(response.body) else "an image"
-        return Check(State.OK, Flaw.MEDIA_NOT_VIDEO.of(url, f"answers with {found}"))
+        return Check(State.OK, Fault("media-not-video", url, f"answers with {found}"))
     mime_type = _content_type(response) if _MEDIA_TYPE.fullmatch(_content_type(response)) else None
     # A playlist's own size says nothing about the video's.
     is_playlist = response.body.lstrip().startswith((b"#EXTM3U", b"<?xml", b"<MPD"))
@@ -58,19 +60,19 @@ def read_media(url: str, response: FetchResult) -> Check:
 
 
 def _failure(
-    url: str, response: FetchResult, dead: Flaw, denied: Flaw, unknown: Flaw
+    url: str, response: FetchResult, dead: RuleId, denied: RuleId, unknown: RuleId
 ) -> Check | None:
     if response.status == 403 and _BUCKET_DENIAL.match(response.body):
-        return Check(State.OK, denied.of(url, "is refused by its storage bucket, with 403"))
+        return Check(State.OK, Fault(denied, url, "is refused by its storage bucket, with 403"))
     if is_challenge(response) or response.status not in (200, 206, *GONE):
-        return Check(State.UNKNOWN, unknown.of(url, describe(response)))
+        return Check(State.UNKNOWN, Fault(unknown, url, describe(response)))
     if response.status in GONE:
-        return Check(State.BROKEN, dead.of(url, describe(response)))
+        return Check(State.BROKEN, Fault(dead, url, describe(response)))
     if response.body:
         return None
     if _whole_size(response) == 0:
-        return Check(State.BROKEN, dead.of(url, "is empty"))
-    return Check(State.UNKNOWN, unknown.of(url, "sent no data"))
+        return Check(State.BROKEN, Fault(dead, url, "is empty"))
+    return Check(State.UNKNOWN, Fault(unknown, url, "sent no data"))
 
 
 def _measured(url: str, start: bytes) -> Check:
@@ -81,7 +83,7 @@ def _measured(url: str, start: bytes) -> Check:
     if width <= 0 or height <= 0:
         return Check(State.OK)
     small = width < _MIN_WIDTH or height < _MIN_HEIGHT
-    fault = Flaw.THUMBNAIL_TOO_SMALL.of(url, f"is {width}x{height} pixels") if small else None
+    fault = Fault("thumbnail-too-small", url, f"is {width}x{height} pixels") if small else None
     return Check(State.OK, fault, Video(thumbnail_width=width, thumbnail_height=height))
 
 

@@ -7,8 +7,9 @@ import msgspec
 
 from pipelines.checks.responses import describe, is_challenge, is_html
 from pipelines.model.checks import Check, State
+from pipelines.model.fault import Fault
 from pipelines.model.fetch import FetchResult
-from pipelines.model.flaws import Flaw
+from pipelines.model.rule_ids import RuleId
 from pipelines.model.tasks import GONE
 from pipelines.model.video import Video
 from pipelines.urls import absolute
@@ -29,32 +30,32 @@ def read_oembed(url: str, response: FetchResult) -> Check:
             ", as it also does for an unlisted video without its h= parameter" if is_vimeo else ""
         )
         detail = f"its host {describe(response)}{hint}"
-        return Check(State.BROKEN, Flaw.VIDEO_DELETED.of(video, detail))
+        return Check(State.BROKEN, Fault("video-deleted", video, detail))
     if response.status != 200 or is_challenge(response):
         return _read_refusal(video, response, refusals.get(response.status))
     # YouTube sometimes sends its refusal with the status 200.
     if response.body.strip() == b"Forbidden" and 403 in refusals:
-        return Check(State.BROKEN, refusals[403].of(video, "its host answers Forbidden"))
+        return Check(State.BROKEN, Fault(refusals[403], video, "its host answers Forbidden"))
     data = _json_object(response.body)
     if data.get("domain_status_code") == 403:
-        return Check(State.BROKEN, Flaw.EMBEDDING_DISABLED.of(video, "not allowed on this domain"))
+        return Check(State.BROKEN, Fault("embedding-disabled", video, "not allowed on this domain"))
     if not data.keys() & {"title", "html", "thumbnail_url", "type"}:
         return Check(
-            State.UNKNOWN, Flaw.OEMBED_UNKNOWN.of(video, "its host's response is not oEmbed")
+            State.UNKNOWN, Fault("oembed-unknown", video, "its host's response is not oEmbed")
         )
     values = _values(data, response.url)
     if is_vimeo and not (values.title or values.thumbnail_loc):
         detail = "its host withholds its details, as it does behind a password"
-        return Check(State.UNKNOWN, Flaw.VIDEO_RESTRICTED.of(video, detail))
+        return Check(State.UNKNOWN, Fault("video-restricted", video, detail))
     return Check(State.OK, values=values)
 
 
-def _read_refusal(video: str, response: FetchResult, meaning: Flaw | None) -> Check:
+def _read_refusal(video: str, response: FetchResult, meaning: RuleId | None) -> Check:
     detail = f"its host {describe(response)}"
     # The hosts refuse in plain text. A web page comes from a firewall or a proxy.
     if not meaning or is_html(response) or is_challenge(response):
-        return Check(State.UNKNOWN, Flaw.OEMBED_UNKNOWN.of(video, detail))
-    return Check(State.BROKEN, meaning.of(video, detail))
+        return Check(State.UNKNOWN, Fault("oembed-unknown", video, detail))
+    return Check(State.BROKEN, Fault(meaning, video, detail))
 
 
 def _json_object(body: bytes) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from urllib.parse import quote
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from pipelines.model.checks import Check, State
+from pipelines.model.fault import Fault
 from pipelines.model.fetch import FetchResult
-from pipelines.model.flaws import Flaw
 from pipelines.urls import origin_of, path_and_query, plain_escapes
 
 MAX_BYTES = 500 * 1024
@@ -42,7 +42,7 @@ def robots_url(url: str) -> str:
 
 def read_robots(response: FetchResult) -> Check:
     if response.status == 429 or response.status >= 500:
-        fault = Flaw.ROBOTS_UNKNOWN.of(response.url, f"answers {response.status}")
+        fault = Fault("robots-unknown", response.url, f"answers {response.status}")
         return Check(State.UNKNOWN, fault)
     if not 200 <= response.status < 300:
         return Check(State.OK)

@@ -5,7 +5,6 @@ import re
 import warnings
 
 from pipelines.model.fault import Fault
-from pipelines.model.flaws import Flaw
 
 # A larger image is not measured.
 MAX_IMAGE_BYTES = 10 * 2**20
@@ -31,7 +30,7 @@ def transparency_fault(url: str, image: bytes) -> Fault | None:
     share = _opaque_share(image)
     if share is None or share >= _LEAST_OPAQUE_SHARE:
         return None
-    return Flaw.THUMBNAIL_TRANSPARENT.of(url, f"is {1 - share:.0%} transparent")
+    return Fault("thumbnail-transparent", url, f"is {1 - share:.0%} transparent")
 
 
 def _opaque_share(data: bytes) -> float | None:

@@ -4,7 +4,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pipelines.model.fault import Fault
-from pipelines.model.flaws import Flaw
 from pipelines.model.record import Record
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video
@@ -42,4 +41,4 @@ class Check(Record):
         if self.state is not State.OK or not self.fault:
             return False
         # Google does not say that it refuses such a thumbnail, so it keeps its place.
-        return self.fault.rule != Flaw.THUMBNAIL_NOINDEX
+        return self.fault.rule != "thumbnail-noindex"

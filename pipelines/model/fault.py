@@ -2,17 +2,14 @@
 
 from pipelines.model.causes import Cause
 from pipelines.model.record import Record
+from pipelines.model.rule_ids import RuleId
 
 
 class Fault(Record):
-    """Something wrong that was met on the way. `rule` is an id in the rule catalogue."""
+    """Something wrong, with the value that is wrong and any particulars."""
 
-    rule: str
+    rule: RuleId
     value: str = ""
     detail: str = ""
     # Set if a request failed.
     cause: Cause | None = None
-
-
-# The rule for a page that answered, but that the browser could not show whole.
-NOT_RENDERED = "not-rendered"

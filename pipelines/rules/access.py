@@ -3,25 +3,27 @@
 from collections.abc import Iterator
 
 from pipelines.model.fault import Fault
-from pipelines.model.flaws import Flaw
 from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
+from pipelines.model.rule_ids import RuleId
 from pipelines.model.verdicts import Verdict
 from pipelines.rules.catalogue import RULES
-from pipelines.rules.obstacles import Obstacle
 from pipelines.rules.standing import Status, name_of, status_of
 from pipelines.urls import bare_host
 from pipelines.urls.extensions import UNSUPPORTED_BY_GOOGLE, extension_of
 from pipelines.urls.providers import Providers
 
-BAD_THUMBNAIL = {Flaw.THUMBNAIL_DEAD, Flaw.THUMBNAIL_NOT_IMAGE, Flaw.THUMBNAIL_BLOCKED}
-_BAD_MEDIA = {
-    *(Flaw.MEDIA_DEAD, Flaw.MEDIA_IS_HTML, Flaw.MEDIA_NEEDS_LOGIN, Flaw.MEDIA_BLOCKED),
-    Flaw.PLAYER_BLOCKED,
+BAD_THUMBNAIL: set[RuleId] = {"thumbnail-dead", "thumbnail-not-image", "thumbnail-blocked"}
+_BAD_MEDIA: set[RuleId] = {
+    "media-dead",
+    "media-is-html",
+    "media-needs-login",
+    "media-blocked",
+    "player-blocked",
 }
-_BLOCKED = {Flaw.THUMBNAIL_BLOCKED, Flaw.MEDIA_BLOCKED, Flaw.PLAYER_BLOCKED}
+_BLOCKED: set[RuleId] = {"thumbnail-blocked", "media-blocked", "player-blocked"}
 _PROVIDERS = Providers()
-_MISSING: dict[Reason | None, str] = {
+_MISSING: dict[Reason | None, RuleId] = {
     Reason.MISSING_THUMBNAIL: "missing-thumbnail",
     Reason.MISSING_TITLE: "missing-title",
 }
@@ -56,7 +58,7 @@ def access_faults(verdict: Verdict, page: Page) -> Iterator[Fault]:
             is_thumbnail = fault.rule in BAD_THUMBNAIL
             yield _reworded("thumbnail-passed-over" if is_thumbnail else "media-passed-over", fault)
         # The visibility rules report a closed wrapper, and only if there is no other player.
-        elif fault.rule != Obstacle.WRAPPER_BLOCKED:
+        elif fault.rule != "wrapper-blocked":
             yield fault
     file = video.content_loc or ""
     if not video.player_loc and extension_of(file) in UNSUPPORTED_BY_GOOGLE:
@@ -72,7 +74,7 @@ def _is_the_hosts(fault: Fault, verdict: Verdict, page: Page) -> bool:
     if fault.rule not in _BLOCKED or _is_same_site(fault.value, page.url):
         return False
     # A file or image on another host is usually on the site's own CDN. A player seldom is.
-    return fault.rule == Flaw.PLAYER_BLOCKED or any(_PROVIDERS.serving(fault.value))
+    return fault.rule == "player-blocked" or any(_PROVIDERS.serving(fault.value))
 
 
 def _is_same_site(url: str, page_url: str) -> bool:
@@ -80,7 +82,7 @@ def _is_same_site(url: str, page_url: str) -> bool:
     return one.endswith(other) or other.endswith(one)
 
 
-def _reworded(rule: str, fault: Fault) -> Fault:
+def _reworded(rule: RuleId, fault: Fault) -> Fault:
     return Fault(rule, fault.value, f"{RULES[fault.rule].title.lower()} ({fault.detail})")
 
 
@@ -91,4 +93,4 @@ def missing_field_faults(verdict: Verdict) -> Iterator[Fault]:
     if status_of(verdict) is Status.HELD_BACK:
         yield Fault(rule, name)
     elif not any(RULES[fault.rule].unchecked for fault in verdict.faults):
-        yield Flaw.OEMBED_UNKNOWN.of(name, "it was not asked for the title and thumbnail")
+        yield Fault("oembed-unknown", name, "it was not asked for the title and thumbnail")

@@ -1,6 +1,7 @@
 """Rules, and the findings made from them.
 
-Each rule is a `[topic.id]` table in one of the files under `declared/`. After a change, run
+Each rule is a `[topic.id]` table in one of the files under `declared/`, and its id is in
+`pipelines/model/rule_ids.py`. After a change, run
 `python -m exporters.audit.reference > docs/rules.md`.
 """
 
@@ -12,6 +13,7 @@ import msgspec
 
 from pipelines.model.fault import Fault
 from pipelines.model.record import Record
+from pipelines.model.rule_ids import RuleId
 
 _LONGEST_QUOTE = 400
 
@@ -25,7 +27,7 @@ class Severity(StrEnum):
 
 
 class Rule(Record, forbid_unknown_fields=True):
-    id: str
+    id: RuleId
     topic: str
     severity: Severity
     title: str
@@ -38,7 +40,7 @@ class Rule(Record, forbid_unknown_fields=True):
 
 
 class Finding(Record):
-    rule: str
+    rule: RuleId
     severity: Severity
     # The page concerned, else the file or site.
     url: str

@@ -1,12 +1,11 @@
 """The reasons why Google will not show an indexable video as a video, and what to do about each."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pipelines.model.fault import Fault
+from pipelines.model.rule_ids import RuleId
 from pipelines.rules.catalogue import RULES
-
-NOT_A_WATCH_PAGE = "not-a-watch-page"
 
 
 class Obstacle(StrEnum):
@@ -30,17 +29,17 @@ class Obstacle(StrEnum):
     TOO_TALL = "player-too-tall"
 
     @property
-    def rule(self) -> str:
+    def rule(self) -> RuleId:
         """The id of the rule that reports it."""
-        return NOT_A_WATCH_PAGE if self in _PURPOSES else self.value
+        return "not-a-watch-page" if self in _PURPOSES else cast(RuleId, self.value)
 
     @property
     def label(self) -> str:
-        return _PURPOSES[self][0] if self in _PURPOSES else RULES[self].title
+        return _PURPOSES[self][0] if self in _PURPOSES else RULES[self.rule].title
 
     @property
     def advice(self) -> str:
-        return _PURPOSES[self][1] if self in _PURPOSES else RULES[self].fix
+        return _PURPOSES[self][1] if self in _PURPOSES else RULES[self.rule].fix
 
 
 class Hindrance(NamedTuple):

@@ -11,6 +11,7 @@ import msgspec
 from pipelines.model.fault import Fault
 from pipelines.model.measurements import Measurements
 from pipelines.model.reasons import Reason
+from pipelines.model.rule_ids import RuleId
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules.catalogue import Finding, finding_of
 from pipelines.rules.markup import structured_data
@@ -22,7 +23,7 @@ from pipelines.urls import path_and_query, without_scheme
 
 UNIQUE_FIELDS = {"title": "duplicate-title", "thumbnail_loc": "duplicate-thumbnail"}
 # Closing a second page of a video to Google is good practice, not a fault.
-_CLOSED_PAGE_RULES = ("noindex", "page-blocked")
+_CLOSED_PAGE_RULES: tuple[RuleId, ...] = ("noindex", "page-blocked")
 _CLOSED = {Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL, Reason.TEASER}
 # Revisions, editors, previews, print views, searches and archives.
 _COPY_URL = re.compile(

@@ -85,7 +85,7 @@ def _refusal(verdict: Verdict) -> Hindrance | None:
     players = _players(verdict)
     if (mentions := players or verdict.seen.sightings) and all(one.past_limit for one in mentions):
         return Hindrance(Obstacle.PAST_FETCH_LIMIT, f"the player of {name_of(verdict.video)}")
-    closed = {fault.value for fault in verdict.faults if fault.rule == Obstacle.WRAPPER_BLOCKED}
+    closed = {fault.value for fault in verdict.faults if fault.rule == "wrapper-blocked"}
     refusals = [
         _iframe_refusal(one, closed) for one in players if one.hidden in (None, Hidden.LAZY)
     ]

@@ -3,9 +3,9 @@
 import re
 
 from pipelines.model.fault import Fault
-from pipelines.model.flaws import Flaw
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Objection, Reason
+from pipelines.model.rule_ids import RuleId
 from pipelines.model.sighting import PageVideo
 from pipelines.selection.linked_pages import MAX_HOPS, LinkedPage, LinkedPages
 from pipelines.urls import host_of
@@ -27,7 +27,7 @@ class Canonical:
         # The pages that it points to, directly or not.
         self._targets: list[LinkedPage] = []
         self._other_host_url: str | None = None
-        self._flaw: tuple[Flaw, str] | None = None
+        self._problem: tuple[RuleId, str] | None = None
         if page.last_error and page.redirect:
             self._targets.append(pages.at(page.redirect))
         if self._declared != page.url:
@@ -44,8 +44,8 @@ class Canonical:
             return []
         if all(self.objection(seen) for seen in self._page.videos if not seen.ignored):
             return []
-        flaw, detail = self._flaw or (Flaw.CANONICAL_WITHOUT_VIDEO, "")
-        return [flaw.of(self._declared, detail)]
+        rule, detail = self._problem or ("canonical-without-video", "")
+        return [Fault(rule, self._declared, detail)]
 
     def _holds(self, target: LinkedPage, seen: PageVideo) -> bool:
         if target.page is None or not target.keys.isdisjoint(seen.keys):
@@ -59,17 +59,17 @@ class Canonical:
         target = self._pages.at(self._declared)
         page = target.page
         if target.url == self._page.url:
-            self._flaw = Flaw.CANONICAL_REDIRECTS, "it leads back to this page"
+            self._problem = "canonical-redirects", "it leads back to this page"
         elif page and (page.outcome is Outcome.OK or page.videos):
             self._follow_chain(target)
         elif host_of(target.url) != host_of(self._page.url):
             self._other_host_url = target.url
         elif page is None or page.outcome is None:
-            self._flaw = Flaw.CANONICAL_UNVISITED, ""
+            self._problem = "canonical-unvisited", ""
         elif page.outcome is Outcome.NOT_A_PAGE:
-            self._flaw = Flaw.CANONICAL_BROKEN, "it is not a web page"
+            self._problem = "canonical-broken", "it is not a web page"
         else:
-            self._flaw = Flaw.CANONICAL_BROKEN, f"it answers {page.status}"
+            self._problem = "canonical-broken", f"it answers {page.status}"
 
     def _follow_chain(self, target: LinkedPage) -> None:
         chain: dict[str, LinkedPage] = {}
@@ -78,11 +78,11 @@ class Canonical:
             target = self._pages.at(_declared_by(target.page))
             # If the pages of a loop yielded to each other, none would be listed.
             if target.url == self._page.url:
-                self._flaw = Flaw.CANONICAL_LOOP, ""
+                self._problem = "canonical-loop", ""
                 return
         for link in chain.values():
             if link.closed in _CLOSED:
-                self._flaw = Flaw.CANONICAL_BROKEN, _CLOSED[link.closed]
+                self._problem = "canonical-broken", _CLOSED[link.closed]
             else:
                 self._targets.append(link)
 

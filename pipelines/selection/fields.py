@@ -8,7 +8,6 @@ from msgspec.structs import astuple
 
 from pipelines.model.checks import State
 from pipelines.model.fault import Fault
-from pipelines.model.flaws import Flaw
 from pipelines.model.reasons import Objection, Reason
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import Verdict
@@ -32,7 +31,7 @@ _MERGED = [
     for at, name in enumerate(Video.__struct_fields__)
     if name not in _CHOSEN and not name.startswith("thumbnail_")
 ]
-_REASONS = {Flaw.VIDEO_DELETED.value: Reason.DELETED, Flaw.VIDEO_PRIVATE.value: Reason.PRIVATE}
+_REASONS = {"video-deleted": Reason.DELETED, "video-private": Reason.PRIVATE}
 _GENERAL_IMAGE = re.compile(r"(?:logo|favicon|default|placeholder|fallback)[^/]*$", re.IGNORECASE)
 
 
@@ -230,7 +229,7 @@ class EntryBuilder:
                 return
 
     def _describe_by_frame(self, measured: Video) -> None:
-        self._faults.append(Flaw.FRAME_USED.of(self._fields["content_loc"]))
+        self._faults.append(Fault("frame-used", self._fields["content_loc"]))
         self._offer("duration", measured.duration, _FRAME)
         if not self._fields.keys() & {"width", "height"}:
             self._offer("width", measured.width, _FRAME)
@@ -243,11 +242,11 @@ class EntryBuilder:
         if choice:
             self._put(name, choice.candidate.url, choice.candidate.source)
         if choice and choice.candidate.signed:
-            self._faults.append(Flaw.SIGNED_URL.of(choice.candidate.url, f"listed as {name}"))
+            self._faults.append(Fault("signed-url", choice.candidate.url, f"listed as {name}"))
         elif candidates and candidates[0].signed:
             url = candidates[0].url
             if all(fault.value != url for fault in self._faults):
-                self._faults.append(Flaw.SIGNED_URL_AVOIDED.of(url))
+                self._faults.append(Fault("signed-url-avoided", url))
 
     def _expiry(self, video: Video) -> Objection | None:
         if video.expiration_date and has_passed(video.expiration_date, self._now):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pipelines.checks.robots import GOOGLEBOT, GOOGLEBOT_VIDEO, THUMBNAIL_AGENTS
 from pipelines.model.checks import State
 from pipelines.model.fault import Fault
-from pipelines.model.flaws import Flaw
 from pipelines.model.page import Page
+from pipelines.model.rule_ids import RuleId
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video
 from pipelines.model.video_url import VideoUrl
@@ -24,15 +24,15 @@ class Role(NamedTuple):
 
     # The robots that must be allowed to fetch it.
     agents: tuple[str, ...]
-    blocked: Flaw
-    dead: Flaw
+    blocked: RuleId
+    dead: RuleId
     check: Kind | None
 
 
-THUMBNAIL = Role(THUMBNAIL_AGENTS, Flaw.THUMBNAIL_BLOCKED, Flaw.THUMBNAIL_DEAD, Kind.THUMBNAIL)
+THUMBNAIL = Role(THUMBNAIL_AGENTS, "thumbnail-blocked", "thumbnail-dead", Kind.THUMBNAIL)
 FRAME = THUMBNAIL._replace(check=None)
-FILE = Role((GOOGLEBOT_VIDEO,), Flaw.MEDIA_BLOCKED, Flaw.MEDIA_DEAD, Kind.MEDIA)
-PLAYER = Role((GOOGLEBOT,), Flaw.PLAYER_BLOCKED, Flaw.MEDIA_DEAD, None)
+FILE = Role((GOOGLEBOT_VIDEO,), "media-blocked", "media-dead", Kind.MEDIA)
+PLAYER = Role((GOOGLEBOT,), "player-blocked", "media-dead", None)
 
 
 class Choice(NamedTuple):
@@ -87,7 +87,7 @@ def _examine(
         faults.append(fault)
         return None
     if agent := next((agent for agent in role.agents if not checks.allows(url, agent)), None):
-        faults.append(role.blocked.of(url, f"closed to {agent}"))
+        faults.append(Fault(role.blocked, url, f"closed to {agent}"))
         return None
     # A signature may have lapsed since the page was read, so the answer would prove nothing.
     if role.check is None or candidate.signed:
@@ -102,9 +102,9 @@ def _evident_fault(role: Role, candidate: VideoUrl, policy: Policy) -> Fault | N
     """What rules a URL out without any request."""
     url = candidate.url
     if has_private_host(url) and not has_private_host(policy.site):
-        return Flaw.PRIVATE_URL.of(url, "is on a private host")
+        return Fault("private-url", url, "is on a private host")
     deadline = expires_at(url) if candidate.signed or "=" in url else None
     if deadline is not None and 0 <= deadline <= policy.now.timestamp():
         expiry = datetime.fromtimestamp(deadline, UTC)
-        return role.dead.of(url, f"has a signature that expired on {expiry:%Y-%m-%d}")
+        return Fault(role.dead, url, f"has a signature that expired on {expiry:%Y-%m-%d}")
     return None

@@ -5,7 +5,6 @@ import sqlite3
 from msgspec.structs import replace
 
 from pipelines.model.checks import Check, CheckRequest, State
-from pipelines.model.flaws import Flaw
 from pipelines.model.tasks import Kind, Validators
 from pipelines.model.video import Video
 from pipelines.store.checks import Checks
@@ -43,7 +42,7 @@ class Frames:
         """No check means that the file is unchanged. An unread or damaged one keeps its frame."""
         kept = self._checks.get(Kind.FRAME, url)
         fault = check.fault if check else None
-        if kept and kept.frame and (not check or (fault and fault.rule == Flaw.MEDIA_CORRUPT)):
+        if kept and kept.frame and (not check or (fault and fault.rule == "media-corrupt")):
             check = replace(kept, fault=fault)
         elif check and check.state is not State.UNKNOWN:
             self._db.execute(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pipelines.model.flaws import Flaw
+from pipelines.model.rule_ids import RuleId
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -75,7 +75,7 @@ class Provider:
 
     # Users cannot set the fields below.
     # The statuses by which its oEmbed refuses a video, and not whoever is asking.
-    refusals: Mapping[int, Flaw] = field(default_factory=dict)
+    refusals: Mapping[int, RuleId] = field(default_factory=dict)
     placeholder: Placeholder | None = None
     # A pattern for the URL of the script that builds its players.
     script: str = ""

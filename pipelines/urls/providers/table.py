@@ -1,6 +1,5 @@
 """The video hosts that vidmap knows. Each row needs examples in the tests."""
 
-from pipelines.model.flaws import Flaw
 from pipelines.urls.providers.provider import Placeholder, Provider, maybe, param
 
 END = r"(?![\w-])"
@@ -34,7 +33,7 @@ BUILT_IN = (
         thumbnail="https://i.ytimg.com/vi/{id}/hqdefault.jpg",
         oembed="https://www.youtube.com/oembed",
         watch=("https://www.youtube.com/watch?v={id}",),
-        refusals={400: Flaw.VIDEO_DELETED, 401: Flaw.EMBEDDING_DISABLED, 403: Flaw.VIDEO_PRIVATE},
+        refusals={400: "video-deleted", 401: "embedding-disabled", 403: "video-private"},
         placeholder=Placeholder(
             r"(?!\d{11})[\w-]{11}",
             r"youtube|(?<![a-z])yt(?:(?![a-z])|id|video|player|embed)|lazyyt|lyte|js-modal-btn",
@@ -59,7 +58,7 @@ BUILT_IN = (
         playlists=(r"^/(?:event|showcase|album)/\d+(?:/embed|/?$|/?\?)",),
         player="https://player.vimeo.com/video/{id}[?h={hash}]", keep=("h",),
         oembed="https://vimeo.com/api/oembed.json", watch=("https://vimeo.com/{id}/{hash}",),
-        refusals={403: Flaw.EMBEDDING_DISABLED},
+        refusals={403: "embedding-disabled"},
         placeholder=Placeholder(
             r"\d{5,12}", fields={"hash": ("hash", "h", "plyrembedhash", "vimeohash", "videohash")},
             library=r"""player\.vimeo\.com/video/["'`$]""",

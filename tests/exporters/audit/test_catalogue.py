@@ -1,36 +1,21 @@
-import ast
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from exporters.audit.reference import reference
 from pipelines.errors import UsageError
 from pipelines.model.fault import Fault
-from pipelines.model.flaws import Flaw
+from pipelines.model.rule_ids import RuleId
 from pipelines.rules import RULES, Ignores, Severity, finding_of
+from pipelines.rules.obstacles import Obstacle
 
 ROOT = Path(__file__).parents[3]
 
 
-def recorded_ids():
-    """The first argument of each `Fault(...)` in the source, where it is written out."""
-    for package in ("crawler", "pipelines", "exporters"):
-        for path in (ROOT / package).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-                match node:
-                    case ast.Call(ast.Name("Fault"), [ast.Constant(rule), *_]):
-                        yield rule
-                    case ast.Call(
-                        ast.Name("Fault"),
-                        [ast.IfExp(_, ast.Constant(one), ast.Constant(other)), *_],
-                    ):
-                        yield from (one, other)
-
-
-def test_the_catalogue_knows_every_fault_that_is_recorded():
-    recorded = {*recorded_ids(), *Flaw}
-    assert len(recorded) > 50
-    assert recorded - set(RULES) == set()
+def test_the_type_of_rule_ids_matches_the_catalogue():
+    assert set(get_args(RuleId)) == set(RULES)
+    assert {obstacle.rule for obstacle in Obstacle} <= set(RULES)
 
 
 def test_the_reference_is_in_step_with_the_catalogue():

@@ -10,7 +10,6 @@ import vidmap
 from crawler import demo
 from pipelines.model.checks import Check, State
 from pipelines.model.fault import Fault
-from pipelines.model.flaws import Flaw
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import Hidden
 from pipelines.model.tasks import Kind
@@ -39,9 +38,9 @@ def changes(report):
     return found
 
 
-def check(stored, kind, name, flaw=None):
+def check(stored, kind, name, rule=None):
     url = f"{SITE}t/{name}.png" if kind is Kind.THUMBNAIL else f"{SITE}v/{name}.mp4"
-    result = Check(State.BROKEN, flaw.of(url, "it answers 404")) if flaw else Check(State.OK)
+    result = Check(State.BROKEN, Fault(rule, url, "it answers 404")) if rule else Check(State.OK)
     stored.store.checks.put(kind, url, result)
 
 
@@ -83,9 +82,9 @@ def test_removing_a_broken_video_is_neither_a_loss_nor_a_fix(stored):
 
 def test_a_fault_that_hides_another_does_not_fix_it(stored):
     stored.put(video_page("a"))
-    check(stored, Kind.THUMBNAIL, "a", Flaw.THUMBNAIL_DEAD)
+    check(stored, Kind.THUMBNAIL, "a", "thumbnail-dead")
     stored.audit()
-    check(stored, Kind.MEDIA, "a", Flaw.MEDIA_DEAD)
+    check(stored, Kind.MEDIA, "a", "media-dead")
     assert changes(stored.audit()) == NOTHING | {"new": [("media-dead", "/w/a")]}
     check(stored, Kind.MEDIA, "a")
     assert changes(stored.audit()) == NOTHING | {"fixed": [("media-dead", "/w/a")]}
@@ -106,14 +105,14 @@ def test_a_failed_check_leaves_only_its_own_rules_open(stored):
     stored.put(video_page("a"))
     url = f"{SITE}t/a.png"
     stored.store.checks.put(
-        Kind.THUMBNAIL, url, Check(State.UNKNOWN, Flaw.THUMBNAIL_UNKNOWN.of(url))
+        Kind.THUMBNAIL, url, Check(State.UNKNOWN, Fault("thumbnail-unknown", url))
     )
     assert changes(stored.audit())["fixed"] == [("noindex", "/w/a")]
 
 
 def test_a_video_that_moves_is_not_lost(stored):
     stored.put(video_page("a"), video_page("b"))
-    check(stored, Kind.MEDIA, "b", Flaw.MEDIA_DEAD)
+    check(stored, Kind.MEDIA, "b", "media-dead")
     stored.audit()
     renamed = video_page("b2", title="Knot b")
     renamed.url = f"{SITE}w/b"

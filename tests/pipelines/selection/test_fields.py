@@ -1,12 +1,11 @@
 import pytest
 
 from pipelines.model.checks import Check, State
-from pipelines.model.flaws import Flaw
+from pipelines.model.fault import Fault
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Region, Syntax
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video
-from pipelines.rules.catalogue import RULES
 from tests.pipelines.world import SITE, markup, sighting, video
 
 YOUTUBE = "https://www.youtube.com/embed/AAAAAAAAAAA"
@@ -14,8 +13,8 @@ DERIVED = "https://i.ytimg.com/vi/AAAAAAAAAAA/hqdefault.jpg"
 SIGNED = "https://cdn.example.com/a.mp4?Expires=1750000000&Signature=x"
 
 
-def answer(world, kind, url, flaw, state=State.BROKEN):
-    world.store.checks.put(kind, url, Check(state, flaw.of(url, "as tested")))
+def answer(world, kind, url, rule, state=State.BROKEN):
+    world.store.checks.put(kind, url, Check(state, Fault(rule, url, "as tested")))
 
 
 def rules(verdict):
@@ -57,13 +56,13 @@ def test_thumbnails_give_way_one_by_one_and_each_is_wanted_in_turn(world):
         tried.append(SITE + path)
         assert [want.url for want in judge.wants(page) if want.kind is Kind.THUMBNAIL] == tried
         assert judge.page(page).entry().videos[0].thumbnail_loc == SITE + path
-        answer(world, Kind.THUMBNAIL, SITE + path, Flaw.THUMBNAIL_DEAD)
+        answer(world, Kind.THUMBNAIL, SITE + path, "thumbnail-dead")
     [verdict] = judge.page(page).verdicts
     assert (verdict.reason, rules(verdict)) == (Reason.UNUSABLE_THUMBNAIL, ["thumbnail-dead"] * 3)
 
 
 def test_a_poor_thumbnail_is_listed_only_for_want_of_a_better(world):
-    answer(world, Kind.THUMBNAIL, f"{SITE}/1.jpg", Flaw.THUMBNAIL_TOO_SMALL, State.OK)
+    answer(world, Kind.THUMBNAIL, f"{SITE}/1.jpg", "thumbnail-too-small", State.OK)
     seen = video("a", sighting(thumbnailUrl="/1.jpg"))
     assert world.verdict(seen).video.thumbnail_loc == f"{SITE}/logo.png"
     assert world.verdict(seen, image=None).video.thumbnail_loc == f"{SITE}/1.jpg"
@@ -72,15 +71,15 @@ def test_a_poor_thumbnail_is_listed_only_for_want_of_a_better(world):
 def test_unknown_removes_nothing(world):
     seen = video(f"a {YOUTUBE}")
     before = world.verdict(seen)
-    answer(world, Kind.OEMBED, seen.oembed, Flaw.OEMBED_UNKNOWN, State.UNKNOWN)
-    answer(world, Kind.MEDIA, f"{SITE}/v/a.mp4", Flaw.MEDIA_UNKNOWN, State.UNKNOWN)
-    answer(world, Kind.THUMBNAIL, DERIVED, Flaw.THUMBNAIL_UNKNOWN, State.UNKNOWN)
+    answer(world, Kind.OEMBED, seen.oembed, "oembed-unknown", State.UNKNOWN)
+    answer(world, Kind.MEDIA, f"{SITE}/v/a.mp4", "media-unknown", State.UNKNOWN)
+    answer(world, Kind.THUMBNAIL, DERIVED, "thumbnail-unknown", State.UNKNOWN)
     after = world.verdict(seen)
     assert (after.video, after.reason, len(rules(after))) == (before.video, None, 3)
 
 
 def test_a_dead_file_gives_way_with_its_size(world):
-    answer(world, Kind.MEDIA, f"{SITE}/v/a.mp4", Flaw.MEDIA_DEAD)
+    answer(world, Kind.MEDIA, f"{SITE}/v/a.mp4", "media-dead")
     listed = world.verdict(video("a b", markup(contentSize="2 MB"))).video
     assert (listed.content_loc, listed.file_size) == (f"{SITE}/v/b.mp4", None)
     assert world.verdict(video(f"a {YOUTUBE}")).video.content_loc is None
@@ -94,15 +93,15 @@ def test_a_signed_file_gives_way_to_the_player(world):
 
 
 @pytest.mark.parametrize(
-    ("flaw", "reason"),
+    ("rule", "reason"),
     [
-        (Flaw.VIDEO_DELETED, Reason.DELETED),
-        (Flaw.VIDEO_PRIVATE, Reason.PRIVATE),
-        (Flaw.EMBEDDING_DISABLED, Reason.UNUSABLE_MEDIA),
+        ("video-deleted", Reason.DELETED),
+        ("video-private", Reason.PRIVATE),
+        ("embedding-disabled", Reason.UNUSABLE_MEDIA),
     ],
 )
-def test_a_player_that_its_host_refuses(world, flaw, reason):
-    answer(world, Kind.OEMBED, video(YOUTUBE).oembed, flaw)
+def test_a_player_that_its_host_refuses(world, rule, reason):
+    answer(world, Kind.OEMBED, video(YOUTUBE).oembed, rule)
     assert world.verdict(video(YOUTUBE)).reason is reason
     with_file = world.verdict(video(f"a {YOUTUBE}"))
     assert (with_file.reason, with_file.video.player_loc) == (None, None)
@@ -157,7 +156,3 @@ def test_live(world, dates, live):
 def test_uploader_info_must_be_on_the_pages_host(world, url, kept):
     listed = world.verdict(video("a", markup(author={"name": "Ana", "url": url}))).video
     assert (listed.uploader, listed.uploader_info) == ("Ana", url if kept else None)
-
-
-def test_every_flaw_is_in_the_rule_catalogue():
-    assert [flaw for flaw in Flaw if flaw not in RULES] == []

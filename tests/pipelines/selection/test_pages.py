@@ -11,7 +11,7 @@ from pipelines.model.tasks import Kind
 from tests.pipelines.world import NOW, SITE, markup, sighting, video
 
 DAY = 86_400
-ERROR = Fault("page-unknown")
+ERROR = Fault("page-unreachable")
 
 
 def canonical_faults(world):
