@@ -15,7 +15,8 @@ from pipelines.model.sighting import Hidden
 from pipelines.model.tasks import Kind
 from tests.exporters.audit.stored import SITE, StoredSite, faults, listing, video_page
 from tests.exporters.validate.samples import urlset
-from tests.support.pages import add_videos, json_ld, links, page
+from tests.support.pages import add_videos, links, page
+from tests.support.pages import video_page as served_video_page
 from tests.support.server import Answer
 
 OUTAGE = Fault("page-unreachable", "HTTP 503")
@@ -206,14 +207,13 @@ def test_furniture_that_a_limited_audit_took_for_content_is_not_lost(site, tmp_p
     assert report.funnel.listed < 2 and (report.lost, report.fixed) == ([], [])
 
 
-def test_a_title_shared_with_a_page_first_reached_is_not_new(site, tmp_path):
-    for path in add_videos(site, 4):
-        markup = json_ld(name="Knots", contentUrl=f"/v/{path[-1]}.mp4")
-        site[path] = site.routes[path].replace("</head>", f"{markup}</head>")
+def test_a_fault_that_rests_on_a_page_first_reached_is_not_new(site, tmp_path):
+    site["/"] = page(links("/a"), "Home")
+    site["/a"] = served_video_page("a", head='<link rel="canonical" href="/gone">')
     options = {"out": tmp_path, "state": tmp_path / "state", "no_external": True, "no_check": True}
     assert vidmap.audit(site.url, max_pages=2, **options).funnel.listed == 1
     report = vidmap.audit(site.url, **options)
-    assert "duplicate-title" in {finding.rule for finding in report.findings}
+    assert [each.rule for each in report.findings if each.first_seen] == ["canonical-broken"]
     assert report.new_count == 0
 
 
