@@ -6,16 +6,21 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from crawler.extract.candidates import HOLD_CONTENT, candidates, marked_tags
+from crawler.extract.document.candidates import HOLD_CONTENT, candidates, marked_tags
+from crawler.extract.document.limits import MAX_REREADS
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import (
+    hidden_how,
+    is_behind_consent,
+    not_content,
+    wrapped_in,
+)
+from crawler.extract.document.tree import Element, attributes_of, names_of, parse
 from crawler.extract.hints import attributes as attribute_hints
 from crawler.extract.hints import layout
-from crawler.extract.limits import MAX_REREADS
 from crawler.extract.page.captions import describe
-from crawler.extract.source import Source
-from crawler.extract.surroundings import hidden_how, is_behind_consent, not_content, wrapped_in
 from crawler.extract.syntaxes import attributes, flight, iframes, scripts, videotag
 from crawler.extract.syntaxes.jsonld import is_json_ld
-from crawler.extract.tree import Element, attributes_of, names_of, parse
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import UrlKind

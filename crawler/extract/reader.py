@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from w3lib.encoding import html_to_unicode
 
-from crawler.extract.candidates import candidates, marked_tags
-from crawler.extract.limits import (
+from crawler.extract.document.candidates import candidates, marked_tags
+from crawler.extract.document.limits import (
     MAX_JSON_DEPTH,
     MAX_LINKS,
     MAX_TAGS,
@@ -16,20 +16,21 @@ from crawler.extract.limits import (
     LimitError,
     past_limit,
 )
-from crawler.extract.markers import markers_for
+from crawler.extract.document.markers import markers_for
+from crawler.extract.document.source import Source
+from crawler.extract.document.tree import Element, parse, serialised
 from crawler.extract.page import shells
 from crawler.extract.page.fetch_limit import FETCH_LIMIT, mark_past_limit, start_of
 from crawler.extract.page.links import scan
 from crawler.extract.page.metadata import describe_page
 from crawler.extract.page.selected import apply_selectors, selected_videos
 from crawler.extract.sightings import sightings_in
-from crawler.extract.source import Source
 from crawler.extract.syntaxes.jsonld import JsonLd
-from crawler.extract.tree import Element, parse, serialised
 from pipelines.model.fault import Fault
 from pipelines.model.page import PageFacts
 from pipelines.model.sighting import Sighting
 from pipelines.selectors import Selector
+from pipelines.urls import query_of, without_query
 from pipelines.urls.providers import Providers
 
 _MANY_TAGS = 20_000
@@ -101,10 +102,9 @@ def _within_limits(html: bytes, limits: list[Fault]) -> tuple[bytes, Element | N
 
 def _with_query_in(encoding: str, link: str) -> str:
     """Browsers send a query in the page's own encoding, and servers expect that."""
-    path, mark, query = link.partition("?")
-    if query.isascii():
+    if (query := query_of(link).strip()).isascii():
         return link
-    return path + mark + quote(query.strip(), punctuation, encoding, "xmlcharrefreplace")
+    return f"{without_query(link)}?{quote(query, punctuation, encoding, 'xmlcharrefreplace')}"
 
 
 def _may_be_shell(html: str, links: list[str]) -> bool:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from crawler.extract.document.limits import MAX_SIGHTINGS, LimitError
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import region_of
+from crawler.extract.document.tree import Element
 from crawler.extract.elements import Walk, is_bulk_data
-from crawler.extract.limits import MAX_SIGHTINGS, LimitError
-from crawler.extract.source import Source
-from crawler.extract.surroundings import region_of
 from crawler.extract.syntaxes import microdata
 from crawler.extract.syntaxes.jsonld import JsonLd
 from crawler.extract.syntaxes.opengraph import social_tags
 from crawler.extract.syntaxes.scripts import COMPONENT
-from crawler.extract.tree import Element
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind
 from pipelines.values.shapes import scalars

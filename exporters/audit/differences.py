@@ -37,7 +37,7 @@ class PageClaims:
         self._sightings = verdict.seen.sightings
         self._values = [
             verdict.video,
-            *(each.values for each in self._sightings),
+            *(each.fields.values for each in self._sightings),
             hosted or Video(),
         ]
         self._host_is_silent = bool(verdict.seen.oembed) and hosted is None
@@ -75,7 +75,7 @@ class PageClaims:
 
     def _description_differs(self, description: str, _: str) -> bool:
         """Google asks only that it be consistent with the page, so any likeness will do."""
-        if not any(each.values.description for each in self._sightings):
+        if not any(each.fields.values.description for each in self._sightings):
             return False
         known = [each.description for each in self._values]
         known += [self._verdict.video.title, self._page.facts.description]
@@ -86,7 +86,7 @@ class PageClaims:
         )
 
     def _thumbnail_differs(self, url: str, _: str) -> bool:
-        stated = [url for sighting in self._sightings for url in sighting.thumbnails]
+        stated = [url for sighting in self._sightings for url in sighting.fields.thumbnails]
         known = [*stated, *(each.thumbnail_loc for each in self._values)]
         # A host serves one picture in several sizes, all named after the video.
         is_known = plain_escapes(absolute(url) or url) in map(plain_escapes, filter(None, known))

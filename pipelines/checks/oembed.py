@@ -24,11 +24,9 @@ def read_oembed(url: str, response: FetchResult) -> Check:
     video = parse_qs(urlsplit(url).query).get("url", [url])[0]
     found = _BUILT_IN.match(absolute(video) or url)
     refusals = found.provider.refusals if found else {}
-    is_vimeo = bool(found and found.provider.name == "vimeo")
+    hides = bool(found and found.provider.hides_protected)
     if response.status in GONE and not is_challenge(response):
-        hint = (
-            ", as it also does for an unlisted video without its h= parameter" if is_vimeo else ""
-        )
+        hint = ", as it also does for an unlisted video without its h= parameter" if hides else ""
         detail = f"its host {describe(response)}{hint}"
         return Check(State.BROKEN, Fault("video-deleted", video, detail))
     if response.status != 200 or is_challenge(response):
@@ -44,7 +42,7 @@ def read_oembed(url: str, response: FetchResult) -> Check:
             State.UNKNOWN, Fault("oembed-unknown", video, "its host's response is not oEmbed")
         )
     values = _values(data, response.url)
-    if is_vimeo and not (values.title or values.thumbnail_loc):
+    if hides and not (values.title or values.thumbnail_loc):
         detail = "its host withholds its details, as it does behind a password"
         return Check(State.UNKNOWN, Fault("video-restricted", video, detail))
     return Check(State.OK, values=values)

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from pipelines.grouping.group import Group
 from pipelines.model.video_url import UrlKind
-from pipelines.urls import without_query, without_scheme
+from pipelines.urls import query_of, without_query, without_scheme
 from pipelines.urls.extensions import BROWSER_FILES
 
 _QUALITY = (
@@ -32,12 +32,11 @@ def renditions_of(group: Group) -> Iterator[str]:
     """A file's URL without its format and quality."""
     for url in group.urls:
         if url.kind == UrlKind.FILE and not url.provider:
-            path, _, query = url.key.partition("?")
-            host, _, path = path.partition("/")
+            host, _, path = without_query(url.key).partition("/")
             stem = _RENDITION.sub("", _EXTENSION.sub("", f"/{path}"))
             # A name that is only a number, such as 360.mp4, is no rendition of its neighbours.
             if stem.strip("/") and not re.search(r"(?:^|/)\d+\.\w+$", path):
-                yield f"{host}{stem}?{query}"
+                yield f"{host}{stem}?{query_of(url.key)}"
 
 
 def clues_of(group: Group) -> Iterator[str]:

@@ -99,26 +99,6 @@ class Sighting(Record):
     # What is valid in `raw`. The normalise pipeline fills this in.
     fields: Fields = msgspec.field(default_factory=Fields)
 
-    @property
-    def values(self) -> Video:
-        return self.fields.values
-
-    @property
-    def thumbnails(self) -> list[str]:
-        return self.fields.thumbnails
-
-    @property
-    def rejected(self) -> list[Rejected]:
-        return self.fields.rejected
-
-    @property
-    def broadcast(self) -> tuple[str | None, str | None] | None:
-        return self.fields.broadcast
-
-
-Candidate = VideoUrl
-CARDS = SOCIAL_TAGS
-
 
 class PageVideo(Record):
     """One distinct video of one page: its sightings, merged."""

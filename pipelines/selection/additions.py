@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from pipelines.model.page import Outcome, Page
-from pipelines.model.sighting import Candidate, PageVideo, Region, Sighting, Syntax
+from pipelines.model.sighting import PageVideo, Region, Sighting, Syntax
+from pipelines.model.video_url import UrlKind, VideoUrl
 from pipelines.overrides import Index
 from pipelines.store import Store
-from pipelines.urls.identity import Kind, Location
 
 
 def pages_to_judge(store: Store, overrides: Index) -> Iterator[Page]:
@@ -26,12 +26,12 @@ def with_additions(page: Page, overrides: Index) -> Page:
     return page
 
 
-def _video_at(place: Location) -> PageVideo:
+def _video_at(place: VideoUrl) -> PageVideo:
     sighting = Sighting(Syntax.ELEMENT, via="override", region=Region.MAIN)
     seen = PageVideo(
         [place.key], [sighting], derived_thumbnail=place.thumbnail, oembed=place.oembed
     )
     seen.provider = place.provider
-    candidates = seen.files if place.kind is Kind.FILE else seen.players
-    candidates.append(Candidate(place.url, sighting.syntax, place.signed))
+    candidates = seen.files if place.kind is UrlKind.FILE else seen.players
+    candidates.append(VideoUrl(place.url, sighting.syntax, place.signed))
     return seen

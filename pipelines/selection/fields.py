@@ -20,7 +20,8 @@ from pipelines.selection.locations import FILE, FRAME, PLAYER, THUMBNAIL, Choice
 from pipelines.selection.topic import Topic, Wording
 from pipelines.selection.wording import choose_description
 from pipelines.urls import host_of
-from pipelines.urls.identity import is_signed, locate
+from pipelines.urls.identity import locate
+from pipelines.urls.signatures import is_signed
 from pipelines.values.dates import has_passed, instant
 
 _CARD, _PAGE, _CHECK, _FRAME = "card", "page", "check", "frame"

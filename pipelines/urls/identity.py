@@ -6,7 +6,15 @@ from urllib.parse import quote, unquote
 
 from pipelines.model.video import MAX_URL_LENGTH, Video
 from pipelines.model.video_url import UrlKind, VideoUrl
-from pipelines.urls import absolute, host_of, parameters, path_of, with_parameters, without_scheme
+from pipelines.urls import (
+    absolute,
+    host_of,
+    parameters,
+    path_of,
+    with_parameters,
+    without_query,
+    without_scheme,
+)
 from pipelines.urls.extensions import (
     AUDIO_EXTENSIONS,
     IMAGE_EXTENSIONS,
@@ -14,10 +22,7 @@ from pipelines.urls.extensions import (
     extension_of,
 )
 from pipelines.urls.providers import BUILT_IN, Match, Provider, Providers, can_fill, fill
-from pipelines.urls.signatures import expires_at as expires_at
-from pipelines.urls.signatures import is_signed as is_signed
-from pipelines.urls.signatures import signature_names
-from pipelines.urls.signatures import stable_url as stable_url
+from pipelines.urls.signatures import is_signed, signature_names, stable_url
 
 SMOOTH_STREAMING = re.compile(r"\.isml?/manifest", re.IGNORECASE)
 
@@ -43,9 +48,6 @@ _WRAPPER = re.compile(r"embedly\.com/widgets/|iframe\.ly/|if-cdn\.com/|/media/oe
 _PASTED = re.compile(r"[^?]+?/(https?:/.+)")
 _BUILT_IN_HOSTS = {provider.name: provider.hosts for provider in BUILT_IN}
 _NOTHING = VideoUrl(kind=UrlKind.NOTHING)
-
-Kind = UrlKind
-Location = VideoUrl
 
 
 def locate(url: str, providers: Providers, page_url: str | None = None) -> VideoUrl:
@@ -95,8 +97,9 @@ def _locate(url: str, providers: Providers, site: str) -> VideoUrl:
 
 
 def _key(url: str) -> str:
-    path, mark, query = without_scheme(stable_url(url)).partition("?")
-    return unquote(path) + mark + query
+    stable = without_scheme(stable_url(url))
+    path = without_query(stable)
+    return unquote(path) + stable[len(path) :]
 
 
 def _hosted(url: str, found: Match, site: str) -> VideoUrl:

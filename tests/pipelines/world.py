@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 
 from pipelines.model.page import Outcome, Page, PageFacts
-from pipelines.model.sighting import Candidate, PageVideo, Region, Sighting, Syntax
+from pipelines.model.sighting import PageVideo, Region, Sighting, Syntax
+from pipelines.model.video_url import UrlKind, VideoUrl
 from pipelines.selection import Judge, Policy
 from pipelines.store import Store
-from pipelines.urls.identity import Kind as UrlKind
 from pipelines.urls.identity import locate, ordered_keys
 from pipelines.urls.providers import Providers
 from pipelines.values.fields import fields_of
@@ -34,7 +34,7 @@ def video(urls, *sightings, region=Region.MAIN, **fields):
     seen = PageVideo(ordered_keys(places), sightings, **fields)
     for place in places:
         candidates = seen.files if place.kind is UrlKind.FILE else seen.players
-        candidates.append(Candidate(place.url, sightings[0].syntax, place.signed))
+        candidates.append(VideoUrl(place.url, sightings[0].syntax, place.signed))
         if place.provider:
             seen.provider = place.provider
             seen.derived_thumbnail, seen.oembed = place.thumbnail, place.oembed

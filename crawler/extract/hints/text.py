@@ -1,6 +1,7 @@
 """Hints that tell a page's words and pictures from its clutter. All are in lower case."""
 
 from crawler.extract.hints import WHOLE_CLASS, WHOLE_WORD, Hint
+from pipelines.urls.providers import PROVIDER_NAMES
 
 # Classes, ids and roles
 
@@ -25,15 +26,14 @@ FEATURED = Hint("wp-post-image featured?[-_]+(?:image|img) post-thumbnail entry-
 
 # Text
 
-# A title made of nothing but these names no video.
+# A title made of nothing but these and providers' names says nothing about the video.
 GENERIC = Hint(
-    r"""you\s?tube vimeo wistia dailymotion brightcove kaltura vidyard loom rumble rutube tiktok
-    facebook jw v[ií]d[eé]o(?:press|s)? видео player play embed(?:ded|ly)? iframe frame content
+    r"""you\Wtube facebook jw v[ií]d[eé]os? видео player play embed(?:ded|ly)? iframe frame content
     media watch click to the this an? of from for on it open close external remote html untitled
     title preview thumbnail placeholder button lecteur reproductor de abspielen null undefined here
     below now more read learn view see details info download loading comments? page related share
     featured latest our my mp4 ver смотреть""",
-    r"^(?:[\W\d_]|{}(?:(?![^\W\d_])|(?=video|player)))*+$",
+    rf"^(?:[\W\d_]|(?:{'|'.join(PROVIDER_NAMES)}|{{}})(?:(?![^\W\d_])|(?=video|player)))*+$",
 )
 # What a player's label says before a colon and the video's name.
 INSTRUCTION = Hint(r"play (?:play\s|youtube\s)?video embedded\svideo(?:\sfor)?", r"^{}\s*:\s")

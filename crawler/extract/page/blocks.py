@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
 
+from crawler.extract.document.tree import Element, attributes_of
 from crawler.extract.hints import text as hints
-from crawler.extract.tree import Element, attributes_of
 from pipelines.model.video import MAX_TITLE
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")

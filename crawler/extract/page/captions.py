@@ -2,9 +2,9 @@
 
 from itertools import islice
 
+from crawler.extract.document.surroundings import nearby
+from crawler.extract.document.tree import Element
 from crawler.extract.page.wording import as_title
-from crawler.extract.surroundings import nearby
-from crawler.extract.tree import Element
 from pipelines.model.sighting import Sighting
 
 _LABELS = (

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice, takewhile
 
+from crawler.extract.document.source import Source
 from crawler.extract.page import wording
 from crawler.extract.page.blocks import Block
 from crawler.extract.page.content import Content
@@ -15,7 +16,6 @@ from crawler.extract.page.naming import Naming, caption_of
 from crawler.extract.page.passages import Passages
 from crawler.extract.page.pictures import card_picture, picture_label
 from crawler.extract.page.places import NEAR, Place
-from crawler.extract.source import Source
 from pipelines.model.card import Card
 from pipelines.model.sighting import Region
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE

@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import region_of
+from crawler.extract.document.tree import Element, names_of
 from crawler.extract.hints import outline
 from crawler.extract.page import wording
 from crawler.extract.page.blocks import HEADINGS, Block, blocks_from, text_in
-from crawler.extract.source import Source
-from crawler.extract.surroundings import region_of
-from crawler.extract.tree import Element, names_of
 from pipelines.model.sighting import Region
 from pipelines.model.video import MAX_TITLE
 from pipelines.model.video_url import UrlKind

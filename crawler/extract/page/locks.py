@@ -3,10 +3,10 @@
 import re
 from itertools import islice
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import nearby
+from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import text as hints
-from crawler.extract.source import Source
-from crawler.extract.surroundings import nearby
-from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Sighting
 from pipelines.values.shapes import first

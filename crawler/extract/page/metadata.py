@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.tree import Element, names_of
 from crawler.extract.hints import text as hints
 from crawler.extract.page.cards import read_cards
 from crawler.extract.page.content import Content
@@ -11,9 +13,7 @@ from crawler.extract.page.outline import outline_of
 from crawler.extract.page.pictures import featured_image
 from crawler.extract.page.places import Place, places_in
 from crawler.extract.page.shells import is_scriptless
-from crawler.extract.source import Source
 from crawler.extract.syntaxes.schema import Node, types_of
-from crawler.extract.tree import Element, names_of
 from pipelines.model.page import PageFacts
 from pipelines.model.sighting import Region
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE

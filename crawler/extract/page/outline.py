@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from itertools import islice
 from zlib import crc32
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.tree import Element, text_of
 from crawler.extract.hints import outline as hints
 from crawler.extract.page.content import Content
 from crawler.extract.page.running_text import RunningText
-from crawler.extract.source import Source
 from crawler.extract.syntaxes.schema import Node, local, types_of
-from crawler.extract.tree import Element, text_of
 from pipelines.model.declarations import Declarations
 from pipelines.model.outline import Outline, Placement
 from pipelines.model.sighting import Hidden, Region, Sighting, Syntax

@@ -3,10 +3,10 @@
 import re
 from itertools import islice
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.tree import Element
 from crawler.extract.hints import text as hints
 from crawler.extract.page.wording import as_title
-from crawler.extract.source import Source
-from crawler.extract.tree import Element
 from pipelines.model.video import MAX_TITLE
 from pipelines.urls import absolute
 from pipelines.values.text import tidy

@@ -11,12 +11,12 @@ from itertools import islice
 
 from lxml import etree
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import text as hints
 from crawler.extract.page import wording
 from crawler.extract.page.blocks import Block, are_alike, blocks_from, text_in
 from crawler.extract.page.content import opens_extras
-from crawler.extract.source import Source
-from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Region, Sighting, Syntax
 from pipelines.values.shapes import first

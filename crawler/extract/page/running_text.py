@@ -9,8 +9,8 @@ from itertools import islice
 
 from lxml import etree
 
+from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import outline as hints
-from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.outline import Placement
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})

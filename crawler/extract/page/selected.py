@@ -5,12 +5,12 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import region_of
+from crawler.extract.document.tree import Element, text_of
 from crawler.extract.page.blocks import text_in
 from crawler.extract.page.pictures import image_in
 from crawler.extract.page.places import Place
-from crawler.extract.source import Source
-from crawler.extract.surroundings import region_of
-from crawler.extract.tree import Element, text_of
 from pipelines.model.card import Card
 from pipelines.model.sighting import Region, Sighting, Syntax
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE, Video

@@ -5,10 +5,10 @@ from itertools import accumulate, islice
 
 from lxml import etree
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import all_names_of
+from crawler.extract.document.tree import Element, names_of, paragraph_words, text_of, word_count
 from crawler.extract.hints import layout
-from crawler.extract.source import Source
-from crawler.extract.surroundings import all_names_of
-from crawler.extract.tree import Element, names_of, paragraph_words, text_of, word_count
 from pipelines.checks.challenges import (
     CHALLENGE_CODE,
     CHALLENGE_TEXT,

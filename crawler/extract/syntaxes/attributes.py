@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from crawler.extract import placeholders
+from crawler.extract.document.markers import folded
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import all_names_of, hidden_how, nearby
+from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import attributes as hints
 from crawler.extract.hints import layout
-from crawler.extract.markers import folded
-from crawler.extract.placeholders import setting_name
-from crawler.extract.source import Source
-from crawler.extract.surroundings import all_names_of, hidden_how, nearby
+from crawler.extract.syntaxes import placeholders
 from crawler.extract.syntaxes.iframes import is_unlisted_player
 from crawler.extract.syntaxes.literals import scopes_in
-from crawler.extract.tree import Element, attributes_of, names_of
+from crawler.extract.syntaxes.placeholders import setting_name
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind
 from pipelines.urls.extensions import IMAGE_EXTENSIONS
+from pipelines.urls.providers import PROVIDER_NAMES
 
 Attributes = dict[str, str]
 
@@ -27,9 +28,7 @@ _POSTER = re.compile(r"""(?:https?:)?//[\w.-]+/[^\s"'()]+""")
 _OF_A_LINK = frozenset({"href", "class", "id", "title", "target", "rel", "aria-label", "role"})
 _MAX_PROPERTIES = 2_000
 # Some players take a source such as `youtube/ID`.
-_SHORT_SOURCE = re.compile(
-    rf"(?P<provider>{'|'.join(placeholders.PROVIDER_NAMES)})/(?P<videoid>[\w-]+)"
-)
+_SHORT_SOURCE = re.compile(rf"(?P<provider>{'|'.join(PROVIDER_NAMES)})/(?P<videoid>[\w-]+)")
 
 
 def stand_in(source: Source, element: Element) -> list[Sighting]:

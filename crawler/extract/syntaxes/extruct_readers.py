@@ -8,7 +8,7 @@ from typing import Any
 
 from lxml import etree
 
-from crawler.extract.tree import Element
+from crawler.extract.document.tree import Element
 
 _REFUSED_BY_LXML = dict.fromkeys({*range(32), 0xFFFE, 0xFFFF} - {ord("\n")}, " ")
 

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from crawler.extract.source import Source
+from crawler.extract.document.source import Source
+from crawler.extract.document.tree import Element
 from crawler.extract.syntaxes import scripts
-from crawler.extract.tree import Element
 from pipelines.model.sighting import Sighting
 
 _CHUNK = re.compile(r'\(?self\.__(?:next_f|FLIGHT_DATA)\b[^"]{0,60}?\.push\((?:\[1,\s*)?(?=")')

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from itertools import chain
 from urllib.parse import parse_qsl
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import all_names_of, hidden_how
+from crawler.extract.document.tree import Element, attributes_of
 from crawler.extract.hints import layout
-from crawler.extract.source import Source
-from crawler.extract.surroundings import all_names_of, hidden_how
 from crawler.extract.syntaxes.unknown_players import (
     has_no_picture,
     is_own_player,
     is_too_small,
     shows_no_page,
 )
-from crawler.extract.tree import Element, attributes_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind

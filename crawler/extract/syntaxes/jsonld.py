@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from crawler.extract.limits import MAX_JSON_DEPTH, past_limit
-from crawler.extract.source import Source
+from crawler.extract.document.limits import MAX_JSON_DEPTH, past_limit
+from crawler.extract.document.source import Source
+from crawler.extract.document.tree import Element
 from crawler.extract.syntaxes import extruct_readers
 from crawler.extract.syntaxes.schema import Graph, Node, may_declare_video, nodes_in
-from crawler.extract.tree import Element
 from pipelines.model.fault import Fault
 from pipelines.model.markup import is_marked
 from pipelines.model.sighting import Sighting, Syntax

@@ -8,11 +8,11 @@ from typing import Any
 
 from lxml import etree
 
-from crawler.extract.source import Source
-from crawler.extract.surroundings import is_among_teasers
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import is_among_teasers
+from crawler.extract.document.tree import Element, attributes_of
 from crawler.extract.syntaxes import extruct_readers
 from crawler.extract.syntaxes.schema import Graph, local
-from crawler.extract.tree import Element, attributes_of
 from pipelines.model.sighting import Sighting, Syntax
 from pipelines.model.video_url import UrlKind
 

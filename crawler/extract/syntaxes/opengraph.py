@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from crawler.extract.source import Source
+from crawler.extract.document.source import Source
 from crawler.extract.syntaxes.unknown_players import is_player_card
 from pipelines.model.sighting import Region, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind

@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
-from crawler.extract.limits import MAX_JSON_DEPTH, LimitError
-from crawler.extract.source import Source
+from crawler.extract.document.limits import MAX_JSON_DEPTH, LimitError
+from crawler.extract.document.source import Source
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind

@@ -6,18 +6,19 @@ from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote
 
+from crawler.extract.document.markers import folded
+from crawler.extract.document.source import Source
 from crawler.extract.hints import attributes, layout
 from crawler.extract.hints import data as hints
-from crawler.extract.markers import folded
-from crawler.extract.placeholders import PROVIDER_NAMES, is_silent_loop, player_named, setting_name
-from crawler.extract.source import Source
 from crawler.extract.syntaxes.literals import QUOTES, Scope, follow_variables, scopes_in, unquoted
+from crawler.extract.syntaxes.placeholders import is_silent_loop, player_named, setting_name
 from pipelines.model.markup import MARK, is_marked
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import PLAYABLE, UrlKind, VideoUrl
 from pipelines.urls import path_of
 from pipelines.urls.extensions import BROWSER_FILES, IMAGE_EXTENSIONS, MANIFESTS
+from pipelines.urls.providers import PROVIDER_NAMES
 
 # Finds the videos in a string that holds markup or more data.
 Reread = Callable[[str], Iterator[Sighting]]

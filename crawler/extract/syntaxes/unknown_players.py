@@ -2,10 +2,10 @@
 
 import re
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import nearby
+from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import iframes as hints
-from crawler.extract.source import Source
-from crawler.extract.surroundings import nearby
-from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.urls import without_query, without_scheme
 
 _WIDE_BOX = re.compile(r"56\.\d+%|16(?:by|[-_:x]| ?/ ?)9")

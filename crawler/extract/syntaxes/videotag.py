@@ -3,11 +3,11 @@
 import re
 from itertools import islice
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import hidden_how, is_beside_link, nearby
+from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import iframes, layout
-from crawler.extract.source import Source
-from crawler.extract.surroundings import hidden_how, is_beside_link, nearby
 from crawler.extract.syntaxes.attributes import is_file_name
-from crawler.extract.tree import Element, attributes_of, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video_url import UrlKind

@@ -10,7 +10,19 @@ from pipelines.urls.providers.matching import Match, can_fill, fill, match
 from pipelines.urls.providers.provider import Placeholder, Provider
 from pipelines.urls.providers.table import BUILT_IN
 
-__all__ = ["BUILT_IN", "Match", "Placeholder", "Provider", "Providers", "can_fill", "fill"]
+__all__ = [
+    "BUILT_IN",
+    "PROVIDER_NAMES",
+    "Match",
+    "Placeholder",
+    "Provider",
+    "Providers",
+    "can_fill",
+    "fill",
+]
+
+# The names by which markup and scripts refer to a provider's player.
+PROVIDER_NAMES = tuple(provider.name for provider in BUILT_IN if provider.placeholder)
 
 
 class Providers:

@@ -10,7 +10,7 @@ from pipelines.errors import UsageError
 from pipelines.urls.providers.matching import FIELD, SHAPES
 from pipelines.urls.providers.provider import Provider
 
-_BUILT_IN_ONLY = ("name", "refusals", "placeholder", "script", "words")
+_BUILT_IN_ONLY = ("name", "refusals", "hides_protected", "placeholder", "script", "words")
 _KEYS = [field.name for field in dataclasses.fields(Provider) if field.name not in _BUILT_IN_ONLY]
 _LISTS = {"hosts", "keep", "watch", *SHAPES}
 _FLAGS = {"mixed", "one_player", "white_label"}

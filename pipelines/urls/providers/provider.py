@@ -76,6 +76,8 @@ class Provider:
     # Users cannot set the fields below.
     # The statuses by which its oEmbed refuses a video, and not whoever is asking.
     refusals: Mapping[int, RuleId] = field(default_factory=dict)
+    # Its oEmbed hides a protected video: it answers 404, or leaves out the title and thumbnail.
+    hides_protected: bool = False
     placeholder: Placeholder | None = None
     # A pattern for the URL of the script that builds its players.
     script: str = ""

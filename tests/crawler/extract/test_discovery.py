@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from crawler.extract.markers import markers_for
+from crawler.extract.document.markers import markers_for
 from pipelines.model.markup import MARK
 from pipelines.model.sighting import Sighting, Syntax
 from tests.crawler.extract.reading import PROVIDERS, best_urls, listed, read, videos

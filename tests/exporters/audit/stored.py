@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from exporters.audit import Auditor
 from pipelines.model.page import Outcome, Page, PageFacts
-from pipelines.model.sighting import Candidate, Fields, PageVideo, Region, Sighting, Syntax
+from pipelines.model.sighting import Fields, PageVideo, Region, Sighting, Syntax
 from pipelines.model.tasks import Kind, SitemapFile
 from pipelines.model.video import Video
+from pipelines.model.video_url import VideoUrl
 from pipelines.rules import Ignores
 from pipelines.selection import Judge, Policy
 from pipelines.store import Store
@@ -33,7 +34,7 @@ def video_page(name, *, title=None, thumbnail=True, hidden=None, folder="w", sit
             [f"{site}t/{name}.png"] if thumbnail else [],
         ),
     )
-    seen = PageVideo([file.partition("://")[2]], [sighting], [Candidate(file, Syntax.ELEMENT)])
+    seen = PageVideo([file.partition("://")[2]], [sighting], [VideoUrl(file, Syntax.ELEMENT)])
     return Page(f"{site}{folder}/{name}", Outcome.OK, 200, facts=PageFacts(), videos=[seen])
 
 

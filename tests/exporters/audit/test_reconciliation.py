@@ -9,8 +9,9 @@ from pipelines.model.checks import Check, State
 from pipelines.model.fault import Fault
 from pipelines.model.fetch import FetchResult
 from pipelines.model.page import Outcome, Page, PageFacts
-from pipelines.model.sighting import Candidate, Hidden, Syntax
+from pipelines.model.sighting import Hidden, Syntax
 from pipelines.model.tasks import Kind
+from pipelines.model.video_url import VideoUrl
 from tests.exporters.audit.stored import SITE, StoredSite, faults, listing, video_page
 from tests.exporters.validate.samples import feed, index, urlset
 
@@ -84,7 +85,7 @@ def test_a_watch_url_and_an_embed_are_one_video(stored):
     page = video_page("a")
     seen = page.videos[0]
     seen.keys, seen.files, seen.provider = ["youtube:AAAAAAAAAAA"], [], "youtube"
-    seen.players = [Candidate("https://www.youtube-nocookie.com/embed/AAAAAAAAAAA", Syntax.ELEMENT)]
+    seen.players = [VideoUrl("https://www.youtube-nocookie.com/embed/AAAAAAAAAAA", Syntax.ELEMENT)]
     stored.put(page)
     text = urlset(listing("a", content_loc="https://www.youtube.com/embed/AAAAAAAAAAA?rel=0"))
     stored.sitemap(text.replace("content_loc", "player_loc"))
@@ -218,7 +219,7 @@ def test_checks_that_were_not_sent_are_not_passed(stored):
 
 def test_a_players_unreadable_robots_txt_is_not_passed(stored):
     page, robots = video_page("a"), "https://player.example.net/robots.txt"
-    page.videos[0].players = [Candidate("https://player.example.net/a", Syntax.ELEMENT)]
+    page.videos[0].players = [VideoUrl("https://player.example.net/a", Syntax.ELEMENT)]
     stored.put(page)
     stored.store.checks.put(Kind.ROBOTS, robots, read_robots(FetchResult(robots, 503, {}, b"")))
     assert "robots-unknown" in [finding["rule"] for finding in stored.audit()["findings"]]

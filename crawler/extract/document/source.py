@@ -3,9 +3,9 @@
 import re
 from functools import cached_property
 
-from crawler.extract.limits import MAX_DATA, MAX_EXAMINED, LimitError
-from crawler.extract.markers import markers_for
-from crawler.extract.tree import Element, Tags
+from crawler.extract.document.limits import MAX_DATA, MAX_EXAMINED, LimitError
+from crawler.extract.document.markers import markers_for
+from crawler.extract.document.tree import Element, Tags
 from pipelines.model.fault import Fault
 from pipelines.model.sighting import Sighting
 from pipelines.model.video_url import PLAYABLE, VideoUrl

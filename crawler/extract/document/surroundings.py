@@ -2,9 +2,9 @@
 
 from itertools import islice
 
+from crawler.extract.document.source import Source
+from crawler.extract.document.tree import Element, names_of
 from crawler.extract.hints import layout
-from crawler.extract.source import Source
-from crawler.extract.tree import Element, names_of
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Region
 from pipelines.model.video_url import UrlKind

@@ -19,7 +19,6 @@ _ROWS = [
     for provider in BUILT_IN
     if (row := provider.placeholder)
 ]
-PROVIDER_NAMES = tuple(provider.name for provider in BUILT_IN if provider.placeholder)
 
 _ID_KEYS = ("videoid", "embedid", "plyrembedid", "mediaid", "externalid", "providerid")
 # These hold many things, so a value that reads like a word is not an id.

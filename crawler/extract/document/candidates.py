@@ -7,9 +7,9 @@ from typing import NamedTuple
 import msgspec
 from lxml import etree
 
-from crawler.extract.limits import MAX_ATTRIBUTES, LimitError
-from crawler.extract.markers import Markers
-from crawler.extract.tree import Element
+from crawler.extract.document.limits import MAX_ATTRIBUTES, LimitError
+from crawler.extract.document.markers import Markers
+from crawler.extract.document.tree import Element
 
 # Their text may be markup or code.
 HOLD_CONTENT = frozenset({"script", "textarea", "noscript", "template"})

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from crawler.extract.limits import MAX_UNCLOSED, LimitError
+from crawler.extract.document.limits import MAX_UNCLOSED, LimitError
 
 Element: TypeAlias = etree._Element
 
