@@ -58,7 +58,7 @@ BUILT_IN = (
         playlists=(r"^/(?:event|showcase|album)/\d+(?:/embed|/?$|/?\?)",),
         player="https://player.vimeo.com/video/{id}[?h={hash}]", keep=("h",),
         oembed="https://vimeo.com/api/oembed.json", watch=("https://vimeo.com/{id}/{hash}",),
-        refusals={403: "embedding-disabled"},
+        refusals={403: "embedding-disabled"}, hides_protected=True,
         placeholder=Placeholder(
             r"\d{5,12}", fields={"hash": ("hash", "h", "plyrembedhash", "vimeohash", "videohash")},
             library=r"""player\.vimeo\.com/video/["'`$]""",
