@@ -112,8 +112,9 @@ class SiteRules:
             "INSERT OR IGNORE INTO listed VALUES (?, ?)", ((k, video) for k in keys)
         )
         for field, rule in UNIQUE_FIELDS.items():
-            if not is_stand_in(verdict, field):
-                row = rule, getattr(verdict.video, field), video, url, keys[0]
+            listed = None if is_stand_in(verdict, field) else getattr(verdict.video, field)
+            if value := declared_value(verdict, field) or listed:
+                row = rule, value, video, url, keys[0]
                 self._db.execute("INSERT INTO uses VALUES (?, ?, ?, ?, ?)", row)
 
     def _duplicates(self) -> Iterator[Finding]:
@@ -132,6 +133,15 @@ class SiteRules:
             yield finding_of(
                 Fault(rule, value, f"{videos:,} videos have it, {place}"), url, video=key
             )
+
+
+def declared_value(verdict: Verdict, field: str) -> str | None:
+    """Return the VideoObject's title or thumbnail, which Google reads whatever vidmap lists."""
+    values = (
+        one.fields.values.title if field == "title" else next(iter(one.fields.thumbnails), None)
+        for one in structured_data(verdict)
+    )
+    return next(filter(None, values), None)
 
 
 def _merit(verdict: Verdict, is_copy: bool) -> _Merit:

@@ -144,6 +144,17 @@ def test_the_sitemap_that_vidmap_writes_passes_its_own_audit(vidmap, clean, site
     assert (report["reconciliation"]["right"], len(report["video_sitemaps"])) == (5, 2)
 
 
+def test_a_title_and_thumbnail_that_all_the_markup_shares_are_reported(vidmap, site):
+    pages, site["/logo.png"] = VideoSite(site), png()
+    for name in "abcde":
+        shared = {"name": "Knots", "thumbnailUrl": f"{site.url}/logo.png"}
+        poster = f'<video controls src="/v/{name}.mp4" poster="/t/{name}.png"></video>'
+        pages.video(name, player=poster, **shared)
+    report = json.loads(vidmap(*pages.publish(vidmap.folder)).stdout)
+    rules = [rule for rule, _ in faults(report["findings"])]
+    assert (rules.count("duplicate-title"), rules.count("duplicate-thumbnail")) == (5, 5)
+
+
 def test_a_frame_in_injected_markup_counts_as_the_thumbnail(vidmap, site):
     pages, frame = VideoSite(site), f"{site.url}/video-thumbnails/a.jpg"
     pages.video("a", thumbnailUrl=frame, listed=False, **MARK)
