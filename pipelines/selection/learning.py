@@ -17,6 +17,9 @@ from pipelines.store import Store
 from pipelines.store.template_index import TemplateIndex
 from pipelines.store.video_index import VideoIndex
 
+# This many pages without video are enough to show what a site repeats.
+_TEMPLATE_SAMPLE = 300
+
 
 class SiteModel:
     """What was learned. It lives in temporary tables, so memory does not grow with the site."""
@@ -51,7 +54,7 @@ class SiteModel:
             self._phrases.clear()
             self._videos.add(self._read_video_pages(checks, linked))
             sample = list(self._phrases.sample())
-            for page in pages.at(url for _, url in sample):
+            for page in pages.at(url for _, url in sample[:_TEMPLATE_SAMPLE]):
                 if not page.videos:
                     self._count_uses(page)
             self._phrases.count()

@@ -207,7 +207,11 @@ def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
     """The first blocks of running text or, if there are none, the short lines put together."""
     prose: list[str] = []
     lines: list[str] = []
+    gap = 0
     for block in blocks:
+        # Once there is a paragraph, a run of other lines shows that the text is over.
+        if prose and (gap := gap + 1) > _MAX_LINES:
+            break
         text = block.text
         if block.heading is not None and not text.endswith("."):
             continue
@@ -215,6 +219,7 @@ def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
             continue
         if wording.is_prose(text):
             prose.append(text)
+            gap = 0
         elif not block.is_heading and wording.as_title(text):
             lines.append(text.rstrip(":"))
         if len(prose) == _MAX_CANDIDATES:

@@ -124,7 +124,30 @@ def test_each_url_is_held_to_its_own_hosts_robots(world, agent, expected):
     assert rules(world.verdict(seen)) == expected
 
 
-def test_what_is_wanted(world):
+def test_an_expired_signature_is_never_listed(world):
+    verdict = world.verdict(video(SIGNED.replace("1750000000", "1600000000")))
+    assert (verdict.reason, rules(verdict)) == (Reason.UNUSABLE_MEDIA, ["media-dead"])
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "10.0.0.7", "[::1]", "nas.local", "intranet"])
+def test_a_public_site_lists_nothing_on_a_private_host(world, host):
+    verdict = world.verdict(video(f"http://{host}/a.mp4 b", sighting(thumbnailUrl=f"http://{host}/a.jpg")))
+    assert (verdict.video.content_loc, verdict.video.thumbnail_loc) == (f"{SITE}/v/b.mp4", f"{SITE}/logo.png")
+    assert rules(verdict) == ["private-url"] * 2
+
+
+def test_a_duration_is_read_from_the_file_only_if_nothing_states_it(world):
+    url, checks = f"{SITE}/v/a.mp4", world.store.checks
+    checks.put(Kind.MEDIA, url, Check(State.OK, values=Video(mime_type="video/mp4")))
+    for stated, is_asked in (({}, True), ({"duration": 9}, False)):
+        page = world.add("/w/a", video("a", markup(**stated)))
+        assert (Kind.DURATION in [one.kind for one in world.judge().wants(page)]) is is_asked
+    checks.put(Kind.DURATION, url, Check(State.OK, values=Video(duration=61)))
+    verdict = world.verdict(video("a"))
+    assert (verdict.video.duration, verdict.sources["duration"]) == (61, "check")
+
+
+def test_the_checks_that_a_page_needs(world):
     seen = video(f"a {YOUTUBE}")
     page = world.add("/w/a", seen, video("loop", ignored=Reason.DECORATION))
     hosts = (SITE, "https://www.youtube.com", "https://i.ytimg.com")
