@@ -96,7 +96,7 @@ class Inspection:
                 yield items
 
     def _queue_checks(self) -> bool:
-        return sum(map(self._store.checks.want, self._wants(self._page))) > 0
+        return sum(map(self._store.checks.want, self._check_requests(self._page))) > 0
 
     def _move_to(self, url: str) -> None:
         self._url, self._url_is_known = url, True
@@ -113,11 +113,12 @@ class Inspection:
         self._page = result.page or Page(result.task.url)
         self._judge = self._judging.judge(self._store, self.session.scope.site)
 
-    def _wants(self, page: Page) -> list[CheckRequest]:
+    def _check_requests(self, page: Page) -> list[CheckRequest]:
         return [
-            want
-            for want in self._judge.wants(page)
-            if is_allowed(want.kind, want.url, self.session) and not want.url.startswith(NOWHERE)
+            request
+            for request in self._judge.check_requests(page)
+            if is_allowed(request.kind, request.url, self.session)
+            and not request.url.startswith(NOWHERE)
         ]
 
 

@@ -32,13 +32,13 @@ class WantedChecks:
     def queue_frames(self) -> list[str]:
         """Queue the frames that listed videos need. Return the pages that wanted one."""
         urls = sorted(self._frameless)
-        for want in self._judge.frame_wants(self._store.pages.at(urls)) if urls else ():
+        for want in self._judge.frame_requests(self._store.pages.at(urls)) if urls else ():
             self._store.frames.want(want)
         return urls
 
     def _queue(self, page: Page) -> bool:
         awaited = False
-        for want in self._judge.wants(page):
+        for want in self._judge.check_requests(page):
             if want.kind is Kind.FRAME and self._is_allowed(want):
                 # Frames cost the most, so they wait until it is known which videos are listed.
                 self._frameless.add(page.url)
@@ -55,7 +55,7 @@ class WantedChecks:
             for entry in video_entries(self._store, file):
                 page = self._store.pages.get(self._session.scope.page(entry.loc) or entry.loc)
                 for want in (
-                    self._judge.listing_wants(page, entry.videos) if page and page.videos else ()
+                    self._judge.listing_requests(page, entry.videos) if page and page.videos else ()
                 ):
                     self._want(want)
 

@@ -16,5 +16,8 @@ class Card(Record):
     picture: str | None = None
     # The other page of the site that the card advertises.
     link: str | None = None
+    # The page that the last linked heading before the player leads to, however far back it is.
+    # On a list of whole posts, that is the post.
+    post: str | None = None
     # The values that the user's selectors found.
     selected: Video | None = None

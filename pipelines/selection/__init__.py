@@ -1,4 +1,4 @@
-"""From observations to decisions: which videos are listed, on which pages, with which values."""
+"""Decide which videos are listed, on which pages, and with which values."""
 
 from pipelines.selection.judge import Judge
 from pipelines.selection.policy import Policy

@@ -1,4 +1,4 @@
-"""Videos that the user puts on pages where vidmap did not find them."""
+"""Add the videos that overrides put on pages where vidmap did not find them."""
 
 import heapq
 from collections.abc import Iterator

@@ -26,6 +26,7 @@ from pipelines.selection.policy import Policy
 from pipelines.selection.signs import SignReader
 from pipelines.selection.teasers import (
     is_whole_video_teaser,
+    leads_to_another_video,
     with_teasers_checked,
     withheld_objection,
 )
@@ -113,7 +114,7 @@ class Judge:
             page, self._site.template, losses, checks, LinkedPages(self._store, checks)
         )
 
-    def wants(self, page: Page) -> list[CheckRequest]:
+    def check_requests(self, page: Page) -> list[CheckRequest]:
         """The checks that the page's videos need, given the answers so far."""
         if self.policy.excluded(page.url):
             return []
@@ -127,7 +128,7 @@ class Judge:
                 wrapper_faults(seen, checks)
         return list(checks.requests)
 
-    def frame_wants(self, pages: Iterable[Page]) -> Iterator[CheckRequest]:
+    def frame_requests(self, pages: Iterable[Page]) -> Iterator[CheckRequest]:
         """The frames that these pages need for the videos that selection leaves on them."""
         self._site.learn()
         for page in pages:
@@ -141,7 +142,7 @@ class Judge:
         """For each video of a sitemap, the faults of the URLs that its page does not have."""
         return sitemap_only_faults(page, listed, CheckResults(self._store, self.policy))
 
-    def listing_wants(self, page: Page, listed: list[Video]) -> list[CheckRequest]:
+    def listing_requests(self, page: Page, listed: list[Video]) -> list[CheckRequest]:
         checks = RecordingCheckResults(self._store, self.policy, page.url)
         sitemap_only_faults(page, listed, checks)
         return list(checks.requests)
@@ -178,6 +179,13 @@ class Judge:
             verdict = judged.verdicts[position]
             if verdict.reason is losses[position][0]:
                 judged.faults.append(Fault("listed-nowhere", _name(verdict), verdict.detail))
+        for verdict in judged.verdicts:
+            is_stray = verdict.reason is Reason.TEASER and leads_to_another_video(
+                verdict.seen, linked
+            )
+            if is_stray and not self._site.has_own(verdict.seen):
+                detail = "It is in a teaser for a page that shows another video."
+                judged.faults.append(Fault("listed-nowhere", _name(verdict), detail))
         return judged
 
     def _judge(
@@ -202,19 +210,16 @@ class Judge:
             seen, decision = page.videos[position], decisions[position]
             verdict = EntryBuilder(topic, videos[position], checks).verdict(title)
             verdict.faults += wrapper_faults(seen, checks)
-            lost = (
-                None
-                if decision.listed
-                else withheld_objection(page, seen, linked) or losses.get(position)
-            )
-            _overrule(verdict, decision, unfit or canonical.objection(seen) or lost)
+            lost = withheld_objection(page, seen, linked) or losses.get(position)
+            objection = unfit or canonical.objection(seen) or (None if decision.listed else lost)
+            _overrule(verdict, decision, objection)
             judged.verdicts.append(verdict)
             if verdict.reason is Reason.LOCKED and not unfit:
                 judged.faults.append(Fault("locked-video", verdict.video.title or "A video"))
             elif verdict.reason is None and "description" in verdict.fallbacks:
                 verdict.faults.append(_boilerplate_fault(verdict))
         yields = any(reason is Reason.LISTING_PAGE for reason, _ in losses.values())
-        judged.is_list = page.facts.listing or (subject is None and topic.is_home) or (yields)
+        judged.is_list = page.facts.listing or (subject is None and topic.is_home) or yields
         return judged
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pipelines.model.page import Page
 from pipelines.model.reasons import Objection
+from pipelines.model.sighting import PageVideo
 from pipelines.selection.canonicals import Canonical
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.eligibility import page_objection
@@ -50,6 +51,8 @@ class SiteModel:
             page = pages.get(url)
             return Topic(with_teasers_checked(page, linked), self.template, site) if page else None
 
+        home = linked.behind_link(site).page
+        self.template.translated_homes = frozenset(home.facts.translations if home else ())
         with self._videos.building():
             self._phrases.clear()
             self._videos.add(self._read_video_pages(checks, linked))
@@ -69,6 +72,10 @@ class SiteModel:
         """The positions of the videos that no page lists, where this page is to report that."""
         return self._videos.unlisted(page.url)
 
+    def has_own(self, seen: PageVideo) -> bool:
+        """Whether some page has this video as its own."""
+        return any(map(self._videos.has, seen.keys))
+
     def _read_video_pages(
         self, checks: CheckResults, linked: LinkedPages
     ) -> Iterator[tuple[str, int, list[str]]]:
@@ -87,4 +94,6 @@ class SiteModel:
 
     def _count_uses(self, page: Page) -> None:
         videos = [seen for seen in page.videos if seen.keys and in_content(seen)]
-        self._phrases.add(uses_of(page, videos, is_home_page(page, self._policy.site)))
+        self._phrases.add(
+            uses_of(page, videos, is_home_page(page, self._policy.site, self.template))
+        )

@@ -36,16 +36,29 @@ def is_whole_video_teaser(seen: PageVideo) -> bool:
 
 def teased_page(page: Page, seen: PageVideo, pages: LinkedPages) -> LinkedPage | None:
     """The other page with this video, if the video's card is a teaser for that page."""
-    target = pages.behind_link(link) if (link := _link_of(seen)) else None
-    if not (target and target.page) or target.url == page.url or target.keys.isdisjoint(seen.keys):
-        return None
-    facts = target.page.facts
-    if page.facts.listing or facts.listing:
-        return target if page.facts.listing else None
-    # An article may link to any page from beside its one video.
+    target = _with_video(_link_of(seen), page, seen, pages)
+    if target and target.page and (page.facts.listing or _is_advertised(page, seen, target.page)):
+        return target
+    target = _with_video(next((card.post for card in seen.cards), None), page, seen, pages)
+    return target if target and target.page and not target.page.facts.listing else None
+
+
+def _with_video(
+    link: str | None, page: Page, seen: PageVideo, pages: LinkedPages
+) -> LinkedPage | None:
+    target = pages.behind_link(link) if link else None
+    return (
+        target
+        if target and target.url != page.url and not target.keys.isdisjoint(seen.keys)
+        else None
+    )
+
+
+def _is_advertised(page: Page, seen: PageVideo, target: Page) -> bool:
+    """An article may link to any page from beside its video, so a link alone is too little."""
     names = {phrase(title) for card in seen.cards for title in card.titles}
-    is_named = not names.isdisjoint((phrase(facts.heading), phrase(facts.title)))
-    return target if is_named or len(page.videos) > len(target.page.videos) else None
+    is_named = not names.isdisjoint((phrase(target.facts.heading), phrase(target.facts.title)))
+    return not target.facts.listing and (is_named or len(page.videos) > len(target.videos))
 
 
 def withheld_objection(page: Page, seen: PageVideo, pages: LinkedPages) -> Objection | None:
@@ -57,6 +70,14 @@ def withheld_objection(page: Page, seen: PageVideo, pages: LinkedPages) -> Objec
     return reason, f"It belongs on {target.url}, which is not listed."
 
 
+def leads_to_another_video(seen: PageVideo, pages: LinkedPages) -> bool:
+    """Whether it is a teaser whose page shows some other video instead."""
+    if not is_whole_video_teaser(seen):
+        return False
+    keys = pages.behind_link(_link_of(seen) or "").keys
+    return bool(keys) and keys.isdisjoint(seen.keys)
+
+
 def _link_of(seen: PageVideo) -> str | None:
     return next((card.link for card in seen.cards if card.link), None)
 
@@ -65,7 +86,7 @@ def _leads_to_no_video(seen: PageVideo, pages: LinkedPages) -> bool:
     if not (link := _link_of(seen)):
         return False
     target = pages.behind_link(link)
-    if target.keys or not target.page or target.page.outcome is not Outcome.OK:
+    if target.keys or not target.page or target.page.outcome not in (Outcome.OK, Outcome.GONE):
         return False
     facts = target.page.facts
     return not (target.closed or facts.script_built or facts.unresolved_player or facts.truncated)

@@ -37,6 +37,8 @@ class Template:
 
     def __init__(self, spread_of: Callable[[int], Spread | None] = lambda key: None) -> None:
         self._spread_of = spread_of
+        # The URLs that the home page names as its translations.
+        self.translated_homes: frozenset[str] = frozenset()
 
     def has_name(self, name: str) -> bool:
         """Whether a heading or a video's title is the site's name, or is given to many videos."""

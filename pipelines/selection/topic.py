@@ -30,7 +30,7 @@ class Topic:
     def __init__(self, page: Page, template: Template, site: str) -> None:
         self.page = page
         self.template = template
-        self.is_home = is_home_page(page, site)
+        self.is_home = is_home_page(page, site, template)
 
     @cached_property
     def title(self) -> Wording | None:
@@ -86,11 +86,10 @@ class Topic:
         return None if may_be_part and any(card.titles for card in seen.cards) else position
 
 
-def is_home_page(page: Page, site: str) -> bool:
+def is_home_page(page: Page, site: str, template: Template) -> bool:
     """Whether it is the site's home page, or a translation of that."""
-    if site in page.facts.translations:
-        return True
-    return _INDEX.sub("", page.url) == site or _INDEX.sub("", path_and_query(page.url)) == "/"
+    url = _INDEX.sub("", page.url)
+    return url == site or path_and_query(url) == "/" or page.url in template.translated_homes
 
 
 def in_content(seen: PageVideo) -> bool:

@@ -158,6 +158,12 @@ class VideoIndex:
             """
         )
 
+    def has(self, key: str) -> bool:
+        # Few sites need this index, so it is made on first use.
+        self._db.execute("CREATE INDEX IF NOT EXISTS temp.appearance_videos ON appearance (video)")
+        query = "SELECT 1 FROM appearance WHERE video = ?1 UNION SELECT 1 FROM alias WHERE key = ?1"
+        return self._db.execute(query, (key,)).fetchone() is not None
+
     def shared(self) -> Iterator[tuple[str, int, str]]:
         """URL, position and identity of each video that several pages have, by URL."""
         return self._db.execute(
@@ -179,7 +185,8 @@ class VideoIndex:
         self._drop(
             f"""
             SELECT below.url, below.position, min(above.url) AS original FROM {_BELOW}
-            WHERE above.heading != '' AND NOT above.signs & {Sign.LISTING} AND (
+            WHERE above.heading != '' AND NOT above.signs & {Sign.LISTING}
+            AND (above.card_title IS NOT below.heading OR above.heading = below.heading) AND (
                 below.heading = above.heading
                 OR above.crowd = 1 AND above.signs & {Sign.CONTENT}
                 AND NOT below.signs & ~above.signs & {Sign.SUBJECT | Sign.DESCRIBED}

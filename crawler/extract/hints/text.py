@@ -57,7 +57,11 @@ LOCK_ATTRIBUTE = Hint(
     r"^data-(?:[\w-]+-)?{}(?:-hash)?$",
 )
 LOCK_CLASS = Hint(
-    "locked paywall(?:ed)? protected paid premium (?:members?|subscribers?)[-_]only",
+    "locked paywall(?:ed)? protected (?:paid|premium)[-_]content (?:members?|subscribers?)[-_]only",
     "(?<![a-z])(?<!un-)(?<!no-){}(?![a-z])",
+)
+# On the button that stands in for a file's player.
+UNLOCK = Hint(
+    r"unlock rent password (?:buy|pay|subscribe|log\s?in|sign\sin)\sto\swatch", WHOLE_WORD
 )
 INVISIBLE = Hint("hidden d-none is-hidden hide", WHOLE_CLASS)

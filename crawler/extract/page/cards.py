@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from itertools import islice, takewhile
 
 from crawler.extract.document.source import Source
+from crawler.extract.document.tree import Element
 from crawler.extract.page import wording
 from crawler.extract.page.blocks import Block
-from crawler.extract.page.content import Content
+from crawler.extract.page.content import Content, link_of
 from crawler.extract.page.naming import Naming, caption_of
 from crawler.extract.page.passages import Passages
 from crawler.extract.page.pictures import card_picture, picture_label
@@ -23,6 +24,7 @@ from pipelines.values.text import tidy
 
 # A label with a colon that is no longer than this only leads in to the player.
 _LEAD_IN = 30
+_POST_HEADINGS = ("h1", "h2", "h3")
 
 
 def read_cards(source: Source, content: Content, places: list[Place]) -> None:
@@ -34,6 +36,7 @@ def read_cards(source: Source, content: Content, places: list[Place]) -> None:
         card_picture(source, one.player, tile) for one, tile in zip(places, tiles, strict=True)
     )
     labels = (None if tile is None else picture_label(tile) for tile in tiles)
+    posts = _posts(source, content, places)
     for place, picture, label in zip(
         places, _unshared(places, pictures), _unshared(places, labels), strict=True
     ):
@@ -46,7 +49,26 @@ def read_cards(source: Source, content: Content, places: list[Place]) -> None:
             caption=tidy(caption.text, MAX_DESCRIPTION) if caption else None,
             picture=picture,
             link=_link(content, place, own, naming.is_alone),
+            post=posts.get(place.player),
         )
+
+
+def _posts(source: Source, content: Content, places: list[Place]) -> dict[Element, str | None]:
+    """For each player, where the last linked heading before it leads."""
+    players = {place.player for place in places}
+    posts: dict[Element, str | None] = {}
+    link = None
+    for element in source.root.iter(*_POST_HEADINGS, *{player.tag for player in players}):
+        if element in players:
+            posts[element] = content.other_page([link])
+        elif element is content.heading:
+            link = None
+        elif element.tag in _POST_HEADINGS and (found := link_of(element)) is not None:
+            # A subheading's permalink leads to no page.
+            link = link if found.get("href", "#").startswith("#") else found
+        if len(posts) == len(players):
+            break
+    return posts
 
 
 def _unshared(places: list[Place], values: Iterable[str | None]) -> list[str | None]:

@@ -169,7 +169,7 @@ class Content:
 
     def _candidate(self, element: Element) -> _Heading | None:
         text = tidy(text_in(element), MAX_TITLE)
-        words, link = phrase(text), _link_of(element)
+        words, link = phrase(text), link_of(element)
         if not text or words == self._site_name or self._leads_home(link):
             return None
         in_title = words in self._parts or any(
@@ -229,7 +229,7 @@ def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
     return list(filter(None, (tidy(text, MAX_PARAGRAPH) for text in prose)))
 
 
-def _link_of(heading: Element) -> Element | None:
+def link_of(heading: Element) -> Element | None:
     return next(heading.iter("a"), next(heading.iterancestors("a"), None))
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import nearby
-from crawler.extract.document.tree import Element, attributes_of, names_of
+from crawler.extract.document.tree import Element, attributes_of, names_of, text_of
 from crawler.extract.hints import text as hints
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Sighting
@@ -21,6 +21,7 @@ _INVISIBLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _LEVELS = 4
 _CODE_REACH = 400
 _MAX_CODE = 100_000
+_MAX_BUTTONS = 3
 _MAX_INPUTS = 20
 
 
@@ -49,11 +50,21 @@ def _is_locked(element: Element, sighting: Sighting, has_field: bool) -> bool:
         return False
     if hidden is None and "trailer" in sighting.via:
         return False
-    own = boxes[: 2 if hidden is None else hidden + 1]
-    if any(map(_says_locked, own)):
+    is_file = "contentUrl" in sighting.raw
+    if hidden is not None:
+        own, around = boxes[: hidden + 1], boxes[hidden].getparent()
+    else:
+        # A hosted video beside a lock is more likely the trailer than the film.
+        own = boxes[: 2 if is_file else 1]
+        around = own[-1]
+    if any(map(_says_locked, own)) or (is_file and _offers_to_unlock(element)):
         return True
-    around = own[-1] if hidden is None else own[-1].getparent()
     return has_field and around is not None and _asks_for_password(around)
+
+
+def _offers_to_unlock(element: Element) -> bool:
+    buttons = islice(element.iter("button", "a"), _MAX_BUTTONS)
+    return any(hints.UNLOCK.search(text_of(button)[:100].lower()) for button in buttons)
 
 
 def _says_locked(box: Element) -> bool:

@@ -49,12 +49,14 @@ def test_the_page_and_then_the_title_fill_what_is_left(world):
     assert world.verdict(video("/w/a")).reason is Reason.NO_URL
 
 
-def test_thumbnails_give_way_one_by_one_and_each_is_wanted_in_turn(world):
+def test_thumbnails_give_way_one_by_one_and_each_is_checked_in_turn(world):
     page = world.add("/w/a", video("a", markup(thumbnailUrl=["/1.jpg", "/2.jpg"])))
     judge, tried = world.judge(), []
     for path in ("/1.jpg", "/2.jpg", "/logo.png"):
         tried.append(SITE + path)
-        assert [want.url for want in judge.wants(page) if want.kind is Kind.THUMBNAIL] == tried
+        assert [
+            one.url for one in judge.check_requests(page) if one.kind is Kind.THUMBNAIL
+        ] == tried
         assert judge.page(page).entry().videos[0].thumbnail_loc == SITE + path
         answer(world, Kind.THUMBNAIL, SITE + path, "thumbnail-dead")
     [verdict] = judge.page(page).verdicts
@@ -131,8 +133,13 @@ def test_an_expired_signature_is_never_listed(world):
 
 @pytest.mark.parametrize("host", ["localhost:8000", "10.0.0.7", "[::1]", "nas.local", "intranet"])
 def test_a_public_site_lists_nothing_on_a_private_host(world, host):
-    verdict = world.verdict(video(f"http://{host}/a.mp4 b", sighting(thumbnailUrl=f"http://{host}/a.jpg")))
-    assert (verdict.video.content_loc, verdict.video.thumbnail_loc) == (f"{SITE}/v/b.mp4", f"{SITE}/logo.png")
+    verdict = world.verdict(
+        video(f"http://{host}/a.mp4 b", sighting(thumbnailUrl=f"http://{host}/a.jpg"))
+    )
+    assert (verdict.video.content_loc, verdict.video.thumbnail_loc) == (
+        f"{SITE}/v/b.mp4",
+        f"{SITE}/logo.png",
+    )
     assert rules(verdict) == ["private-url"] * 2
 
 
@@ -141,7 +148,9 @@ def test_a_duration_is_read_from_the_file_only_if_nothing_states_it(world):
     checks.put(Kind.MEDIA, url, Check(State.OK, values=Video(mime_type="video/mp4")))
     for stated, is_asked in (({}, True), ({"duration": 9}, False)):
         page = world.add("/w/a", video("a", markup(**stated)))
-        assert (Kind.DURATION in [one.kind for one in world.judge().wants(page)]) is is_asked
+        assert (
+            Kind.DURATION in [one.kind for one in world.judge().check_requests(page)]
+        ) is is_asked
     checks.put(Kind.DURATION, url, Check(State.OK, values=Video(duration=61)))
     verdict = world.verdict(video("a"))
     assert (verdict.video.duration, verdict.sources["duration"]) == (61, "check")
@@ -151,13 +160,13 @@ def test_the_checks_that_a_page_needs(world):
     seen = video(f"a {YOUTUBE}")
     page = world.add("/w/a", seen, video("loop", ignored=Reason.DECORATION))
     hosts = (SITE, "https://www.youtube.com", "https://i.ytimg.com")
-    assert set(world.judge().wants(page)) == {
+    assert set(world.judge().check_requests(page)) == {
         (Kind.OEMBED, seen.oembed, page.url),
         (Kind.MEDIA, f"{SITE}/v/a.mp4", page.url),
         (Kind.THUMBNAIL, DERIVED, page.url),
         *((Kind.ROBOTS, f"{host}/robots.txt", None) for host in hosts),
     }
-    assert world.judge(excluded=lambda url: True).wants(page) == []
+    assert world.judge(excluded=lambda url: True).check_requests(page) == []
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ LINK = '<a href="/mortise/">Cutting a mortise</a>'
 TEASERS = {
     "a linked heading": f"<h2>{LINK}</h2>{{player}}",
     "a heading in a link": '<a href="/mortise/"><h1>Cutting a mortise</h1></a>{player}<p>Chop.</p>',
+    "a whole post": f"<h2>{LINK}</h2>{TEXT * 20}<h3>The result</h3>{{player}}",
     "a heading below": f"<article>{{player}}<h3>{LINK}</h3></article>",
     "a plain link": f"<div>{{player}}{LINK}</div>",
     "a link to read on": "<div><h2>Cutting a mortise</h2>{player}<a href=/mortise/>More</a></div>",
@@ -88,6 +89,23 @@ def test_a_teaser_is_listed_if_its_page_has_no_video():
     }
     titles = {path: [video.title for video in videos] for path, videos in listed(pages).items()}
     assert titles == {"/1": ["One"], "/work": ["Boat 2"]}
+
+
+def test_a_teaser_for_a_page_with_another_video_has_a_finding():
+    slide = '<li data-youtube="https://youtu.be/Kn0t_x9Qw01"><a href="/2">More</a></li>'
+    pages = {"/work": post("Work", slide), "/2": post("Two", embed(2) + TEXT)}
+    assert rules_of(pages) == ["listed-nowhere"]
+    assert rules_of(pages | {"/1": post("One", embed(1) + "<p>The first of the two.</p>")}) == []
+
+
+def test_only_the_home_page_can_name_its_translations():
+    default = '<link rel="alternate" hreflang="x-default" href="/">'
+    pages = {
+        "/": html("", head='<link rel="alternate" hreflang="de" href="/de/">'),
+        "/de/": post("Willkommen", clip("a") + "<p>Wir bauen Boote aus Holz.</p>", default),
+        "/mortise/": post("Cutting a mortise", clip("a") + TEXT, default),
+    }
+    assert list(listed(pages)) == ["/mortise/"]
 
 
 def test_a_video_in_many_articles_is_listed_once():
