@@ -52,7 +52,7 @@ def extraction() -> Iterator[Row]:
         with suppress(Exception):
             list(spider.parse_page(response))
 
-    our_times, stock_times = ([_best(read, *page) for page in pages] for read in (ours, stock))
+    our_times, stock_times = (_best_times(read, pages) for read in (ours, stock))
     ratio = sum(stock_times) / sum(our_times)
     per_byte = [seconds / len(body) for seconds, (_, body) in zip(our_times, pages, strict=True)]
     worst = max(per_byte) / statistics.median(per_byte)
@@ -66,10 +66,12 @@ def extraction() -> Iterator[Row]:
     yield Row("The costliest of them, by the byte", f"{worst:.0f}x the median", "20x", worst <= 20)
 
 
-def _best(read: Callable[[str, bytes], None], url: str, body: bytes) -> float:
-    times = []
+def _best_times(read: Callable[[str, bytes], None], pages: list[tuple[str, bytes]]) -> list[float]:
+    """Each page's least CPU time. A round reads every page, so none finds its caches warm."""
+    times: list[list[float]] = [[] for _ in pages]
     for _ in range(ROUNDS):
-        began = time.process_time()
-        read(url, body)
-        times.append(time.process_time() - began)
-    return min(times)
+        for page, own in zip(pages, times, strict=True):
+            began = time.process_time()
+            read(*page)
+            own.append(time.process_time() - began)
+    return list(map(min, times))

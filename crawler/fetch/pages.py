@@ -102,7 +102,8 @@ def _read_html(
         return redirected(task, 301, facts.refresh, session)
     if session.options.staging:
         facts.noindex = facts.nofollow = False
-    links = [] if facts.nofollow else scope.links(found.links, found.base)
+    framed = [one.framed for one in found.sightings if one.framed]
+    links = scope.links(framed if facts.nofollow else found.links, found.base)
     declared = facts.canonical
     if declared and (canonical := scope.page(declared)):
         facts.canonical = canonical

@@ -11,7 +11,6 @@ from pipelines.store import Store
 from pipelines.store.codec import encode
 from pipelines.urls.providers import Providers
 
-# With this many links, a framed page is also a page in its own right, and keeps its videos.
 _MANY_LINKS = 6
 _FRAMING = """videos LIKE '%"framed":%' OR facts LIKE '%"iframes":%'"""
 _FRAMED = f"""videos LIKE '%"ignored":"{Reason.FRAMED}"%'"""
@@ -34,7 +33,7 @@ def move_framed_videos(store: Store, providers: Providers) -> None:
             shown |= {(page.url, one.url) for one in framed}
         # Of two pages that frame each other, neither is the wrapper.
         inner = {url for outer, url in shown if (url, outer) not in shown}
-        wrappers = {url for url in inner if _count_links(store, url) < _MANY_LINKS}
+        wrappers = {page.url for page in store.pages.at(inner) if _is_wrapper(store, page)}
         former = {page.url for page in _pages_where(store, _FRAMED)}
         for page in store.pages.at(sorted(wrappers | former)):
             wanted, other = (Reason.FRAMED, None) if page.url in wrappers else (None, Reason.FRAMED)
@@ -52,8 +51,11 @@ def _pages_where(store: Store, condition: str) -> Iterator[Page]:
     return store.pages.at([url for (url,) in store.db.execute(query)])
 
 
-def _count_links(store: Store, url: str) -> int:
-    return len(store.pages.links_of(store.tasks.id_of(Kind.PAGE, url)))
+def _is_wrapper(store: Store, page: Page) -> bool:
+    """A framed page with a menu, or with a heading and any link, is a page in its own right."""
+    id_ = store.tasks.id_of(Kind.PAGE, page.url)
+    links = len(set(store.pages.links_of(id_)) - {id_}) - len(iframes_of(page))
+    return links < (1 if page.facts.heading else _MANY_LINKS)
 
 
 def _save(store: Store, page: Page) -> None:

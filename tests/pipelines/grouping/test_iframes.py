@@ -63,6 +63,16 @@ def test_iframes_are_followed_through_redirects_nesting_and_circles(crawl):
     assert urls(entries) == {"/": ["aB3dE5fG7_-"]}
 
 
+def test_a_watch_page_that_the_home_page_frames_keeps_its_video(crawl):
+    home = page(links("/w/a") + '<iframe src="/w/a"></iframe>', "Home")
+    assert list(crawl({"/": home, "/w/a": page(film("a") + links("/"), "Bowline")})) == ["/w/a"]
+
+
+def test_an_iframe_is_no_link_that_nofollow_could_close(crawl):
+    home = page('<iframe src="/inner"></iframe>', "Home", '<meta name="robots" content="nofollow">')
+    assert urls(crawl({"/": home, "/inner": page(film("a"))})) == {"/": ["a.mp4"]}
+
+
 def test_a_framed_menu_gives_links_and_a_hidden_iframe_nothing(crawl, site):
     home = page('<iframe src="menu" height="40"></iframe><iframe src="/t" width="0" height="0">')
     entries = crawl({"/": home, "/menu": page(links("/w/a")), "/w/a": page(film("a"), "Knot")})
