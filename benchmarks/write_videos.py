@@ -3,7 +3,11 @@
 import sys
 from collections.abc import Iterator
 
-from exporters.publish.publisher import Plan, publish
+from exporters.publish.baseline import load_baseline
+from exporters.publish.entry_table import EntryTable
+from exporters.publish.guard import Guard
+from exporters.publish.plan import Plan
+from exporters.publish.publisher import publish
 from pipelines.model.video import Entry, Video
 
 SITE = "https://example.com/"
@@ -26,4 +30,4 @@ def entries(count: int) -> Iterator[Entry]:
 
 if __name__ == "__main__":
     plan = Plan(sys.argv[1], SITE, SITE)
-    publish(entries(int(sys.argv[2])), plan, lambda video: [], lambda loc, keys: (False, ""))
+    publish(entries(int(sys.argv[2])), plan, Guard(plan, load_baseline(plan)), EntryTable())

@@ -37,8 +37,10 @@ def load_options(command: str, given: Mapping[str, Any], file: str | Path | None
     """`given` holds flags or spider arguments. Options of other commands keep their defaults."""
     named = file or os.environ.get(f"{_PREFIX}CONFIG")
     path = Path(named).expanduser() if named else DEFAULT_FILE
-    settings = _from_file(path) if named or path.exists() else {}
-    settings |= _from_environment()
+    config_file = str(path.resolve()) if named or path.exists() else None
+    in_file = _from_file(path) if config_file else {}
+    variables = _from_environment()
+    settings = in_file | variables
     if command in ("audit", "demo"):
         # A report must never land in the web root that is configured for the sitemap.
         settings.pop("out", None)
@@ -48,7 +50,14 @@ def load_options(command: str, given: Mapping[str, Any], file: str | Path | None
     arguments = _converted(present, "the arguments")
     if foreign := [name for name in arguments if not _applies(name, command)]:
         raise UsageError(f"{foreign[0]} is not an option of {command}.")
-    return Options(**settings | arguments | _checked_tables(tables, "the arguments"))
+    arguments |= _checked_tables(tables, "the arguments")
+    sources = {name: "" if name in variables else config_file or "" for name in settings}
+    return Options(
+        **settings | arguments,
+        sources=sources | dict.fromkeys(arguments, ""),
+        config_file=config_file,
+        in_config_file=frozenset(in_file),
+    )
 
 
 def convert_option(name: str, value: object, source: str) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from crawler.config.secrets import UrlSecret
 from crawler.config.target import web_address
 from pipelines.values.durations import DAY
 
@@ -151,6 +152,13 @@ class Options:
     feed_title: str | None = _output(None, "The title of the mRSS feed's channel.", WRITES)
     inject: bool = _output(
         False, "Write each video's VideoObject into the pages of a build folder.", "crawl"
+    )
+    forget: tuple[str, ...] = _output(
+        (),
+        "Drop a setting that is kept from the last run to this output, such as exclude.",
+        WRITES,
+        metavar="NAME",
+        separator=WORDS,
     )
     force: bool = _output(False, "Publish although the guard objects.", WRITES)
     overrides: str | None = _content(
@@ -308,6 +316,14 @@ class Options:
     providers: dict[str, dict[str, Any]] = field(default_factory=dict)
     override: list[dict[str, Any]] = field(default_factory=list)
     selector: list[dict[str, Any]] = field(default_factory=list)
+
+    # For each option that was given: the settings file that gave it, or "" for a flag or variable.
+    sources: dict[str, str] = field(default_factory=dict, compare=False)
+    # The settings file that was read, and every option in it, whichever command it is for.
+    config_file: str | None = field(default=None, compare=False)
+    in_config_file: frozenset[str] = field(default=frozenset(), compare=False)
+    # What has been taken out of the target's and the sitemaps' URLs.
+    url_secrets: tuple[UrlSecret, ...] = field(default=(), repr=False)
 
 
 SPECS: dict[str, Spec] = {

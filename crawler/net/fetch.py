@@ -11,6 +11,7 @@ from crawler.net.headers import decoded_headers
 from crawler.net.messages import ENDLESS, FetchRequest, FetchResult, unreachable
 from crawler.net.middlewares import FETCH_REQUEST, Refused
 from crawler.net.session import Session
+from crawler.net.url_secrets import fetch_with_secrets
 from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
 
@@ -38,8 +39,14 @@ class Fetcher:
 
     async def fetch(self, request: FetchRequest) -> FetchResult:
         url = request.url
-        if self._folder and self._session.is_on_disk(url):
+        if self._folder and self._session.is_on_disk(url) and not request.from_web:
             return _read_from_disk(self._folder, request)
+        if secrets := self._session.options.url_secrets:
+            return await fetch_with_secrets(request, secrets, self._download)
+        return await self._download(request, url)
+
+    async def _download(self, request: FetchRequest, sent_url: str) -> FetchResult:
+        url = request.url
         meta = {
             FETCH_REQUEST: request,
             "download_timeout": request.timeout or self._session.options.timeout,
@@ -48,7 +55,7 @@ class Fetcher:
         }
         headers = self._headers | request.headers
         try:
-            sent = Request(url, None, request.method, headers, request.body, meta=meta)
+            sent = Request(sent_url, None, request.method, headers, request.body, meta=meta)
         except ValueError:
             return FetchResult.failure(url, unreachable(Cause.INVALID_URL))
         try:

@@ -53,6 +53,8 @@ class FetchRequest:
     html_only: bool = False
     # Leave the body zipped, for a reader that unzips as it goes.
     keep_gzip: bool = False
+    # Ask the public site, even if a build folder stands for it.
+    from_web: bool = False
     timeout: float | None = None
     # Hang up on video and sound.
     no_media: bool = False

@@ -71,9 +71,10 @@ class Crawl:
         """Begin a run, or resume an unfinished one. Returns the start page's item, if any."""
         job, session, store = self._job, self.session, self._store
         robots = session.scope.publicise(await visitor.checker.robots(start_page.url), Check)
-        start = begin_run(job, session, start_page, robots)
+        start = await begin_run(job, session, visitor, start_page, robots)
         self._judge = job.judging.judge(store, session.scope.site)
-        checks = WantedChecks(store, self._judge, session)
+        steady = job.output.steady_urls(job.plan(session.scope.site), store) if job.output else None
+        checks = WantedChecks(store, self._judge, session, steady)
         self.recorder = Recorder(
             store,
             session.extraction_key,
@@ -123,10 +124,10 @@ class Crawl:
             )
         prune(store, self._judge, session)
         store.remember("traps", self._traps.closed)
-        if job.command == "crawl":
+        if job.output:
             plan = job.plan(session.scope.site)
             self.export = CrawlExport(
-                store, self._judge, plan, job.judging.ignores, self.interrupted
+                store, self._judge, plan, job.judging.ignores, job.output, self.interrupted
             )
         store.commit()
         return self.export

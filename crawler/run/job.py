@@ -1,50 +1,50 @@
-"""A command's hold on one site: its locks, its state file, and the settings that it remembers."""
+"""A command's hold on one site: its locks, its state, its settings and its destination."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
+from crawler.config.kept import as_flags, check_forget, settings_of
 from crawler.config.options import Options
 from crawler.config.patterns import Exclusions
 from crawler.config.scope import Scope
+from crawler.config.secrets import split_secrets
 from crawler.config.target import Target, parse_target, state_folder
 from crawler.net.session import Session
-from crawler.run.ownership import is_known, refuse_other_site, staging_addresses
+from crawler.run import destinations
+from crawler.run.ownership import is_known, refuse_other_site, staging_sites
+from crawler.run.views import setup_of, version_1_key, view_of
+from exporters.engines.indexnow import key_file
+from exporters.publish.baseline import has_published_files
+from exporters.publish.output import Output
 from exporters.publish.plan import Plan
 from exporters.publish.publisher import claim
 from pipelines.errors import RunError, UsageError
+from pipelines.model.destination import VERSION_1, Destination, Setup
 from pipelines.overrides import load_overrides
 from pipelines.rules import Ignores
 from pipelines.selection import Judge, Policy
 from pipelines.selectors import Selectors
 from pipelines.store import Store
-from pipelines.store.database import reporting_state_errors
-from pipelines.store.locks import hold
+from pipelines.store.stand_ins import StandIns
+from pipelines.store.state import State, open_state
+from pipelines.urls import absolute
 from pipelines.urls.providers import Providers
 from pipelines.urls.rewrite import Rewriter
 
-_SETTINGS_KEYS = ("crawl-settings", "audit-settings")
-# What a later export needs in order to publish the same thing. None of it is secret.
-_REMEMBERED = (
-    "public_url",
-    "output_url",
-    "include",
-    "exclude",
-    "overrides",
-    "override",
-    "selector",
-    "providers",
-    "staging",
-)
+logger = logging.getLogger(__name__)
 
 
 class Judging:
     """The user's part in the verdicts. Building it checks the settings and the overrides file."""
 
-    def __init__(self, options: Options, publishes: bool = False) -> None:
+    def __init__(
+        self, options: Options, publishes: bool = False, main: Store | None = None
+    ) -> None:
+        """`main` is the main state file, which knows the site's staging hosts."""
         self.providers = Providers(options.providers)
         self.excluded = Exclusions(options.include, options.exclude)
         self.ignores = Ignores(list(options.ignore))
@@ -52,14 +52,14 @@ class Judging:
             Path(options.overrides) if options.overrides else None, options.override
         )
         self._selectors = Selectors(options.selector)
-        self._public_url = options.public_url
-        self._staging = options.staging
+        self._options = options
         self._publishes = publishes
-        self._output_url = options.output_url
+        self._main = main
 
     def judge(self, store: Store, site: str) -> Judge:
-        if self._public_url:
-            self._overrides.move(Rewriter(each, site) for each in staging_addresses(store, site))
+        options = self._options
+        if options.public_url and self._main:
+            self._overrides.move(Rewriter(each, site) for each in staging_sites(self._main, site))
         policy = Policy(
             now=datetime.now(UTC),
             site=site,
@@ -67,8 +67,8 @@ class Judging:
             overrides=self._overrides,
             selectors=self._selectors,
             excluded=self.excluded,
-            obey_site_blocks=not self._staging,
-            output_url=(self._output_url or site) if self._publishes else None,
+            obey_site_blocks=not options.staging,
+            output_url=(options.output_url or site) if self._publishes else None,
         )
         return Judge(store, policy)
 
@@ -76,37 +76,31 @@ class Judging:
 @dataclass
 class Job:
     command: str
+    # With the settings that were kept from earlier runs.
     options: Options
+    state: State
+    # The pages as this job's view sees them.
     store: Store
+    setup: Setup
     judging: Judging
+    # Only for a command that publishes.
+    output: Output | None = None
     # The site before any redirect or `--public-url` moved it.
     named_site: str | None = None
+    # The destination has taken over the settings of a version 1 state.
+    inherits_version_1: bool = False
 
     def plan(self, site: str) -> Plan:
-        options = self.options
-        return Plan(
-            out=options.out or ".",
-            output_url=options.output_url or site,
-            site=site,
-            formats=options.format,
-            gzip=options.gzip,
-            merge_into=Path(options.merge_into) if options.merge_into else None,
-            force=options.force,
-            former_sites=[self.named_site] if self.named_site else [],
-        )
-
-    def remember_settings(self, extraction_key: str) -> None:
-        settings = {name: getattr(self.options, name) for name in (*_REMEMBERED, "sitemap")}
-        if self.options.overrides:
-            settings["overrides"] = str(Path(self.options.overrides).resolve())
-        self.store.remember(f"{self.command}-settings", settings)
-        self.store.remember(f"{self.command}-recipe", extraction_key)
+        is_staging = self.named_site and self.options.public_url
+        former_sites = [str(self.named_site)] if is_staging else []
+        return replace(_plan(self.options, site), former_sites=former_sites)
 
 
 @contextmanager
 def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
-    """For `crawl` and `audit`."""
-    target = parse_target(options.target)
+    """Open the job of `crawl` or `audit`."""
+    check_forget(options)
+    options, target = _without_url_secrets(options, parse_target(options.target))
     if target.path and not target.path.is_dir():
         raise UsageError(f"{target} is a file. Name a site or a folder, or use `vidmap inspect`.")
     path = Path(options.state) if options.state else target.state_file()
@@ -115,45 +109,77 @@ def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
         # Bad usage should leave no state file behind.
         _session(options, target)
     with ExitStack() as held:
-        store = held.enter_context(_open_store(path, holder))
-        crawled = store.recall("crawl-settings", dict[str, Any]) or {}
-        is_own = not target.url or is_known(store, target.url)
-        if options.public_url and command == "crawl" and is_own:
-            _keep_public_url(store, options.public_url)
-        elif not options.public_url and crawled.get("public_url") and is_own:
-            options = _inherit(options, crawled, ("public_url", "output_url"))
-        session = _session(options, target)
-        if command == "audit" and crawled and not _sees_the_same(store, crawled, session):
-            # It would see other pages than the crawl does, and the crawl must not publish those.
-            store = held.enter_context(_open_store(path.with_name(f"{path.name}.audit"), holder))
-        job = Job(command, options, store, Judging(options, command == "crawl"), target.url)
-        if command == "crawl":
-            held.enter_context(claim(job.plan(session.scope.site), holder))
+        state = held.enter_context(
+            open_state(path, holder, heals=True, is_default=not options.state)
+        )
+        if command == "audit":
+            yield _audit_job(state, options, target)
+            return
+        job, session = _crawl_job(state, options, target)
+        assert job.output
+        held.enter_context(closing(job.output))
+        held.enter_context(claim(job.plan(session.scope.site), holder))
         yield job, session
 
 
 @contextmanager
 def open_export(options: Options) -> Iterator[Job]:
-    path = saved_state(options)
-    with _open_store(path, "vidmap export") as store:
-        if options.target and (named := parse_target(options.target).url):
-            refuse_other_site(store, named)
-        if options.public_url:
-            _keep_public_url(store, options.public_url)
-        job = resume(store, "export", options)
-        with claim(job.plan(site_of(store)), "vidmap export"):
-            yield job
+    check_forget(options)
+    with ExitStack() as held:
+        state = held.enter_context(_open_saved(options, "vidmap export"))
+        destination = destinations.destination_of(state, options)
+        start = destinations.setup_to_export(state, destination, options)
+        given, options = options, destinations.options_for_saved(start, options)
+        if kept := settings_of(options).keys() - settings_of(given).keys():
+            flags = as_flags({name: start.settings[name] for name in sorted(kept)})
+            logger.warning("Keeping %s from earlier runs.", flags)
+        store = _store_of(state, start)
+        setup = setup_of(options, start.view)
+        output = held.enter_context(closing(Output(state, destination, setup)))
+        judging = Judging(options, publishes=True, main=state.main)
+        site = options.public_url or site_of(store)
+        plan = _plan(options, site)
+        held.enter_context(claim(plan, "vidmap export"))
+        is_foreign = StandIns(store).are_foreign_to(destination)
+        if is_foreign or site != store.site:
+            # The crawls that share these pages must find them as they left them.
+            store = held.enter_context(closing(store.copy()))
+            store.move_to(site)
+            if is_foreign:
+                output.lend_entries(plan, store, judging.providers)
+        yield Job("export", options, state, store, setup, judging, output)
 
 
-def resume(store: Store, command: str, options: Options) -> Job:
-    """Where `options` leave a setting open, the crawl that wrote the state supplies it."""
-    settings = (store.recall(key, dict[str, Any]) for key in _SETTINGS_KEYS)
-    remembered = next(filter(None, settings), {})
-    inherited = _inherit(options, remembered, _REMEMBERED)
-    # More exclusions never bring back what the crawl left out.
-    exclude = (*remembered.get("exclude", ()), *options.exclude)
-    options = replace(inherited, exclude=exclude)
-    return Job(command, options, store, Judging(options, publishes=True), store.site)
+@contextmanager
+def open_last_run(command: str, options: Options, path: Path) -> Iterator[Job]:
+    """Open, for reading, what the last crawl saw or, if there was none, the last audit."""
+    with open_state(path) as state:
+        crawled = destinations.last_crawled(state)
+        setup = (crawled and crawled.attempted) or state.last_audit() or Setup()
+        options = destinations.options_for_saved(setup, options)
+        store = state.saved_store(setup.view) or state.main
+        yield Job(command, options, state, store, setup, Judging(options, True, state.main))
+
+
+@contextmanager
+def open_publication(options: Options, holder: str) -> Iterator[tuple[Store, Plan, Destination]]:
+    """Give the main state file, a destination, and the plan by which it was last published.
+
+    The destination is the one that `-o` names. Without `-o` there must be no doubt about it.
+    """
+    with _open_saved(options, holder) as state:
+        destination = _published_destination(state, options)
+        place = destination.place
+        assert place
+        plan = Plan(
+            out=options.out if "://" in (options.out or "") and options.out else place.out,
+            output_url=place.output_url,
+            site=place.site,
+            formats=place.formats,
+            gzip=place.gzip,
+            merge_into=Path(place.merge_into) if place.merge_into else None,
+        )
+        yield state.main, plan, destination
 
 
 def site_of(store: Store) -> str:
@@ -177,33 +203,96 @@ def saved_state(options: Options) -> Path:
     return path
 
 
+def _crawl_job(state: State, options: Options, target: Target) -> tuple[Job, Session]:
+    destination = destinations.destination_of(state, options)
+    inherits = destinations.inherit_version_1(
+        state, destination, options, lambda: has_published_files(_plan(options, ""))
+    )
+    earlier = destination.setup
+    options = destinations.options_for_crawl(state, earlier, options, target)
+    options = destinations.with_known_public_url(state, options, target, is_audit=False)
+    session = _session(options, target)
+    view = view_of(session, destination.id)
+    destinations.refuse_missing_credentials(earlier, view, options)
+    judging = Judging(options, publishes=True, main=state.main)
+    # A run on what may be another site must not displace this one's pages.
+    is_own = is_known(state.main, session.scope.site, session.scope.base)
+    user = VERSION_1 if inherits else destination.id
+    store = state.store_for(view, version_1_key(session), user if is_own else None)
+    setup = setup_of(options, view)
+    output = Output(state, destination, setup)
+    return Job(
+        "crawl", options, state, store, setup, judging, output, target.url, inherits
+    ), session
+
+
+def _audit_job(state: State, options: Options, target: Target) -> tuple[Job, Session]:
+    options = destinations.with_known_public_url(state, options, target, is_audit=True)
+    session = _session(options, target)
+    view = destinations.view_to_audit(state, view_of(session, "audit"))
+    judging = Judging(options, main=state.main)
+    store = state.store_for(view, version_1_key(session))
+    setup = setup_of(options, view)
+    return Job("audit", options, state, store, setup, judging, None, target.url), session
+
+
 @contextmanager
-def _open_store(path: Path, holder: str) -> Iterator[Store]:
-    with (
-        hold(path.with_name(f"{path.name}.lock"), holder),
-        reporting_state_errors(path),
-        closing(Store.open(path)) as store,
-    ):
-        yield store
+def _open_saved(options: Options, holder: str) -> Iterator[State]:
+    with open_state(saved_state(options), holder) as state:
+        if options.target and (named := parse_target(options.target).url):
+            refuse_other_site(state.main, named)
+        yield state
 
 
-def _sees_the_same(store: Store, crawled: dict[str, Any], session: Session) -> bool:
-    has_more_seeds = not set(session.options.sitemap) <= set(crawled.get("sitemap", ()))
-    return store.recall("crawl-recipe", str) == session.extraction_key and not has_more_seeds
+def _store_of(state: State, setup: Setup) -> Store:
+    if not (store := state.saved_store(setup.view)):
+        raise RunError("The state no longer holds that crawl's pages. Run `vidmap crawl` again.")
+    return store
 
 
-def _keep_public_url(store: Store, public_url: str) -> None:
-    """From now on no export shows the staging address, whatever becomes of this command."""
-    for key in _SETTINGS_KEYS:
-        if settings := store.recall(key, dict[str, Any]):
-            store.remember(key, settings | {"public_url": public_url})
-            store.move_to(public_url)
-    store.commit()
+def _published_destination(state: State, options: Options) -> Destination:
+    named = destinations.published_at(state, options.out or ".")
+    if named and named.place:
+        return named
+    published = [each for each in state.destinations.all() if each.place]
+    crawled = [each for each in published if each.source is None] or published
+    if options.out or not crawled:
+        where = " to that folder" if options.out else ""
+        raise RunError(f"Nothing has been published{where} yet. Run `vidmap crawl` first.")
+    if len(crawled) > 1:
+        places = ", ".join(sorted({each.place.out for each in crawled if each.place}))
+        raise UsageError(f"This site is published in several places. Name one with -o: {places}.")
+    return crawled[0]
 
 
-def _inherit(options: Options, remembered: dict[str, Any], names: tuple[str, ...]) -> Options:
-    unset = [name for name in names if name in remembered and not getattr(options, name)]
-    return replace(options, **{name: remembered[name] for name in unset})
+def _plan(options: Options, site: str) -> Plan:
+    return Plan(
+        out=options.out or ".",
+        output_url=options.output_url or site,
+        site=site,
+        formats=options.format,
+        gzip=options.gzip,
+        merge_into=Path(options.merge_into) if options.merge_into else None,
+        force=options.force,
+        feed_title=options.feed_title,
+        extra_files=key_file(options.indexnow_key),
+    )
+
+
+def _without_url_secrets(options: Options, target: Target) -> tuple[Options, Target]:
+    secrets, sitemaps = [], []
+    if target.url:
+        url, secret = split_secrets(target.url)
+        target = replace(target, url=url)
+        secrets.append(secret)
+    for given in options.sitemap:
+        # A sitemap may be named by its path on the site.
+        in_full = given.startswith("/") and absolute(given, target.url or options.public_url)
+        plain, secret = split_secrets(in_full or given, for_sitemaps=True)
+        sitemaps.append(plain if secret else given)
+        secrets.append(secret)
+    found = tuple(filter(None, secrets))
+    return replace(options, target=str(target), sitemap=tuple(sitemaps), url_secrets=found), target
 
 
 def _session(options: Options, target: Target) -> Session:

@@ -1,58 +1,58 @@
-"""Whether a state file belongs to the site at hand, by the addresses that it has been used with."""
+"""Tell whether a state belongs to the site at hand, by the URLs that it has been used with.
+
+The functions take the main state file, which holds those URLs for all views.
+"""
 
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from crawler.config.scope import Scope
-from pipelines.errors import RunError
+from pipelines.errors import RefusedError, RunError
 from pipelines.store import Store
 from pipelines.urls import bare_host, host_of, origin_of
 
 # Preview deployments bring a new one each time.
-_MOST_ADDRESSES = 20
+_MOST_SITES = 20
 
 
-def is_known(store: Store, *urls: str) -> bool:
-    return not store.site or not _names([store.site, *_addresses_of(store)]).isdisjoint(
-        _names(urls)
-    )
+def is_known(main: Store, *urls: str) -> bool:
+    return not main.site or not _names([main.site, *_sites_of(main)]).isdisjoint(_names(urls))
 
 
-def refuse_other_site(store: Store, *urls: str) -> None:
-    if not is_known(store, *urls):
+def refuse_other_site(main: Store, *urls: str) -> None:
+    if not is_known(main, *urls):
         raise RunError(
-            f"The state file belongs to {store.site}, not to {host_of(urls[0])}. "
+            f"The state file belongs to {main.site}, not to {host_of(urls[0])}. "
             "Name another file with --state."
         )
 
 
-def refuse_detour(store: Store, named: str, landed: str) -> None:
-    """A temporary redirect to a new host leads to a maintenance or login page, not to the site."""
-    known = _addresses_of(store)
+def refuse_new_host(main: Store, named: str, landed: str, is_temporary: bool) -> None:
+    """Stop before a maintenance page, a login page or a parked domain is taken for the site."""
+    known = _sites_of(main)
     if known and bare_host(landed) not in map(bare_host, (*known, named)):
-        raise RunError(
-            f"{host_of(named)} redirects temporarily to {host_of(landed)}. Nothing was replaced.\n"
+        raise RefusedError(
+            f"{host_of(named)} redirects {'temporarily' if is_temporary else 'permanently'} to"
+            f" {host_of(landed)}. Nothing was replaced.\n"
             "Run again when the site is back or, if it has moved, crawl with --force."
         )
 
 
-def claim_for(store: Store, scope: Scope, named: str | None) -> None:
+def claim_for(main: Store, scope: Scope, named: str | None) -> None:
     current = [scope.site, scope.base, *([f"{origin_of(named)}/"] if named else [])]
-    refuse_other_site(store, *reversed(current))
-    store.move_to(scope.site)
-    addresses = dict.fromkeys(current + _addresses_of(store))
-    store.remember("addresses", list(addresses)[:_MOST_ADDRESSES])
+    refuse_other_site(main, *reversed(current))
+    main.remember("addresses", list(dict.fromkeys(current + _sites_of(main)))[:_MOST_SITES])
 
 
-def staging_addresses(store: Store, site: str) -> list[str]:
-    return [each for each in _addresses_of(store) if bare_host(each) != bare_host(site)]
+def staging_sites(main: Store, site: str) -> list[str]:
+    return [each for each in _sites_of(main) if bare_host(each) != bare_host(site)]
 
 
-def _addresses_of(store: Store) -> list[str]:
-    """Under which the site was named, fetched or published, the latest first."""
-    return store.recall("addresses", list[str]) or []
+def _sites_of(main: Store) -> list[str]:
+    """List the URLs under which the site was named, fetched or published, the latest first."""
+    return main.recall("addresses", list[str]) or []
 
 
 def _names(urls: Iterable[str]) -> set[str]:
-    """A development server changes its port as it pleases."""
+    """Ports are left out, because a development server changes its port as it pleases."""
     return {(urlsplit(url).hostname or "").removeprefix("www.") for url in urls}

@@ -2,6 +2,7 @@
 
 from crawler.fetch.checks import is_allowed
 from crawler.net.session import Session
+from exporters.publish.steady import SteadyUrls
 from pipelines.model.checks import CheckRequest
 from pipelines.model.page import Page
 from pipelines.model.tasks import Kind
@@ -10,7 +11,10 @@ from pipelines.store import Store
 
 
 class WantedChecks:
-    def __init__(self, store: Store, judge: Judge, session: Session) -> None:
+    def __init__(
+        self, store: Store, judge: Judge, session: Session, steady: SteadyUrls | None
+    ) -> None:
+        self._steady = steady
         self._store = store
         self._judge = judge
         self._session = session
@@ -44,6 +48,9 @@ class WantedChecks:
                 self._frameless.add(page.url)
             else:
                 awaited |= self._want(want)
+        for want in self._steady.check_requests(page) if self._steady else ():
+            if self._is_allowed(want):
+                awaited |= self._store.checks.recheck(want)
         return awaited
 
     def _queue_listed(self) -> None:

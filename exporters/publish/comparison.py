@@ -1,163 +1,166 @@
-"""What differs between the published videos and the new ones, worked out on disk.
+"""Work out what differs between the published videos and the new ones, and what is worse."""
 
-The unit is a video on a page. Each new listing can stand in for only one old one, so a video
-that stays on one of its hundred pages has still left ninety-nine.
-"""
-
-import hashlib
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 
-import msgspec
-
-from exporters.publish.plan import Changes
-from pipelines.model.video import Entry, Video
-from pipelines.store.scratch import scratch_database
-from pipelines.urls import absolute, bare_host
-
-KeysOf = Callable[[Video], list[str]]
-Explain = Callable[[str, list[str]], tuple[bool, str]]
-# The row id, loc, title, content_loc and player_loc.
-Listing = tuple[int, str, str | None, str | None, str | None]
+from exporters.publish.baseline import Baseline
+from exporters.publish.entry_table import EntryTable
+from exporters.publish.fates import Fates, Removal
+from exporters.publish.matching import Listing, Matching
+from exporters.publish.plan import MAX_SAMPLES, Change, Changes
+from pipelines.model.video import Video
 
 MAX_LOST_LOCS = 100_000
-_MAX_CAUSES = 3
-_SCHEMA = """
-    PRAGMA journal_mode = OFF;
-    CREATE TABLE old (digest BLOB, loc, title, content_loc, player_loc);
-    CREATE TABLE new (digest BLOB, loc, title, content_loc, player_loc);
-    CREATE TABLE clue (text, listing, PRIMARY KEY (text, listing)) WITHOUT ROWID;
-    CREATE TABLE matched_old (listing INTEGER PRIMARY KEY);
-    CREATE TABLE matched_new (listing INTEGER PRIMARY KEY);
-    CREATE TABLE lost (loc, why);
-"""
-
-
-@dataclass(frozen=True)
-class Cause:
-    why: str
-    count: int
-    example: str
+# A value that this many videos have is the site's boilerplate.
+MIN_SHARED = 3
+# A page with more videos than this was no video's own page.
+MAX_ON_OWN_PAGE = 4
+_OWN_FIELDS = {"title": "title", "description": "description", "thumbnail_loc": "thumbnail"}
 
 
 @dataclass
 class Comparison:
+    # How many videos are published now.
+    before: int = 0
     added: Changes = field(default_factory=Changes)
     changed: Changes = field(default_factory=Changes)
     removed: Changes = field(default_factory=Changes)
-    # How many videos are published now.
-    before: int = 0
-    # How many of the removed did not go deliberately, their pages, and the main causes.
-    lost: int = 0
-    lost_locs: list[str] = field(default_factory=list)
-    causes: list[Cause] = field(default_factory=list)
-    # The hosts of the old listings that are not among the new ones.
-    old_hosts: set[str] = field(default_factory=set)
+    # See `Tally`.
+    worsened: int = 0
+    deleted: int = 0
+    gained: int = 0
+    # Of the worsened and deleted, how many are still listed in some form.
+    degraded: int = 0
+    # How many were worsened or deleted for each cause, and a page that shows it.
+    causes: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+    harmed_locs: set[str] = field(default_factory=set)
 
 
-def compare(
-    old: Iterable[Entry], new: Iterable[Entry], keys_of: KeysOf, explain: Explain
-) -> Comparison:
-    """Everything but `before`. Listings that are in both may be left out of both."""
-    with closing(scratch_database()) as database:
-        database.executescript(_SCHEMA)
-        for side, entries in (("old", old), ("new", new)):
-            database.executemany(f"INSERT INTO {side} VALUES (?, ?, ?, ?, ?)", _rows(entries))
-        for side, other in (("old", "new"), ("new", "old")):
-            database.execute(
-                f"INSERT INTO matched_{side} SELECT rowid FROM {side}"
-                f" WHERE digest IN (SELECT digest FROM {other})"
-            )
-        return _Matching(database, keys_of).run(explain)
+def compare(old: Baseline, new: EntryTable, fates: Fates) -> Comparison:
+    if not old.videos:
+        return Comparison(added=_all_of(new))
+    with closing(Matching(old.unlike(new), new.unlike(old), old.fields, fates.keys_of)) as matching:
+        return _Comparer(_Side(old), _Side(new), fates).run(matching)
 
 
-def _rows(entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
-    for entry in entries:
-        for video in entry.videos:
-            digest = hashlib.blake2b(msgspec.msgpack.encode((entry.loc, video)), digest_size=12)
-            yield digest.digest(), entry.loc, video.title, video.content_loc, video.player_loc
+def _all_of(entries: EntryTable) -> Changes:
+    listings = (Change(entry.loc, video.title) for entry in entries for video in entry.videos)
+    return Changes(entries.videos, list(islice(listings, MAX_SAMPLES)))
 
 
-class _Matching:
-    """Pairs the listings that are not identical, by ever weaker clues."""
+class _Side:
+    """What all the old, or all the new, videos have in common. It is counted only on demand."""
 
-    def __init__(self, database: sqlite3.Connection, keys_of: KeysOf) -> None:
-        self._database = database
-        self._keys_of = keys_of
-        self._result = Comparison()
+    def __init__(self, entries: EntryTable) -> None:
+        self.entries = entries
 
-    def run(self, explain: Explain) -> Comparison:
-        result = self._result
-        result.old_hosts = {host_of_loc(listing[1]) for listing in self._unmatched("old")}
-        for clues_of in (self._same_page_and_video, self._same_path_and_title, self._keys):
-            self._pair(clues_of)
-        for _, loc, title, _, _ in self._unmatched("new"):
-            result.added.note(loc, title)
-        for listing in self._unmatched("old"):
-            _, loc, title, _, _ = listing
-            deliberate, why = explain(loc, self._keys(listing))
-            result.removed.note(loc, title, why)
-            if not deliberate:
-                result.lost += 1
-                self._database.execute("INSERT INTO lost VALUES (?, ?)", (loc, why))
-        causes = "SELECT why, count(*), min(loc) FROM lost GROUP BY why ORDER BY 2 DESC, 1 LIMIT ?"
-        result.causes = [Cause(*row) for row in self._database.execute(causes, [_MAX_CAUSES])]
-        locs = "SELECT DISTINCT loc FROM lost ORDER BY loc LIMIT ?"
-        result.lost_locs = [loc for (loc,) in self._database.execute(locs, [MAX_LOST_LOCS])]
-        return result
+    def videos_with(self, name: str, video: Video) -> int:
+        """Count the videos that have this one's value in a field."""
+        return self._values[hash((name, getattr(video, name)))]
 
-    def _keys(self, listing: Listing) -> list[str]:
-        _, _, title, content_loc, player_loc = listing
-        return self._keys_of(Video(title=title, content_loc=content_loc, player_loc=player_loc))
-
-    def _same_page_and_video(self, listing: Listing) -> list[str]:
-        return [f"{listing[1]} {key}" for key in self._keys(listing)]
-
-    def _same_path_and_title(self, listing: Listing) -> list[str]:
-        """A video under a new CDN address, or on a site that moved to https or www."""
-        return [f"{listing[1].split('/', 3)[-1]} {listing[2]}"]
-
-    def _pair(self, clues_of: Callable[[Listing], list[str]]) -> None:
-        if not (next(self._unmatched("old"), None) and next(self._unmatched("new"), None)):
-            return
-        self._database.execute("DELETE FROM clue")
-        self._database.executemany(
-            "INSERT OR IGNORE INTO clue VALUES (?, ?)",
-            (
-                (clue, listing[0])
-                for listing in self._unmatched("new")
-                for clue in clues_of(listing)
-            ),
+    @cached_property
+    def _values(self) -> Counter[int]:
+        return Counter(
+            hash((name, getattr(video, name))) for video in self._videos() for name in _OWN_FIELDS
         )
-        for listing in self._unmatched("old"):
-            if successor := next(filter(None, map(self._take, clues_of(listing))), None):
-                self._database.execute("INSERT INTO matched_old VALUES (?)", [listing[0]])
-                self._result.changed.note(*successor)
 
-    def _take(self, clue: str) -> tuple[str, str | None] | None:
-        """The loc and title of a new listing that has this clue and was still free."""
-        execute = self._database.execute
-        while found := execute(
-            "SELECT listing, loc, title FROM clue JOIN new ON new.rowid = listing"
-            " WHERE text = ? LIMIT 1",
-            [clue],
-        ).fetchone():
-            listing, loc, title = found
-            execute("DELETE FROM clue WHERE text = ? AND listing = ?", (clue, listing))
-            if execute("INSERT OR IGNORE INTO matched_new VALUES (?)", [listing]).rowcount:
-                return loc, title
+    def _videos(self) -> Iterator[Video]:
+        return (video for entry in self.entries for video in entry.videos)
+
+
+class _Comparer:
+    def __init__(self, old: _Side, new: _Side, fates: Fates) -> None:
+        self._old = old
+        self._new = new
+        self._fates = fates
+        self._result = Comparison(before=old.entries.videos)
+        # For each page, the different videos that are new to it and have replaced none yet.
+        self._newcomers: Counter[str] = Counter()
+
+    def run(self, matching: Matching) -> Comparison:
+        self._note_added(matching.added())
+        for old, new in matching.changed():
+            self._note_changed(old, new)
+        for listing in matching.removed():
+            self._note_removed(listing)
+        self._result.gained += self._newcomers.total()
+        return self._result
+
+    def _note_added(self, listings: Iterator[Listing]) -> None:
+        # One trailer that turns up on every page is one gain.
+        seen: set[int] = set()
+        for listing in listings:
+            self._result.added.note(listing.loc, listing.video.title)
+            identity = hash(tuple(self._fates.keys_of(listing.video)[:1]))
+            if identity not in seen:
+                seen.add(identity)
+                self._newcomers[listing.loc] += 1
+
+    def _note_changed(self, old: Listing, new: Listing) -> None:
+        self._result.changed.note(new.loc, new.video.title)
+        if self._is_pushed_onto_list(old, new):
+            removal, why = self._fates.fate_of(old.loc, old.video)
+            why = f"pushed onto a list because its own {why}" if why.startswith("page") else why
+            self._harm(old.loc, why, removal, is_listed=True)
+        elif flaw := self._fallback(old, new):
+            self._harm(old.loc, flaw, is_listed=True)
+        elif _is_gathered(new, old) or any(_fallbacks(new, self._new, old, self._old)):
+            self._result.gained += 1
+
+    def _note_removed(self, listing: Listing) -> None:
+        removal, why = self._fates.fate_of(listing.loc, listing.video)
+        self._result.removed.note(listing.loc, listing.video.title, why)
+        if removal is not Removal.INTENDED and self._newcomers[listing.loc]:
+            # The page has another video in its place.
+            self._newcomers[listing.loc] -= 1
+        else:
+            self._harm(listing.loc, why, removal)
+
+    def _harm(
+        self, loc: str, why: str, removal: Removal = Removal.LOST, is_listed: bool = False
+    ) -> None:
+        if removal is Removal.INTENDED:
+            return
+        result = self._result
+        result.deleted += removal is Removal.DELETED
+        result.worsened += removal is Removal.LOST
+        result.degraded += is_listed
+        result.causes[why] += 1
+        result.examples.setdefault(why, loc)
+        if len(result.harmed_locs) < MAX_LOST_LOCS:
+            result.harmed_locs.add(loc)
+
+    def _is_pushed_onto_list(self, old: Listing, new: Listing) -> bool:
+        if old.loc == new.loc or old.path == new.path:
+            return False
+        return _is_gathered(old, new) or (old.videos_on_page == 1 and self._fates.is_list(new.loc))
+
+    def _fallback(self, old: Listing, new: Listing) -> str | None:
+        for name in _fallbacks(old, self._old, new, self._new):
+            if not self._fates.is_users_value(new.loc, new.video, name):
+                return f"{_OWN_FIELDS[name]} fell back to boilerplate"
         return None
 
-    def _unmatched(self, side: str) -> Iterator[Listing]:
-        return self._database.execute(
-            f"SELECT rowid, loc, title, content_loc, player_loc FROM {side}"
-            f" WHERE rowid NOT IN (SELECT listing FROM matched_{side}) ORDER BY rowid"
-        )
+
+def _is_gathered(old: Listing, new: Listing) -> bool:
+    """Tell whether a video has left its own page for one that holds many more."""
+    is_fuller = new.videos_on_page >= 2 * old.videos_on_page
+    return is_fuller and old.videos_on_page <= MAX_ON_OWN_PAGE and old.path != new.path
 
 
-def host_of_loc(loc: str) -> str:
-    """The host and port of a URL as anyone wrote it, without `www.`."""
-    url = absolute(loc)
-    return bare_host(url) if url else ""
+def _fallbacks(old: Listing, old_side: _Side, new: Listing, new_side: _Side) -> Iterator[str]:
+    """Give the fields in which a value of the video's own has made way for boilerplate."""
+    for name in _OWN_FIELDS:
+        if getattr(old.video, name) == getattr(new.video, name):
+            continue
+        had, has = old_side.videos_with(name, old.video), new_side.videos_with(name, new.video)
+        if name == "description" and old.video.description == old.video.title:
+            continue
+        is_title = name == "description" and new.video.description == new.video.title
+        if has >= max(MIN_SHARED, 2 * had + 1) or (is_title and had < MIN_SHARED):
+            yield name

@@ -8,6 +8,8 @@ from itertools import chain
 from typing import Protocol
 from zlib import crc32
 
+from msgspec.structs import replace
+
 from exporters.formats import Format
 from exporters.publish.folders import Folder
 from exporters.publish.plan import Plan
@@ -26,7 +28,6 @@ class FileSet:
     folder: Folder
     format: Format
     files: list[File]
-    videos: int
     # Where the entry file is served.
     url: str
     # Files that vidmap wrote earlier and that these replace.
@@ -46,32 +47,36 @@ class Splitter:
         self._format = format
         self._plan = plan
         self._spool = spool
-        self._head = format.head(plan.site).encode()
+        self._head = format.head(plan.site, plan.feed_title).encode()
         self._tail = format.tail.encode()
         self._room = plan.max_bytes - len(self._head) - len(self._tail)
         # For each entry: the bytes and the URLs before it, and a hash of its loc.
         self._offsets = array("Q", [spool.size])
         self._urls = array("I", [0])
         self._ranks = array("I")
-        self.videos = 0
 
     def add(self, entry: Entry) -> None:
-        rendered = self._format.render(entry).encode()
+        entry = self._format.holds(entry)
+        if not entry.videos:
+            return
+        # Formats with a separator are never split, so only their first entry goes without.
+        separator = self._format.separator if self._ranks else ""
+        rendered = (separator + self._format.render(entry)).encode()
         urls = self._format.urls_in(entry) if self._format.urls_in else 0
         if not self._fits(urls, len(rendered)) and len(entry.videos) > 1:
             kept = entry.videos[: len(entry.videos) // 2]
             logger.warning("%s has too many videos for one file: trying %d", entry.loc, len(kept))
-            self.add(Entry(entry.loc, kept, entry.lastmod))
+            self.add(replace(entry, videos=kept))
             return
         self._spool.append(rendered)
         self._offsets.append(self._spool.size)
         self._urls.append(self._urls[-1] + urls)
         self._ranks.append(crc32(entry.loc.encode()))
-        self.videos += len(entry.videos)
 
     def contents(self) -> list[Content]:
         if not self._ranks:
-            return []
+            # An empty sitemap is invalid, but empty markup must replace the stale one.
+            return [] if self._format.urls_in else [self._content(0, 0)]
         return [self._content(start, end) for start, end in self._ranges(0, len(self._ranks))]
 
     def _ranges(self, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -120,7 +125,7 @@ class FileDraft:
             files = [File(name, content, zipped) for content in contents]
         url = self._plan.output_url + name
         obsolete = self._obsolete({file.name for file in files}) if self._format.urls_in else []
-        return FileSet(self._folder, self._format, files, self._splitter.videos, url, obsolete)
+        return FileSet(self._folder, self._format, files, url, obsolete)
 
     def _obsolete(self, keep: set[str]) -> list[str]:
         twin = self._format.entry_name(not self._plan.gzip)

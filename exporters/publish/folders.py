@@ -58,6 +58,9 @@ class Folder(ABC):
             return False
         return self._content_of(file.name) == (address_of(file.content()), file.gzip)
 
+    def has(self, name: str, content_hash: str) -> bool:
+        return self.exists(name) and self._content_of(name)[0] == content_hash
+
     def own_files(self, pattern: re.Pattern[str], keep: set[str], subfolder: str = "") -> list[str]:
         """Addressed files other than `keep`. The pattern's group is the address."""
         matches = (pattern.fullmatch(name) for name in self.names(subfolder) if name not in keep)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from exporters.publish.assets import frame_name, thumbnail_name
 from exporters.publish.folders import Folder
 from exporters.publish.plan import Plan
-from exporters.publish.publisher import open_folder
+from exporters.publish.remote import open_folder
 from pipelines.model.checks import Check, State
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Entry, Video

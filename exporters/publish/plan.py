@@ -1,12 +1,13 @@
 """What to publish and where, and what came of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from exporters.formats import FORMATS, Format
 from exporters.formats.limits import MAX_BYTES, MAX_URLS
+from pipelines.model.destination import Tally
 
-MAX_LOST_SHARE = 0.25
 MAX_SAMPLES = 300
 
 
@@ -21,14 +22,22 @@ class Plan:
     gzip: bool = False
     merge_into: Path | None = None
     force: bool = False
-    max_lost_share: float = MAX_LOST_SHARE
-    # Files that the entries name. Name them with `exporters.assets.thumbnail_name`.
-    # One without content is only kept.
+    feed_title: str | None = None
+    # Small files to keep beside the sitemap, by name. They are never deleted.
+    extra_files: Mapping[str, bytes] = field(default_factory=dict)
+    # The frames that the entries name, each by `assets.thumbnail_name`. One that comes without
+    # content is kept if it is there.
     assets: Iterable[tuple[str, bytes | None]] = ()
-    # Where the site was before it moved, so that files which list it there are still its own.
+    # The staging site that `site` replaces. Files that still list it are not another site's.
     former_sites: Sequence[str] = ()
     max_urls: int = MAX_URLS
     max_bytes: int = MAX_BYTES
+
+    @property
+    def own_formats(self) -> list[Format]:
+        """The formats that go to the output folder."""
+        names = set(self.formats) - ({"sitemap"} if self.merge_into else set())
+        return [format for name, format in FORMATS.items() if name in names]
 
 
 @dataclass(frozen=True)
@@ -59,11 +68,12 @@ class Publication:
     added: Changes
     changed: Changes
     removed: Changes
-    # How many of the removed did not go deliberately.
-    lost: int
+    tally: Tally
     # For the robots.txt line. None if only tables were asked for.
     sitemap_url: str | None
     # Paths or URLs, without the assets.
     written: list[str]
     unchanged: list[str]
     deleted: list[str]
+    # The hash of each file of the first format, by name.
+    hashes: dict[str, str]

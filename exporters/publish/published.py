@@ -1,23 +1,26 @@
 """The files that are published now, whoever wrote them."""
 
+import io
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
+from typing import IO
 from urllib.parse import unquote
 
-from exporters.formats import Format
+from exporters.formats import FORMATS, Format
 from exporters.publish.folders import Folder
-from exporters.read.sitemaps import Child
-from exporters.xmlio.reading import SitemapError
+from exporters.publish.merge.document import OWN_PAGE, OWN_VIDEOS, Document
+from exporters.read.sitemaps import Child, is_written_by_vidmap
+from exporters.xmlio.reading import SitemapError, open_unzipped
 from pipelines.model.video import Entry
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
-class Published:
+class PublishedFiles:
     """An entry file and, if it is an index, the files that it lists."""
 
     folder: Folder
@@ -44,14 +47,17 @@ class Published:
                     queue.append(child)
         return members
 
-    def entries(self, names: Iterable[str]) -> Iterator[Entry]:
-        """As much as can be read."""
-        for name in names:
-            yield from (record for record in self._records(name) if isinstance(record, Entry))
+    def entries(self) -> Iterator[Entry]:
+        """Give the pages that have videos, as far as the files can be read."""
+        for name in self.members():
+            yield from self._entries_in(name)
 
     def warn_of_damage(self) -> None:
         for name, cause in self.damage.items():
             logger.warning("%s could not be read in full: %s", self.folder.address(name), cause)
+
+    def _entries_in(self, name: str) -> Iterator[Entry]:
+        return (each for each in self._records(name) if isinstance(each, Entry) and each.videos)
 
     def _records(self, name: str) -> Iterator[Entry | Child]:
         with self.folder.open(name) as stream:
@@ -59,6 +65,32 @@ class Published:
                 yield from self.format.read(stream)
             except SitemapError as error:
                 self.damage[name] = str(error)
+
+
+class MergedFiles(PublishedFiles):
+    """Another tool's sitemap, of which only the videos that vidmap added count."""
+
+    def _entries_in(self, name: str) -> Iterator[Entry]:
+        try:
+            with self.folder.open(name) as stream:
+                return merged_entries(stream)
+        except SitemapError:
+            # A feed or a text file that the index lists.
+            return iter(())
+
+
+def merged_entries(stream: IO[bytes]) -> Iterator[Entry]:
+    """Give the entries that vidmap put in one file of another tool's sitemap."""
+    data = open_unzipped(stream).read()
+    if is_written_by_vidmap(data):
+        return _with_videos(data)
+    own = {item.loc for item in Document(data).items if item.comment in (OWN_VIDEOS, OWN_PAGE)}
+    return (entry for entry in _with_videos(data) if entry.loc in own) if own else iter(())
+
+
+def _with_videos(data: bytes) -> Iterator[Entry]:
+    records = FORMATS["sitemap"].read(io.BytesIO(data))
+    return (record for record in records if isinstance(record, Entry) and record.videos)
 
 
 def _is_child(record: Entry | Child) -> bool:

@@ -6,9 +6,11 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO
+from urllib.parse import unquote
 
-from exporters.publish.folders import TEMPORARY_SUFFIX, Folder
+from exporters.publish.folders import TEMPORARY_SUFFIX, Folder, LocalFolder
 from exporters.publish.staging import File
 from exporters.xmlio.reading import chunks_of, stream_of
 from pipelines.errors import RunError, UsageError
@@ -27,7 +29,7 @@ _READ_BLOCK_BYTES = 8 * 2**20
 
 class RemoteFolder(Folder):
     def __init__(self, url: str) -> None:
-        self._shown = re.sub(r"(?<=://)[^/]*@", "", url).rstrip("/")
+        self._shown = without_password(url)
         self._type_option = _OBJECT_STORES.get(url.partition("://")[0])
         self._prepared: list[File] = []
         try:
@@ -140,3 +142,21 @@ class RemoteFolder(Folder):
         return RunError(
             f"Cannot {action} {self.address(name)}: {cause}. Check the address and the credentials."
         )
+
+
+def open_folder(out: str) -> Folder:
+    """Open the folder that `-o` names, whether it is remote or not."""
+    if out.lower().startswith(("http://", "https://")):
+        raise UsageError("-o takes a folder or a bucket. Give its web address with --output-url.")
+    path = local_path(out)
+    return LocalFolder(path) if path else RemoteFolder(out)
+
+
+def local_path(out: str) -> Path | None:
+    if out.startswith("file://"):
+        return Path(unquote(out.removeprefix("file://")))
+    return None if "://" in out else Path(out)
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", url).rstrip("/")

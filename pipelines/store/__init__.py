@@ -1,4 +1,4 @@
-"""One SQLite file per site: tasks, pages, sightings and check results."""
+"""What crawls have seen of a site under one view: tasks, pages, sightings and check results."""
 
 import sqlite3
 from pathlib import Path
@@ -59,19 +59,35 @@ class Store:
     def remember(self, key: str, value: object) -> None:
         self.db.execute("REPLACE INTO meta VALUES (?, ?)", (key, encode(value)))
 
+    def forget(self, key: str) -> None:
+        self.db.execute("DELETE FROM meta WHERE key = ?", (key,))
+
+    def forget_pages(self) -> None:
+        """Forget everything that crawls have seen and checked."""
+        self.db.execute("DELETE FROM tasks")
+        self.db.execute("UPDATE runs SET ended_at = coalesce(ended_at, started_at)")
+        self.tasks.forget_ids()
+
+    def copy(self) -> Self:
+        """Make a temporary copy, which can be changed without harm to later runs."""
+        db = connect(None)
+        self.db.backup(db)
+        return type(self)(db)
+
     @property
     def site(self) -> str | None:
-        """The public address that every stored URL of the site starts with."""
+        """The public URL with which every stored URL of the site starts."""
         return self.recall("site", str)
 
     def move_to(self, site: str) -> None:
+        """Rewrite the stored URLs for a site that is now published at another URL."""
         if self.site not in (None, site):
             rewrite = Rewriter(str(self.site), site)
             self.db.create_function("moved", 1, lambda text: text and rewrite.text(text))
             for table, columns in _COLUMNS_WITH_URLS.items():
                 changes = ", ".join(f"{column} = moved({column})" for column in columns)
                 self.db.execute(f"UPDATE OR IGNORE {table} SET {changes}")
-            # A page may go on naming the old address, so the next crawl reads each afresh.
+            # A page may go on naming the old URL, so the next crawl reads each afresh.
             self.db.execute("UPDATE pages SET recipe = NULL")
             self.tasks.forget_ids()
         self.remember("site", site)

@@ -1,5 +1,6 @@
 """Records as the JSON text that the state file holds."""
 
+import json
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
@@ -16,6 +17,15 @@ def encode(record: object) -> str:
 def decode(text: str, shape: type[T]) -> T:
     record: T = _decoder(shape)(text)  # type: ignore[arg-type]
     return record
+
+
+def encode_with_paths(record: object) -> str:
+    """Encode a record that may hold a path with undecodable bytes, which msgspec refuses."""
+    return json.dumps(msgspec.to_builtins(record))
+
+
+def decode_with_paths(text: str, shape: type[T]) -> T:
+    return msgspec.convert(json.loads(text), shape)
 
 
 @cache

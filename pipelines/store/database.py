@@ -1,22 +1,37 @@
-"""Opening the state file, refusing one that is not ours, and saying why one fails."""
+"""Open a state file, migrate it, and deal with one that is foreign or damaged."""
 
+import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pipelines.errors import RunError
 from pipelines.store.schema import APPLICATION_ID, MIGRATIONS
 from pipelines.store.scratch import is_disk_failure, primary_code
 
+logger = logging.getLogger(__name__)
+
+# For RETURNING, and for ON CONFLICT without a target.
+MIN_SQLITE = (3, 35)
+_MAGIC = b"SQLite format 3\0"
+_HEADER_BYTES = 100
 _APPLICATION_ID_BYTES = slice(68, 72)
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_FILE_SUFFIXES = ("", "-wal", "-shm")
 
 
 def connect(path: Path | None) -> sqlite3.Connection:
-    if path:
-        _refuse_foreign(path)
+    """Open a state file or, with no path, a temporary one that SQLite deletes itself."""
+    if sqlite3.sqlite_version_info < MIN_SQLITE:
+        raise RunError(
+            f"vidmap needs SQLite {'.'.join(map(str, MIN_SQLITE))} or later, and this Python has"
+            f" {sqlite3.sqlite_version}. Update SQLite, or use a newer build of Python."
+        )
+    if path and (header := _header_of(path)) and not _is_ours(header):
+        raise RunError(f"{path} is not a vidmap state file. Name another file with --state.")
     # One thread at a time uses it, but not always the one that opened it.
-    db = sqlite3.connect(path or ":memory:", check_same_thread=False)
+    db = sqlite3.connect(path or "", check_same_thread=False)
     try:
         _migrate(db, path)
         db.executescript(
@@ -34,9 +49,30 @@ def connect(path: Path | None) -> sqlite3.Connection:
     return db
 
 
+def set_aside_if_damaged(path: Path, is_own_name: bool) -> None:
+    """Rename a damaged state file to NAME.damaged, so that the run can start a new one.
+
+    A file at a path that the user chose is left alone if it may be another program's.
+    """
+    header = _header_of(path)
+    if not header or not (is_own_name or _is_ours(header)) or _is_sound(path):
+        return
+    aside = path.with_name(f"{path.name}.damaged")
+    delete_database(aside)
+    for suffix in _FILE_SUFFIXES:
+        if (file := Path(f"{path}{suffix}")).exists():
+            file.rename(f"{aside}{suffix}")
+    logger.warning("%s is damaged. It is now %s, and this run starts a new one.", path, aside.name)
+
+
+def delete_database(path: Path) -> None:
+    for suffix in _FILE_SUFFIXES:
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
 @contextmanager
 def reporting_state_errors(path: Path) -> Iterator[None]:
-    """An error that the user cannot mend is a fault of vidmap's, and passes as it is."""
+    """Turn the SQLite errors that a user can mend into messages. Others are faults of vidmap."""
     try:
         yield
     except sqlite3.Error as error:
@@ -49,19 +85,41 @@ def reporting_state_errors(path: Path) -> Iterator[None]:
             raise RunError(
                 f"Another program has locked {path}. Close it, and run again."
             ) from error
-        if primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise RunError(f"{path} is damaged: {error}. Delete it, and crawl again.") from error
+        if primary_code(error) in _DAMAGE_CODES:
+            raise RunError(
+                f"{path} is damaged: {error}. The next crawl sets it aside and starts a new one."
+            ) from error
         raise
 
 
-def _refuse_foreign(path: Path) -> None:
+def _header_of(path: Path) -> bytes:
     # SQLite itself may write to a database that it merely opens, so read the header directly.
     if not path.exists():
-        return
+        return b""
     with path.open("rb") as file:
-        header = file.read(100)
-    if header and int.from_bytes(header[_APPLICATION_ID_BYTES]) != APPLICATION_ID:
-        raise RunError(f"{path} is not a vidmap state file. Name another file with --state.")
+        return file.read(_HEADER_BYTES)
+
+
+def _is_ours(header: bytes) -> bool:
+    """A header that is cut short, or that a crash filled with zeros, is no other program's."""
+    if len(header) < _HEADER_BYTES:
+        return _MAGIC.startswith(header[: len(_MAGIC)])
+    return not any(header) or int.from_bytes(header[_APPLICATION_ID_BYTES]) == APPLICATION_ID
+
+
+def _is_sound(path: Path) -> bool:
+    if path.stat().st_size < _HEADER_BYTES:
+        return False
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            return bool(db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
+    except UnicodeDecodeError:
+        # SQLite's message quoted the damaged part of the schema.
+        return False
+    except sqlite3.Error as error:
+        if primary_code(error) in (*_DAMAGE_CODES, sqlite3.SQLITE_ERROR):
+            return False
+        raise
 
 
 def _migrate(db: sqlite3.Connection, path: Path | None) -> None:

@@ -1,4 +1,4 @@
-"""Runs: which one is under way, how far it got, and what the recent ones published."""
+"""Runs: which one is under way, and how far it got."""
 
 import sqlite3
 import time
@@ -41,17 +41,20 @@ class Runs:
         self.current: int = db.execute("SELECT coalesce(max(id), 0) FROM runs").fetchone()[0]
 
     def resumable(self, job: str) -> bool:
-        query = (
-            "SELECT 1 FROM runs WHERE id = ? AND job = ? AND ended_at IS NULL AND started_at > ?"
-        )
-        since = time.time() - RESUMABLE_FOR
-        return bool(self._db.execute(query, (self.current, job, since)).fetchone())
+        query = """
+            SELECT 1 FROM runs
+            WHERE id = ? AND job = ? AND ended_at IS NULL AND ? - started_at BETWEEN 0 AND ?
+        """
+        values = self.current, job, time.time(), RESUMABLE_FOR
+        return bool(self._db.execute(query, values).fetchone())
 
     def begin(self, job: str) -> None:
         now = int(time.time())
         self.current += 1
         query = "INSERT INTO runs (id, job, started_at) VALUES (?, ?, ?)"
         self._db.execute(query, (self.current, job, now))
+        # A run that began in the future was made under a wrong clock.
+        self._db.execute("UPDATE runs SET started_at = ?1 WHERE started_at > ?1", (now,))
         self._db.execute("DELETE FROM runs WHERE started_at < ?", (now - HISTORY,))
         self._db.execute("DELETE FROM run_faults")
 
@@ -66,39 +69,35 @@ class Runs:
     def known_tried(self) -> tuple[int, int]:
         """Visits to pages known to have a video, and how many of them loaded with none."""
         query = "SELECT known_tried, emptied FROM runs WHERE id = ?"
-        tried, emptied = self._db.execute(query, (self.current,)).fetchone()
+        tried, emptied = self._db.execute(query, (self.current,)).fetchone() or (0, 0)
         return tried, emptied
 
-    def known_unknown(self, doubted_since: float) -> list[Fault]:
-        """Why known video pages ended unknown in this run, unless they lead on to a video page."""
+    def known_unknown(self, failing_since: float) -> list[Fault]:
+        """Give the errors of the known video pages that ended unknown in this run.
+
+        A page that has failed since before `failing_since`, or that redirects to a video page
+        or to one that is still queued, is left out.
+        """
         rows = self._db.execute(
             """
             SELECT doubt FROM sightings CROSS JOIN pages USING (id) CROSS JOIN tasks USING (id)
             WHERE tried = ? AND doubt NOT NULL AND unknown_since > ? AND NOT EXISTS (
                 SELECT 1 FROM tasks AS target JOIN sightings USING (id)
                 JOIN pages AS there USING (id)
-                WHERE target.url = pages.redirect AND there.doubt IS NULL)
+                WHERE target.url = pages.redirect AND there.doubt IS NULL
+            ) AND NOT EXISTS (SELECT 1 FROM tasks WHERE url = pages.redirect AND due NOT NULL)
             """,
-            (self.current, doubted_since),
+            (self.current, failing_since),
         )
         return [decode(last_error, Fault) for (last_error,) in rows]
 
-    def note_publication(self, videos: int, lost: int, forced: bool) -> None:
-        if forced:
-            # The user has accepted the losses so far.
-            self._db.execute("UPDATE runs SET published = NULL, lost = NULL")
-        query = "UPDATE runs SET published = ?, lost = ? WHERE id = ?"
-        self._db.execute(query, (videos, lost, self.current))
+    def note_published(self, videos: int) -> None:
+        self._db.execute("UPDATE runs SET published = ? WHERE id = ?", (videos, self.current))
 
-    def last_published(self) -> bool:
-        """Whether the published files came from the run before this one."""
+    def is_published(self) -> bool:
+        """Tell whether the latest run's result has been published anywhere."""
         query = "SELECT 1 FROM runs WHERE id = ? AND published NOT NULL"
-        return bool(self._db.execute(query, (self.current - 1,)).fetchone())
-
-    def publications(self) -> list[tuple[int, int]]:
-        """Videos published and lost by each recent run, oldest first."""
-        query = "SELECT published, lost FROM runs WHERE published NOT NULL ORDER BY id"
-        return self._db.execute(query).fetchall()
+        return bool(self._db.execute(query, (self.current,)).fetchone())
 
     def report(self, url: str, fault: Fault) -> None:
         self._db.execute("INSERT OR IGNORE INTO run_faults VALUES (?, ?)", (url, encode(fault)))

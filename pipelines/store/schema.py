@@ -136,6 +136,37 @@ MIGRATIONS = (
     CREATE TABLE audit_videos (video TEXT NOT NULL);  -- each video's status in the last audit
     CREATE TABLE audit_pages (url TEXT PRIMARY KEY) WITHOUT ROWID;  -- those that it had read
 
-    -- Destinations
+    -- Destinations. Only the main state file of a site has any.
+    CREATE TABLE destinations (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE published_entries (
+        destination TEXT NOT NULL,
+        loc TEXT NOT NULL,
+        entry TEXT NOT NULL,
+        PRIMARY KEY (destination, loc)
+    );
+
+    -- The settings and history of version 1 named no destination. They wait under an empty id
+    -- for the next crawl. Its --sitemap URLs may hold passwords, and were never used again.
+    PRAGMA secure_delete = ON;
+    INSERT INTO destinations
+    SELECT '', json_object(
+        'id', '',
+        'attempted', json_object('settings', json_remove(value, '$.sitemap')),
+        'history', json((
+            SELECT json_group_array(json_object(
+                'at', started_at, 'before', published + lost, 'worsened', lost, 'gained', gained))
+            FROM (
+                SELECT *, max(0, published + lost - lag(published, 1, published + lost)
+                                                    OVER (ORDER BY id)) AS gained
+                FROM runs WHERE published NOT NULL ORDER BY id)
+        ))
+    ) FROM meta WHERE key = 'crawl-settings';
+    INSERT INTO meta SELECT 'audit-setup', json_object('settings', json_remove(value, '$.sitemap'))
+        FROM meta WHERE key = 'audit-settings';
+    INSERT INTO meta SELECT 'version-1-view', value
+        FROM meta WHERE key IN ('crawl-recipe', 'audit-recipe') ORDER BY key DESC LIMIT 1;
+    DELETE FROM meta
+        WHERE key IN ('crawl-settings', 'audit-settings', 'crawl-recipe', 'audit-recipe');
+    PRAGMA secure_delete = OFF;
     """,
 )

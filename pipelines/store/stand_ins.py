@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from pipelines.model.checks import Check, State
+from pipelines.model.destination import Destination
 from pipelines.model.page import Page, PageFacts
 from pipelines.model.sighting import Fields, PageVideo, Region, Sighting, Syntax
 from pipelines.model.tasks import Kind
@@ -14,23 +15,48 @@ from pipelines.store import Store
 from pipelines.urls.identity import keys_of, locate
 from pipelines.urls.providers import Providers
 
+_LENDER = "stand-ins-from"
+_STAND_INS = "SELECT id FROM sightings CROSS JOIN pages USING (id) WHERE outcome IS NULL"
 
-def adopt(
-    entries: Iterable[Entry], store: Store, providers: Providers, asks_hosts: bool = False
-) -> None:
-    """Each entry stands in for its page until a visit gives a definite answer."""
-    for entry in entries:
-        known = store.pages.get(entry.loc)
-        if not (known and known.videos):
-            videos = [_as_seen(video, providers) for video in entry.videos]
-            facts = PageFacts(lastmod=entry.lastmod)
-            store.pages.put(Page(entry.loc, facts=facts, videos=videos))
-        for video in entry.videos if asks_hosts else ():
-            _keep_thumbnail(video, store, providers)
+
+class StandIns:
+    """The stand-ins in a store. They come from one destination, and only it may publish them."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def adopt(self, entries: Iterable[Entry], providers: Providers, asks_hosts: bool) -> None:
+        """Let each entry stand in for its page until a visit gives a definite answer."""
+        store = self._store
+        for entry in entries:
+            known = store.pages.get(entry.loc)
+            if not (known and known.videos):
+                videos = [_as_seen(video, providers) for video in entry.videos]
+                facts = PageFacts(lastmod=entry.lastmod)
+                store.pages.put(Page(entry.loc, facts=facts, videos=videos))
+                store.tasks.hurry([entry.loc])
+            for video in entry.videos if asks_hosts else ():
+                _keep_thumbnail(video, store, providers)
+
+    def withdraw(self, destination: Destination) -> None:
+        """Remove any other destination's stand-ins, to make way for this one's."""
+        if self._store.recall(_LENDER, str) != destination.id:
+            self._store.db.execute(f"DELETE FROM sightings WHERE id IN ({_STAND_INS})")
+            self._store.remember(_LENDER, destination.id)
+
+    def are_foreign_to(self, destination: Destination) -> bool:
+        if self._store.recall(_LENDER, str) in (None, destination.id, destination.source):
+            return False
+        return bool(self._store.db.execute(_STAND_INS).fetchone())
+
+    def last_run_published_to(self, destination: Destination) -> bool:
+        """Tell whether the store already holds all that this destination shows."""
+        is_lender = self._store.recall(_LENDER, str) == destination.id
+        return is_lender and not destination.refused and self._store.runs.is_published()
 
 
 def _keep_thumbnail(video: Video, store: Store, providers: Providers) -> None:
-    """It may have come from the video's host, which may not answer today."""
+    """Keep a thumbnail that may have come from the video's host, in case that is silent today."""
     lookup = video.player_loc and locate(video.player_loc, providers).oembed
     if lookup and not store.checks.get(Kind.OEMBED, lookup):
         answer = Video(thumbnail_loc=video.thumbnail_loc)

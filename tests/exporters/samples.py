@@ -1,10 +1,16 @@
 """Entries, plans and folder snapshots for the exporters' tests."""
 
 import gzip
+from contextlib import closing
 
 from lxml import etree
 
-from exporters.publish.publisher import Plan, publish
+from exporters.publish.baseline import load_baseline
+from exporters.publish.entry_table import EntryTable
+from exporters.publish.fates import Fate, Fates, Removal
+from exporters.publish.guard import Guard, Visits
+from exporters.publish.plan import Plan
+from exporters.publish.publisher import publish
 from exporters.read.sitemaps import read_sitemap
 from pipelines.model.video import Entry, Video
 
@@ -17,6 +23,7 @@ def video(number, **fields):
         "title": f"Knot {number}",
         "description": "Tie it.",
         "content_loc": f"{SITE}v/{number}.mp4",
+        "publication_date": "2026-03-05T09:30:00+01:00",
     }
     return Video(**usual | fields)
 
@@ -33,16 +40,31 @@ def plan(out, **options):
     return Plan(str(out), SITE, SITE, **options)
 
 
-def keys_of(video):
-    return [url for url in (video.content_loc, video.player_loc) if url]
+NOW = 2_000_000_000
+EMPTIED = Fate(Removal.LOST, "the page loads without it")
+GONE = Fate(Removal.DELETED, "the page answers 404")
 
 
-def page_is_gone(loc, keys):
-    return False, "the page answers 404"
+class StatedFates(Fates):
+    """Every missing video has the same fate, or the one that a function gives for its page."""
+
+    def __init__(self, fate):
+        self._fate = fate
+
+    def fate_of(self, loc, video):
+        return self._fate(loc) if callable(self._fate) else self._fate
 
 
-def run(listed, out, explain=page_is_gone, **options):
-    return publish(iter(listed), plan(out, **options), keys_of, explain)
+def run(listed, out, fate=GONE, history=(), visits=None, **options):
+    planned = plan(out, **options)
+    with closing(load_baseline(planned)) as baseline, closing(EntryTable()) as table:
+        guard = Guard(planned, baseline, StatedFates(fate), NOW, history, visits or Visits())
+        return publish(iter(listed), planned, guard, table)
+
+
+def published_entries(planned):
+    with closing(load_baseline(planned)) as baseline:
+        return list(baseline)
 
 
 def snapshot(folder):

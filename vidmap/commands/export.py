@@ -19,9 +19,10 @@ class NotPublished(RefusedError):
 
 def run(options: Options) -> Report:
     with open_export(options) as job:
+        assert job.output
         site = site_of(job.store)
         judge = job.judging.judge(job.store, site)
-        export = Export(job.store, judge, job.plan(site), job.judging.ignores)
+        export = Export(job.store, judge, job.plan(site), job.judging.ignores, job.output)
         if user_settings():
             _run_through_pipelines(export)
         else:

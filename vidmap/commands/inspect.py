@@ -7,14 +7,12 @@ from typing import NamedTuple
 from crawler.config.options import Options
 from crawler.config.target import Target, parse_target
 from crawler.run.inspection import Inspection
-from crawler.run.job import Job, resume
+from crawler.run.job import Job, open_last_run
 from pipelines.model.page import Page
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules import Finding, Ignores
 from pipelines.rules.page import page_findings
 from pipelines.rules.watch_pages import is_watch_page
-from pipelines.store import Store
-from pipelines.store.database import reporting_state_errors
 
 
 class InspectedPage(NamedTuple):
@@ -57,6 +55,5 @@ def _judged(target: Target, saved_from: str | None, options: Options) -> JudgedP
     state = Path(options.state) if options.state else target.state_file() if target.url else None
     if not (state and state.is_file()):
         return _inspected(target, saved_from, options)
-    with reporting_state_errors(state), closing(Store.open(state)) as store:
-        job = resume(store, "inspect", options)
+    with open_last_run("inspect", options, state) as job:
         return _inspected(target, saved_from, job.options, job)

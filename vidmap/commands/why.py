@@ -1,21 +1,18 @@
 """Tell from the saved state where a video is listed, or why it is not."""
 
-from contextlib import closing
 from dataclasses import replace
 
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target, web_address
 from crawler.net.session import AGENT
-from crawler.run.job import Job, resume, saved_state, site_of
+from crawler.run.job import Job, open_last_run, saved_state, site_of
 from pipelines.checks.robots import robots_url, rules_of
 from pipelines.errors import UsageError
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
 from pipelines.model.tasks import Kind
 from pipelines.rules.standing import may_hide_videos
-from pipelines.store import Store
-from pipelines.store.database import reporting_state_errors
 from pipelines.urls import origin_of
 from vidmap.commands.search import Matches, find_page, find_videos, videos_of
 
@@ -28,9 +25,8 @@ def run(options: Options, subject: str) -> tuple[Matches, str | None]:
     # The host that was crawled, which for a staging site is not the one that is listed.
     crawled = url and not options.state and Target(url).state_file().is_file()
     path = saved_state(replace(options, target=url) if crawled else options)
-    with reporting_state_errors(path), closing(Store.open(path)) as store:
-        job = resume(store, "why", options)
-        site = site_of(store)
+    with open_last_run("why", options, path) as job:
+        site = site_of(job.store)
         scope = Scope(f"{origin_of(url)}/" if url and crawled else site, site)
         page_url = scope.page(url or subject, site) if url or subject[0] == "/" else None
         return _look_up(job, subject, url, page_url)

@@ -12,6 +12,10 @@ from xml.parsers import expat
 from exporters.xmlio import namespaces
 from exporters.xmlio.reading import NotASitemap, SitemapError
 
+# A comment before a `url` records what vidmap put there, and so what it may take away.
+OWN_VIDEOS = "vidmap: videos"
+OWN_PAGE = "vidmap: page"
+
 _RECORDS = {"urlset": "url", "sitemapindex": "sitemap"}
 _START_TAG = re.compile(rb"""<([^\s/>]+)(?:"[^"]*"|'[^']*'|[^>"'])*>""")
 _SPACE = b" \t\r\n"

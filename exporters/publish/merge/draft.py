@@ -9,10 +9,11 @@ from urllib.parse import quote
 import msgspec
 
 from exporters.formats import FORMATS
-from exporters.publish.comparison import host_of_loc
 from exporters.publish.drafts import FileSet, Splitter
+from exporters.publish.guard import host_of_loc
 from exporters.publish.merge.document import Document, Edit
 from exporters.publish.merge.target import Members, Target
+from exporters.publish.merge.twins import twins_of
 from exporters.publish.merge.urlset import UrlsetEditor
 from exporters.publish.plan import Plan
 from exporters.publish.staging import File, Spool
@@ -57,7 +58,6 @@ class MergeDraft:
         self._waiting = _Waiting(database)
         self._own_hosts = {host_of_loc(plan.site)}
         self._their_hosts: set[str] = set()
-        self._videos = 0
 
     def add(self, entry: Entry) -> None:
         self._own_hosts.add(host_of_loc(entry.loc))
@@ -72,9 +72,11 @@ class MergeDraft:
         else:
             folder_url, files = target.presumed_url, [self._merge_urlset(target.name, root)]
         self._check_site()
-        obsolete = target.folder.own_files(target.parts.pattern, {file.name for file in files})
+        names = {file.name for file in files}
+        obsolete = target.folder.own_files(target.parts.pattern, names)
+        files = [each for file in files for each in (*self._twins_of(file, names), file)]
         url = folder_url + quote(target.name)
-        return FileSet(target.folder, FORMATS["sitemap"], files, self._videos, url, obsolete)
+        return FileSet(target.folder, FORMATS["sitemap"], files, url, obsolete)
 
     def _merge_index(self, index: Document, members: Members) -> list[File]:
         target = self._target
@@ -84,7 +86,6 @@ class MergeDraft:
         splitter = Splitter(FORMATS["sitemap"], self._plan, self._spool)
         for entry in self._waiting:
             splitter.add(entry)
-        self._videos += splitter.videos
         parts = list(map(target.parts.file, splitter.contents()))
         urls = [*members.files, *(members.folder_url + quote(part.name) for part in parts)]
         unlisted = dict.fromkeys(urls, True)
@@ -113,8 +114,13 @@ class MergeDraft:
                 self._waiting.add(entry)
         if alone and not editor.append(self._waiting):
             raise self._no_room(name)
-        self._videos += editor.videos
         return self._file(name, editor.result())
+
+    def _twins_of(self, file: File, names: set[str]) -> Iterable[File]:
+        target = self._target
+        if file.addressed or target.is_feed(file.name):
+            return ()
+        return twins_of(file, target.folder, target.parts, names)
 
     def _file(self, name: str, chunks: Iterable[bytes]) -> File:
         start = self._spool.size

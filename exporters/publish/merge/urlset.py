@@ -3,13 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from exporters.formats.sitemap import url_element, video_block
-from exporters.publish.merge.document import Document, Edit, Item
+from exporters.publish.merge.document import OWN_PAGE, OWN_VIDEOS, Document, Edit, Item
 from exporters.publish.plan import Plan
 from pipelines.model.video import Entry
-
-# A comment before a `url` records what vidmap put there, and so what it may take away.
-OWN_VIDEOS = "vidmap: videos"
-OWN_PAGE = "vidmap: page"
 
 
 class UrlsetEditor:
@@ -22,7 +18,6 @@ class UrlsetEditor:
         self._edits: list[Edit] = []
         self._size = len(document.data)
         self._urls = len(document.items)
-        self.videos = sum(len(item.videos) for item in document.items)
 
     def clear(self, item: Item, entry: Entry | None) -> None:
         """Take out what vidmap wrote here earlier, and the videos that `entry` replaces."""
@@ -37,30 +32,29 @@ class UrlsetEditor:
             spans += item.videos
         self._edits += (Edit(*span) for span in spans)
         self._size -= sum(end - start for start, end in spans)
-        self.videos -= len(item.videos)
 
     def fill(self, item: Item, entry: Entry) -> bool:
         """Put the entry's videos in a cleared item, if there is room."""
         start = item.span.start
         if self._is_own_page(item):
-            return self._add(entry, [Edit(start, start, self._page(entry))], new_urls=1)
+            return self._add([Edit(start, start, self._page(entry))], new_urls=1)
         mark = self._document.encode(f"\n<!-- {OWN_VIDEOS} -->")
         blocks = self._document.encode(self._blocks(entry))
         edits = [Edit(start, start, mark), Edit(item.content_end, item.content_end, blocks)]
-        return self._add(entry, edits, new_urls=0)
+        return self._add(edits, new_urls=0)
 
     def append(self, entries: Iterable[Entry]) -> bool:
         """Add a `url` for each entry, if there is room for all."""
         for entry in entries:
             end = self._document.end
-            if not self._add(entry, [Edit(end, end, self._page(entry))], new_urls=1):
+            if not self._add([Edit(end, end, self._page(entry))], new_urls=1):
                 return False
         return True
 
     def result(self) -> Iterator[bytes]:
         return self._document.edited(self._edits)
 
-    def _add(self, entry: Entry, edits: list[Edit], new_urls: int) -> bool:
+    def _add(self, edits: list[Edit], new_urls: int) -> bool:
         if self._declaration:
             edits.append(self._declaration)
         size = self._size + sum(len(edit.text) for edit in edits)
@@ -70,7 +64,6 @@ class UrlsetEditor:
         self._declaration = None
         self._size = size
         self._urls += new_urls
-        self.videos += len(entry.videos)
         return True
 
     def _is_own_page(self, item: Item) -> bool:

@@ -170,14 +170,6 @@ def test_a_lost_state_loses_no_unvisited_video(crawl, site, out):
     assert contents(out) == good
 
 
-def test_slow_erosion_is_reported(crawl, site):
-    paths = add_videos(site, 20)
-    for night in range(3):
-        site.routes |= dict.fromkeys(paths[: night * 4], page())
-        crawl()
-        assert ("slow-erosion" in crawl.done.stdout) == (night == 2)
-
-
 def test_pages_that_stay_unknown_are_dropped_in_the_end(crawl, site, tmp_path):
     paths = add_videos(site, 8)
     crawl("--state", "s.sqlite")
@@ -221,7 +213,8 @@ def test_a_moved_site_is_read_afresh_and_keeps_its_findings(vidmap, site, serve,
     moved = serve()
     moved.routes, site.routes = site.routes, {}
     site.fallback = lambda hit: redirect(moved.url + hit.path)
-    vidmap("crawl", *flags, "-o", out)
+    assert "redirects permanently" in vidmap("crawl", *flags, "-o", out, status=3).stderr
+    vidmap("crawl", *flags, "-o", out, "--force")
     assert listed(out, moved.url)["/w/0"][0]["content_loc"] == f"{site.url}/v/0.mp4"
     fixed = json.loads(vidmap("audit", *flags, "--json").stdout)["fixed"]
     assert "missing-thumbnail" not in [finding["rule"] for finding in fixed]

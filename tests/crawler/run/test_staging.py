@@ -149,17 +149,6 @@ def test_overrides_may_name_the_staging_address(vidmap, site, out, tmp_path):
     assert thumbnails == {"/w/0": f"{PUBLIC}/t/0.png", "/w/1": f"{PUBLIC}/t/better.png"}
 
 
-@pytest.mark.parametrize("command", ["export", "crawl"])
-def test_a_public_url_is_remembered_once_it_is_given(vidmap, site, out, command):
-    paths = add_videos(site, 2)
-    vidmap("crawl", site.url, *OFFLINE)
-    site["/"] = Answer("", 401)
-    status = 3 if command == "crawl" else 0
-    vidmap(command, site.url, "-o", "other", "--public-url", PUBLIC, status=status)
-    vidmap("export", "-o", out)
-    assert list(listed(out, PUBLIC)) == paths
-
-
 def test_a_closed_staging_site_still_names_its_sitemaps(crawl, site, out):
     add_videos(site, 1)
     site["/robots.txt"] = f"User-agent: *\nDisallow: /\nSitemap: {site.url}/maps/all.xml"

@@ -23,7 +23,7 @@ def test_export_gives_the_crawls_bytes_in_every_format(crawl, vidmap, tmp_path):
     crawl(*options)
     vidmap("export", "-o", "again", *options)
     files = snapshot(tmp_path / "out")
-    assert set(files) == {"video-sitemap.xml.gz", "video-feed.xml.gz", "videos.jsonl", "videos.csv"}
+    assert set(files) == {each.entry_name(gzip=True) for each in FORMATS.values()}
     assert snapshot(tmp_path / "again") == files
 
 

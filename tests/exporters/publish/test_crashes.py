@@ -21,7 +21,7 @@ OPTIONS = {"formats": ["sitemap", "mrss", "csv"], "max_urls": 5}
 # Kills itself just before its n-th step in the output folder.
 DYING_RUN = """
 import itertools, os, signal, sys
-from tests.exporters.test_crashes import NEW, publish_with_thumbnail, run, OLD
+from tests.exporters.publish.test_crashes import NEW, publish_with_thumbnail, run, OLD
 
 def die_at(last, out):
     steps = itertools.count()

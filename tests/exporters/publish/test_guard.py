@@ -1,8 +1,9 @@
 import pytest
 
 from exporters.formats import FORMATS
+from exporters.publish.fates import Fate, Removal
+from exporters.publish.guard import GuardError
 from exporters.publish.plan import Change
-from exporters.publish.publisher import GuardError
 from pipelines.model.video import Entry
 from tests.exporters.samples import SITE, entries, entry, read, run, snapshot, video
 
@@ -15,26 +16,28 @@ def refusal(listed, folder, **options):
     return refused.value
 
 
-@pytest.mark.parametrize(("before", "after"), [(100, 75), (5, 1), (20, 15)])
+@pytest.mark.parametrize(("before", "after"), [(100, 75), (5, 2), (3, 1), (8, 4), (20, 15)])
 def test_a_small_loss_is_published(tmp_path, before, after):
     run(entries(before), tmp_path)
     assert run(entries(after), tmp_path).removed.count == before - after
 
 
-@pytest.mark.parametrize(("before", "after"), [(100, 74), (6, 1), (19, 14)])
+@pytest.mark.parametrize(("before", "after"), [(100, 74), (5, 1), (6, 1), (19, 14)])
 def test_a_large_loss_is_refused_until_forced(tmp_path, before, after):
     run(entries(before), tmp_path, max_urls=10)
     for _ in range(2):
         refused = refusal(entries(after), tmp_path, max_urls=10)
     assert f"{before - after} of the {before}" in str(refused)
-    assert refused.lost_locs == [page.loc for page in entries(before)[after:]]
+    assert refused.harmed_locs == [page.loc for page in entries(before)[after:]]
     assert run(entries(after), tmp_path, force=True).videos == after
 
 
 def test_the_message_groups_the_causes(tmp_path):
     run(entries(20), tmp_path)
     why = {True: "it is noindex", False: "the page answers 404"}
-    refused = refusal(entries(5), tmp_path, explain=lambda loc, keys: (False, why[loc[-2] == "0"]))
+    refused = refusal(
+        entries(5), tmp_path, fate=lambda loc: Fate(Removal.LOST, why[loc[-2] == "0"])
+    )
     assert f"10: the page answers 404, such as {entry(10).loc}; 5: it is noindex" in str(refused)
     assert "--force" in str(refused)
 
@@ -56,8 +59,8 @@ def test_a_format_that_is_no_longer_written_does_not_block_for_ever(tmp_path):
 
 def test_deliberate_removals_are_no_loss(tmp_path):
     run(entries(20), tmp_path)
-    result = run(entries(1), tmp_path, explain=lambda loc, keys: (True, f"{keys[0]} expired"))
-    assert result.removed.samples[0] == Change(entry(1).loc, "Knot 1", f"{SITE}v/1.mp4 expired")
+    result = run(entries(1), tmp_path, fate=Fate(Removal.INTENDED, "expired"))
+    assert result.removed.samples[0] == Change(entry(1).loc, "Knot 1", "expired")
 
 
 def test_nothing_is_never_published(tmp_path):
@@ -69,7 +72,7 @@ def test_nothing_is_never_published(tmp_path):
 @pytest.mark.parametrize(
     "moved",
     [
-        lambda n: Entry(f"{SITE}new/{n:02}", [video(n, title="Renamed")]),
+        lambda n: Entry(f"{SITE}new/{n:02}", [video(n, title=f"Renamed {n}")]),
         lambda n: entry(n, content_loc=f"https://cdn.example.net/{n}.mp4"),
         lambda n: Entry(entry(n).loc.replace("//", "//www."), [video(n, content_loc=f"{SITE}{n}")]),
     ],
@@ -124,4 +127,4 @@ def test_a_loss_counts_once_however_many_files_witness_it(tmp_path):
     run(entries(20), tmp_path, formats=["sitemap", "mrss"])
     sitemap = tmp_path / "video-sitemap.xml"
     sitemap.write_bytes(sitemap.read_bytes()[:-20])
-    assert run(entries(17), tmp_path, formats=["sitemap", "mrss"]).lost == 3
+    assert run(entries(17), tmp_path, formats=["sitemap", "mrss"]).tally.deleted == 3

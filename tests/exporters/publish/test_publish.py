@@ -7,13 +7,13 @@ import pytest
 from exporters.formats import FORMATS
 from exporters.formats.limits import MAX_BYTES, MAX_URLS
 from exporters.publish.assets import thumbnail_name
-from exporters.publish.publisher import published_entries
 from pipelines.model.video import Entry
 from tests.exporters.samples import (
     SITE,
     entries,
     entry,
     plan,
+    published_entries,
     read,
     read_set,
     run,
@@ -26,7 +26,13 @@ from tests.support.reference import official_schema
 
 def test_one_pass_writes_every_format(tmp_path):
     result = run(entries(3), tmp_path, formats=list(FORMATS))
-    names = ["video-sitemap.xml", "video-feed.xml", "videos.jsonl", "videos.csv"]
+    names = [
+        "video-sitemap.xml",
+        "video-feed.xml",
+        "videos.jsonl",
+        "videos.csv",
+        "video-markup.json",
+    ]
     assert result.written == [str(tmp_path / name) for name in names]
     assert set(snapshot(tmp_path)) == set(names)
     assert (result.pages, result.videos, result.added.count) == (3, 3, 3)

@@ -7,9 +7,10 @@ import uuid
 import pytest
 
 from exporters.publish.assets import thumbnail_name
-from exporters.publish.publisher import GuardError, claim, published_entries
+from exporters.publish.guard import GuardError
+from exporters.publish.publisher import claim
 from pipelines.errors import RunError, UsageError
-from tests.exporters.samples import entries, plan, run, serve_videos, snapshot
+from tests.exporters.samples import entries, plan, published_entries, run, serve_videos, snapshot
 
 s3fs = pytest.importorskip("s3fs")
 moto_server = pytest.importorskip("moto.server")

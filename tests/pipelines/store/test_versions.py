@@ -33,7 +33,6 @@ def test_it_opens_whole(released, tmp_path):
         assert store.pages.get(f"{demo.PUBLIC_URL}knots/granny-knot/").status == 404
         dead = store.checks.get(Kind.MEDIA, f"{demo.PUBLIC_URL}media/sheet-bend.mp4")
         assert dead.state is State.BROKEN
-        assert store.runs.publications() == [(5, 0)]
 
 
 def test_it_exports_what_it_did(released, vidmap, out):

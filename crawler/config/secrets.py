@@ -1,0 +1,79 @@
+"""Passwords and tokens that the user typed as part of a URL.
+
+They are taken out of the URL at once, and only the code that sends a request puts them back.
+Nothing else sees them, so they cannot reach the state, the log or an output.
+"""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import unquote, urlsplit
+
+from pipelines.urls import absolute, bare_host, query_of, without_query
+
+_SECRET_NAME = re.compile(
+    r"token|secret|bypass|passw|passcode|credential|signature|protection|nonce"
+    r"|(?:^|[^a-z])(?:(?:api|access|auth|preview|private|share)?key|auth(?:orization)?|jwt|pass|pwd?"
+    r"|sig|access|share|otp)(?:$|[^a-z])"
+)
+_NAMES_A_PAGE = re.compile(r"(?:^|[^a-z])(?:[gu]?u?id|v|p|q|video|slug|page|list|utm_\w+)$|id$")
+_RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]*[A-Za-z\d]{16}[\w%.=-]*")
+_SWITCHES = ("", "0", "1", "true", "false", "yes", "no")
+_AMPERSAND = rb"(?:&amp;|&#0*38;|\\u0026|&)"
+
+
+@dataclass(frozen=True)
+class UrlSecret:
+    # The URL that it came with, without any secret.
+    url: str
+    # user:password
+    auth: str | None = field(default=None, repr=False)
+    # Each as written: name=value.
+    parameters: tuple[str, ...] = field(default=(), repr=False)
+    # It came with a sitemap's URL, and is sent only for sitemaps.
+    for_sitemaps: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        names = [each.partition("=")[0] for each in self.parameters]
+        return [*names, "password"] if self.auth else names
+
+    def applies_to(self, url: str, is_sitemap: bool) -> bool:
+        is_downgrade = url.startswith("http:") and self.url.startswith("https:")
+        is_wanted = is_sitemap or not self.for_sitemaps
+        return is_wanted and bare_host(url) == bare_host(self.url) and not is_downgrade
+
+    def added_to(self, url: str) -> str:
+        present = {part.partition("=")[0] for part in query_of(url).split("&")}
+        missing = [each for each in self.parameters if each.partition("=")[0] not in present]
+        return f"{url}{'&' if '?' in url else '?'}{'&'.join(missing)}" if missing else url
+
+    def removed_from(self, text: bytes) -> bytes:
+        """Take the parameters out of the URLs in a response, since sites repeat them in links."""
+        for parameter in self.parameters:
+            pair = re.escape(parameter.encode()) + rb"(?![\w%-])"
+            text = re.sub(rb"\?" + pair + _AMPERSAND, b"?", text)
+            text = re.sub(rb"(?:\?|" + _AMPERSAND + rb")" + pair, b"", text)
+        return text
+
+
+def split_secrets(text: str, for_sitemaps: bool = False) -> tuple[str, UrlSecret | None]:
+    """Give a URL without its password and secret parameters, and those."""
+    if not (url := absolute(text)):
+        return text, None
+    parts = list(filter(None, query_of(url).split("&")))
+    secret = tuple(filter(_is_secret, parts))
+    auth = unquote(urlsplit(text).netloc.rpartition("@")[0]) or None
+    if not (secret or auth):
+        return text, None
+    query = "&".join(part for part in parts if part not in secret)
+    plain = f"{without_query(url)}?{query}" if query else without_query(url)
+    return plain, UrlSecret(plain, auth, secret, for_sitemaps)
+
+
+def _is_secret(parameter: str) -> bool:
+    name, _, value = parameter.partition("=")
+    name = unquote(name).lower()
+    if value.lower() in _SWITCHES:
+        return False
+    is_random = _RANDOM_VALUE.fullmatch(value) and not _NAMES_A_PAGE.search(name)
+    return bool(_SECRET_NAME.search(name) or is_random)

@@ -1,0 +1,123 @@
+"""One run's hold on its destination: what is published there, and the record of it."""
+
+import os
+import time
+from contextlib import closing
+
+from exporters.publish.baseline import Baseline, load_baseline
+from exporters.publish.entry_table import EntryTable
+from exporters.publish.frames import recover_frames
+from exporters.publish.plan import Plan, Publication
+from exporters.publish.remote import local_path, without_password
+from exporters.publish.steady import SteadyUrls
+from pipelines.model.destination import Destination, Place, Setup, Tally
+from pipelines.store import Store
+from pipelines.store.runs import HISTORY
+from pipelines.store.stand_ins import StandIns
+from pipelines.store.state import State
+from pipelines.urls.providers import Providers
+from pipelines.values.durations import DAY
+
+
+class Output:
+    def __init__(self, state: State, destination: Destination, setup: Setup) -> None:
+        self.destination = destination
+        self.setup = setup
+        self._state = state
+        self._destinations = state.destinations
+        self._baseline: Baseline | None = None
+        # The destination whose record is the baseline where there are no files.
+        self._recorded = destination
+        source = self._destinations.get(destination.source)
+        if source and source.refused and not self._destinations.has_entries(destination.id):
+            # Otherwise an export to a new folder would publish what the crawl refused to.
+            self._recorded = source
+
+    def baseline(self, plan: Plan) -> Baseline:
+        """Give what the destination showed when this run first asked."""
+        if self._baseline is None:
+            rows = self._destinations.entry_rows(self._recorded.id)
+            self._baseline = load_baseline(plan, rows, self.destination.files)
+        return self._baseline
+
+    def steady_urls(self, plan: Plan, store: Store) -> SteadyUrls:
+        return SteadyUrls(self.baseline(plan), store, time.time())
+
+    def history(self) -> list[Tally]:
+        # Publications that lie in the future were made under a wrong clock.
+        now = time.time()
+        return [each for each in self._recorded.history if now - HISTORY < each.at < now + DAY]
+
+    def needs_live_sitemap(self, plan: Plan) -> bool:
+        """Tell whether neither files nor an earlier publication say what is published."""
+        baseline = self.baseline(plan)
+        return not baseline.videos or (baseline.is_record and not self.destination.files)
+
+    def note_live_sitemap(self, live: EntryTable) -> None:
+        """Make the live sitemap the record, so that an export is held to it too."""
+        with closing(live):
+            if live.videos:
+                self.close()
+                self._destinations.replace_entries(self.destination.id, live.rows())
+                self._state.main.commit()
+
+    def lend_entries(
+        self, plan: Plan, store: Store, providers: Providers, asks_hosts: bool = False
+    ) -> None:
+        """Let the published entries stand in for the pages of which `store` knows no video."""
+        stand_ins = StandIns(store)
+        stand_ins.withdraw(self.destination)
+        shown = self.destination.published and self.destination.published.view
+        if shown and self.setup.view and shown.sees_beyond(self.setup.view):
+            return
+        own = (entry for entry in self.baseline(plan) if entry.loc.startswith(plan.site))
+        stand_ins.adopt(recover_frames(own, plan, store), providers, asks_hosts)
+
+    def note_attempt(self) -> None:
+        self.destination.attempted = self.setup
+        self._destinations.save(self.destination)
+
+    def note_refusal(self, plan: Plan) -> None:
+        destination, baseline = self.destination, self.baseline(plan)
+        if not destination.attempted:
+            return
+        destination.refused = True
+        self._destinations.save(destination)
+        if not baseline.is_record and not self._destinations.has_entries(destination.id):
+            # The files may be gone by the next run.
+            self._destinations.replace_entries(destination.id, baseline.rows())
+        self._state.main.commit()
+
+    def note_publication(self, plan: Plan, done: Publication, entries: EntryTable) -> None:
+        destination = self.destination
+        destination.attempted = destination.published = self.setup
+        destination.refused = False
+        history, tally = self.history(), done.tally
+        if plan.force:
+            # The user has accepted the harm so far.
+            history = [Tally(each.at, 0) for each in history[-1:]]
+            tally = Tally(tally.at, 0)
+        destination.history = [*history, tally]
+        destination.place, destination.files = _place_of(plan, done), done.hashes
+        self._destinations.save(destination)
+        self._destinations.replace_entries(destination.id, entries.rows())
+        self._state.tidy()
+        self._state.main.commit()
+
+    def close(self) -> None:
+        if self._baseline:
+            self._baseline.close()
+        self._baseline = None
+
+
+def _place_of(plan: Plan, done: Publication) -> Place:
+    path = local_path(plan.out)
+    return Place(
+        os.path.abspath(path) if path else without_password(plan.out),  # noqa: PTH100
+        plan.site,
+        plan.output_url,
+        list(plan.formats),
+        done.sitemap_url,
+        plan.gzip,
+        str(plan.merge_into.absolute()) if plan.merge_into else None,
+    )
