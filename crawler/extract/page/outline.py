@@ -6,7 +6,7 @@ from itertools import islice
 from zlib import crc32
 
 from crawler.extract.document.source import Source
-from crawler.extract.document.tree import Element, text_of
+from crawler.extract.document.tree import Element, attributes_of, text_of
 from crawler.extract.hints import outline as hints
 from crawler.extract.page.content import Content
 from crawler.extract.page.running_text import RunningText
@@ -90,7 +90,7 @@ def _note_iframe(
     # A lazy loader copies the URL as it is, while other scripts may turn it into a player's.
     if element.tag not in _IFRAMES or sighting.hidden not in (None, Hidden.LAZY):
         return
-    written = element.get(sighting.via.partition(" ")[2] or "src")
+    written = attributes_of(element).get(sighting.via.partition(" ")[2] or "src")
     url = written and absolute(source.resolve(written))
     if url and host_of(url) == host_of(source.url):
         placement.wrapper = url

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pipelines.rules.eligibility import Obstacle, eligibility_of
 from pipelines.rules.page import page_findings
@@ -216,3 +218,20 @@ def test_counting_stops_only_past_what_a_page_is_allowed():
 
 def test_a_page_without_video_is_no_watch_page():
     assert not is_watch_page(judged(page(prose(52))))
+
+
+PIECES = (
+    *(PLAYER, OTHERS, prose(130), PICTURES, TEASERS[:400], VIDEO_TYPE, video_object()),
+    *("<div hidden>", "<aside>", "</div>", "<article>", "<a href=/b>", "<b>", "<li>", "</main>"),
+    *("<h1>Knot</h1>", "<h2>Transcript</h2>", "<h3>Related</h3>", "<p>00:10", declared("Recipe")),
+    *(f'<iframe {name}="https://youtu.be/Ab3_x9QwE-1"></iframe>' for name in (":src", "{a", "{}")),
+)
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12))
+def test_any_page_is_the_watch_page_of_one_video_at_most(pieces):
+    found = judged(page("".join(pieces), heading=""))
+    eligibilities = eligibility_of(found)
+    assert sum(one.watch_page for one in eligibilities) == is_watch_page(found)
+    assert all(one.watch_page or (one.obstacle and one.detail) for one in eligibilities)
+    assert "has  " not in " ".join(finding.message for finding in page_findings(found))
