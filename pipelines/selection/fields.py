@@ -69,6 +69,9 @@ class EntryBuilder:
         self._merge_values()
         if not self._choose_media():
             self._choose_thumbnail()
+        # Whether the page's image beats the frame is known only once the site has been learned.
+        if self._sources.get("thumbnail_loc") == _FRAME and (image := self._page.facts.image):
+            self._choose(THUMBNAIL, [_image(image, _PAGE)])
 
     def _offer(self, name: str, value: object, source: str) -> None:
         """Set a field, unless a better source has set it or an override has removed it."""

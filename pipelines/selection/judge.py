@@ -30,7 +30,7 @@ from pipelines.selection.teasers import (
     with_teasers_checked,
     withheld_objection,
 )
-from pipelines.selection.template import Template, UnlearnedTemplate
+from pipelines.selection.template import Template
 from pipelines.selection.topic import Topic
 from pipelines.selection.wording import choose_titles
 from pipelines.selection.wrappers import wrapper_faults
@@ -119,12 +119,13 @@ class Judge:
         if self.policy.excluded(page.url):
             return []
         checks = RecordingCheckResults(self._store, self.policy, page.url)
-        topic = Topic(with_additions(page, self._overrides), UnlearnedTemplate(), self.policy.site)
+        topic = Topic(with_additions(page, self._overrides), Template(), self.policy.site)
         for seen in topic.page.videos:
             decision = self._overrides.decide(page.url, seen.keys)
             if _may_be_listed(seen, decision):
                 page_objection(page, checks)
-                EntryBuilder(topic, Layers(seen, decision.values, checks, False), checks).look_up()
+                layers = Layers(seen, decision.values, checks, is_subject=False)
+                EntryBuilder(topic, layers, checks).look_up()
                 wrapper_faults(seen, checks)
         return list(checks.requests)
 
@@ -218,8 +219,9 @@ class Judge:
                 judged.faults.append(Fault("locked-video", verdict.video.title or "A video"))
             elif verdict.reason is None and "description" in verdict.fallbacks:
                 verdict.faults.append(_boilerplate_fault(verdict))
-        yields = any(reason is Reason.LISTING_PAGE for reason, _ in losses.values())
-        judged.is_list = page.facts.listing or (subject is None and topic.is_home) or yields
+        yielded = {at for at, (reason, _) in losses.items() if reason is Reason.LISTING_PAGE}
+        is_overview = subject is None and (topic.is_home or bool(yielded))
+        judged.is_list = page.facts.listing or is_overview or subject in yielded
         return judged
 
 

@@ -89,7 +89,10 @@ class SignReader:
     def _is_no_home_for_a_video(self) -> bool:
         """Whether the page is a list, the home page, or has no words of its own."""
         topic = self._topic
-        is_blank = not topic.own_text and (not topic.own_title or self._is_bare_file())
+        title = topic.own_title or ""
+        # An author would have capitalised a title, and written a few words under it.
+        is_authored = topic.own_text and title.istitle() and title.isalpha()
+        is_blank = not (title or topic.own_text) or (self._is_bare_file() and not is_authored)
         return topic.page.facts.listing or topic.is_home or is_blank
 
     def _is_bare_file(self) -> bool:

@@ -21,6 +21,9 @@ FEW = 3
 MANY = 10
 # No editor embeds one video this often.
 COUNTLESS = 100
+# Shares of the pages of a site or a section.
+HALF = 0.5
+NEARLY_ALL = 0.7
 
 
 def select(
@@ -85,8 +88,9 @@ def _content_hash(topic: Topic) -> int:
 
 
 def _rulings(tallies: list[Tally], video_index: VideoIndex) -> Iterator[Ruling]:
-    is_furniture = _is_furniture(tallies, video_index)
-    is_repeated = is_furniture or _works(_without(Sign.LISTING, tallies)) >= MANY
+    share = _share_of_pages(tallies, video_index)
+    is_furniture = share >= NEARLY_ALL
+    is_repeated = share >= HALF or _works(_without(Sign.LISTING, tallies)) >= MANY
     keepers = _subjects(tallies) if is_repeated else _watch_pages(tallies)
     only_one = is_repeated and not is_furniture and not keepers
     if only_one:
@@ -112,31 +116,27 @@ def _reason(tally: Tally) -> Reason:
     return Reason.LISTING_PAGE if tally.signs & Sign.LISTING else Reason.TEASER
 
 
-def _is_furniture(tallies: list[Tally], video_index: VideoIndex) -> bool:
-    """Whether a video is part of the template of the site, or of a section."""
+def _share_of_pages(tallies: list[Tally], video_index: VideoIndex) -> float:
+    """How much of the site, or of a section, has the video. It is 1 for evident furniture."""
     if not _with(Sign.CONTENT, tallies):
         return _works(tallies) > 1
-    posts = _without(Sign.LISTING, tallies)
-    for language, works in _works_by_language(posts or tallies).items():
-        if works >= COUNTLESS:
-            return True
-        urls = video_index.urls(tallies[0].video, language) if works > FEW else []
-        if _fills_a_folder(urls, video_index):
-            return True
-    return False
+    works = _works_by_language(_without(Sign.LISTING, tallies) or tallies)
+    if max(works.values()) >= COUNTLESS:
+        return 1
+    groups = (video_index.urls(tallies[0].video, one) for one in works if works[one] > FEW)
+    return max((share for urls in groups for share in _folder_shares(urls, video_index)), default=0)
 
 
-def _fills_a_folder(urls: list[str], video_index: VideoIndex) -> bool:
-    """Whether these are at least half of the pages of the site, or of a section of it."""
+def _folder_shares(urls: list[str], video_index: VideoIndex) -> Iterator[float]:
+    """For each folder with more than a few of these pages, the share of its pages that they are."""
     folders = Counter(
         "/".join(parts[:depth]) + "/"
         for parts in (without_query(url).split("/") for url in urls)
         for depth in range(3, len(parts))
     )
-    return any(
-        count > FEW and video_index.pages_under(folder, 2 * count + 1) <= 2 * count
-        for folder, count in folders.items()
-    )
+    for folder, count in folders.items():
+        if count > FEW:
+            yield count / max(count, video_index.pages_under(folder, at_most=2 * count + 1))
 
 
 def _subjects(tallies: list[Tally]) -> list[Tally]:

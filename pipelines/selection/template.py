@@ -75,13 +75,6 @@ class Template:
         return self._spread_of(_key(role, text)) or _UNSHARED
 
 
-class UnlearnedTemplate(Template):
-    """Stands in while a crawl is under way. Any image may yet turn out to be the site's."""
-
-    def has_image(self, url: str) -> bool:
-        return True
-
-
 def uses_of(page: Page, videos: list[PageVideo], is_home: bool) -> Iterator[Use]:
     """Each value that a page shows, with what the page shows it for.
 

@@ -20,7 +20,10 @@ _CARD, _PAGE = "card", "page"
 # A description of this many characters says something.
 _SUMMARY = 40
 _EVERYWHERE = 10
-_OUTER_URLS = re.compile(r"^(?:https?://\S+\s*)+|\s+https?://\S+$")
+# An excerpt often opens with the URL or the shortcode that embedded the video.
+_EMBED_CODE = re.compile(
+    r"^(?:(?:https?://[^\s\[]+|\[/?[a-z_]+(?: [^\]]*)?\])\s*)+|\s+https?://\S+$"
+)
 _PART = re.compile(r"(?:parte?|partie|teil|deel|часть) \w{1,3}", re.IGNORECASE)
 
 
@@ -52,7 +55,7 @@ def choose_description(topic: Topic, video: Layers, title: Wording | None) -> Wo
     for text, source, is_shared in _descriptions(topic, video, title):
         if source in GIVEN:
             return Wording(text, source)
-        if not (text := cut(_OUTER_URLS.sub("", text), MAX_DESCRIPTION)) or _repeats(
+        if not (text := cut(_EMBED_CODE.sub("", text), MAX_DESCRIPTION)) or _repeats(
             text, title, topic
         ):
             continue

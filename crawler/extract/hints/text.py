@@ -32,15 +32,15 @@ GENERIC = Hint(
     media watch click to the this an? of from for on it open close external remote html untitled
     title preview thumbnail placeholder button lecteur reproductor de abspielen null undefined here
     below now more read learn view see details info download loading comments? page related share
-    featured latest our my mp4 ver смотреть""",
-    rf"^(?:[\W\d_]|(?:{'|'.join(PROVIDER_NAMES)}|{{}})(?:(?![^\W\d_])|(?=video|player)))*+$",
+    fig(?:ure)? featured latest our my mp4 ver смотреть""",
+    rf"^(?:[\W\d_]|(?:{'|'.join(PROVIDER_NAMES)}|{{}})(?:(?![^\W\d_])|(?=video|player|embed|i?frame)))*+$",
 )
 # What a player's label says before a colon and the video's name.
 INSTRUCTION = Hint(r"play (?:play\s|youtube\s)?video embedded\svideo(?:\sfor)?", r"^{}\s*:\s")
 # A short line that gives credit.
 CREDIT = Hint(r"""
     © \bcourtesy\b \bcc[\s-](?:by|0)\b all\srights\sreserved with\spermission ^\W*copyright\b
-    ^\W*via\b ^\W*(?:\w+\s)?(?:cr[eé]dit(?:o?s)?|sources?|quelle|fuente|источник)\s*:
+    ^\(c\) ^\W*via\b ^\W*(?:\w+\s)?(?:cr[eé]dit(?:o?s)?|sources?|quelle|fuente|источник)\s*:
     ^\W*(?:footage|photo|foto|[ck]amera)\s*:
     ^\W*(?:(?:video|film|footage|music|shot|\w+ed)\s)?by\s(?!the\b)""")
 # A line from the site's software, and not from its author.

@@ -26,7 +26,9 @@ class Naming:
         caption = caption if caption and could_name(caption) else None
         signature = next((x for x in place.after[:1] if wording.is_host_signature(x.text)), None)
         if self.is_alone:
+            below = (x for x in place.after[:1] if (x.is_heading or x.is_bold) and could_name(x))
             names = [caption, *self._in_teaser(place), place.heading, place.line_before]
+            names += [] if place.heading else below
         else:
             names = self._among_others(place, caption)
         return list(dict.fromkeys(filter(None, (signature, *names))))

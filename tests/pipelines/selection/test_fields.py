@@ -156,6 +156,15 @@ def test_a_duration_is_read_from_the_file_only_if_nothing_states_it(world):
     assert (verdict.video.duration, verdict.sources["duration"]) == (61, "check")
 
 
+def test_a_pages_image_stays_checked_while_a_frame_stands_in_for_it(world):
+    world.store.checks.put(Kind.FRAME, f"{SITE}/v/a.mp4", Check(State.OK, frame="a.jpg"))
+    answer(world, Kind.THUMBNAIL, f"{SITE}/cover.jpg", "thumbnail-dead")
+    page = world.add("/w/a", video("a"), image=f"{SITE}/cover.jpg")
+    judge = world.judge(output_url=f"{SITE}/")
+    assert judge.page(page).verdicts[0].video.thumbnail_loc == f"{SITE}/a.jpg"
+    assert (Kind.THUMBNAIL, f"{SITE}/cover.jpg", page.url) in judge.check_requests(page)
+
+
 def test_the_checks_that_a_page_needs(world):
     seen = video(f"a {YOUTUBE}")
     page = world.add("/w/a", seen, video("loop", ignored=Reason.DECORATION))

@@ -46,6 +46,7 @@ def test_a_post_does_not_yield_to_the_category_that_it_links_to():
         ("/mortise/img_4410/", post("img_4410", clip("img_4410"))),
         ("/mortise/chisel-work/", post("Chisel work", clip("img_4410"))),
         ("/?attachment_id=7", post("img_4410", clip("img_4410"))),
+        ("/img_4410/", post("img_4410", clip("img_4410") + "<p>Uploaded from my phone.</p>")),
         ("/m", MORTISE),
     ],
 )
@@ -111,6 +112,17 @@ def test_only_the_home_page_can_name_its_translations():
 def test_a_video_in_many_articles_is_listed_once():
     pages = {f"/p/{n}": post(f"Story {n}", clip("e") * (n < 10)) for n in range(30)}
     assert list(listed(pages)) == ["/p/0"]
+
+
+def test_a_video_on_half_of_a_small_site_is_listed_once():
+    pages = {f"/{n}": post(f"Shoe {n}", clip("e") * (n < 4)) for n in range(7)}
+    assert list(listed(pages)) == ["/0"]
+
+
+def test_a_page_with_teasers_under_its_own_video_is_no_list():
+    teaser = f"<h2>Up next</h2><div><h3>{LINK}</h3>{clip('img_4410')}</div>"
+    page = judged({"/a": post("Oars", clip("a") + teaser), "/mortise/": MORTISE})[0]["/a"]
+    assert ([video.title for video in page.entry().videos], page.is_list) == (["Oars"], False)
 
 
 def test_a_video_that_no_page_lists_has_one_finding():

@@ -86,7 +86,13 @@ def test_a_caption_is_the_title_only_if_it_names_the_video(caption, title):
 
 
 @pytest.mark.parametrize(
-    "stated", ["Steering", "Steering - Boatyard", "https://youtu.be/Kn0t_x9Qw01"]
+    "stated",
+    [
+        "Steering",
+        "Steering - Boatyard",
+        "https://youtu.be/Kn0t_x9Qw01",
+        "[embed]https://youtu.be/a[/embed]",
+    ],
 )
 def test_a_description_that_says_nothing_gives_way_to_the_lead(stated):
     [video] = videos_on(
