@@ -2,8 +2,10 @@
 
 import asyncio
 import time
+from dataclasses import replace
 from threading import Event
 
+from crawler.net.folder import Folder
 from crawler.net.session import Session
 from crawler.run.begin import begin_run
 from crawler.run.frontier import Frontier
@@ -126,6 +128,8 @@ class Crawl:
         store.remember("traps", self._traps.closed)
         if job.output:
             plan = job.plan(session.scope.site)
+            if job.options.inject and session.folder:
+                plan = replace(plan, build=Folder(session.folder, plan.site))
             self.export = CrawlExport(
                 store, self._judge, plan, job.judging.ignores, job.output, self.interrupted
             )

@@ -101,6 +101,8 @@ def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
     """Open the job of `crawl` or `audit`."""
     check_forget(options)
     options, target = _without_url_secrets(options, parse_target(options.target))
+    if options.inject and not target.path:
+        raise UsageError("--inject needs a build folder. For a live site, use --format jsonld.")
     if target.path and not target.path.is_dir():
         raise UsageError(f"{target} is a file. Name a site or a folder, or use `vidmap inspect`.")
     path = Path(options.state) if options.state else target.state_file()

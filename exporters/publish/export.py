@@ -13,6 +13,7 @@ from exporters.publish.entry_table import EntryTable
 from exporters.publish.fates import StoredFates
 from exporters.publish.frames import ListedFrames
 from exporters.publish.guard import Guard, GuardError, Visits, declines
+from exporters.publish.markup.export import MarkupExport
 from exporters.publish.output import Output
 from exporters.publish.plan import Plan
 from exporters.publish.publisher import publish
@@ -45,24 +46,30 @@ class Export:
         self._plan = plan
         self._ignores = ignores
         self._output = output
+        self._markup = MarkupExport(plan.formats, plan.build)
 
     def entries(self) -> Iterator[Entry]:
         """Judge every page, and give those that list a video, sorted by URL."""
         steady = self._output.steady_urls(self._plan, self._store)
         for judged in self._judged_pages():
             self.report.note_page(judged)
+            self._markup.note_page(judged)
             if entry := steady.entry_of(judged):
                 yield entry
 
     def run(self, entries: Iterable[Entry] | None = None) -> Report:
         """Publish the listed videos, or `entries`: what the user's item pipelines made of them."""
         try:
-            self._publish(self.entries() if entries is None else entries)
+            self._publish(self._markup.noted_in(self.entries() if entries is None else entries))
         except RefusedError as refusal:
             self._refused(refusal)
         else:
+            self.report.written[:0] = self._markup.finish()
+            self.report.note_findings(self._markup.findings, self._ignores)
             for fault in self._judge.unmatched_settings():
                 self._note(fault)
+        finally:
+            self._markup.close()
         self._store.commit()
         return self.report
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from exporters.formats import FORMATS, Format
 from exporters.formats.limits import MAX_BYTES, MAX_URLS
+from exporters.publish.markup.build import Build
 from pipelines.model.destination import Tally
 
 MAX_SAMPLES = 300
@@ -23,6 +24,8 @@ class Plan:
     merge_into: Path | None = None
     force: bool = False
     feed_title: str | None = None
+    # The build folder whose pages get markup, with `--inject`.
+    build: Build | None = None
     # Small files to keep beside the sitemap, by name. They are never deleted.
     extra_files: Mapping[str, bytes] = field(default_factory=dict)
     # The frames that the entries name, each by `assets.thumbnail_name`. One that comes without
