@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from exporters.publish.report import Report
     from exporters.validate import Validation
     from pipelines.model.video import Video
+    from vidmap.commands.submit import SubmitResult
 
 Location = str | PathLike[str]
 
@@ -39,6 +40,14 @@ def export(target: Location | None = None, **options: Any) -> Report:
     from vidmap.commands.export import run
 
     return run(_options("export", target, options))
+
+
+@as_vidmap_errors()
+def submit(target: Location | None = None, **options: Any) -> SubmitResult:
+    """Check that the published sitemap is live, and tell the search engines."""
+    from vidmap.commands.submit import run
+
+    return run(_options("submit", target, options))
 
 
 @as_vidmap_errors()

@@ -59,6 +59,15 @@ class FolderUrl(click.ParamType[str]):
         return url if url.endswith("/") else f"{url}/"
 
 
+class Endpoint(click.ParamType[str]):
+    """The URL of a service."""
+
+    name = "url"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return web_address(str(value)) or self.fail("It is not an http(s) URL.", param, ctx)
+
+
 class FormatName(click.ParamType[str]):
     name = "format"
 
@@ -119,7 +128,8 @@ WORDS = r"[\s,;]+"
 WALKS = "crawl audit"
 WRITES = "crawl export"
 READS_PAGES = "crawl audit inspect"
-FETCHES = "crawl audit inspect validate submit"
+SIGNS_IN = "crawl audit inspect validate"
+FETCHES = f"{SIGNS_IN} submit"
 DECIDES = "crawl audit export inspect why"
 
 
@@ -223,14 +233,14 @@ class Options:
     auth: str | None = _staging(
         None,
         "Basic authentication; safer in VIDMAP_AUTH.",
-        FETCHES,
+        SIGNS_IN,
         metavar="USER:PASSWORD",
         secret=True,
     )
     header: tuple[str, ...] = _staging(
         (),
         "Sent to the site only. Repeatable.",
-        FETCHES,
+        SIGNS_IN,
         metavar="'NAME: VALUE'",
         separator=LINES,
         secret=True,
@@ -238,7 +248,7 @@ class Options:
     cookie: tuple[str, ...] = _staging(
         (),
         "Sent to the site only. Repeatable.",
-        FETCHES,
+        SIGNS_IN,
         metavar="NAME=VALUE",
         separator=LINES,
         secret=True,
@@ -282,7 +292,11 @@ class Options:
         secret=True,
     )
     indexnow_endpoint: str | None = _engines(
-        None, "Send to this IndexNow service instead of the shared one.", "submit", metavar="URL"
+        None,
+        "Send to this IndexNow service instead of the shared one.",
+        "submit",
+        Endpoint(),
+        "URL",
     )
     search_console: bool = _engines(
         False, "Use Google Search Console, with Application Default Credentials.", "audit submit"
@@ -291,7 +305,8 @@ class Options:
         None,
         "Send Search Console's requests to this address instead of Google's.",
         "audit submit",
-        metavar="URL",
+        Endpoint(),
+        "URL",
     )
     search_console_export: str | None = _engines(
         None, "A download of Search Console's Video indexing report.", "audit", PATH, "FILE"

@@ -1,7 +1,8 @@
 """A request, and the faults that can end one."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
+from typing import Any
 
 from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
@@ -72,7 +73,7 @@ class FetchRequest:
         return Fault("page-too-large", size, cause=Cause.TOO_LARGE)
 
 
-Fetch = Callable[[FetchRequest], Awaitable[FetchResult]]
+Fetch = Callable[[FetchRequest], Coroutine[Any, Any, FetchResult]]
 
 
 def is_html_type(content_type: str) -> bool:

@@ -49,6 +49,11 @@ _COMMANDS = {
         "Write any format from the saved state, with no crawl.",
         ("example.com --format csv -o exports",),
     ),
+    "submit": _About(
+        "[TARGET]",
+        "Check that the published sitemap is live, and tell the search engines.",
+        ("example.com", "example.com --indexnow-key KEY --search-console"),
+    ),
     "validate": _About(
         "FILE_OR_URL",
         "Check a sitemap, an index or an mRSS feed from any tool.",
