@@ -1,5 +1,6 @@
 """Read one page: scan it for links, and build its tree only if it may have a video."""
 
+import re
 from collections.abc import Sequence, Set
 from string import punctuation
 from typing import NamedTuple
@@ -37,6 +38,7 @@ _MANY_TAGS = 20_000
 _SMALL_PAGE = 30_000
 _LARGE_PAGE = 150_000
 _MAX_FAULTS = 10
+_CONTROL_CHARACTERS = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 
 
 class Extraction(NamedTuple):
@@ -76,6 +78,11 @@ def extract(
             limits.append(error.fault)
         except RecursionError:
             limits.append(past_limit("levels of structured data", MAX_JSON_DEPTH))
+        except ValueError:
+            # lxml parses a name with a control character in it, and then refuses to handle it.
+            if (clean := _CONTROL_CHARACTERS.sub(b"", html)) == html:
+                raise
+            return extract(clean, url, "text/html; charset=utf-8", providers, selectors)
     _record(limits, facts)
     if result.sightings and len(body) > FETCH_LIMIT:
         start = extract(start_of(body), url, content_type, providers, selectors)
@@ -101,7 +108,7 @@ def _within_limits(html: bytes, limits: list[Fault]) -> tuple[bytes, Element | N
 
 
 def _with_query_in(encoding: str, link: str) -> str:
-    """Browsers send a query in the page's own encoding, and servers expect that."""
+    """Encode a link's query in the page's own encoding, as browsers do and servers expect."""
     if (query := query_of(link).strip()).isascii():
         return link
     return f"{without_query(link)}?{quote(query, punctuation, encoding, 'xmlcharrefreplace')}"

@@ -21,7 +21,7 @@ def contradict(one: Group, other: Group) -> bool:
 
 
 def are_distinct(one: Group, other: Group) -> bool:
-    """Visible players with different titles or posters are two videos, however alike the files."""
+    """Whether both are shown, with different titles or posters."""
     if not (one.is_shown and other.is_shown):
         return False
     posters = [{_SCREEN.sub("", url) for url in group.thumbnails} for group in (one, other)]
@@ -33,7 +33,7 @@ def _differ(one: set[str], other: set[str]) -> bool:
 
 
 def complement(one: Group, other: Group) -> bool:
-    """Whether they could be two halves of one video: no host and no syntax tells them apart."""
+    """Whether they could be one video, seen in two ways. Two ids of one provider cannot."""
     if not one.urls or not other.urls:
         return True
     if one.providers & other.providers or one.has(UrlKind.PLAYLIST) or other.has(UrlKind.PLAYLIST):
@@ -96,7 +96,7 @@ def _have_one_title(one: Group, other: Group) -> bool:
 
 
 def _have_unrelated_titles(one: Group, other: Group) -> bool:
-    """A card's heading is only a guess at the title, so it proves nothing here."""
+    """Whether their stated titles share no word. A card's heading is only a guess."""
     titles = ((x.fields.values.title or "" for x in group.sightings) for group in (one, other))
     words = [set(re.findall(r"\w{4,}", " ".join(stated).casefold())) for stated in titles]
     return all(words) and not words[0] & words[1]

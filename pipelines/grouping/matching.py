@@ -1,4 +1,4 @@
-"""Which sightings of a page are one video."""
+"""Decide which sightings of a page are one video."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""Groups that share no sign, but are the only two on the page that fit together."""
+"""Pair groups that share no sign, but are the only two on the page that fit together."""
 
 from collections.abc import Iterable
 
@@ -26,7 +26,7 @@ def _wanted(groups: list[Group]) -> list[Group]:
 
 
 def _two_syntaxes(groups: list[Group]) -> tuple[Group, Group] | None:
-    """Two syntaxes that each declare one video declare the same."""
+    """Pair the declarations in two syntaxes, if each syntax declares one video."""
     declared = [group for group in _wanted(groups) if group.syntaxes & STRUCTURED_DATA]
     if len(declared) != 2 or declared[0].syntaxes & declared[1].syntaxes:
         return None
@@ -35,7 +35,7 @@ def _two_syntaxes(groups: list[Group]) -> tuple[Group, Group] | None:
 
 
 def _two_social_tags(groups: list[Group]) -> tuple[Group, Group] | None:
-    """Social tags offer one video in several forms, unless two are of the same form."""
+    """Pair two social tags that offer a video in different forms."""
     tags = [group for group in groups if group.syntaxes <= SOCIAL_TAGS]
     if not 1 < len(tags) <= _MAX_SOCIAL_TAGS + 1 or sum(bool(tag.providers) for tag in tags) > 1:
         return None
@@ -53,7 +53,7 @@ def _forms(tag: Group) -> set[tuple[Syntax, str]]:
 
 
 def _social_tag_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
-    """A page's social tags describe its one declared video."""
+    """Pair a social tag with the page's one declared video."""
     declared = [group for group in _wanted(groups) if group.is_declared]
     tag = next((group for group in reversed(declared) if group.syntaxes <= SOCIAL_TAGS), None)
     others = [group for group in declared if group is not tag]
@@ -64,7 +64,7 @@ def _social_tag_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
 
 
 def _manifest_of_blob(groups: list[Group]) -> tuple[Group, Group] | None:
-    """What the browser requested is what the page's one `blob:` video plays."""
+    """Pair the page's one `blob:` video with the manifest that the browser requested."""
     blob = _only(one for one in groups if any(x.via.endswith("blob:") for x in one.sightings))
     requested = [group for group in groups if Syntax.NETWORK in group.syntaxes]
     if blob and requested and blob not in requested:
@@ -73,7 +73,7 @@ def _manifest_of_blob(groups: list[Group]) -> tuple[Group, Group] | None:
 
 
 def _player_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
-    """The one declared video without a player is the one in the player that nothing declares."""
+    """Pair the one declaration that has no player with the one undeclared player."""
     wanted = _wanted(groups)
     declared = _only(one for one in wanted if one.is_declared and not one.is_shown)
     if not declared:

@@ -29,7 +29,7 @@ def keys_of(group: Group) -> Iterator[str]:
 
 
 def renditions_of(group: Group) -> Iterator[str]:
-    """A file's URL without its format and quality."""
+    """Each file's URL without its format and quality."""
     for url in group.urls:
         if url.kind == UrlKind.FILE and not url.provider:
             host, _, path = without_query(url.key).partition("/")

@@ -1,4 +1,4 @@
-"""URLs as browsers read them, spelled as sitemaps need them."""
+"""Resolve URLs as browsers do, spell them as sitemaps need, and take them apart."""
 
 import re
 from collections.abc import Container
@@ -44,7 +44,7 @@ def parsed(href: str, base: str | None = None) -> str | None:
 
 
 def plain_escapes(url: str) -> str:
-    """Escapes in upper case, and only where they are needed."""
+    """Put percent-escapes in upper case, and undo those that are not needed."""
     return _ESCAPE.sub(_plain_escape, url) if "%" in url else url
 
 
@@ -59,7 +59,7 @@ def host_of(url: str) -> str:
 
 
 def bare_host(url: str) -> str:
-    """`host_of` without `www.`, which names no other site."""
+    """The host and port without a leading `www.`."""
     return host_of(url).removeprefix("www.")
 
 

@@ -16,7 +16,7 @@ MAX_JSON_DEPTH = 200
 MAX_UNCLOSED = 50_000
 # Characters of script data that are searched for videos.
 MAX_DATA = 8_000_000
-# Markup in JSON in an attribute, and so on.
+# Levels of values inside values, such as markup in JSON in an attribute.
 MAX_REREADS = 4
 
 

@@ -32,7 +32,10 @@ class Tags:
 
 
 def parse(html: bytes) -> Element:
-    """A document in UTF-8. The parser gives up at 2,048 levels, so runaway tags are made void."""
+    """Parse a document in UTF-8.
+
+    The parser gives up at 2,048 levels. Tags that are left open that often become `<br>`.
+    """
     flattened = 0
     for _ in range(_ATTEMPTS):
         root, too_deep = _parsed(html)
@@ -83,7 +86,7 @@ def word_count(element: Element) -> int:
 
 
 def paragraph_words(paragraph: Element) -> int:
-    """Quicker than `word_count`, for an element that holds no script."""
+    """Count the words of an element that holds no script, quicker than `word_count` can."""
     return len(etree.tostring(paragraph, method="text", encoding="utf-8", with_tail=False).split())
 
 

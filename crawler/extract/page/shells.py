@@ -48,7 +48,7 @@ def is_challenge(html: str, root: Element) -> bool:
 
 
 def _runs_script(source: Source) -> bool:
-    """A block of JSON is not run. Anything else may be, if only after consent."""
+    """Whether the page has a script other than JSON, even one that waits for consent."""
     return any("json" not in one.get("type", "").lower() for one in source.tags["script"])
 
 

@@ -49,7 +49,7 @@ def embedded(source: Source, element: Element) -> Sighting | None:
 
 
 def own_page(source: Source, element: Element) -> list[Sighting]:
-    """Hold the place of an iframe that shows another page of the site, which may have videos."""
+    """A sighting for an iframe that shows another page of the site, which may have videos."""
     for name, value in _values(element):
         if name.endswith("src") and (url := _follow(source, element, value)):
             sighting = _sighting(source, element, name, value)
@@ -108,7 +108,7 @@ def _parameters(values: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
 
 
 def _is_withheld(element: Element, name: str) -> bool:
-    """Consent managers blank an iframe just as lazy loaders do, but only the latter say so."""
+    """Whether a consent manager has blanked the iframe. A lazy loader would name itself."""
     is_blanked = name == "data-src" and element.get("src") == "about:blank"
     return is_blanked and not layout.LAZY.search(all_names_of(element))
 

@@ -19,6 +19,10 @@ from pipelines.model.markup import is_marked
 from pipelines.model.sighting import Sighting, Syntax
 
 _WRAPPING = re.compile(r"(?://|/\*)?\s{0,9}(?:<!\[CDATA\[|\]\]>|<!--|-->)\s{0,9}(?:\*/)?")
+# Text that was cut inside an emoji keeps half of its pair of escapes, which cannot be stored.
+_HALF_CHARACTER = re.compile(
+    r"\\u(?i:d[89ab]\w\w(?!\\+ud[c-f])|(?<!d[89ab]..\\u)(?<!d[89ab]..\\\\u)d[c-f]\w\w)"
+)
 _EDGE = 40
 # Repair is slow, and a VideoObject is small.
 _MAX_REPAIR = 100_000
@@ -80,7 +84,7 @@ class JsonLd:
 
     def _checked(self, script: Element, number: int) -> _Block:
         """Report a block's bad syntax, which extruct forgives and search engines do not."""
-        text = _unwrapped((script.text or "").strip())
+        text = _HALF_CHARACTER.sub(r"\\ufffd", _unwrapped((script.text or "").strip()))
         try:
             msgspec.json.decode(text or "{}", type=msgspec.Raw)
         except RecursionError:

@@ -1,4 +1,4 @@
-"""The objects, arrays and calls in JSON or JavaScript, read without running or rejecting any."""
+"""Read the objects, arrays and calls in JSON or JavaScript, without running the code."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from crawler.extract.syntaxes.placeholders import setting_name
 
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 _TOKEN = re.compile(
-    # What follows a question mark is no key, though a colon follows it.
+    # In `a ? b : c`, the word before the colon is not a key.
     rf"""(\?\s?)?({_STRING}|[\w$.]++)(?(1)|(?:\s*+(:|=(?![=>])))?)|([{{\[(])|([}}\])])|(,|;)"""
     # Comments are passed over, and so is a quote that nothing closes, with its line.
     r"""|//[^\n]*+|/\*.*?(?:\*/|$)|["'][^\n]*+""",

@@ -98,7 +98,7 @@ def _properties(item: Element, syntax: Syntax) -> dict[str, Any]:
 
 
 def _bound(item: Element) -> None:
-    """extruct's time grows with the cube of nested items, and a video needs few of them."""
+    """Drop excess properties and nested items, because extruct's time grows with their cube."""
     marked = (one for one in item.iterdescendants() if {"itemprop", "itemscope"} & set(one.keys()))
     for number, element in enumerate(list(marked)):
         scopes = (one for one in element.iterancestors() if one.get("itemscope") is not None)
@@ -111,7 +111,7 @@ def _bound(item: Element) -> None:
 
 
 def _as_microdata(element: Element) -> None:
-    """RDFa Lite is microdata under other names, and a full RDFa processor is 50 times slower."""
+    """Rename RDFa Lite's attributes to microdata's. A full RDFa processor is 50 times slower."""
     attributes = attributes_of(element)
     names = f"{attributes.get('property', '')} {attributes.get('rel', '')}".split()
     if names:

@@ -83,7 +83,7 @@ def _twitter(source: Source) -> Raw:
 
 
 def _video_link(source: Source) -> Raw:
-    """Open Graph's forerunner. Beside those tags it is only a Flash player for the same video."""
+    """Read `<link rel="video_src">`, unless Open Graph or Twitter tags give the video."""
     links = [one.get("href", "") for one in source.tags["link"] if one.get("rel") == "video_src"]
     if not links or any(name.startswith(("og:video", "twitter:player")) for name in source.meta):
         return {}

@@ -140,7 +140,7 @@ class Graph:
         return self._pruned({name: node[name] for name in names if name in node}, _SPELLING, 0)
 
     def _by_url(self, video: object) -> Sighting | None:
-        """A recipe or article may give its `video` as a bare URL."""
+        """Read the `video` that a recipe or article gives as a bare URL."""
         if not isinstance(video, str) or self._source.locate(video).kind not in PLAYABLE:
             return None
         return Sighting(self._syntax, "video", raw={"url": self._source.resolve(video)})

@@ -1,4 +1,4 @@
-"""Whether an iframe or player card from a host on no list shows a video."""
+"""Whether an iframe or player card from an unknown host shows a video."""
 
 import re
 
@@ -85,7 +85,7 @@ def _is_hidden(iframe: Element) -> bool:
 
 
 def _is_link_preview(iframe: Element, url: str) -> bool:
-    """WordPress shows a link to another post in an iframe, whatever the post is about."""
+    """Whether it is WordPress's preview of a linked post."""
     return iframe.get("data-secret") is not None and bool(
         re.search(r"/embed/?$|[?&]embed=true", url)
     )
@@ -110,7 +110,7 @@ def is_player_card(source: Source, url: str, height: str) -> bool:
 def _is_other_content(path: str) -> bool:
     if hints.OTHER_SERVICES.search(f"//{path}"):
         return True
-    # The last part may be a title, which can say anything; `/video/` outweighs a radio's name.
+    # The last part may be a title, which can say anything. A `/video/` folder outweighs the hints.
     folders, _, name = path.rstrip("/").rpartition("/")
     telling = folders if name.count("-") > 1 else path
     return bool(hints.OTHER_CONTENT.search(telling)) and not re.search(r"/videos?/", path)

@@ -34,7 +34,7 @@ def _patterns(provider: Provider) -> list[tuple[str, re.Pattern[str]]]:
 
 
 def match(provider: Provider, origin: str, path: str) -> Match | None:
-    """`path` includes the query. A pattern that starts `^//` is shown the host as well."""
+    """Try a provider's patterns on a path and query, with the host for those that start `^//`."""
     host = origin.partition("//")[2]
     for shape, pattern in _patterns(provider):
         subject = f"//{host.removeprefix('www.')}{path}" if pattern.pattern[:3] == "^//" else path

@@ -476,7 +476,7 @@ BUILT_IN = (
         embeds=(r"^/embed/recorded/(?P<id>\d+)",), pages=(r"^/recorded/(?P<id>\d+)",),
         playlists=(r"^/embed/\d+",),
         player="https://{host}/embed/recorded/{id}",
-        oembed="https://www.ustream.tv/oembed", watch=("https://www.ustream.tv/recorded/{id}",),
+        oembed="https://video.ibm.com/oembed", watch=("https://video.ibm.com/recorded/{id}",),
     ),
     Provider(
         "twentythree", ("23video.com", "twentythree.net", "twentythree.com"),

@@ -1,5 +1,8 @@
 import json
+import subprocess
+import sys
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -99,3 +102,32 @@ def test_json_strings_read_back(text):
     assert [unquoted(token) for _, token in next(scopes_in(json.dumps({"a": text}))).values] == [
         text
     ]
+
+
+def test_a_control_character_in_a_name_costs_nothing():
+    assert listed(f'<x\x01video a\x02="video">{VIDEO}') == ["https://example.com/a.mp4"]
+
+
+@pytest.mark.parametrize("times_encoded", [1, 2])
+def test_half_an_emoji_in_json_ld_can_be_stored(times_encoded):
+    block = {
+        "@type": ["VideoObject", "\udc00"],
+        "name": "\U0001faa2 \ud83e",
+        "contentUrl": "/a.mp4",
+    }
+    for _ in range(times_encoded):
+        block = json.dumps(block)
+    found = read(f'<script type="application/ld+json">{block}</script>')
+    assert found.sightings[0].raw["name"] == "\U0001faa2 \ufffd"
+    assert msgspec.json.encode(found)
+
+
+def test_extruct_is_read_in_part_and_stays_importable():
+    program = """
+import sys, vidmap
+html = '<script type="application/ld+json">{"@type":"VideoObject","contentUrl":"/a.mp4"}</script>'
+assert vidmap.extract(html, "https://example.com/") and "rdflib" not in sys.modules
+import extruct
+assert extruct.extract(html, syntaxes=["json-ld"])["json-ld"] and extruct.jsonld
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
