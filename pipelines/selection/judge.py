@@ -1,12 +1,11 @@
 """Decide for each video of each page whether it is listed there, and with which fields."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 
 from pipelines.checks.robots import GOOGLEBOT
 from pipelines.model.checks import CheckRequest
 from pipelines.model.fault import Fault
-from pipelines.model.page import Outcome, Page
+from pipelines.model.page import Page
 from pipelines.model.reasons import Objection, Reason
 from pipelines.model.sighting import PageVideo
 from pipelines.model.tasks import Kind
@@ -37,7 +36,6 @@ from pipelines.selection.wrappers import wrapper_faults
 from pipelines.store import Store
 from pipelines.store.video_index import Sign
 
-_DELIBERATE = (Reason.EXCLUDED, Reason.EXPIRED)
 _LISTED_WITH_A_FRAME = (None, Reason.MISSING_THUMBNAIL, Reason.UNUSABLE_THUMBNAIL)
 _WHY_IGNORED = {
     Reason.DECORATION: "It is a background loop.",
@@ -48,20 +46,6 @@ _WHY_IGNORED = {
     Reason.LOCKED: "The page plays it only after a password or a payment.",
     Reason.NO_URL: "It has no file or player URL other than the page's.",
 }
-_IN_A_FEW_WORDS = {
-    Reason.FURNITURE: "repeated as page furniture",
-    Reason.LISTING_PAGE: "listed on a better page",
-    Reason.TEASER: "teaser for another page",
-    Reason.NOT_CANONICAL: "page is not canonical",
-    Reason.NOINDEX: "page is marked noindex",
-    Reason.PAGE_BLOCKED: "robots.txt blocks the page",
-    Reason.PAGE_UNKNOWN: "page has long given no answer",
-    Reason.UNUSABLE_THUMBNAIL: "thumbnail is dead or blocked",
-    Reason.UNUSABLE_MEDIA: "file or player is dead or blocked",
-    Reason.LOCKED: "behind a password or a payment",
-    Reason.DELETED: "deleted at its host",
-    Reason.PRIVATE: "private at its host",
-}
 
 
 class Judge:
@@ -70,8 +54,6 @@ class Judge:
         self.policy = policy
         self._overrides = policy.overrides.index(policy.site, policy.providers)
         self._site = SiteModel(store, policy)
-        # The guard asks about one video at a time, and a gallery may have lost hundreds.
-        self._drops = lru_cache(maxsize=8)(self._drops_of)
 
     def pages(self) -> Iterator[JudgedPage]:
         """Every page with videos, sorted by URL, after site-wide selection."""
@@ -155,22 +137,6 @@ class Judge:
 
     def is_closed_to_google(self, page_url: str) -> bool:
         return not CheckResults(self._store, self.policy).allows(page_url, GOOGLEBOT)
-
-    def explain(self, page_url: str, keys: list[str]) -> tuple[bool, str]:
-        """Whether a published video was dropped on purpose, and why it was in a few words."""
-        if self.policy.excluded(page_url) or self._overrides.decide(page_url, keys).listed is False:
-            return True, Reason.EXCLUDED.value
-        reasons, fate = self._drops(page_url, self._store.db.total_changes)
-        if reason := next((reasons[key] for key in keys if key in reasons), None):
-            return reason in _DELIBERATE, _IN_A_FEW_WORDS.get(reason, reason.replace("-", " "))
-        return False, fate
-
-    def _drops_of(self, page_url: str, changes: int) -> tuple[dict[str, Reason], str]:
-        """Why the page leaves out each key, and what became of it. `changes` dates the answer."""
-        page = self._store.pages.get(page_url)
-        verdicts = self.selected(page).verdicts if page and page.videos else []
-        reasons = {key: one.reason for one in verdicts[::-1] if one.reason for key in one.seen.keys}
-        return reasons, _fate(page)
 
     def _judge_in_site(self, page: Page, checks: CheckResults, linked: LinkedPages) -> JudgedPage:
         # A page that stands in from the published sitemap has nothing to be compared by.
@@ -260,16 +226,3 @@ def _overrule(verdict: Verdict, decision: Decision, objection: Objection | None)
         verdict.faults = []
     elif objection:
         verdict.reason, verdict.detail = objection
-
-
-def _fate(page: Page | None) -> str:
-    match page and page.outcome:
-        case None:
-            return "page was not found in the crawl"
-        case Outcome.OK:
-            return "page loads without it"
-        case Outcome.MOVED:
-            return "page redirects"
-        case Outcome.NOT_A_PAGE:
-            return "page is no longer HTML"
-    return f"page answers {page and page.status}"

@@ -115,9 +115,9 @@ def blocks_from(
 ) -> Iterator[Block]:
     """The blocks after `start`, or before it, the nearest first.
 
-    With `enter` the walk begins inside `start`. It ends on leaving `within` or, without that, a
-    landmark such as `<article>`, and on meeting one of `stops`. Within a gallery's `tile`, even a
-    footer is read if it has a heading.
+    With `enter` the walk begins inside `start`. It ends at one of `stops`, and on leaving `within`.
+    Without `within`, it ends at the far side of a landmark such as `<article>` or `<nav>`. Inside
+    a gallery's `tile`, even a footer is read if it has a heading.
     """
     pieces: list[tuple[str, Element]] = []
     for piece in _walk(start, backwards, enter, within, stops, tile):

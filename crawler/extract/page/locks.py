@@ -1,6 +1,8 @@
 """Find the videos that a page plays only after a password or a payment."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from itertools import islice
 
 from crawler.extract.document.source import Source
@@ -28,7 +30,7 @@ _MAX_INPUTS = 20
 def mark_locked(source: Source) -> None:
     """Mark their sightings. What structured data declares is meant to be published."""
     # Few pages have a password field, and looking for one near each player is slow.
-    has_field = any(one.get("type") == "password" for one in source.root.iter("input"))
+    has_field = cache(lambda: any(x.get("type") == "password" for x in source.root.iter("input")))
     for element, sighting in source.placed:
         if not sighting.ignored and sighting.syntax not in STRUCTURED_DATA:
             code = (
@@ -40,7 +42,7 @@ def mark_locked(source: Source) -> None:
                 sighting.ignored = Reason.LOCKED
 
 
-def _is_locked(element: Element, sighting: Sighting, has_field: bool) -> bool:
+def _is_locked(element: Element, sighting: Sighting, has_field: Callable[[], bool]) -> bool:
     if element.tag == "script":
         return False
     boxes = nearby(element, _LEVELS)
@@ -59,7 +61,7 @@ def _is_locked(element: Element, sighting: Sighting, has_field: bool) -> bool:
         around = own[-1]
     if any(map(_says_locked, own)) or (is_file and _offers_to_unlock(element)):
         return True
-    return has_field and around is not None and _asks_for_password(around)
+    return around is not None and has_field() and _asks_for_password(around)
 
 
 def _offers_to_unlock(element: Element) -> bool:

@@ -16,9 +16,12 @@ PLAYERS = ['<video controls src="/a.mp4"></video>', '<video controls src="/b.mp4
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_a_walk_backwards_meets_the_same_blocks(markup):
     root = parse(f"<main><hr>{markup}<hr></main>".encode())
-    first, last = root.iter("hr")
-    forwards = [block.text for block in blocks_from(first)]
-    assert [block.text for block in blocks_from(last, backwards=True)] == forwards[::-1]
+    main = root.find(".//main")
+    first, last = main.iter("hr")
+    forwards = [block.text for block in blocks_from(first, within=main)]
+    assert [block.text for block in blocks_from(last, backwards=True, within=main)] == forwards[
+        ::-1
+    ]
 
 
 @given(st.lists(st.sampled_from([*PIECES, *PLAYERS * 3]), max_size=30).map("".join))

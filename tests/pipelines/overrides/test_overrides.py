@@ -67,9 +67,6 @@ def test_exclusion_and_expiry_are_deliberate(world):
         "/b": Reason.EXPIRED,
         "/tag/a": Reason.LISTING_PAGE,
     }
-    judge = world.judge(overrides=overrides)
-    assert judge.explain(f"{SITE}/a", knot.keys)[0]
-    assert judge.explain(f"{SITE}/b", knot.keys)[0]
 
 
 def test_a_video_can_be_forced_in(world):

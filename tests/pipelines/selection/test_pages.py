@@ -8,7 +8,7 @@ from pipelines.model.page import Outcome
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Syntax
 from pipelines.model.tasks import Kind
-from tests.pipelines.world import NOW, SITE, markup, sighting, video
+from tests.pipelines.world import NOW, SITE, sighting, video
 
 DAY = 86_400
 ERROR = Fault("page-unreachable")
@@ -107,26 +107,6 @@ def test_published_entries_stand_until_their_pages_are_visited(world):
         world.add(f"/{number}", published, outcome=None, title=None, image=None)
     titles = [judged.entry().videos[0].title for judged in world.judge().pages()]
     assert titles == ["As it was"] * 12
-
-
-def test_a_loss_is_explained(world):
-    knot = video("knot")
-    world.add("/gone", outcome=Outcome.GONE, status=404)
-    world.add("/changed", video("other"))
-    world.add("/hidden", knot, noindex=True)
-    world.add("/expired", video("knot", markup(expires="2020-01-01")))
-    world.add("/tag/a", knot, listing=True)
-    judge = world.judge(excluded=lambda url: url.endswith("/drafts"))
-    expected = {
-        "/gone": (False, "page answers 404"),
-        "/changed": (False, "page loads without it"),
-        "/hidden": (False, "page is marked noindex"),
-        "/tag/a": (False, "listed on a better page"),
-        "/never": (False, "page was not found in the crawl"),
-        "/expired": (True, "expired"),
-        "/drafts": (True, "excluded"),
-    }
-    assert {path: judge.explain(SITE + path, knot.keys) for path in expected} == expected
 
 
 def test_every_reason_is_documented():
