@@ -14,9 +14,11 @@ from crawler.net.session import Session
 from crawler.net.url_secrets import fetch_with_secrets
 from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
+from pipelines.urls import absolute
 
 logger = logging.getLogger(__name__)
 
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _CAUSES: dict[type[Exception], Cause] = {
     exceptions.CannotResolveHostError: Cause.UNKNOWN_HOST,
     exceptions.DownloadConnectionRefusedError: Cause.CONNECTION_REFUSED,
@@ -42,8 +44,13 @@ class Fetcher:
         if self._folder and self._session.is_on_disk(url) and not request.from_web:
             return _read_from_disk(self._folder, request)
         if secrets := self._session.options.url_secrets:
-            return await fetch_with_secrets(request, secrets, self._download)
-        return await self._download(request, url)
+            result = await fetch_with_secrets(request, secrets, self._download)
+        else:
+            result = await self._download(request, url)
+        # This comes last, when the headers hold no secret any more.
+        if result.status in _REDIRECTS and "location" in result.headers:
+            result.location = absolute(result.headers["location"], url)
+        return result
 
     async def _download(self, request: FetchRequest, sent_url: str) -> FetchResult:
         url = request.url

@@ -7,9 +7,7 @@ from typing import Self
 
 from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
-from pipelines.urls import absolute
 
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504, *range(520, 525)})
 _TRANSIENT_CAUSES = frozenset(
     {Cause.UNKNOWN_HOST, Cause.CONNECTION_REFUSED, Cause.CONNECTION_FAILED, Cause.TIMEOUT}
@@ -27,6 +25,8 @@ class FetchResult:
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes = b""
     fault: Fault | None = None
+    # Where a redirect leads.
+    location: str | None = None
     # How long the headers took to arrive.
     seconds: float = 0
 
@@ -51,13 +51,6 @@ class FetchResult:
     def problem(self) -> str:
         """What went wrong, in a few words for a message."""
         return self.fault.value if self.fault else f"HTTP {self.status}"
-
-    @property
-    def location(self) -> str | None:
-        """Where a redirect leads."""
-        if self.status not in _REDIRECTS or "location" not in self.headers:
-            return None
-        return absolute(self.headers["location"], self.url)
 
     @property
     def retry_after(self) -> float | None:
