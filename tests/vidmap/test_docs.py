@@ -10,6 +10,7 @@ from tests.support.pages import add_videos, listed, video_page
 from tests.support.reference import ROOT
 from tests.vidmap import reference
 
+GUIDE = ROOT / "docs/guide.md"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -79,3 +80,32 @@ def test_version_completion_and_demo(vidmap, tmp_path):
     vidmap("demo")
     assert "/knots/bowline/" in listed(tmp_path / "vidmap-demo", "https://knots.example")
     assert (tmp_path / "vidmap-demo/audit/audit.html").is_file()
+
+
+def test_the_guide_leads_to_a_nightly_job(vidmap, site, tmp_path):
+    add_videos(site, 2)
+    site["/watch/bowline"] = site["/w/0"] = video_page(0).replace("Knot 0", "The bowline")
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", GUIDE.read_text(), re.DOTALL):
+        text = text.replace("example.com", site.host)
+        if language == "toml":
+            (tmp_path / "vidmap.toml").write_text(text)
+        elif text.startswith("vidmap "):
+            vidmap(*shlex.split(text)[1:])
+        elif language == "crontab":
+            job = text.split(maxsplit=5)[5].replace("/srv/site", str(tmp_path))
+    job = job.replace("/opt/vidmap/bin/vidmap", str(INSTALLED))
+
+    def mail():
+        return subprocess.check_output(job, shell=True, env=vidmap.env, text=True)
+
+    assert list(listed(tmp_path / "public", site.url)) == ["/w/0", "/w/1"]
+    assert mail() == ""
+    site["/w/1"] = video_page("dead")
+    assert "dead" in mail()
+    assert mail() == ""
+
+
+def test_the_files_that_the_architecture_names_exist():
+    text = (ROOT / "docs/architecture.md").read_text()
+    paths = re.findall(r"`((?:vidmap|crawler|pipelines|exporters|tests)/[\w/.]*)`", text)
+    assert len(paths) > 40 and [path for path in paths if not (ROOT / path).exists()] == []
