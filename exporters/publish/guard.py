@@ -9,6 +9,7 @@ from exporters.publish.baseline import Baseline
 from exporters.publish.comparison import Comparison, compare
 from exporters.publish.entry_table import EntryTable
 from exporters.publish.fates import Fates
+from exporters.publish.markup.losses import lost_markup
 from exporters.publish.plan import Plan
 from pipelines.errors import RefusedError
 from pipelines.model.destination import Tally
@@ -68,6 +69,8 @@ class Guard:
         if not self.plan.force:
             self._check_host(entries)
             self._check_harm(comparison)
+            if self.plan.build or "jsonld" in self.plan.formats:
+                self._check_markup(entries)
         return comparison
 
     def tally(self, comparison: Comparison) -> Tally:
@@ -125,6 +128,16 @@ class Guard:
             f"{problem}\nNothing was replaced. If this is intended, run again with --force.",
             comparison.harmed_locs,
         )
+
+    def _check_markup(self, entries: EntryTable) -> None:
+        lost, before = lost_markup(self.baseline, entries)
+        if is_clear(lost.total(), before):
+            raise GuardError(
+                f"{lost.total():,} of the {before:,} videos with markup would lose it, because"
+                f" they no longer have a date (such as {min(lost)}).\n"
+                "Nothing was replaced. If this is intended, run again with --force.",
+                lost,
+            )
 
     def _is_worse_at_once(self, tally: Tally) -> bool:
         """Within one run, gains make up only for proved deletions, and only for so many."""

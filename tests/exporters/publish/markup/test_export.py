@@ -85,6 +85,18 @@ def test_the_guard_stands_before_the_markup(build, crawl, options):
     assert contents(build) == before
 
 
+@pytest.mark.parametrize("options", [{"format": ["sitemap", "jsonld"]}, {"inject": True}])
+def test_the_guard_keeps_the_markup_when_the_dates_vanish(build, crawl, options):
+    crawl(**options)
+    for name in "abcdef":
+        edit(build / f"{name}.html", DATED, "")
+    before = contents(build)
+    with pytest.raises(vidmap.Error, match="6 of the 8 videos with markup would lose it"):
+        crawl(**options)
+    assert contents(build) == before
+    assert crawl(force=True, **options).totals["markup-left-out"] == 6
+
+
 def test_injecting_again_changes_nothing(build, crawl):
     first = crawl(inject=True)
     assert [found["name"] for found in markup(build / "a.html")] == ["Knot a"]
