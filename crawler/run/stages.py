@@ -74,6 +74,9 @@ class Stages:
         store.tasks.reclaim()
         if rotation:
             rotation.record_estimate()
+            # Free its memory for the export.
+            self._rotation = self.recorder.sitemap_observer = store.tasks.choose_pages = None
+            self.recorder.page_observers.clear()
         undo_detours(store)
         if session.folder:
             drop_fragments(store, Folder(session.folder, session.scope.site))

@@ -6,8 +6,9 @@ import time
 from pipelines.model.tasks import PAGES, Dates
 from pipelines.store.runs import Runs
 from pipelines.store.tasks import Band
+from pipelines.values.durations import DAY
 
-_RECENT_RUNS = "SELECT id FROM runs WHERE started_at BETWEEN :since AND :now"
+_RECENT_RUNS = "SELECT id FROM runs WHERE started_at >= :since"
 # Queued, dated as at the last visit, and read without error in a recent run.
 _UNCHANGED = f"""
     lane = '{PAGES}' AND due >= {Band.WITH_VIDEO} AND named = :run AND lastmod NOT NULL
@@ -20,9 +21,8 @@ class Lastmods:
     def __init__(self, db: sqlite3.Connection, runs: Runs, extraction_key: str, days: int) -> None:
         """Visits and runs count for `days`."""
         self._db = db
-        now = time.time()
-        since = now - days * 86_400
-        self._values = {"run": runs.current, "key": extraction_key, "since": since, "now": now}
+        since = time.time() - days * DAY
+        self._values = {"run": runs.current, "key": extraction_key, "since": since}
 
     def count_unchanged(self) -> int:
         query = f"SELECT count(*) FROM tasks WHERE {_UNCHANGED}"

@@ -1,10 +1,17 @@
 """Which pages can be reached through the stored links."""
 
 import sqlite3
+from itertools import chain
 
 from pipelines.model.tasks import Kind
 from pipelines.store.pages import unpack_links
 from pipelines.store.tasks import Tasks
+
+# A page that redirects temporarily keeps its old links, so its target is not among them.
+_LINKS = f"""
+    SELECT links, (SELECT id FROM tasks WHERE url = redirect AND kind = {Kind.PAGE})
+    FROM pages WHERE id = ?
+"""
 
 
 class Reach:
@@ -17,14 +24,14 @@ class Reach:
         return bool(self._reached[id_])
 
     def add(self, root: int) -> None:
-        """Add a page and all that its links lead to."""
+        """Add a page and all that its links and redirects lead to."""
         reached = self._reached
         stack = [] if reached[root] else [root]
         reached[root] = True
         while stack:
-            query = "SELECT links FROM pages WHERE id = ?"
-            row = self._db.execute(query, (stack.pop(),)).fetchone()
-            for id_ in [id_ for id_ in unpack_links(row and row[0]) if not reached[id_]]:
+            links, target = self._db.execute(_LINKS, (stack.pop(),)).fetchone() or (None, None)
+            ids = chain(unpack_links(links), [target] if target else ())
+            for id_ in [id_ for id_ in ids if not reached[id_]]:
                 reached[id_] = True
                 stack.append(id_)
 

@@ -152,3 +152,11 @@ def test_a_temporary_redirect_to_a_page_in_its_own_right_is_no_detour(
     site["/"], site["/w"] = page(links("/w", *linked)), redirect(target, 302)
     site[target] = video_page(0, head=head)
     assert list(night(no_check=True)) == [target]
+
+
+def test_a_run_that_ends_before_the_detours_do_is_no_outage(night, site):
+    paths, visits = add_videos(site, 12), count()
+    night(no_check=True)
+    for path in paths:
+        site[path] = lambda hit: redirect(f"{hit.path}?visit={next(visits)}", 307)
+    assert sorted(night(no_check=True, max_pages=10)) == sorted(paths)

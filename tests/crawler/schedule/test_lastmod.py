@@ -54,10 +54,9 @@ def test_false_dates_are_caught_in_the_same_run_and_remembered(night, site, date
     assert "lastmod" not in summary(night)
 
 
-@pytest.mark.parametrize("days", [-31, 400])
-def test_a_visit_that_is_too_old_or_in_the_future_is_not_trusted(night, dates, days):
+def test_a_page_is_visited_after_30_days_whatever_its_date(night, dates):
     night(no_check=True)
-    night.sql(f"UPDATE runs SET started_at = started_at + {days} * 86400")
+    night.sql("UPDATE runs SET started_at = started_at - 31 * 86400")
     night(no_check=True, trust_lastmod=True)
     assert len(night.requests("/w/")) == 40
 
