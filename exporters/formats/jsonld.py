@@ -13,7 +13,6 @@ from pipelines.values.fields import fields_of
 
 TAIL = "\n}\n"
 SEPARATOR = ",\n"
-REQUIRED = ("name", "thumbnailUrl", "uploadDate")
 
 # With these escaped, no title can close a script element, however a template prints it.
 _SAFE_IN_HTML = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\u2028\u2029"}

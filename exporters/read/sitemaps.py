@@ -151,15 +151,10 @@ def _read_records(
         # An element of the same name can occur inside a record, such as a feed image's `url`.
         if parent is None or local_name(parent.tag) not in _RECORD_PARENTS:
             continue
-        record = record_of(element, with_videos)
+        record = _RECORD_READERS[local_name(element.tag)](element, with_videos)
         release(element)
         if record.loc:
             yield record
-
-
-def record_of(element: Element, with_videos: bool = True) -> Entry | Child:
-    """Read one `url`, `sitemap`, `item` or `entry`."""
-    return _RECORD_READERS[local_name(element.tag)](element, with_videos)
 
 
 def _one_per_page(records: Iterator[Entry | Child]) -> Iterator[Entry | Child]:

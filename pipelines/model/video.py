@@ -10,7 +10,6 @@ MAX_DESCRIPTION = 2048
 MAX_UPLOADER = 255
 MAX_DURATION = 28_800
 MAX_TAGS = 32
-UNSUPPORTED_MEDIA = (".mpd", ".flv", ".f4v", ".f4m", ".swf")
 
 
 class Restriction(Record):

@@ -133,7 +133,7 @@ _COUNTRIES = partial(Column, partial(_members, restrictions.countries), "a list 
 # Names are those of `Video`'s fields, apart from the first six.
 COLUMNS = {
     "page": Column(_page, "a URL or a path", "loc, url, path, address, link, page path, pattern"),
-    "video": Column(str, "a video's URL or id", "id, video id"),
+    "video": Column(str, "a video's URL or id", "id, video id, video link"),
     "exclude": _FLAG("excluded, skip, hide, remove"),
     "include": _FLAG("force, force include"),
     "allowed_countries": _COUNTRIES(

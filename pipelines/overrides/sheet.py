@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -91,9 +90,11 @@ def _known_columns(cells: list[str]) -> int:
     """Count the columns that a row names, if it could be the header."""
     names = set()
     for cell in cells:
-        with suppress(UnclearHeading):
+        try:
             if heading := read_heading(cell):
                 names.add(heading.name)
+        except UnclearHeading as unclear:
+            names.add(unclear.name)
     return len(names) if names & _SELECTORS and sum(map(bool, cells)) > 1 else 0
 
 

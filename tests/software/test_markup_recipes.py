@@ -31,7 +31,7 @@ def assert_marked_up(sitemap, expected, html_of):
     assert sum(map(len, sitemap.values())) == len(expected)
     for path, videos in sitemap.items():
         objects = video_objects(html_of(path))
-        assert all(found[name] for found in objects for name in jsonld.REQUIRED), path
+        assert all(found["uploadDate"] for found in objects), path
         assert [(found["@type"], found["name"], found["thumbnailUrl"]) for found in objects] == [
             ("VideoObject", video["title"], video["thumbnail_loc"]) for video in videos
         ]

@@ -1,37 +1,14 @@
 """Rewrite the pages of a build folder, and the compressed copies that lie beside them."""
 
-import gzip
-import sys
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import brotli
-
+from exporters.publish.compression import CODECS, DAMAGE
 from exporters.publish.folders import LocalFolder
 from exporters.publish.markup.html import with_scripts
 from exporters.publish.staging import File
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-
-class _Codec(NamedTuple):
-    compress: Callable[[bytes], Any]
-    decompress: Callable[[bytes], Any]
-
-
-# A server that finds one of these beside a page sends it instead of the page.
-_TWINS = {
-    ".gz": _Codec(partial(gzip.compress, mtime=0), gzip.decompress),
-    ".br": _Codec(brotli.compress, brotli.decompress),
-    ".zst": _Codec(zstd.compress, zstd.decompress),
-}
 
 
 def rewrite_page(page: Path, objects: list[str]) -> list[Path]:
@@ -53,10 +30,10 @@ def rewrite_page(page: Path, objects: list[str]) -> list[Path]:
 
 
 def _stale_twins(page: Path, content: bytes) -> Iterator[tuple[str, bytes]]:
-    for suffix, codec in _TWINS.items():
+    for suffix, codec in CODECS.items():
         twin = page.with_name(page.name + suffix)
         if twin.is_file():
-            with suppress(OSError, EOFError, zlib.error, brotli.error, zstd.ZstdError):
-                if codec.decompress(twin.read_bytes()) == content:
+            with suppress(*DAMAGE):
+                if codec.unpack(twin.read_bytes()) == content:
                     continue
-            yield twin.name, codec.compress(content)
+            yield twin.name, codec.pack(content)

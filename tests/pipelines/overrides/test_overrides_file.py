@@ -118,6 +118,7 @@ def test_cells_of_every_kind(load):
         ("page,Countries (embargo)\n/a,US\n", "'embargo' is not understood"),
         ("page,Restricted countries\n/a,US\n", "allowed_countries or denied_countries"),
         ("page,Expires (yy/mm/dd)\n/a,30/01/02\n", "not understood"),
+        ("URL (staging),title\n/a,Knots\n", "'staging' is not understood"),
         ("page,Price (cents)\n/a,399 USD\n", "'cents' is not understood"),
         ("page,Title (French)\n/a,Nœuds\n", "'french' is not understood"),
         ("page,published\n/a,2567-03-01\n", "year 2567.*another calendar"),
