@@ -89,8 +89,10 @@ def _video_of(properties: dict[str, Any], loc: str) -> Video:
     fields = fields_of(properties, loc)
     video = fields.values
     video.thumbnail_loc = next(iter(fields.thumbnails), None)
-    urls = properties.get("contentUrl"), properties.get("embedUrl")
-    video.content_loc, video.player_loc = msgspec.convert(urls, tuple[str | None, str | None])
+    # These are valid already, and cleaning a text again could change it.
+    exact = [properties.get(name) for name in ("name", "description", "contentUrl", "embedUrl")]
+    texts = msgspec.convert(exact, list[str | None])
+    video.title, video.description, video.content_loc, video.player_loc = texts
     return video
 
 

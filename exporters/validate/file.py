@@ -6,6 +6,8 @@ import re
 from itertools import chain
 from typing import IO
 
+from w3lib.encoding import read_bom
+
 from exporters.formats.limits import MAX_BYTES
 from exporters.validate import values
 from exporters.validate.document import Document
@@ -46,7 +48,10 @@ def _check_content(content: io.BufferedReader, where: Where, listing: Listing) -
         _check_text(reading.stream_of(chain([head], reading.chunks_of(content))), where, listing)
         return
     if b"<" not in start:
-        raise NotASitemap("text with no line that is a URL")
+        encoding, _ = read_bom(start)
+        raise NotASitemap(
+            f"text in {encoding.upper()} instead of UTF-8" if encoding else "text that lists no URL"
+        )
     document = Document(head, content, where)
     listing.root = split_name(document.root.tag)[1]
     match listing.root:

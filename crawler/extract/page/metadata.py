@@ -14,11 +14,12 @@ from crawler.extract.page.pictures import featured_image
 from crawler.extract.page.places import Place, places_in
 from crawler.extract.page.shells import is_scriptless
 from crawler.extract.syntaxes.schema import Node, types_of
+from pipelines.model.fault import Fault
 from pipelines.model.page import PageFacts
 from pipelines.model.sighting import Region
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.urls import absolute, bare_host
-from pipelines.values.dates import lastmod, w3c_date
+from pipelines.values.dates import foreign_year, lastmod, w3c_date
 from pipelines.values.phrases import join_parts, phrase, title_parts
 from pipelines.values.shapes import first
 from pipelines.values.text import plain, tidy
@@ -51,11 +52,14 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     facts.description = next(filter(None, descriptions), None)
     images = (absolute(source.resolve(one)) for one in _metas(source, _IMAGES))
     facts.image = next(filter(None, images), None) or featured_image(source, content.element)
-    modified = _declared_dates(source, nodes, _MODIFIED, "dateModified")
+    modified = list(_declared_dates(source, nodes, _MODIFIED, "dateModified"))
     facts.lastmod = next(filter(None, map(lastmod, modified)), None)
-    published = _declared_dates(source, nodes, _PUBLISHED, "datePublished")
+    published = list(_declared_dates(source, nodes, _PUBLISHED, "datePublished"))
     dates = map(w3c_date, chain(published, _shown_dates(content)))
     facts.published = next(filter(None, dates), None)
+    for date in published[:1] + modified[:1]:
+        if why := foreign_year(date):
+            facts.faults.append(Fault("invalid-value", date, f"the page's date {why}"))
     facts.language = facts.language or meta.get("og:locale", "")[:35].replace("_", "-") or None
     facts.scriptless = is_scriptless(source)
     mark_locked(source)

@@ -159,3 +159,31 @@ def test_tables_are_named_by_the_tags():
 @pytest.mark.parametrize("formula", ["=1", "+1", "-1", "@A1", "\t1", "\r1", "  =1"])
 def test_no_cell_is_a_formula(formula):
     assert csv_cell(formula) == f"'{formula}"
+
+
+@given(ENTRIES)
+def test_markup_reads_back_its_texts_and_urls_and_holds_no_tag(entry):
+    def essentials(videos):
+        return [(v.title, v.description, v.content_loc, v.player_loc, v.duration) for v in videos]
+
+    assert essentials(read_back("jsonld", entry).videos) == essentials(entry.videos)
+    assert b"<" not in written("jsonld", entry)
+
+
+def guids(*videos):
+    feed = etree.fromstring(written("mrss", Entry(f"{SITE}a", list(videos))))
+    return [guid.text for guid in feed.iter("guid")]
+
+
+def test_a_guid_outlasts_edits_signatures_and_neighbours():
+    one, other = (Video(content_loc=f"{SITE}{name}.mp4", title="Knot") for name in "ab")
+    signed = replace(one, title="New", content_loc=f"{SITE}a.mp4?Expires=1900000000&Signature=x")
+    assert guids(other, signed)[1:] == guids(one) != guids(other)
+    shared = [replace(video, player_loc=f"{SITE}player") for video in (one, other)]
+    assert guids(*shared) == guids(one, other)
+    assert len(set(guids(one, one))) == 2
+
+
+def test_the_feeds_title_can_be_set():
+    feed = FORMATS["mrss"].head(SITE, "Knots & <bends>") + FORMATS["mrss"].tail
+    assert etree.fromstring(feed.encode()).findtext("channel/title") == "Knots & <bends>"

@@ -57,6 +57,7 @@ FAULTY_FILES = [
     child("nested-index", "inner.xml"),
     ("not-a-sitemap", "<!DOCTYPE html><html><p>Not found", None),
     ("not-a-sitemap", "<svg/>", None),
+    ("not-a-sitemap", PAGE.encode("utf-16"), None),
     ("not-a-sitemap", "Not found", None),
     ("malformed-xml", f"Warning: x is not set\n{GOOD}", None),
     ("invalid-url", f"My pages\n{PAGE}\n", "My pages"),

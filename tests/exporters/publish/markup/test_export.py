@@ -97,6 +97,13 @@ def test_the_guard_keeps_the_markup_when_the_dates_vanish(build, crawl, options)
     assert crawl(force=True, **options).totals["markup-left-out"] == 6
 
 
+def test_a_pages_date_in_another_calendar_is_reported_and_not_used(build, crawl):
+    edit(build / "a.html", "2024-03-01", "1402-12-11")
+    found = {each.rule: each.message for each in crawl(inject=True).findings if "/a." in each.url}
+    assert "year 1402" in found["invalid-value"] and "markup-left-out" in found
+    assert "publication_date" not in listed(build, SITE)["/a.html"][0]
+
+
 def test_injecting_again_changes_nothing(build, crawl):
     first = crawl(inject=True)
     assert [found["name"] for found in markup(build / "a.html")] == ["Knot a"]
