@@ -3,8 +3,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
+# An editable install compiles nothing, and Python may be set not to keep what it compiles.
+COMPILE := -m compileall -q vidmap crawler pipelines exporters
 LOWEST ?= .venv-lowest
-EXTRAS := render,media,remote,cluster
+EXTRAS := render,media,remote,cluster,google
 # Tests that take seconds, and between them use each library.
 QUICK := tests/pipelines tests/crawler/extract tests/crawler/fetch tests/crawler/media/test_reading.py \
 	tests/crawler/render/test_auto.py tests/crawler/workers/test_cluster.py::test_tls \
@@ -13,13 +15,16 @@ QUICK := tests/pipelines tests/crawler/extract tests/crawler/fetch tests/crawler
 .PHONY: demo test test-lowest lint bench
 
 demo: $(VENV)/.base
+	$(BIN)/python $(COMPILE)
 	$(BIN)/vidmap demo
 
 test: $(VENV)/.dev
+	$(BIN)/python $(COMPILE)
 	$(BIN)/pytest -q -n auto --dist worksteal $(TESTS)
 
 # The demo and the quick tests, with each dependency at its lowest declared version.
 test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/python $(COMPILE)
 	$(LOWEST)/bin/vidmap demo -o $(LOWEST)/demo >/dev/null
 	$(LOWEST)/bin/pytest -q -n auto --dist worksteal $(QUICK)
 

@@ -1,3 +1,4 @@
+import compileall
 import os
 import subprocess
 import sys
@@ -88,6 +89,7 @@ def wheel_folder(tmp_path_factory):
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(folder.glob("vidmap-*.whl"))) as wheel:
         wheel.extractall(folder / "installed")
+    compileall.compile_dir(folder / "installed", quiet=1)
     return folder / "installed"
 
 
