@@ -99,7 +99,7 @@ class MarkupExport:
 
 
 def _url_of(video: Video) -> str:
-    """The published URL may keep an older signature than the one that the page has today."""
+    """Identify a video without its signature, since the published one may be older."""
     return stable_url(video.content_loc or video.player_loc or "")
 
 
