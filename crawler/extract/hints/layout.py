@@ -49,7 +49,7 @@ PLAY_BUTTON = Hint("(?<![a-z])play(?![a-z]) playb control")
 SCENERY = Hint("hero banner backdrop background (?<![a-z])bg(?![a-z]) masthead animat")
 
 # A script will put a player, or a menu, into this empty element.
-PLAYER_PLACE = Hint(r"[\w-]*video[-_]?player player video-js", WHOLE_CLASS)
+PLAYER_PLACE = Hint(r"[\w-]*video[-_]?player player video-js jwplayer", WHOLE_CLASS)
 MENU_PLACE = Hint("nav menu header sidebar include")
 # The URL of a script that builds players. Those of providers are in the provider table.
 PLAYER_LIBRARY = Hint(r"""
