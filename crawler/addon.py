@@ -23,6 +23,7 @@ REPLACED = {
     ),
 }
 
+EXPORT_PRIORITY = 10_000
 # The user's pipelines stand between the first three and the last, and so see only videos.
 COMPONENTS = {
     "DOWNLOADER_MIDDLEWARES": {
@@ -35,11 +36,11 @@ COMPONENTS = {
         "pipelines.normalise.NormalisePipeline": -30,
         "pipelines.dedupe.DedupePipeline": -20,
         "pipelines.persist.StorePipeline": -10,
-        "exporters.pipeline.ExportPipeline": 10_000,
+        "exporters.pipeline.ExportPipeline": EXPORT_PRIORITY,
     },
 }
 
-_DEFAULTS = {
+DEFAULTS = {
     # No listener opens, and nothing but verified http(s) is fetched.
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
@@ -65,7 +66,7 @@ class VidmapAddon:
         for name, paths in REPLACED.items():
             for path in paths:
                 settings[f"{name}_BASE"].pop(path, None)
-        for name, value in (COMPONENTS | _DEFAULTS).items():
+        for name, value in (COMPONENTS | DEFAULTS).items():
             if isinstance(value, dict):
                 settings[name].update(value, priority="addon")
             else:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from crawler.addon import COMPONENTS, REPLACED
+from crawler.addon import COMPONENTS, DEFAULTS, EXPORT_PRIORITY, REPLACED
 from crawler.config.load import convert_option
 from crawler.config.options import Options
 from pipelines.errors import UsageError
@@ -33,11 +33,13 @@ _REFUSED = {
     ("COOKIES_",): "vidmap keeps no cookies, like Googlebot. The cookie option sends some.",
     ("HTTPAUTH_",): "Use the auth option.",
     ("REFERER_", "REFERRER_"): "vidmap sends a Referer only where a video's host needs one.",
+    ("COMPRESSION_ENABLED",): "vidmap always accepts gzip.",
     ("DOWNLOAD_MAXSIZE",): "vidmap has its own limit for each kind of file.",
 }
 # What vidmap does anyway.
 _HARMLESS = {
     "ROBOTSTXT_OBEY": True,
+    "COMPRESSION_ENABLED": True,
     "RETRY_ENABLED": True,
     "REDIRECT_ENABLED": True,
     "METAREFRESH_ENABLED": True,
@@ -48,15 +50,16 @@ _HARMLESS = {
 }
 
 
+def refuse_unsupported(settings: BaseSettings) -> None:
+    """Raise `UsageError` if the user has given a Scrapy setting that cannot be honoured."""
+    if refusals := [*_refused_settings(settings), *_refused_components(settings)]:
+        raise UsageError("\n".join(refusals))
+
+
 def with_scrapy_settings(options: Options, settings: BaseSettings) -> Options:
     """Apply the user's Scrapy settings to the options, or raise if one cannot be honoured."""
-    given = [
-        name
-        for name in map(str, settings)
-        if (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]
-    ]
-    if refusals := [*_refused_settings(settings, given), *_refused_components(settings)]:
-        raise UsageError("\n".join(refusals))
+    refuse_unsupported(settings)
+    given = _given(settings)
     for name, option in _STAND_FOR.items():
         if name in given and getattr(options, option) == getattr(Options, option):
             options = replace(options, **{option: convert_option(option, settings[name], name)})
@@ -67,8 +70,18 @@ def with_scrapy_settings(options: Options, settings: BaseSettings) -> Options:
     return options
 
 
-def _refused_settings(settings: BaseSettings, given: list[str]) -> Iterator[str]:
-    for name in given:
+def _given(settings: BaseSettings) -> list[str]:
+    """The names of the settings that come from the user, or from an add-on of the user's."""
+    return [
+        name
+        for name in map(str, settings)
+        if (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["addon"]
+        and settings[name] != DEFAULTS.get(name)
+    ]
+
+
+def _refused_settings(settings: BaseSettings) -> Iterator[str]:
+    for name in _given(settings):
         if name in _HARMLESS and settings.getbool(name) == _HARMLESS[name]:
             continue
         for starts, advice in _REFUSED.items():
@@ -85,3 +98,6 @@ def _refused_components(settings: BaseSettings) -> Iterator[str]:
         for path, priority in components.items():
             if settings.getdict(name).get(path, priority) is None:
                 yield f"vidmap cannot run without {path}. Do not disable it in {name}."
+    for path, priority in settings.getdict("ITEM_PIPELINES").items():
+        if float(priority or 0) >= EXPORT_PRIORITY and path not in COMPONENTS["ITEM_PIPELINES"]:
+            yield f"In ITEM_PIPELINES, give {path} a priority below {EXPORT_PRIORITY}."

@@ -23,7 +23,9 @@ _LIMITS = ("itemcount", "errorcount", "pagecount_no_item", "timeout_no_item")
 
 class CloseSpiderLimits:
     def __init__(self, crawler: Crawler) -> None:
-        limits = {name: crawler.settings.getint(f"CLOSESPIDER_{name.upper()}") for name in _LIMITS}
+        limits = {
+            name: crawler.settings.getfloat(f"CLOSESPIDER_{name.upper()}") for name in _LIMITS
+        }
         self._limits = {name: limit for name, limit in limits.items() if limit}
         if not self._limits:
             raise NotConfigured

@@ -35,7 +35,9 @@ def log_outcome(
         return VidmapError.exit_status
     if not (crawl and report and report.published):
         logger.warning("The spider was closed early (%s), so nothing was published.", close_reason)
-        return INTERRUPTED if close_reason == "shutdown" else 0
+        if close_reason == "shutdown" and crawl:
+            return INTERRUPTED
+        return 0 if close_reason == "closespider_itemcount" else VidmapError.exit_status
     logger.info("\n".join(summary_lines(report)))
     fail_on = crawl.session.options.fail_on
     if fail_on == "new" and report.new.totals:

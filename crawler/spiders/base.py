@@ -10,12 +10,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DropItem
 from twisted.python.failure import Failure
 
+from crawler.compatibility import refuse_unsupported
 from crawler.net.client import Client
 from crawler.net.fetch import Fetcher
 from crawler.net.session import Session
 from exporters.items import VideoItem
 from exporters.pipeline import ExportPipeline
 from exporters.publish.export import Export
+from pipelines.errors import UsageError
 from pipelines.model.items import CrawlItem, SkippedItem
 from pipelines.persist import Stored
 from pipelines.store.recorder import Recorder
@@ -43,6 +45,7 @@ class BaseSpider(Spider):
 
     async def start(self) -> AsyncIterator[VideoItem]:
         try:
+            self._check_settings()
             if export := await self.run():
                 async for item in self._video_items(export):
                     yield item
@@ -77,6 +80,14 @@ class BaseSpider(Spider):
                     pass
                 except DropItem:
                     self.recorder.save(SkippedItem(item.task))
+
+    def _check_settings(self) -> None:
+        """The user's add-ons have had their say only now."""
+        refuse_unsupported(self.settings)
+        if self.settings.getdict("FEEDS") and not any(
+            hasattr(extension, "feeds") for extension in self.crawler.extensions.middlewares
+        ):
+            raise UsageError("Scrapy cannot write the FEEDS. Check their formats and locations.")
 
     async def _video_items(self, export: Export) -> AsyncIterator[VideoItem]:
         pipeline = self.crawler.get_item_pipeline(ExportPipeline)

@@ -16,6 +16,7 @@ from crawler.run.outcome import log_outcome
 from crawler.spiders.base import BaseSpider
 from crawler.visitor import Visitor
 from exporters.publish.export import Export
+from pipelines.errors import VidmapError
 from pipelines.model.items import CrawlItem, PageItem
 
 
@@ -33,7 +34,8 @@ class VideosSpider(BaseSpider):
     def __init__(self, crawl: Crawl | None = None, **arguments: Any) -> None:
         """vidmap's own commands pass a prepared `crawl`, and report its outcome themselves."""
         super().__init__()
-        self.exit_status = 0
+        # For `scrapy crawl`. It stays a failure unless the run gets as far as its outcome.
+        self.exit_status = VidmapError.exit_status
         self._crawl = crawl
         self._is_prepared = crawl is not None
         # Scrapyd adds arguments of its own, such as `_job`.

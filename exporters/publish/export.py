@@ -65,7 +65,7 @@ class Export:
             self._refused(refusal)
         else:
             self.report.written[:0] = self._markup.finish()
-            self.report.note_findings(self._markup.findings, self._ignores)
+            self._note_findings(self._markup.findings)
             for fault in self._judge.unmatched_settings():
                 self._note(fault)
         finally:
@@ -109,7 +109,15 @@ class Export:
             self._note(Fault("slow-erosion", counts, f"in {decline.runs} runs"))
 
     def _note(self, fault: Fault) -> None:
-        self.report.note_findings([finding_of(fault, self._plan.site)], self._ignores)
+        self._note_findings([finding_of(fault, self._plan.site)])
+
+    def _note_findings(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if not self._ignores.covers(finding):
+                self._note_finding(finding)
+
+    def _note_finding(self, finding: Finding) -> None:
+        self.report.note_finding(finding)
 
 
 class CrawlExport(Export):
@@ -127,7 +135,6 @@ class CrawlExport(Export):
         super().__init__(store, judge, plan, ignores, output)
         self._interrupted = interrupted
         self._alarms = CrawlAlarms(store, output.destination.id, judge.policy.excluded)
-        self.report.on_finding = self._alarms.add
 
     def run(self, entries: Iterable[Entry] | None = None) -> Report:
         super().run(entries)
@@ -136,15 +143,19 @@ class CrawlExport(Export):
         self._store.commit()
         return self.report
 
+    def _note_finding(self, finding: Finding) -> None:
+        super()._note_finding(finding)
+        self._alarms.add(finding)
+
     def _judged_pages(self) -> Iterator[JudgedPage]:
         with closing(SiteRules()) as rules:
             for judged in self._judge.pages():
                 if self._interrupted.is_set():
                     raise Interrupted
-                self.report.note_findings(rules.see(judged), self._ignores)
+                self._note_findings(rules.see(judged))
                 yield judged
-            self.report.note_findings(rules.conclude(self._store), self._ignores)
-        self.report.note_findings(self._unread_sitemaps(), self._ignores)
+            self._note_findings(rules.conclude(self._store))
+        self._note_findings(self._unread_sitemaps())
 
     def _refused(self, refusal: RefusedError) -> None:
         super()._refused(refusal)

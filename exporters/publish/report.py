@@ -1,13 +1,12 @@
 """What a crawl or an export has to tell. It is also the `--json` document."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from exporters.publish.plan import Change, Publication
 from pipelines.model.reasons import Reason
 from pipelines.model.verdicts import JudgedPage
-from pipelines.rules import Finding, Ignores, Severity
+from pipelines.rules import Finding, Severity
 from pipelines.rules.history import Alarms
 from pipelines.store.runs import Coverage
 
@@ -40,22 +39,16 @@ class Report:
     # The errors and warnings that the last crawl to this destination did not have.
     new: Alarms = field(default_factory=Alarms)
 
-    def __post_init__(self) -> None:
-        self.on_finding: Callable[[Finding], None] = lambda finding: None
-
     def note_page(self, judged: JudgedPage) -> None:
         for verdict in judged.verdicts:
             if verdict.reason:
                 self.held_back[verdict.reason] += 1
 
-    def note_findings(self, findings: Iterable[Finding], ignores: Ignores) -> None:
-        for finding in findings:
-            if not ignores.covers(finding):
-                self.on_finding(finding)
-                self.counts[finding.severity] += 1
-                self.totals[finding.rule] += 1
-                if self.totals[finding.rule] <= MOST_FINDINGS_PER_RULE:
-                    self.findings.append(finding)
+    def note_finding(self, finding: Finding) -> None:
+        self.counts[finding.severity] += 1
+        self.totals[finding.rule] += 1
+        if self.totals[finding.rule] <= MOST_FINDINGS_PER_RULE:
+            self.findings.append(finding)
 
     def note_publication(self, done: Publication) -> None:
         self.published = True

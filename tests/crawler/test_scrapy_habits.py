@@ -48,6 +48,10 @@ class Closer:
         if request.url.endswith("/w/1"):
             raise CloseSpider("enough")
 
+class Addon:
+    def update_settings(self, settings):
+        settings.set("HTTPCACHE_ENABLED", True, "addon")
+
 class Stats:
     @classmethod
     def from_crawler(cls, crawler):
@@ -100,9 +104,13 @@ def test_the_files_are_the_commands_and_the_feed_has_each_video(project, vidmap,
     assert stats["downloader/request_count"] >= 6 and "item_dropped_count" not in stats
 
 
-def test_failures_have_vidmaps_exit_statuses(project, site):
+def test_failures_have_vidmaps_exit_statuses(project, site, tmp_path):
     assert "max_pages" in project("-amax_page=3", status=2).stderr
-    assert "DEPTH_LIMIT" in project("-sDEPTH_LIMIT=2", status=2).stderr
+    (tmp_path / "items.jsonl").write_text("{}")
+    assert "DEPTH_LIMIT" in project("-sDEPTH_LIMIT=2", "-O", "items.jsonl", status=2).stderr
+    assert project.feed() == [{}]
+    assert "FEEDS" in project(FEEDS={"a": {"format": "none"}}, status=2).stderr
+    assert "HTTPCACHE" in project(ADDONS={"mine.Addon": 1}, status=2).stderr
     assert not site.hits
     assert "404" in project(status=3).stderr
 
@@ -137,6 +145,13 @@ def test_a_pipeline_that_fails_publishes_nothing(project, python, site, out):
     assert process.returncode == 3 and not list(out.glob("*.xml"))
 
 
+def test_a_spider_that_cannot_start_is_a_failure(project, python, site):
+    project.configure(ITEM_PIPELINES={"mine.Misspelled": 300})
+    with python.start("-m", "scrapy", "crawl", "videos", f"-aurl={site.url}") as process:
+        assert "Misspelled" in process.communicate()[1]
+    assert process.returncode == 3
+
+
 def test_a_pipeline_before_the_store_can_drop_pages(project, site, out):
     add_videos(site, 3)
     project(ITEM_PIPELINES={"mine.PageFilter": -15})
@@ -154,7 +169,7 @@ def test_a_downloader_middleware_sees_every_request(project, site, out):
 
 def test_a_spider_that_is_closed_early_publishes_nothing(project, site, out):
     add_videos(site, 3)
-    done = project(DOWNLOADER_MIDDLEWARES={"mine.Closer": 543})
+    done = project(DOWNLOADER_MIDDLEWARES={"mine.Closer": 543}, status=3)
     assert "closed early (enough)" in done.stderr and not list(out.glob("*.xml"))
 
 
@@ -191,6 +206,7 @@ def test_a_run_of_pages_without_video_ends_the_fetching(project, site, out):
         {"ROBOTSTXT_OBEY": False},
         {"RETRY_TIMES": 5},
         {"JOBDIR": "jobs"},
+        {"ITEM_PIPELINES": {"mine.TooLate": 20_000}},
         {"HTTPCACHE_ENABLED": "1"},
         {"ITEM_PIPELINES": {"pipelines.persist.StorePipeline": None}},
         {"DOWNLOADER_MIDDLEWARES": {"scrapy.downloadermiddlewares.retry.RetryMiddleware": 550}},

@@ -1,6 +1,7 @@
 """The Python API, called as scripts and notebooks call it."""
 
 import json
+import pickle
 from datetime import timedelta
 
 import pytest
@@ -106,6 +107,7 @@ def test_a_refusal_is_an_error_with_the_report(site, out, tmp_path):
         api.crawl(site.url, **options)
     assert (refusal.value.exit_status, refusal.value.report.published) == (3, False)
     assert len(listed(out)) == 20
+    assert pickle.loads(pickle.dumps(refusal.value)).report == refusal.value.report
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import click
 
 from crawler import __version__
+from crawler.project import user_settings
 from pipelines.errors import INTERRUPTED, InternalError, VidmapError, as_vidmap_errors
 from vidmap.cli.flags import flags_of
 from vidmap.cli.help import GroupedCommand, GroupWithExamples
@@ -137,7 +138,11 @@ def main() -> None:
         sys.exit(_run_command(output))
     except InternalError as error:
         say("".join(traceback.format_exception(error.__cause__)), error=True)
-        _fail(f"{error}\nPlease report it, with the lines above.", output.json, error.exit_status)
+        _fail(
+            f"{error}\nUnless the lines above point to your own code, please report it.",
+            output.json,
+            error.exit_status,
+        )
     except VidmapError as error:
         _fail(str(error), output.json, error.exit_status)
 
@@ -167,8 +172,14 @@ def _fail(message: str, as_json: bool, status: int) -> None:
 def _set_up_logging(verbose: bool) -> None:
     logging.basicConfig(level=logging.DEBUG if verbose else logging.WARNING, format="%(message)s")
     logging.captureWarnings(True)
-    # What Scrapy and the parsers would log about a page ends up as a finding instead.
-    logging.getLogger("scrapy").setLevel(logging.CRITICAL)
-    ours = ("vidmap", "crawler", "pipelines", "exporters")
+    # What Scrapy and the parsers would log about a page ends up as a finding instead. Only the
+    # user's own Scrapy components have something to add.
+    has_components = bool(user_settings())
+    logging.getLogger("scrapy").setLevel(logging.ERROR if has_components else logging.CRITICAL)
+
+    def is_shown(record: logging.LogRecord) -> bool:
+        is_ours = record.name.startswith(("vidmap", "crawler", "pipelines", "exporters"))
+        return is_ours or (has_components and record.levelno >= logging.WARNING)
+
     for handler in logging.getLogger().handlers:
-        handler.addFilter(lambda record: record.name.startswith(ours))
+        handler.addFilter(is_shown)

@@ -1,5 +1,7 @@
 """Publish from the saved state, with no crawl."""
 
+from typing import Self
+
 from crawler.config.options import Options
 from crawler.project import user_settings
 from crawler.run.job import open_export, site_of
@@ -15,6 +17,9 @@ class NotPublished(RefusedError):
     def __init__(self, report: Report) -> None:
         super().__init__(failure_of(report))
         self.report = report
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Report]]:
+        return type(self), (self.report,)
 
 
 def run(options: Options) -> Report:
