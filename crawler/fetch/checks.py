@@ -70,9 +70,8 @@ class Checker:
         url = scope.request_url(task.url)
         if task.kind is Kind.ROBOTS:
             return CheckItem(task, scope.publicise(await self.robots(url), Check))
-        check = await (self._check_oembed if task.kind is Kind.OEMBED else self._check_file)(
-            task, url
-        )
+        fetch_check = self._check_oembed if task.kind is Kind.OEMBED else self._check_file
+        check = await fetch_check(task, url)
         return CheckItem(task, scope.publicise(check, Check), self.good_for(url, check))
 
     def good_for(self, request_url: str, check: Check) -> float:

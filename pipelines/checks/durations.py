@@ -12,6 +12,8 @@ _SEGMENT, _INFO, _TIME_SCALE, _DURATION = 0x18538067, 0x1549A966, 0x2AD7B1, 0x44
 _LARGE_MOOV = 32 * 1024
 # Enough of a large `moov` box to hold the `mvhd` box at its start.
 _MOOV_START = 256
+# Some Matroska files begin with a few kilobytes of padding.
+_MATROSKA_START = 16 * 1024
 
 
 class Header(NamedTuple):
@@ -25,7 +27,7 @@ def read_header(data: bytes) -> Header:
     """`data` begins at the start of the file, or at an earlier result's `read_from`."""
     try:
         if data.startswith(_EBML_MAGIC):
-            return Header(whole_seconds(_matroska_seconds(data)))
+            return _read_matroska(data)
         return _read_mp4(data)
     except (struct.error, LookupError, ZeroDivisionError):
         return Header()
@@ -81,11 +83,14 @@ def _children(content: bytes) -> dict[bytes, bytes]:
     return {kind: content[start:end] for kind, start, end in _boxes(content)}
 
 
-def _matroska_seconds(data: bytes) -> float:
-    info = _elements(_elements(_elements(data)[_SEGMENT])[_INFO])
+def _read_matroska(data: bytes) -> Header:
+    segment = _elements(_elements(data)[_SEGMENT])
+    if _INFO not in segment and len(data) < _MATROSKA_START:
+        return Header(read_from=0)
+    info = _elements(segment[_INFO])
     (ticks,) = struct.unpack(">f" if len(info[_DURATION]) == 4 else ">d", info[_DURATION])
     nanoseconds = int.from_bytes(info[_TIME_SCALE][:8]) if _TIME_SCALE in info else 10**6
-    return float(ticks * nanoseconds / 10**9)
+    return Header(whole_seconds(ticks * nanoseconds / 10**9))
 
 
 def _elements(content: bytes) -> dict[int, bytes]:

@@ -55,8 +55,10 @@ def read_media(url: str, response: FetchResult) -> Check:
     # A playlist's own size says nothing about the video's.
     is_playlist = response.body.lstrip().startswith((b"#EXTM3U", b"<?xml", b"<MPD"))
     size = None if is_playlist else _whole_size(response)
-    duration = read_header(response.body).seconds
-    return Check(State.OK, values=Video(duration=duration, mime_type=mime_type, file_size=size))
+    header = read_header(response.body)
+    values = Video(duration=header.seconds, mime_type=mime_type, file_size=size)
+    follows = header.read_from is not None or b"#EXTM3U" in response.body[:64]
+    return Check(State.OK, values=values, duration_follows=follows)
 
 
 def _failure(

@@ -34,6 +34,8 @@ class Check(Record):
     text: str = ""
     # The name, in the output folder, of the frame that was taken from a file.
     frame: str | None = None
+    # A video file may state its duration beyond the bytes that were read.
+    duration_follows: bool = False
 
     @property
     def is_poor(self) -> bool:

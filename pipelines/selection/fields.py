@@ -158,7 +158,7 @@ class EntryBuilder:
             self._offer(name, getattr(file.values, name), _CHECK)
         if not ({"duration", "live"} & {*self._fields} or "duration" in self._overrides):
             header = file.values
-            if not header.duration:
+            if self._checks.check(Kind.MEDIA, file.candidate.url).duration_follows:
                 header = self._checks.check(Kind.DURATION, file.candidate.url).values or header
             self._offer("duration", header.duration, _CHECK)
 

@@ -161,10 +161,8 @@ def _live_key_file(
             url = folder + indexnow.key_file_name(key)
             request = FetchRequest(url, limit=_MAX_KEY_FILE_BYTES, head_only=True)
             response = reactor.submit(Client(fetch, session).follow(request)).result()
-            if (
-                response.status == 200
-                and response.body.decode("utf-8-sig", "replace").strip() == key
-            ):
+            content = response.body.decode("utf-8-sig", "replace").strip()
+            if response.status == 200 and content == key:
                 return url
     problem = "has other content" if response.status == 200 else f"met {response.problem}"
     if beside in folders:

@@ -89,14 +89,15 @@ def test_the_scope_is_where_the_start_url_lands(vidmap, serve, out):
     assert not other.hits
 
 
-def test_a_site_that_moves_keeps_its_sitemap(crawl, vidmap, site, serve, out):
+def test_a_move_to_another_host_is_published_only_when_forced(crawl, vidmap, site, serve, out):
     paths = add_videos(site, 8)
     crawl()
     new = serve()
     new.routes, site.routes = site.routes, {}
     assert "another site" in vidmap("crawl", new.url, "-o", out, *OFFLINE, status=3).stderr
     site.fallback = lambda hit: redirect(new.url + hit.path)
-    crawl()
+    assert list(crawl(status=3)) == paths and "--force" in crawl.done.stderr
+    crawl("--force")
     assert list(listed(out, new.url)) == paths
 
 

@@ -9,6 +9,7 @@ from crawler.media.durations import duration_of
 from pipelines.checks.durations import read_header
 from pipelines.model.fetch import FetchResult
 from tests.crawler.media.videos import FASTSTART, RATE, halves, noise, write
+from tests.support.pages import json_ld, png
 
 BASE = "https://a.test/"
 SECONDS = 7
@@ -64,6 +65,20 @@ def test_webm_and_hls(tmp_path):
     assert measure(tmp_path, "all.m3u8")[0] == 65
 
 
+def test_a_crawl_reads_a_missing_duration_once(gallery):
+    for name in ("bare.mp4", "stated.mp4"):
+        write(gallery.files / name, clip())
+    gallery.serve()
+    gallery.site["/t.png"] = png()
+    gallery.show("bare.mp4", attributes='poster="/t.png"')
+    stated = json_ld(name="Knot", contentUrl="/v/stated.mp4", duration="PT9S")
+    gallery.show("stated.mp4", stated, 'poster="/t.png"')
+    for requests in ([3, 1], [0, 0]):
+        durations = {name: video["duration"] for name, video in gallery.crawl().items()}
+        assert durations == {"bare": str(SECONDS), "stated": "9"}
+        assert [gallery.site.paths().count(f"/v/{name}.mp4") for name in durations] == requests
+
+
 def box(kind, content=b""):
     return struct.pack(">I4s", 8 + len(content), kind) + content
 
@@ -84,6 +99,11 @@ def movie(seconds, *boxes):
 )
 def test_headers(data, seconds):
     assert read_header(data).seconds == seconds
+
+
+def test_a_padded_matroska_header_takes_a_longer_read():
+    padded = bytes.fromhex(f"1a45dfa380 18538067ff ec5000{'00' * 4096} 1549a96687 4489844579c000")
+    assert (read_header(padded[:4096]).read_from, read_header(padded).seconds) == (0, 4)
 
 
 @given(st.data())

@@ -77,7 +77,7 @@ def test_a_file_is_read_again_only_when_it_has_changed(gallery):
     gallery.crawl("--recheck-after", "0")
     before, served.sent = contents(gallery.out), 0
     gallery.crawl("--recheck-after", "0")
-    assert contents(gallery.out) == before and 0 < served.sent <= 20 * 1024
+    assert contents(gallery.out) == before and 0 < served.sent <= 40 * 1024
     write(gallery.files / "a.mp4", [halves(GREEN, RED)] * 10)
     assert gallery.picture(gallery.crawl()["a"]).halves == (GREEN, RED)
     assert len(gallery.frames()) == 1

@@ -145,7 +145,7 @@ def test_a_public_site_lists_nothing_on_a_private_host(world, host):
 
 def test_a_duration_is_read_from_the_file_only_if_nothing_states_it(world):
     url, checks = f"{SITE}/v/a.mp4", world.store.checks
-    checks.put(Kind.MEDIA, url, Check(State.OK, values=Video(mime_type="video/mp4")))
+    checks.put(Kind.MEDIA, url, Check(State.OK, values=Video(), duration_follows=True))
     for stated, is_asked in (({}, True), ({"duration": 9}, False)):
         page = world.add("/w/a", video("a", markup(**stated)))
         assert (
