@@ -26,7 +26,7 @@ def test_auto_finds_what_always_finds_and_renders_less(site, crawl):
     seen = "<script>fetch('/seen?' + location.pathname)</script>"
     late = f"<script>{HELPERS}setTimeout(() => (slot.innerHTML = player('c')), 2000)</script>"
     site["/"] = page(links("/a", "/b", "/c") + seen)
-    site["/a"] = video_page("a", seen)
+    site["/a"] = video_page("a", links("/") + seen)
     site["/b"] = shell("show('b')") + seen
     site["/c"] = page(f"<p>{'Words. ' * 200}</p><div id=slot></div>{late}{seen}")
     expected = {f"/{name}": [f"/v/{name}.mp4"] for name in "abc"}
