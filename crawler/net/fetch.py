@@ -19,6 +19,8 @@ from pipelines.urls import absolute
 logger = logging.getLogger(__name__)
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
+# The packages whose errors mean that a download failed.
+_DOWNLOADERS = ("scrapy", "twisted", "OpenSSL")
 _CAUSES: dict[type[Exception], Cause] = {
     exceptions.CannotResolveHostError: Cause.UNKNOWN_HOST,
     exceptions.DownloadConnectionRefusedError: Cause.CONNECTION_REFUSED,
@@ -33,6 +35,7 @@ class Fetcher:
         self._engine = crawler.engine
         self._session = session
         self._folder = session.folder and Folder(session.folder, session.scope.site)
+        self._logged_errors: set[type[Exception]] = set()
         self._headers = {
             "User-Agent": session.user_agent,
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
@@ -70,7 +73,7 @@ class Fetcher:
         except exceptions.CloseSpider:
             raise
         except Exception as error:
-            logger.debug("%s %s", type(error).__name__, url)
+            self._log_failure(error, url)
             began = "download_latency" in sent.meta
             return FetchResult.failure(url, _fault_of(error, request, began))
         logger.debug("%s %s", response.status, url)
@@ -82,6 +85,16 @@ class Fetcher:
             response.body[: request.limit] if request.head_only else response.body,
             seconds=sent.meta.get("download_latency", 0),
         )
+
+    def _log_failure(self, error: Exception, url: str) -> None:
+        """Show each kind of error that is not the network's once. It is probably a middleware's."""
+        kind = type(error)
+        logger.debug("%s %s", kind.__name__, url)
+        package = kind.__module__.partition(".")[0]
+        is_usual = isinstance(error, OSError | exceptions.IgnoreRequest) or package in _DOWNLOADERS
+        if not is_usual and kind not in self._logged_errors:
+            self._logged_errors.add(kind)
+            logger.error("Requesting %s raised an unexpected error.", url, exc_info=error)
 
 
 def _fault_of(error: Exception, request: FetchRequest, began: bool) -> Fault:

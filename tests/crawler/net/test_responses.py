@@ -128,6 +128,18 @@ def test_the_last_valid_content_type_counts(values, content_type):
     assert content_type_in([value.encode() for value in values]) == content_type
 
 
+def test_only_a_middlewares_error_is_logged_and_only_once(receive, monkeypatch, caplog):
+    assert receive(b"nonsense\r\n\r\n").cause is Cause.CONNECTION_FAILED
+    monkeypatch.setattr("crawler.net.middlewares.absolute", {}.__getitem__)
+    assert receive(b"").fault and receive(b"").fault
+    logged = (
+        each.exc_info[0]
+        for each in caplog.records
+        if each.name == "crawler.net.fetch" and each.exc_info
+    )
+    assert list(logged) == [KeyError]
+
+
 @pytest.fixture
 def names(monkeypatch):
     """Each name resolves to the next address in its list, where None is a failure."""
