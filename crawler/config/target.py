@@ -16,7 +16,7 @@ _FILE_NAME = re.compile(r"[^/]+\.(?:xml|gz|txt|rss|x?html?)", re.IGNORECASE)
 
 
 def web_address(text: str) -> str | None:
-    """`text` as a URL, with https if it has no scheme."""
+    """Read `text` as a URL. One without a scheme gets https."""
     text = text.strip()
     if "://" in text:
         return absolute(text)

@@ -1,6 +1,7 @@
 """A command's hold on one site: its locks, its state, its settings and its destination."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -61,7 +62,7 @@ class Judging:
         if options.public_url and self._main:
             self._overrides.move(Rewriter(each, site) for each in staging_sites(self._main, site))
         policy = Policy(
-            now=datetime.now(UTC),
+            now=datetime.fromtimestamp(time.time(), UTC),
             site=site,
             providers=self.providers,
             overrides=self._overrides,

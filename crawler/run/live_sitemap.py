@@ -10,10 +10,10 @@ from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from crawler.visitor import Visitor
 from exporters.publish.entry_table import EntryTable
-from exporters.publish.guard import host_of_loc
+from exporters.publish.merge.own_entries import merged_entries
 from exporters.publish.merge.target import Target
 from exporters.publish.plan import Plan
-from exporters.publish.published import merged_entries
+from exporters.publish.published import host_of_loc
 from exporters.publish.remote import open_folder
 from exporters.read.sitemaps import Child, NotASitemap, SitemapError, read_sitemap
 from pipelines.model.tasks import GONE, MAX_REDIRECTS
@@ -35,8 +35,8 @@ async def read_live_sitemap(visitor: Visitor, session: Session, plan: Plan) -> E
             if isinstance(record, Entry):
                 if record.videos and host_of_loc(record.loc) == bare_host(plan.site):
                     live.add(record)
-            elif (child := absolute(record.loc, url)) and child not in queue[:MAX_FILES]:
-                queue += [child] if len(queue) < MAX_FILES else []
+            elif len(queue) < MAX_FILES and (child := absolute(record.loc, url)):
+                queue += [] if child in queue else [child]
     return live
 
 

@@ -1,4 +1,4 @@
-"""After many failures in a row, the start page tells a broken section from an outage."""
+"""After many failures in a row, ask for the start page, to see whether the site is down."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""Finding where the site lives: the host on which the start URL's redirects land."""
+"""Find where the site lives: the host on which the start URL's redirects land."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from pipelines.model.checks import State
 from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import MAX_REDIRECTS, PERMANENT, Kind, Task
-from pipelines.urls import host_of, origin_of
+from pipelines.urls import host_of, origin_of, without_scheme
 
 
 @dataclass
@@ -29,7 +29,7 @@ class StartPage:
 
 
 class StartPageFinder:
-    """Moves the session's scope along with each redirect."""
+    """Follows the start URL's redirects, and moves the session's scope along with each."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class StartPageFinder:
         return await self._follow(url.replace("https://", "http://", 1))
 
     async def land_on_canonical_origin(self, url: str) -> StartPage:
-        """Some sites answer on http and https, or with and without `www.`, and redirect neither."""
+        """Land, then move to the start page's canonical if only its scheme or `www.` differs."""
         session = self._session
         start_page = await self.land(url)
         canonical = start_page.result and start_page.result.canonical_as_written
@@ -98,7 +98,7 @@ class StartPageFinder:
 
 
 def _is_twin(canonical: str, origin: str) -> bool:
-    names = {each.partition("://")[2].removeprefix("www.") for each in (canonical, origin)}
+    names = {without_scheme(each).removeprefix("www.") for each in (canonical, origin)}
     downgrade = canonical.startswith("http:") and origin.startswith("https:")
     return len(names) == 1 and canonical != origin and not downgrade
 

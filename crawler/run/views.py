@@ -67,9 +67,9 @@ def _credential_names(session: Session) -> Iterator[tuple[str, str]]:
         yield "auth", "password"
     for cookie in "; ".join(options.cookie).split(";") if options.cookie else ():
         yield "cookie", cookie.partition("=")[0].strip() if "=" in cookie else ""
-    for name in session.credentials if options.header else ():
-        is_given = any(header.startswith(name) for header in options.header)
-        yield from [("header", name.lower())] if is_given else ()
+    for name in session.credentials:
+        if any(header.startswith(name) for header in options.header):
+            yield "header", name.lower()
     for secret in options.url_secrets:
         for name in secret.names:
             option = "sitemap" if secret.for_sitemaps else "target"

@@ -7,9 +7,10 @@ from operator import attrgetter
 from exporters.formats import FORMATS, Format
 from exporters.publish.entry_table import EntryTable
 from exporters.publish.folders import Folder
+from exporters.publish.merge.own_entries import MergedFiles
 from exporters.publish.merge.target import Target
 from exporters.publish.plan import Plan
-from exporters.publish.published import MergedFiles, PublishedFiles
+from exporters.publish.published import PublishedFiles
 from exporters.publish.remote import open_folder
 from pipelines.model.video import Entry, Video
 from pipelines.store.destinations import EntryRow

@@ -105,8 +105,7 @@ class _Comparer:
         self._result.changed.note(new.loc, new.video.title)
         if self._is_pushed_onto_list(old, new):
             removal, why = self._fates.fate_of(old.loc, old.video)
-            why = f"pushed onto a list because its own {why}" if why.startswith("page") else why
-            self._harm(old.loc, why, removal, is_listed=True)
+            self._harm(old.loc, f"pushed onto a list ({why})", removal, is_listed=True)
         elif flaw := self._fallback(old, new):
             self._harm(old.loc, flaw, is_listed=True)
         elif _is_gathered(new, old) or any(_fallbacks(new, self._new, old, self._old)):

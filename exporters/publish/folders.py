@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from exporters.publish.staging import File, address_of
+from exporters.publish.staging import File, hash_of
 from exporters.xmlio.reading import GZIP_MAGIC, SitemapError, chunks_of, open_unzipped, stream_of
 from pipelines.errors import RunError
 from pipelines.store.locks import hold_folder
@@ -20,11 +20,11 @@ TEMPORARY_SUFFIX = ".vidmap-tmp"
 
 
 class Folder(ABC):
-    """Names are relative, with slashes. Readers see no change until `commit`."""
+    """A folder of files with relative names. Readers see no change until `commit`."""
 
     @abstractmethod
-    def address(self, name: str = "") -> str:
-        """The path or URL to show to the user."""
+    def path_of(self, name: str = "") -> str:
+        """Give a file's path or URL, to show to the user."""
 
     @abstractmethod
     def claim(self, holder: str) -> AbstractContextManager[None]:
@@ -44,7 +44,7 @@ class Folder(ABC):
 
     @abstractmethod
     def commit(self) -> None:
-        """Put each prepared file in place, whole and in order, the addressed ones first."""
+        """Put each prepared file in place, whole and in order, those named by hash first."""
 
     @abstractmethod
     def discard(self) -> None:
@@ -56,13 +56,13 @@ class Folder(ABC):
     def holds(self, file: File) -> bool:
         if not self.exists(file.name):
             return False
-        return self._content_of(file.name) == (address_of(file.content()), file.gzip)
+        return self._content_of(file.name) == (hash_of(file.content()), file.gzip)
 
     def has(self, name: str, content_hash: str) -> bool:
         return self.exists(name) and self._content_of(name)[0] == content_hash
 
     def own_files(self, pattern: re.Pattern[str], keep: set[str], subfolder: str = "") -> list[str]:
-        """Addressed files other than `keep`. The pattern's group is the address."""
+        """List the files, other than `keep`, whose hash is the pattern's group in their name."""
         matches = (pattern.fullmatch(name) for name in self.names(subfolder) if name not in keep)
         return [
             match[0] for match in matches if match and self._content_of(match[0])[0] == match[1]
@@ -79,7 +79,7 @@ class Folder(ABC):
             stored = stream_of(chunks_of(stream))
             zipped = stored.peek().startswith(GZIP_MAGIC)
             try:
-                return address_of(chunks_of(open_unzipped(stored, limit=None))), zipped
+                return hash_of(chunks_of(open_unzipped(stored, limit=None))), zipped
             except SitemapError:
                 return None, zipped
 
@@ -89,7 +89,7 @@ class LocalFolder(Folder):
         self.path = path
         self._prepared: list[tuple[Path, Path, bool]] = []
 
-    def address(self, name: str = "") -> str:
+    def path_of(self, name: str = "") -> str:
         return str(self.path / name)
 
     @contextmanager
@@ -125,7 +125,7 @@ class LocalFolder(Folder):
             target.parent.mkdir(parents=True, exist_ok=True)
             temporary = target.with_name(f".{target.name}{TEMPORARY_SUFFIX}")
             temporary.unlink(missing_ok=True)
-            self._prepared.append((temporary, target, file.addressed))
+            self._prepared.append((temporary, target, file.named_by_hash))
             with temporary.open("xb") as stream:
                 file.write_to(stream)
                 stream.flush()
@@ -134,8 +134,8 @@ class LocalFolder(Folder):
 
     def commit(self) -> None:
         with self._reporting("write to", ""):
-            for addressed in (True, False):
-                moves = [move[:2] for move in self._prepared if move[2] == addressed]
+            for named_by_hash in (True, False):
+                moves = [move[:2] for move in self._prepared if move[2] == named_by_hash]
                 for temporary, target in moves:
                     temporary.replace(target)
                 for folder in {target.parent for _, target in moves}:
@@ -159,7 +159,7 @@ class LocalFolder(Folder):
         except OSError as error:
             cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
             raise RunError(
-                f"Cannot {action} {self.address(name)}: {cause}."
+                f"Cannot {action} {self.path_of(name)}: {cause}."
                 " Check the path, its permissions and the free space."
             ) from error
 

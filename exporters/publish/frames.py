@@ -1,4 +1,4 @@
-"""Frames on their way from the state to the output folder, and back if the state is lost."""
+"""Copy frames from the state to the output folder, and back if the state is lost."""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,7 +15,7 @@ from pipelines.store import Store
 
 
 class ListedFrames:
-    """The assets of a plan: the frames that its entries name, once those have all gone by."""
+    """Notes the frames that entries name. Iterate over it afterwards to get their files."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -27,12 +27,12 @@ class ListedFrames:
             yield entry
 
     def __iter__(self) -> Iterator[tuple[str, bytes | None]]:
-        # The state no longer has a frame that the site has since made its poster.
+        # The file is None for a frame that the site itself now uses as a poster.
         return ((name, self._store.frames.jpeg(name)) for name in sorted(self._names))
 
 
 def recover_frames(entries: Iterable[Entry], plan: Plan, store: Store) -> Iterator[Entry]:
-    """Put published frames back in the state, and give the entries as their pages would."""
+    """Put published frames back in the state, and take them out of the entries."""
     folder = open_folder(plan.out)
     for entry in entries:
         yield replace(entry, videos=[_recover(video, folder, store) for video in entry.videos])

@@ -11,10 +11,10 @@ from exporters.publish.entry_table import EntryTable
 from exporters.publish.fates import Fates
 from exporters.publish.markup.losses import lost_markup
 from exporters.publish.plan import Plan
+from exporters.publish.published import host_of_loc
 from pipelines.errors import RefusedError
 from pipelines.model.destination import Tally
 from pipelines.model.fault import Fault
-from pipelines.urls import absolute, bare_host
 from pipelines.values.durations import DAY
 
 # Harm is clear if it passes this share and MIN_HARMED videos, or reaches half and two videos.
@@ -178,12 +178,6 @@ def is_clear(harmed: int, total: int) -> bool:
     if harmed >= MIN_HARMED:
         return harmed > total * MAX_HARMED_SHARE
     return harmed >= 2 and 2 * harmed >= total > 0
-
-
-def host_of_loc(loc: str) -> str:
-    """Give the host and port of a URL as anyone wrote it, without `www.`."""
-    url = absolute(loc)
-    return bare_host(url) if url else ""
 
 
 def _beyond_a_few(deleted: int, total: int) -> int:

@@ -1,20 +1,18 @@
 """The files that are published now, whoever wrote them."""
 
-import io
 import logging
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import IO
 from urllib.parse import unquote
 
-from exporters.formats import FORMATS, Format
+from exporters.formats import Format
 from exporters.publish.folders import Folder
-from exporters.publish.merge.document import OWN_PAGE, OWN_VIDEOS, Document
-from exporters.read.sitemaps import Child, is_written_by_vidmap
-from exporters.xmlio.reading import SitemapError, open_unzipped
+from exporters.read.sitemaps import Child
+from exporters.xmlio.reading import SitemapError
 from pipelines.model.video import Entry
+from pipelines.urls import absolute, bare_host, without_query
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +29,7 @@ class PublishedFiles:
     damage: dict[str, str] = field(default_factory=dict)
 
     def members(self) -> list[str]:
-        """The files that hold entries."""
+        """List the files that hold entries."""
         members, queue, seen = [], [self.name], {self.name}
         for name in queue:
             urls = [child.loc for child in takewhile(_is_child, self._records(name))]
@@ -54,7 +52,7 @@ class PublishedFiles:
 
     def warn_of_damage(self) -> None:
         for name, cause in self.damage.items():
-            logger.warning("%s could not be read in full: %s", self.folder.address(name), cause)
+            logger.warning("%s could not be read in full: %s", self.folder.path_of(name), cause)
 
     def _entries_in(self, name: str) -> Iterator[Entry]:
         return (each for each in self._records(name) if isinstance(each, Entry) and each.videos)
@@ -67,30 +65,10 @@ class PublishedFiles:
                 self.damage[name] = str(error)
 
 
-class MergedFiles(PublishedFiles):
-    """Another tool's sitemap, of which only the videos that vidmap added count."""
-
-    def _entries_in(self, name: str) -> Iterator[Entry]:
-        try:
-            with self.folder.open(name) as stream:
-                return merged_entries(stream)
-        except SitemapError:
-            # A feed or a text file that the index lists.
-            return iter(())
-
-
-def merged_entries(stream: IO[bytes]) -> Iterator[Entry]:
-    """Give the entries that vidmap put in one file of another tool's sitemap."""
-    data = open_unzipped(stream).read()
-    if is_written_by_vidmap(data):
-        return _with_videos(data)
-    own = {item.loc for item in Document(data).items if item.comment in (OWN_VIDEOS, OWN_PAGE)}
-    return (entry for entry in _with_videos(data) if entry.loc in own) if own else iter(())
-
-
-def _with_videos(data: bytes) -> Iterator[Entry]:
-    records = FORMATS["sitemap"].read(io.BytesIO(data))
-    return (record for record in records if isinstance(record, Entry) and record.videos)
+def host_of_loc(loc: str) -> str:
+    """Give the host and port of a URL as anyone wrote it, without `www.`."""
+    url = absolute(loc)
+    return bare_host(url) if url else ""
 
 
 def _is_child(record: Entry | Child) -> bool:
@@ -98,7 +76,7 @@ def _is_child(record: Entry | Child) -> bool:
 
 
 def served_at(folder: Folder, urls: list[str], index_name: str, presumed: str) -> str:
-    """The URL of the folder: the one that puts most of an index's children in it."""
+    """Work out where a folder is served: at the URL that puts most of an index's files in it."""
     votes = Counter({presumed: 0})
     for url in urls:
         steps = url.split("/")
@@ -112,9 +90,9 @@ def served_at(folder: Folder, urls: list[str], index_name: str, presumed: str) -
 
 
 def name_under(base: str, url: str) -> str | None:
-    """The file that `url` names in the folder served at `base`. It cannot lie outside."""
+    """Give the file that `url` names in the folder served at `base`, and never one outside it."""
     if not url.startswith(base):
         return None
-    name = unquote(url.removeprefix(base).partition("?")[0])
+    name = unquote(without_query(url.removeprefix(base)))
     steps = name.replace("\\", "/").split("/")
     return None if {"", ".", ".."} & set(steps) or ":" in name else name

@@ -15,7 +15,7 @@ from exporters.publish.merge.draft import MergeDraft
 from exporters.publish.merge.target import Target
 from exporters.publish.plan import Plan, Publication
 from exporters.publish.remote import open_folder
-from exporters.publish.staging import File, Spool, address_of
+from exporters.publish.staging import File, Spool, hash_of
 from pipelines.model.video import Entry
 from pipelines.store.scratch import reporting_scratch_errors, scratch_database
 
@@ -57,7 +57,7 @@ def publish(entries: Iterable[Entry], plan: Plan, guard: Guard, listed: EntryTab
             for each in file_sets
             for file in each.files
         ]
-        hashes = {file.name: address_of(file.content()) for file in file_sets[0].files}
+        hashes = {file.name: hash_of(file.content()) for file in file_sets[0].files}
         changed = [(place, file) for place, file, is_held in files if not is_held]
         _swap_in(plan, folder, file_sets, changed)
     return Publication(
@@ -68,9 +68,9 @@ def publish(entries: Iterable[Entry], plan: Plan, guard: Guard, listed: EntryTab
         removed=comparison.removed,
         tally=guard.tally(comparison),
         sitemap_url=next((file_set.url for file_set in file_sets if file_set.format.urls_in), None),
-        written=[place.address(file.name) for place, file in changed],
-        unchanged=[place.address(file.name) for place, file, is_held in files if is_held],
-        deleted=[each.folder.address(name) for each in file_sets for name in each.obsolete],
+        written=[place.path_of(file.name) for place, file in changed],
+        unchanged=[place.path_of(file.name) for place, file, is_held in files if is_held],
+        deleted=[each.folder.path_of(name) for each in file_sets for name in each.obsolete],
         hashes=hashes,
     )
 

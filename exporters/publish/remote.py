@@ -46,7 +46,7 @@ class RemoteFolder(Folder):
         except Exception as error:
             raise self._failure("reach", "", error) from error
 
-    def address(self, name: str = "") -> str:
+    def path_of(self, name: str = "") -> str:
         return f"{self._shown}/{name}"
 
     @contextmanager
@@ -80,7 +80,7 @@ class RemoteFolder(Folder):
             yield stream
 
     def prepare(self, file: File) -> None:
-        if file.addressed:
+        if file.named_by_hash:
             self._place(file)
         else:
             self._prepared.append(file)
@@ -140,7 +140,7 @@ class RemoteFolder(Folder):
     def _failure(self, action: str, name: str, error: Exception) -> RunError:
         cause = " ".join(str(error).split()).rstrip(".") or type(error).__name__
         return RunError(
-            f"Cannot {action} {self.address(name)}: {cause}. Check the address and the credentials."
+            f"Cannot {action} {self.path_of(name)}: {cause}. Check the URL and the credentials."
         )
 
 

@@ -13,18 +13,18 @@ Content = Callable[[], Iterable[bytes]]
 
 # A file named after its content never changes under an index that lists it, and its name
 # proves that vidmap wrote it.
-ADDRESS_LENGTH = 16
-ADDRESS = f"([0-9a-f]{{{ADDRESS_LENGTH}}})"
+HASH_LENGTH = 16
+HASH_PATTERN = f"([0-9a-f]{{{HASH_LENGTH}}})"
 
 
 @dataclass(frozen=True)
 class File:
     name: str
-    # Uncompressed, and as often as it is called.
+    # Gives the uncompressed bytes, each time that it is called.
     content: Content
     gzip: bool = False
-    # Whether its name holds its `address_of`, so that no reader knows of it yet.
-    addressed: bool = False
+    # It is named after its hash, so no reader asks for it before an index lists it.
+    named_by_hash: bool = False
 
     def write_to(self, target: IO[bytes]) -> None:
         if not self.gzip:
@@ -42,19 +42,19 @@ class PartNames:
     gzip: bool = False
 
     def file(self, content: Content) -> File:
-        name = f"{self.stem}-{address_of(content())}.xml{'.gz' if self.gzip else ''}"
-        return File(name, content, self.gzip, addressed=True)
+        name = f"{self.stem}-{hash_of(content())}.xml{'.gz' if self.gzip else ''}"
+        return File(name, content, self.gzip, named_by_hash=True)
 
     @property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile(rf"{re.escape(self.stem)}-{ADDRESS}\.xml(?:\.gz)?")
+        return re.compile(rf"{re.escape(self.stem)}-{HASH_PATTERN}\.xml(?:\.gz)?")
 
 
-def address_of(chunks: Iterable[bytes]) -> str:
+def hash_of(chunks: Iterable[bytes]) -> str:
     digest = hashlib.sha256()
     for chunk in chunks:
         digest.update(chunk)
-    return digest.hexdigest()[:ADDRESS_LENGTH]
+    return digest.hexdigest()[:HASH_LENGTH]
 
 
 class Spool:

@@ -39,7 +39,7 @@ def hold(path: Path, holder: str, subject: str | None = None) -> Iterator[None]:
         ) from error
     try:
         started = datetime.now().astimezone().isoformat(" ", "seconds")
-        # The note is a courtesy: the lock holds without it.
+        # The note only improves the message. The lock holds without it.
         with suppress(OSError):
             path.write_text(f"{holder} (pid {os.getpid()}, started {started})", "utf-8")
         yield

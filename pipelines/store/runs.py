@@ -19,7 +19,7 @@ _FEW_PAGES = 12
 class Coverage(Record):
     """Counts of the site's pages, as of the latest run."""
 
-    # Asked for, whatever the answer.
+    # Requested, whatever the answer.
     visited: int
     # Of those, the ones that gave no definite answer.
     unknown: int
@@ -67,7 +67,7 @@ class Runs:
         self._db.execute(query, (emptied, self.current))
 
     def known_tried(self) -> tuple[int, int]:
-        """Visits to pages known to have a video, and how many of them loaded with none."""
+        """Count the visits to pages known to have a video, and those that loaded with none."""
         query = "SELECT known_tried, emptied FROM runs WHERE id = ?"
         tried, emptied = self._db.execute(query, (self.current,)).fetchone() or (0, 0)
         return tried, emptied
@@ -103,7 +103,7 @@ class Runs:
         self._db.execute("INSERT OR IGNORE INTO run_faults VALUES (?, ?)", (url, encode(fault)))
 
     def faults(self) -> Iterator[tuple[str, Fault]]:
-        """What the latest run met that belongs to no one page, each with the URL concerned."""
+        """Give the latest run's faults that belong to no one page, each with its URL."""
         for url, fault in self._db.execute("SELECT url, fault FROM run_faults ORDER BY 1, 2"):
             yield url, decode(fault, Fault)
 

@@ -1,4 +1,4 @@
-"""Nameless databases, which keep memory flat however large the site, and why SQLite may fail."""
+"""Temporary databases, which keep memory flat however large the site, and their errors."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _DISK_CODES = (
 
 
 def scratch_database() -> sqlite3.Connection:
-    """It spills to a temporary file, which SQLite deletes itself."""
+    """Open a database that spills to a temporary file, which SQLite deletes itself."""
     return sqlite3.connect("", check_same_thread=False)
 
 
@@ -39,5 +39,5 @@ def is_disk_failure(error: sqlite3.Error) -> bool:
 
 
 def primary_code(error: sqlite3.Error) -> int:
-    """0 for an error that Python's own module raised."""
+    """Give SQLite's primary result code, or 0 for an error that Python's own module raised."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,4 +1,4 @@
-"""Published entries as observations, so that a lost state file or a bad night loses no video."""
+"""Store published entries as pages, so that a lost state file or a bad night loses no video."""
 
 from collections.abc import Iterable
 

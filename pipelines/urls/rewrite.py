@@ -1,4 +1,4 @@
-"""Moving URLs from one address of a site to another, wherever in a text they stand."""
+"""Rewrite a site's URLs from one base URL to another, wherever in a text they stand."""
 
 import re
 from typing import TypeVar
@@ -18,7 +18,7 @@ _COLON = "(?::|%3A|%253A)"
 
 
 class Rewriter:
-    """Both addresses end in a slash, and may have a path."""
+    """Both base URLs end in a slash, and may have a path."""
 
     def __init__(self, old: str, new: str) -> None:
         self._replacements = {
@@ -45,7 +45,7 @@ class Rewriter:
 
 
 def _spellings_of(host: str) -> str:
-    """A pattern for the host: quoted or not, in its own letters, or with a default port."""
+    """Build a pattern for the host: quoted or not, in its own letters, or with a default port."""
     name, port = re.findall(r"(.+?)(?::(\d+))?$", host)[0]
     spellings = dict.fromkeys((name, quote(name, safe=""), idna_to_unicode(name)))
     names = "|".join(map(re.escape, spellings))

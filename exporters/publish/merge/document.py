@@ -75,13 +75,13 @@ class Document:
         return self.root == "sitemapindex"
 
     def encode(self, text: str) -> bytes:
-        """New content, in the file's encoding and with its line ends."""
+        """Encode new content in the file's encoding and with its line ends."""
         if self.data.find(b"\r\n", 0, self._root_tag.end + 2) >= 0:
             text = text.replace("\n", "\r\n")
         return text.encode(self._encoding, "xmlcharrefreplace")
 
     def video_prefix(self) -> tuple[str, Edit | None]:
-        """The prefix for video tags, and the edit that declares it if the root does not."""
+        """Give the prefix for video tags, and the edit that declares it if the root does not."""
         for prefix, uri in self._declared.items():
             if prefix and uri == namespaces.VIDEO:
                 return prefix, None

@@ -1,4 +1,4 @@
-"""The other tool's files with vidmap's videos in them."""
+"""Draft another tool's sitemap files with vidmap's videos in them."""
 
 import logging
 import sqlite3
@@ -10,12 +10,12 @@ import msgspec
 
 from exporters.formats import FORMATS
 from exporters.publish.drafts import FileSet, Splitter
-from exporters.publish.guard import host_of_loc
 from exporters.publish.merge.document import Document, Edit
 from exporters.publish.merge.target import Members, Target
 from exporters.publish.merge.twins import twins_of
 from exporters.publish.merge.urlset import UrlsetEditor
 from exporters.publish.plan import Plan
+from exporters.publish.published import host_of_loc
 from exporters.publish.staging import File, Spool
 from exporters.xmlio.writing import index_item
 from pipelines.errors import RefusedError
@@ -100,7 +100,7 @@ class MergeDraft:
         return self._merge_urlset(name, self._target.parse(name))
 
     def _merge_urlset(self, name: str, document: Document) -> File:
-        """Entries that a child of an index has no room for stay waiting, for vidmap's parts."""
+        """Edit one urlset. Entries that an index's child has no room for go to vidmap's parts."""
         alone = name == self._target.name
         editor = UrlsetEditor(document, self._plan)
         self._their_hosts.update(host_of_loc(item.loc) for item in document.items)
@@ -118,7 +118,7 @@ class MergeDraft:
 
     def _twins_of(self, file: File, names: set[str]) -> Iterable[File]:
         target = self._target
-        if file.addressed or target.is_feed(file.name):
+        if file.named_by_hash or target.is_feed(file.name):
             return ()
         return twins_of(file, target.folder, target.parts, names)
 
@@ -133,13 +133,13 @@ class MergeDraft:
         theirs = self._their_hosts - {""}
         if theirs and theirs.isdisjoint(self._own_hosts) and not self._plan.force:
             raise RefusedError(
-                f"{self._target.folder.address(self._target.name)} lists the pages of another"
+                f"{self._target.folder.path_of(self._target.name)} lists the pages of another"
                 f" site, {min(theirs)}. It is untouched. Set --public-url, or use --force."
             )
 
     def _no_room(self, name: str) -> RefusedError:
         return RefusedError(
-            f"With the videos, {self._target.folder.address(name)} would pass the limit of"
+            f"With the videos, {self._target.folder.path_of(name)} would pass the limit of"
             f" {self._plan.max_urls:,} URLs or {self._plan.max_bytes:,} bytes. It is untouched."
             " Merge into a sitemap index, or leave out --merge-into."
         )

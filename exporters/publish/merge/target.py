@@ -51,7 +51,7 @@ class Target:
     def parse(self, name: str) -> Document:
         if not self.folder.exists(name):
             raise RunError(
-                f"Cannot merge into {self.folder.address(name)}: there is no such file."
+                f"Cannot merge into {self.folder.path_of(name)}: there is no such file."
                 " Generate it first, or leave out --merge-into."
             )
         try:
@@ -71,11 +71,11 @@ class Target:
             return stream.read(2) == GZIP_MAGIC
 
     def is_feed(self, name: str) -> bool:
-        """An index may list feeds and text files. They have no place for video tags."""
+        """Tell whether an index's child is a feed or a text file, which can hold no video tags."""
         return bool(_FEED_OR_LIST.search(self.read(name, 1024)))
 
     def members(self, index: Document) -> Members:
-        """Without vidmap's own parts, which are made afresh."""
+        """Find an index's files, apart from vidmap's own parts, which are made afresh."""
         urls = [item.loc for item in index.items]
         folder_url = served_at(self.folder, urls, self.name, self.presumed_url)
         return Members(folder_url, dict(self._leaves(urls, folder_url, {self.name})))
@@ -98,6 +98,6 @@ class Target:
 
     def _refusal(self, name: str, error: SitemapError) -> RunError:
         return RunError(
-            f"Cannot merge into {self.folder.address(name)}: {error}."
+            f"Cannot merge into {self.folder.path_of(name)}: {error}."
             " It is untouched. Repair it or generate it again."
         )

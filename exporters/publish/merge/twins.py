@@ -55,7 +55,7 @@ def twins_of(file: File, folder: Folder, parts: PartNames, taken: set[str]) -> I
         if not is_twin:
             logger.warning(
                 "%s is not a copy of %s, so it is left without the videos.",
-                folder.address(name),
+                folder.path_of(name),
                 file.name,
             )
         elif codec.pack:

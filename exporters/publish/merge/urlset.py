@@ -9,7 +9,7 @@ from pipelines.model.video import Entry
 
 
 class UrlsetEditor:
-    """First `clear` every item, so that the room left does not depend on earlier merges."""
+    """Collects edits. `clear` every item first, so that earlier merges take up no room."""
 
     def __init__(self, document: Document, plan: Plan) -> None:
         self._document = document

@@ -1,11 +1,14 @@
 import pytest
+from msgspec.structs import replace
 
 from exporters.formats import FORMATS
-from exporters.publish.fates import Fate, Removal
+from exporters.publish.fates import Fate, Removal, StoredFates
 from exporters.publish.guard import GuardError
 from exporters.publish.plan import Change
 from pipelines.model.video import Entry
-from tests.exporters.samples import SITE, entries, entry, read, run, snapshot, video
+from tests.exporters.samples import EMPTIED, SITE, entries, entry, read, run, snapshot, video
+from tests.pipelines.world import World
+from tests.pipelines.world import video as world_video
 
 
 def refusal(listed, folder, **options):
@@ -128,3 +131,54 @@ def test_a_loss_counts_once_however_many_files_witness_it(tmp_path):
     sitemap = tmp_path / "video-sitemap.xml"
     sitemap.write_bytes(sitemap.read_bytes()[:-20])
     assert run(entries(17), tmp_path, formats=["sitemap", "mrss"]).tally.deleted == 3
+
+
+@pytest.mark.parametrize(("before", "after"), [(5, 2), (3, 1), (8, 4)])
+def test_a_small_site_is_protected_from_losses_without_proof(tmp_path, before, after):
+    run(entries(before), tmp_path)
+    refusal(entries(after), tmp_path, fate=EMPTIED)
+
+
+def test_new_videos_make_up_for_deleted_ones_but_not_for_lost_ones(tmp_path):
+    run(entries(40), tmp_path)
+    turned_over = entries(52)[12:]
+    refusal(turned_over, tmp_path, fate=EMPTIED)
+    refusal(entries(80)[40:], tmp_path)
+    assert run(turned_over, tmp_path).added.count == 12
+
+
+def test_a_page_may_change_its_videos_for_others(tmp_path):
+    run([Entry(SITE, [video(n) for n in range(10)])], tmp_path)
+    assert run([Entry(SITE, [video(n) for n in range(8, 18)])], tmp_path, fate=EMPTIED).written
+
+
+def test_videos_pushed_onto_lists_are_worse(tmp_path):
+    run(entries(20), tmp_path)
+    lists = [Entry(f"{SITE}tag/{n}", [video(n), video(n + 10)]) for n in range(10)]
+    assert "20: pushed onto a list" in str(refusal(lists, tmp_path))
+    run(lists, tmp_path, force=True)
+    assert run(entries(20), tmp_path).tally.gained == 20
+
+
+@pytest.mark.parametrize("field", ["title", "description", "thumbnail_loc"])
+def test_values_that_become_boilerplate_are_worse(tmp_path, field):
+    own = [entry(n, description=f"How to tie knot {n}.") for n in range(20)]
+    run(own, tmp_path)
+    for value, is_worse in ((f"{SITE}logo", True), (f"{SITE}new-logo", False)):
+        alike = [Entry(e.loc, [replace(e.videos[0], **{field: value})]) for e in own]
+        if is_worse:
+            assert "fell back to boilerplate" in str(refusal(alike, tmp_path))
+        run(alike, tmp_path, force=is_worse)
+
+
+def test_a_large_gallery_is_judged_once(monkeypatch, request):
+    world = World()
+    request.addfinalizer(world.store.close)
+    world.add("/gallery", *(world_video(f"knot{n}") for n in range(50)), noindex=True)
+    judge, judged = world.judge(), []
+    selected = judge.selected
+    monkeypatch.setattr(judge, "selected", lambda page: judged.append(page) or selected(page))
+    fates = StoredFates(world.store, judge)
+    (gallery,) = judge.pages()
+    whys = {fates.fate_of(gallery.page.url, each.video).why for each in gallery.verdicts}
+    assert (whys, len(judged)) == ({"page is marked noindex"}, 1)

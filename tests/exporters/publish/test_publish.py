@@ -43,7 +43,8 @@ def test_one_pass_writes_every_format(tmp_path):
 def test_what_is_published_can_be_listed(tmp_path, name):
     assert list(published_entries(plan(tmp_path))) == []
     run(entries(9), tmp_path, formats=[name], max_urls=4, gzip=True)
-    assert list(published_entries(plan(tmp_path))) == entries(9)
+    read_back = [(each.loc, each.videos) for each in published_entries(plan(tmp_path))]
+    assert read_back == [(each.loc, each.videos) for each in entries(9)]
 
 
 def test_an_unchanged_set_is_not_rewritten(tmp_path):

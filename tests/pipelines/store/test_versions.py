@@ -11,7 +11,8 @@ from pipelines.model.checks import State
 from pipelines.model.tasks import Kind
 from pipelines.store import Store
 from pipelines.store.schema import MIGRATIONS
-from tests.support.pages import contents
+from pipelines.store.state import open_state
+from tests.support.pages import contents, listed
 
 VERSIONS = sorted(Path(__file__).parent.glob("version-*"))
 
@@ -22,8 +23,8 @@ def released(request, tmp_path):
     return request.param
 
 
-def test_every_earlier_format_version_has_a_file():
-    assert [int(folder.name[8:]) for folder in VERSIONS] == list(range(1, len(MIGRATIONS)))
+def test_every_format_version_has_a_file():
+    assert [int(folder.name[8:]) for folder in VERSIONS] == list(range(1, len(MIGRATIONS) + 1))
 
 
 def test_it_opens_whole(released, tmp_path):
@@ -44,3 +45,23 @@ def test_a_later_audit_builds_on_it(released, vidmap):
     with demo.serve() as url:
         done = vidmap("audit", url, "--state", "state.sqlite", "--no-external", status=1)
     assert "0 fixed, 0 new" in done.stdout
+
+
+def test_the_next_crawl_keeps_its_settings_and_history(released, vidmap, tmp_path):
+    shutil.copytree(released / "published", tmp_path / "published")
+    with demo.serve() as url:
+        done = vidmap("crawl", url, "--state", "state.sqlite", "-o", "published", "--no-external")
+    assert f"Keeping --public-url {demo.PUBLIC_URL}" in done.stderr
+    with open_state(tmp_path / "state.sqlite") as state:
+        (destination,) = state.destinations.all()
+        assert state.saved_store(destination.view) is state.main
+    assert destination.history[-1].before == len(listed(released / "published"))
+
+
+def test_it_holds_one_publication(released, tmp_path):
+    with open_state(tmp_path / "state.sqlite") as state:
+        (destination,) = state.destinations.all()
+    assert (len(destination.history), destination.setup.settings["public_url"]) == (
+        1,
+        demo.PUBLIC_URL,
+    )

@@ -1,0 +1,66 @@
+"""Secrets in a start URL or a sitemap's URL are sent, and written nowhere."""
+
+import base64
+import logging
+
+import pytest
+
+from crawler.config.secrets import split_secrets
+from tests.support.pages import add_videos, contents, links, page, sitemap_index, urlset, video_page
+from tests.support.server import Answer
+
+SECRET = "s3cret-word"
+
+
+@pytest.mark.parametrize(
+    ("query", "kept"),
+    [
+        ("x-vercel-protection-bypass=abc", ""),
+        ("lang=de&access_token=abc&page=2", "?lang=de&page=2"),
+        ("apiKey=abc", ""),
+        ("letmein=8f14e45fceea167a5a36dedd4bea2543", ""),
+        ("id=8f14e45fceea167a5a36dedd4bea2543", None),
+        ("keyword=knots&author=me&auth=1", None),
+        ("section=how-to-tie-10-knots-quickly", None),
+    ],
+)
+def test_a_secret_is_told_from_a_pages_own_parameters(query, kept):
+    url = f"https://example.com/?{query}"
+    assert split_secrets(url)[0] == (url if kept is None else f"https://example.com/{kept}")
+
+
+def assert_hidden(tmp_path, caplog):
+    assert not [name for name, data in contents(tmp_path).items() if SECRET.encode() in data]
+    ours = (each for each in caplog.records if not each.name.startswith("scrapy"))
+    assert not [each for each in ours if SECRET in each.getMessage()]
+
+
+def test_a_start_urls_token_opens_every_page(runs, site, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG)
+    site["/"] = video_page("home", links(f"/a?token={SECRET}", f"/b?token={SECRET}&part=2", "/c"))
+    site.routes |= {f"/{name}": video_page(name) for name in "abc"}
+    answer = site.answer
+    site.answer = lambda hit: answer(hit) if SECRET in hit.path else Answer("", 401)
+    assert runs.crawl(start=f"/?token={SECRET}")
+    assert list(runs.listed()) == ["/", "/a", "/b?part=2", "/c"]
+    assert not runs.crawl() and "secret in the start URL" in runs.error
+    assert_hidden(tmp_path, caplog)
+
+
+def test_a_sitemaps_secrets_go_with_sitemaps_only(runs, site, tmp_path, caplog):
+    caplog.set_level(logging.DEBUG)
+    add_videos(site, 1)
+    site["/unlinked"] = video_page("unlinked")
+    site["/index.xml"] = sitemap_index(f"{site.url}/part.xml?key={SECRET}")
+    site["/part.xml"] = lambda hit: urlset(f"{site.url}/unlinked") if SECRET in hit.path else page()
+    given = site.url.replace("//", f"//me:{SECRET}@") + f"/index.xml?key={SECRET}"
+    assert runs.crawl(sitemap=given) and list(runs.listed()) == ["/unlinked", "/w/0"]
+    password = "Basic " + base64.b64encode(f"me:{SECRET}".encode()).decode()
+    for hit in site.hits:
+        assert (
+            (hit.headers["Authorization"] == password)
+            == (SECRET in hit.path)
+            == (".xml" in hit.path)
+        )
+    assert not runs.crawl() and "--forget sitemap" in runs.error
+    assert_hidden(tmp_path, caplog)
