@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from pipelines.errors import UsageError
-from pipelines.urls import absolute, bare_host, host_of
+from pipelines.urls import absolute, bare_host, host_of, without_query
 
 _HOST_NAME = re.compile(r"(?:[^./]+(?:\.[^./]+)+\.?|localhost|\[.*\]|.*:\d+)")
 # Up to the last @, because a password may hold any character.
@@ -46,6 +46,11 @@ class Target:
         return state_folder() / (re.sub(r"[^\w.-]", "_", name) + ".sqlite")
 
 
+def safe_to_show(text: str) -> str:
+    """Leave out the password and the query of what was meant as a URL."""
+    return without_query(_CREDENTIALS.sub(r"\1", text) if ":" in text else text)
+
+
 def state_folder() -> Path:
     from platformdirs import user_state_path
 
@@ -62,7 +67,7 @@ def parse_target(text: str | None, wants_file: bool = False) -> Target:
     if wants_file and _FILE_NAME.fullmatch(text):
         url = None
     if not url:
-        shown = _CREDENTIALS.sub(r"\1", text) if ":" in text else text
+        shown = safe_to_show(text)
         raise UsageError(f"{shown!r} is not an http(s) address, and no such file or folder exists.")
     bare = "://" not in text
     userinfo = urlsplit(f"//{text}" if bare else text).netloc.rpartition("@")[0]

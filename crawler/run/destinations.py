@@ -140,7 +140,7 @@ def inherit_version_1(
     # The last crawl of version 1 may have been a trial, and must not narrow this one.
     settings.pop("include", None)
     settings.pop("staging", None)
-    destination.attempted, destination.published = Setup(settings), None
+    destination.attempted = destination.published = Setup(settings)
     destination.history = destination.history or old.history
     return True
 

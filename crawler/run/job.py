@@ -12,7 +12,7 @@ from crawler.config.kept import as_flags, check_forget, settings_of
 from crawler.config.options import Options
 from crawler.config.patterns import Exclusions
 from crawler.config.scope import Scope
-from crawler.config.secrets import split_secrets
+from crawler.config.seeds import without_url_secrets
 from crawler.config.target import Target, parse_target, state_folder
 from crawler.net.session import Session
 from crawler.run import destinations
@@ -32,7 +32,6 @@ from pipelines.selectors import Selectors
 from pipelines.store import Store
 from pipelines.store.stand_ins import StandIns
 from pipelines.store.state import State, open_state
-from pipelines.urls import absolute
 from pipelines.urls.providers import Providers
 from pipelines.urls.rewrite import Rewriter
 
@@ -101,7 +100,7 @@ class Job:
 def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
     """Open the job of `crawl` or `audit`."""
     check_forget(options)
-    options, target = _without_url_secrets(options, parse_target(options.target))
+    options, target = without_url_secrets(options, parse_target(options.target))
     if options.inject and not target.path:
         raise UsageError("--inject needs a build folder. For a live site, use --format jsonld.")
     if target.path and not target.path.is_dir():
@@ -149,7 +148,7 @@ def open_export(options: Options) -> Iterator[Job]:
             store = held.enter_context(closing(store.copy()))
             store.move_to(site)
             if is_foreign:
-                output.lend_entries(plan, store, judging.providers)
+                output.restore_entries(plan, store, judging.providers)
         yield Job("export", options, state, store, setup, judging, output)
 
 
@@ -211,7 +210,7 @@ def _crawl_job(state: State, options: Options, target: Target) -> tuple[Job, Ses
     inherits = destinations.inherit_version_1(
         state, destination, options, lambda: has_published_files(_plan(options, ""))
     )
-    earlier = destination.setup
+    earlier = destination.published or Setup()
     options = destinations.options_for_crawl(state, earlier, options, target)
     options = destinations.with_known_public_url(state, options, target, is_audit=False)
     session = _session(options, target)
@@ -280,22 +279,6 @@ def _plan(options: Options, site: str) -> Plan:
         feed_title=options.feed_title,
         extra_files=key_file(options.indexnow_key),
     )
-
-
-def _without_url_secrets(options: Options, target: Target) -> tuple[Options, Target]:
-    secrets, sitemaps = [], []
-    if target.url:
-        url, secret = split_secrets(target.url)
-        target = replace(target, url=url)
-        secrets.append(secret)
-    for given in options.sitemap:
-        # A sitemap may be named by its path on the site.
-        in_full = given.startswith("/") and absolute(given, target.url or options.public_url)
-        plain, secret = split_secrets(in_full or given, for_sitemaps=True)
-        sitemaps.append(plain if secret else given)
-        secrets.append(secret)
-    found = tuple(filter(None, secrets))
-    return replace(options, target=str(target), sitemap=tuple(sitemaps), url_secrets=found), target
 
 
 def _session(options: Options, target: Target) -> Session:

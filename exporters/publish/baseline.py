@@ -43,8 +43,7 @@ def load_baseline(
     folder = open_folder(plan.out)
     is_sitemap = bool(plan.merge_into) or "sitemap" in plan.formats
     record = Baseline(recorded, _SITEMAP_FIELDS if is_sitemap else _ALL_FIELDS, is_record=True)
-    home = Target(plan.merge_into, plan, folder).folder if plan.merge_into else folder
-    if record.videos and recorded_files and all(home.has(*each) for each in recorded_files.items()):
+    if record.videos and _is_in_place(recorded_files or {}, plan, folder):
         return record
     best = record
     for files in _published_files(plan, folder, with_stale=not record.videos):
@@ -63,6 +62,15 @@ def has_published_files(plan: Plan) -> bool:
     return any(
         any(files.entries()) for files in _published_files(plan, open_folder(plan.out), True)
     )
+
+
+def _is_in_place(files: Mapping[str, str], plan: Plan, folder: Folder) -> bool:
+    """Tell whether these are the files of the plan's first format, and are still as they were."""
+    if plan.merge_into:
+        name, folder = plan.merge_into.name, Target(plan.merge_into, plan, folder).folder
+    else:
+        name = plan.own_formats[0].entry_name(plan.gzip)
+    return name in files and all(folder.has(*each) for each in files.items())
 
 
 def _read(files: PublishedFiles) -> Baseline:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import closing
 
 from exporters.publish.baseline import Baseline, load_baseline
@@ -11,6 +12,7 @@ from exporters.publish.plan import Plan, Publication
 from exporters.publish.remote import local_path, without_password
 from exporters.publish.steady import SteadyUrls
 from pipelines.model.destination import Destination, Place, Setup, Tally
+from pipelines.model.video import Entry
 from pipelines.store import Store
 from pipelines.store.runs import HISTORY
 from pipelines.store.stand_ins import StandIns
@@ -62,16 +64,19 @@ class Output:
                 self._state.main.commit()
 
     def lend_entries(
-        self, plan: Plan, store: Store, providers: Providers, asks_hosts: bool = False
+        self, plan: Plan, store: Store, providers: Providers, asks_hosts: bool
     ) -> None:
-        """Let the published entries stand in for the pages of which `store` knows no video."""
+        """Before a crawl, let the published entries stand in for pages with no known video."""
         stand_ins = StandIns(store)
         stand_ins.withdraw(self.destination)
-        shown = self.destination.published and self.destination.published.view
-        if shown and self.setup.view and shown.sees_beyond(self.setup.view):
-            return
-        own = (entry for entry in self.baseline(plan) if entry.loc.startswith(plan.site))
-        stand_ins.adopt(recover_frames(own, plan, store), providers, asks_hosts)
+        stand_ins.adopt(recover_frames(self._lendable(plan), plan, store), providers, asks_hosts)
+
+    def restore_entries(self, plan: Plan, store: Store, providers: Providers) -> None:
+        """Before an export, put this destination's stand-ins in the place of another's."""
+        stand_ins = StandIns(store)
+        stand_ins.withdraw(self.destination)
+        entries = (each for each in self._lendable(plan) if stand_ins.is_unanswered(each.loc))
+        stand_ins.adopt(entries, providers, asks_hosts=False)
 
     def note_attempt(self) -> None:
         self.destination.attempted = self.setup
@@ -103,6 +108,12 @@ class Output:
         self._destinations.replace_entries(destination.id, entries.rows())
         self._state.tidy()
         self._state.main.commit()
+
+    def _lendable(self, plan: Plan) -> Iterable[Entry]:
+        shown = self.destination.published and self.destination.published.view
+        if shown and self.setup.view and shown.sees_beyond(self.setup.view):
+            return ()
+        return (entry for entry in self.baseline(plan) if entry.loc.startswith(plan.site))
 
     def close(self) -> None:
         if self._baseline:

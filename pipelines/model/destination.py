@@ -106,7 +106,7 @@ class Destination(Record):
 
     @property
     def setup(self) -> Setup:
-        """The setup that a later crawl keeps: a run that published nothing does not change it."""
+        """The setup of the latest publication or, failing that, of the latest run."""
         return self.published or self.attempted or Setup()
 
     @property

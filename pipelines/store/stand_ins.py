@@ -45,9 +45,13 @@ class StandIns:
             self._store.remember(_LENDER, destination.id)
 
     def are_foreign_to(self, destination: Destination) -> bool:
-        if self._store.recall(_LENDER, str) in (None, destination.id, destination.source):
-            return False
-        return bool(self._store.db.execute(_STAND_INS).fetchone())
+        """Tell whether the last crawl was neither this destination's nor its source's."""
+        return self._store.recall(_LENDER, str) not in (None, destination.id, destination.source)
+
+    def is_unanswered(self, url: str) -> bool:
+        """Tell whether a page is known, and no visit to it has had a definite answer."""
+        page = self._store.pages.get(url)
+        return page is not None and page.outcome is None
 
     def last_run_published_to(self, destination: Destination) -> bool:
         """Tell whether the store already holds all that this destination shows."""

@@ -69,9 +69,9 @@ class State:
 
     def tidy(self) -> None:
         """Delete what is kept for destinations and views that have long been unused."""
-        in_use = {
-            self._path_of(each.view) for each in self.destinations.retire_unused() if each.view
-        }
+        views = [each.view for each in self.destinations.retire_unused()]
+        views.append((self.last_audit() or Setup()).view)
+        in_use = {self._path_of(view) for view in views if view}
         ever_used = {self._path_of(each.view) for each in self.destinations.all() if each.view}
         for path in self.path.parent.glob(f"{glob.escape(self.path.name)}.view-{'[0-9a-f]' * 12}"):
             is_old = path.stat().st_mtime < time.time() - KEPT_FOR

@@ -1,42 +1,19 @@
 """Compressed copies of a merged file, which a web server may send in its place."""
 
-import gzip
 import logging
-import sys
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
-import brotli
-
+from exporters.publish.compression import CODECS, DAMAGE, Codec
 from exporters.publish.folders import Folder
 from exporters.publish.merge.document import OWN_PAGE, Document
 from exporters.publish.staging import File, PartNames
 from exporters.xmlio.reading import SitemapError
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
 logger = logging.getLogger(__name__)
 
-
-class _Codec(NamedTuple):
-    unpack: Callable[[bytes], bytes]
-    # None where `File` writes the content itself.
-    pack: Callable[[bytes], bytes] | None = None
-
-
-_CODECS = {
-    "": _Codec(bytes),
-    ".gz": _Codec(gzip.decompress),
-    # The highest quality would take minutes for a large file.
-    ".br": _Codec(brotli.decompress, lambda data: brotli.compress(data, quality=6)),
-    ".zst": _Codec(zstd.decompress, zstd.compress),
-}
-_DAMAGE = (SitemapError, EOFError, gzip.BadGzipFile, zlib.error, brotli.error, zstd.ZstdError)
+# The merged file may itself be the gzipped one.
+_CODECS = {"": Codec(bytes, bytes), **CODECS}
 
 
 def twins_of(file: File, folder: Folder, parts: PartNames, taken: set[str]) -> Iterator[File]:
@@ -50,7 +27,7 @@ def twins_of(file: File, folder: Folder, parts: PartNames, taken: set[str]) -> I
             stored = stream.read()
         try:
             is_twin = _their_urls(codec.unpack(stored), parts) == _their_urls(content, parts)
-        except _DAMAGE:
+        except (SitemapError, *DAMAGE):
             is_twin = False
         if not is_twin:
             logger.warning(
@@ -58,10 +35,10 @@ def twins_of(file: File, folder: Folder, parts: PartNames, taken: set[str]) -> I
                 folder.path_of(name),
                 file.name,
             )
-        elif codec.pack:
-            yield File(name, [codec.pack(content)].copy)
+        elif suffix == ".gz":
+            yield File(name, file.content, gzip=True)
         else:
-            yield File(name, file.content, gzip=suffix == ".gz")
+            yield File(name, [codec.pack(content)].copy)
 
 
 def _their_urls(data: bytes, parts: PartNames) -> list[str]:

@@ -166,3 +166,16 @@ def test_a_build_folder_is_held_to_the_live_sitemap(runs, site):
     assert build(7).removed == 1
     with pytest.raises(vidmap.Error, match="6 of the 8"):
         build(2)
+
+
+def test_the_settings_of_a_first_run_that_was_refused_are_not_kept(runs, paths):
+    assert not runs.crawl(include="/nothing")
+    assert runs.crawl()
+
+
+def test_an_export_keeps_the_entries_of_pages_that_no_run_has_reached(runs, paths):
+    runs.crawl()
+    runs.lose_state()
+    runs.crawl(max_pages=2)
+    runs.crawl("trial", max_pages=2)
+    assert runs.export() and list(runs.listed()) == paths

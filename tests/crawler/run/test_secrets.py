@@ -64,3 +64,11 @@ def test_a_sitemaps_secrets_go_with_sitemaps_only(runs, site, tmp_path, caplog):
         )
     assert not runs.crawl() and "--forget sitemap" in runs.error
     assert_hidden(tmp_path, caplog)
+
+
+@pytest.mark.parametrize(
+    "given", ["me:{}@localhost/a.xml", "http://me:{}/x@localhost/", "a?key={}"]
+)
+def test_a_mistyped_sitemap_is_refused_without_its_secret(runs, given):
+    assert not runs.crawl(sitemap=given.format(SECRET))
+    assert "neither a file nor a URL" in runs.error and SECRET not in runs.error

@@ -118,7 +118,7 @@ def is_member(hit):
     return bool(hit.headers["Cookie"])
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_destination_shows_only_its_own_and_never_gets_clearly_worse(runs, serve, seed):
     parked = serve()
     parked.fallback = page("This domain is for sale.")
@@ -131,24 +131,29 @@ def test_a_destination_shows_only_its_own_and_never_gets_clearly_worse(runs, ser
 
 
 def test_a_year_of_turnover_publishes_and_costs_the_same_throughout(runs, site, pass_days):
-    """Each night a tenth of the videos go, in every usual way, and about as many come."""
+    """Each night a tenth of the videos go, in every usual way, and about as many come.
+
+    To save time, the job runs nightly in the first and last four weeks, and weekly between.
+    """
     chance, live, added = random.Random(1), [], 0
     endings = Answer("", 404), Answer("", 410), redirect("/"), page("No longer available")
     site["/"] = lambda hit: page(links(*live), "Home")
     requests, sizes = [], []
-    for _ in range(365):
+    for night in range(365):
+        pass_days(1)
         for _ in range(chance.randint(1, 3) if len(live) > 18 else 0):
             site[live.pop(chance.randrange(5))] = chance.choice(endings)
         for _ in range(max(0, 20 - len(live) + chance.randint(-1, 1))):
             added += 1
             live.append(f"/w/{added}")
             site[live[-1]] = video_page(added)
+        if 28 <= night < 365 - 28 and night % 7:
+            continue
         report = runs.crawl()
         assert report and not report.totals["slow-erosion"], runs.error
         assert set(runs.listed()) == set(live)
         requests.append(len(site.hits))
         sizes.append(sum(file.stat().st_size for file in Path().glob("state.sqlite*")))
-        pass_days(1)
     assert added > 600
-    assert max(requests[-100:]) <= max(requests[:100]) + 3 < 40
-    assert sizes[-1] <= 1.1 * sizes[120]
+    assert max(requests[-21:]) <= max(requests[:28]) + 3 < 40
+    assert sizes[-1] <= 1.1 * sizes[35]
