@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from exporters.publish.folders import Folder
-from exporters.publish.staging import address_of
+from exporters.publish.staging import hash_of
 from exporters.read.sitemaps import SitemapError, read_sitemap
 from exporters.xmlio.reading import chunks_of, open_unzipped
 from pipelines.errors import RefusedError, RunError
@@ -45,7 +45,7 @@ def deployed_pages(
     for url in sorted(urls, key=lambda url: url != sitemap_url):
         name, live = urls[url], _download(url, open_url)
         try:
-            is_same = address_of(chunks_of(open_unzipped(io.BytesIO(live)))) == hashes[name]
+            is_same = hash_of(chunks_of(open_unzipped(io.BytesIO(live)))) == hashes[name]
             if not (is_same or (folder.has(name, hashes[name]) and _says_same(live, folder, name))):
                 raise NotDeployed(url, "has other content")
             pages.update(_page_digests(live))

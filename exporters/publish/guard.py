@@ -140,10 +140,13 @@ class Guard:
             )
 
     def _is_worse_at_once(self, tally: Tally) -> bool:
-        """Within one run, gains make up only for proved deletions, and only for so many."""
+        """Judge one run. Gains make up only for as much as the site can have turned over."""
         days = max(1, (self.now - self.history[-1].at) / DAY) if self.history else 1
         turnover = min(tally.gained, tally.deleted, int(tally.before * DAILY_TURNOVER * days))
-        harmed = tally.worsened + _beyond_a_few(tally.deleted - turnover, tally.before)
+        # Losses without proof count in full, apart from those that daily runs would have passed.
+        earlier_days = int(tally.before * MAX_HARMED_SHARE * (days - 1))
+        harmed = tally.worsened - min(tally.worsened, tally.gained - turnover, earlier_days)
+        harmed += _beyond_a_few(tally.deleted - turnover, tally.before)
         visits = self.visits
         if visits.is_sample and visits.emptied > visits.tried * MAX_EMPTIED_SHARE:
             # The pages that the run did not reach will have fared no better.

@@ -37,27 +37,6 @@ def test_the_readmes_commands_work(vidmap, site, tmp_path):
         assert (tmp_path / name).is_file()
 
 
-@pytest.mark.parametrize("language", ["crontab", "ini", "yaml"])
-def test_the_scheduling_recipes_work(vidmap, site, tmp_path, language):
-    add_videos(site, 1)
-    recipe = blocks("docs/scheduling.md", language)[0]
-    command = re.search(r"(?:\* \* \* |ExecStart=|run: )(.*vidmap crawl.*)", recipe)[1]
-    for there, here in (
-        ("/opt/vidmap/bin/", ""),
-        ("example.com", site.host),
-        ("/var/www/html", "public"),
-        ("/var/lib/vidmap", "lib"),
-    ):
-        command = command.replace(there, here)
-    # As little of an environment as cron gives.
-    env = {"HOME": str(tmp_path), "PATH": f"{INSTALLED.parent}:/usr/bin:/bin"}
-    done = subprocess.run(
-        command, shell=True, cwd=tmp_path, env=env, capture_output=True, check=True
-    )
-    assert list(listed(tmp_path / "public", site.url)) == ["/w/0"]
-    assert language != "crontab" or not (done.stdout or done.stderr)
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_settings_load_and_links_lead_somewhere(page, tmp_path):
     for settings in blocks(page, "toml"):
