@@ -55,6 +55,8 @@ DEFAULTS = {
     # An application and its web server may each compress the page.
     "COMPRESSION_MAX_ENCODINGS": 2,
     "DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS": True,
+    # A run that fails leaves the last good feed in place.
+    "FEED_STORE_EMPTY": False,
     # Googlebot asks for no language.
     "DEFAULT_REQUEST_HEADERS": {"Accept-Language": None},
 }

@@ -11,7 +11,7 @@ from crawler.config.options import Options
 from pipelines.errors import UsageError
 
 # These give an option's value, unless the option itself is given.
-_STAND_FOR = {
+_OPTION_DEFAULTS = {
     "USER_AGENT": "user_agent",
     "DOWNLOAD_TIMEOUT": "timeout",
     "CONCURRENT_REQUESTS_PER_DOMAIN": "concurrency",
@@ -60,7 +60,7 @@ def with_scrapy_settings(options: Options, settings: BaseSettings) -> Options:
     """Apply the user's Scrapy settings to the options, or raise if one cannot be honoured."""
     refuse_unsupported(settings)
     given = _given(settings)
-    for name, option in _STAND_FOR.items():
+    for name, option in _OPTION_DEFAULTS.items():
         if name in given and getattr(options, option) == getattr(Options, option):
             options = replace(options, **{option: convert_option(option, settings[name], name)})
     for name, option in _LIMITS.items():
@@ -82,7 +82,9 @@ def _given(settings: BaseSettings) -> list[str]:
 
 def _refused_settings(settings: BaseSettings) -> Iterator[str]:
     for name in _given(settings):
-        if name in _HARMLESS and settings.getbool(name) == _HARMLESS[name]:
+        if settings[name] is None or (
+            name in _HARMLESS and settings.getbool(name) == _HARMLESS[name]
+        ):
             continue
         for starts, advice in _REFUSED.items():
             if name.startswith(starts):

@@ -6,6 +6,7 @@ from typing import Any, Protocol, Self, cast
 
 import msgspec
 from itemadapter import ItemAdapter
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
@@ -28,6 +29,8 @@ class ExportPipeline:
     def __init__(self, spider: SpiderWithErrors) -> None:
         self._spider = spider
         self._complete: Export | None = None
+        # A spider that is closed early, as by Ctrl-C, never becomes idle.
+        self._ended_by_itself = False
         # What came through the pipelines. None if the videos did not travel as items.
         self._received: EntrySpool | None = None
         # A hash of each item as it left the spider, to tell whether a pipeline changed it.
@@ -35,7 +38,9 @@ class ExportPipeline:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast(SpiderWithErrors, crawler.spider))
+        pipeline = cls(cast(SpiderWithErrors, crawler.spider))
+        crawler.signals.connect(pipeline._note_idle, signals.spider_idle)
+        return pipeline
 
     def items_for(self, export: Export) -> Iterator[VideoItem]:
         """One item for each listed video. Those that come back here are published."""
@@ -57,13 +62,16 @@ class ExportPipeline:
 
     def close_spider(self) -> None:
         try:
-            if self._complete and not self._spider.error:
+            if self._complete and self._ended_by_itself and not self._spider.error:
                 self._complete.run(self._received.entries() if self._received else None)
         except Exception as error:
             self._spider.error = error
         finally:
             if self._received:
                 self._received.close()
+
+    def _note_idle(self) -> None:
+        self._ended_by_itself = True
 
     def _entry_of(self, fields: dict[str, Any]) -> Entry:
         if _hash_of(fields) in self._sent:

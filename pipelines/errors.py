@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 INTERRUPTED = 130
 
@@ -9,6 +10,8 @@ INTERRUPTED = 130
 class VidmapError(Exception):
     """Any failure of a command. The Python API calls it `vidmap.Error`."""
 
+    # The counts and findings of a run that finished but refused to publish.
+    report: Any = None
     exit_status = 3
 
 

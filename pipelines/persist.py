@@ -10,7 +10,7 @@ from pipelines.store.recorder import Recorder
 
 
 class Stored(DropItem):
-    """Ends a saved item's way, so that later pipelines and feeds see only videos."""
+    """Raised for a saved item, so that later pipelines and feeds see only videos."""
 
 
 class SpiderWithRecorder(Protocol):

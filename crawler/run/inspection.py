@@ -124,5 +124,5 @@ class Inspection:
 
 def _url_of(saved_from: str | None) -> str:
     if not (url := web_address(saved_from or NOWHERE)):
-        raise UsageError(f"--url {saved_from!r} is not an http(s) address.")
+        raise UsageError(f"The page's URL, {saved_from!r}, is not an http(s) URL.")
     return url

@@ -62,7 +62,7 @@ class BaseSpider(Spider):
         await self.resources.aclose()
 
     def new_client(self) -> Client:
-        """A client whose requests go through Scrapy's downloader, at vidmap's pace."""
+        """A client whose requests wait for vidmap's throttle, and then use Scrapy's downloader."""
         return Client(Fetcher(self.crawler, self.session).fetch, self.session)
 
     async def send_to_pipelines(self, items: Iterable[CrawlItem]) -> None:

@@ -55,13 +55,13 @@ class SitemapOpener:
         self._session = session
 
     def open(self, url: str) -> BinaryIO:
-        answer = unmasked(reactor.submit(self._download(url)).result())
-        if answer.status == 200:
-            return io.BytesIO(answer.body)
+        response = unmasked(reactor.submit(self._download(url)).result())
+        if response.status == 200:
+            return io.BytesIO(response.body)
         # The validator reports these as "could not check", and any other as broken.
-        if answer.status not in GONE:
-            raise ConnectionError(answer.problem)
-        raise FileNotFoundError(answer.problem)
+        if response.status not in GONE:
+            raise ConnectionError(response.problem)
+        raise FileNotFoundError(response.problem)
 
     async def _download(self, url: str) -> FetchResult:
         session = self._session
@@ -70,18 +70,18 @@ class SitemapOpener:
                 request_for_sitemap(session.scope.request_url(url), session)
             )
         session.private |= await session.resolver.is_private_host(url)
-        answer = await self._land(url)
-        if session.target.bare and answer.url == url and answer.cause in NO_HTTPS:
-            return await self._land(url.replace("https://", "http://", 1))
-        return answer
+        response = await self._follow_redirects(url)
+        if session.target.bare and response.url == url and response.cause in NO_HTTPS:
+            return await self._follow_redirects(url.replace("https://", "http://", 1))
+        return response
 
-    async def _land(self, url: str) -> FetchResult:
+    async def _follow_redirects(self, url: str) -> FetchResult:
         """The site is wherever the named URL's redirects land."""
         session = self._session
         for _ in range(MAX_REDIRECTS):
             session.scope = Scope(url, session.options.public_url)
-            answer = await self._client.request(request_for_sitemap(url, session))
-            if not answer.location:
+            response = await self._client.request(request_for_sitemap(url, session))
+            if not response.location:
                 break
-            url = answer.location
-        return answer
+            url = response.location
+        return response

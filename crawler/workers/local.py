@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from multiprocessing import parent_process
+from multiprocessing import current_process, parent_process
 from typing import Any, TypeVar
 
 import loky
@@ -31,6 +31,9 @@ class LocalPool:
         # More workers than cores would only slow each other down.
         cores: int = loky.cpu_count()
         self.size = min(wanted, cores) if wanted else min(cores - 1, _MOST_BY_DEFAULT)
+        if current_process().daemon:
+            # A worker of the caller's own pool may have no children.
+            self.size = 0
         self._executor: Any = None
 
     async def start(self) -> None:

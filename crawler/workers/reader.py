@@ -23,13 +23,12 @@ logger = logging.getLogger(__name__)
 _BATCH = 8
 # One batch to work on, and one that is ready for when it ends.
 _BATCHES_PER_WORKER = 2
-# The longest that a page waits for its batch to fill, in seconds.
-_GATHERING = 0.02
-# Workers pay if reading takes this share of the time, and this many seconds of it are still to
-# come. Both are judged afresh after each sample of this many seconds.
+_SECONDS_TO_FILL_BATCH = 0.02
+# Workers pay if reading takes this share of the time, and enough of it is still to come.
 _BUSY_SHARE = 0.15
-_BACKLOG = 0.7
-_SAMPLE = 0.15
+_SECONDS_OF_BACKLOG = 0.7
+# Both are judged afresh this often.
+_SECONDS_PER_SAMPLE = 0.15
 
 
 class _WaitingPage(NamedTuple):
@@ -58,6 +57,7 @@ class PageReader:
         self._jobs: set[asyncio.Task[None]] = set()
         self._recovering = asyncio.Lock()
         self._restarts = 0
+        self._has_failed = False
 
     async def allow_workers(self, pages_left: Callable[[], int]) -> None:
         """Call this once the site's scope is known, because the workers get a copy of it."""
@@ -83,7 +83,9 @@ class PageReader:
         if len(self._waiting) == _BATCH:
             self._send_batch()
         elif not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(_GATHERING, self._send_batch)
+            self._timer = asyncio.get_running_loop().call_later(
+                _SECONDS_TO_FILL_BATCH, self._send_batch
+            )
         return await page.item
 
     async def close(self) -> None:
@@ -110,19 +112,15 @@ class PageReader:
         self._sample_reading += seconds_reading
         self._sample_pages += 1
         elapsed = time.monotonic() - self._sample_began
-        if elapsed < _SAMPLE or self._sample_pages < _BATCH:
+        if elapsed < _SECONDS_PER_SAMPLE or self._sample_pages < _BATCH:
             return False
         share = self._sample_reading / elapsed
         backlog = self._sample_reading / self._sample_pages * self._pages_left()
         self._sample_began, self._sample_reading, self._sample_pages = time.monotonic(), 0.0, 0
-        return share >= _BUSY_SHARE and backlog >= _BACKLOG
+        return share >= _BUSY_SHARE and backlog >= _SECONDS_OF_BACKLOG
 
     async def _start(self, pool: Pool) -> None:
-        try:
-            await pool.start()
-            self._is_ready = True
-        except RunError as error:
-            logger.warning("%s The crawl goes on in one process.", error)
+        self._is_ready = await self._restart(pool)
 
     def _run(self, coroutine: Coroutine[None, None, None]) -> None:
         job = asyncio.create_task(coroutine)
@@ -168,18 +166,28 @@ class PageReader:
             if self._restarts == restarts_before:
                 await self._restart(self._pool)
             for page in batch:
-                if read := await self._read_on_worker([page]):
+                if self._has_failed:
+                    items.append(self._read_here(page.task, page.response))
+                elif read := await self._read_on_worker([page]):
                     items += read
-                    continue
-                fault = Fault("unreadable-page", "a crash or a hang of its worker")
-                items.append(PageItem(page.task, Page(page.task.url, last_error=fault)))
-                await self._restart(self._pool)
-            self._is_ready = True
+                else:
+                    fault = Fault("unreadable-page", "a crash or a hang of its worker")
+                    items.append(PageItem(page.task, Page(page.task.url, last_error=fault)))
+                    await self._restart(self._pool)
+            self._is_ready = not self._has_failed
         return items
 
-    async def _restart(self, pool: Pool) -> None:
-        await pool.start()
+    async def _restart(self, pool: Pool) -> bool:
+        """Tells whether there are workers now. A crawl can do without local ones."""
+        try:
+            await pool.start()
+        except RunError as error:
+            if self._cluster:
+                raise
+            logger.warning("%s The crawl goes on in one process.", error)
+            self._has_failed = True
         self._restarts += 1
+        return not self._has_failed
 
 
 def _cluster_for(session: Session) -> Pool | None:

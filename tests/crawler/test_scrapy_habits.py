@@ -11,6 +11,7 @@ from pipelines.errors import UsageError
 from tests.support.pages import OFFLINE, add_videos, contents, listed, page, video_page
 
 COMPONENTS = """
+import asyncio
 import json
 from pathlib import Path
 
@@ -22,6 +23,11 @@ class Editor:
         if int(item["loc"].rpartition("/")[2]) % 2:
             raise DropItem("odd")
         item["title"] = item["title"].upper() + "\\x00" * (item["title"] == "Knot 0")
+        return item
+
+class Slow:
+    async def process_item(self, item):
+        await asyncio.sleep(0.1)
         return item
 
 class Broken:
@@ -189,6 +195,12 @@ def test_an_item_count_cuts_the_feed_and_not_the_sitemap(project, site, out):
     assert 5 <= len(project.feed()) < 10 and len(site.hits) < 60
     assert contents(out) == before
     assert project.stats()["finish_reason"] == "closespider_itemcount"
+
+
+def test_a_spider_that_closes_while_items_are_in_a_pipeline_publishes_nothing(project, site, out):
+    add_videos(site, 3)
+    project("-sCLOSESPIDER_ITEMCOUNT=2", ITEM_PIPELINES={"mine.Slow": 300})
+    assert not list(out.glob("*.xml"))
 
 
 def test_a_run_of_pages_without_video_ends_the_fetching(project, site, out):

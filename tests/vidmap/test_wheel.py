@@ -8,7 +8,8 @@ main()
 
 
 def test_the_wheel_is_typed_and_runs_as_a_module(python, wheel_folder):
-    assert (wheel_folder / "vidmap/py.typed").is_file()
+    for package in ("vidmap", "crawler", "pipelines", "exporters"):
+        assert (wheel_folder / package / "py.typed").is_file()
     assert str(wheel_folder) in python("-c", "import vidmap; print(vidmap.__file__)").stdout
     assert "vidmap crawl example.com" in python("-m", "vidmap", "--help").stdout
 

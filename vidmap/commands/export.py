@@ -40,7 +40,10 @@ def published(report: Report | None) -> Report:
     if report and report.error:
         raise NotPublished(report)
     if not (report and report.published):
-        raise RunError("A Scrapy component closed the spider early, so nothing was published.")
+        raise RunError(
+            "Nothing was published, because CLOSESPIDER_ITEMCOUNT or a Scrapy component of yours "
+            "closed the spider early."
+        )
     return report
 
 
