@@ -1,6 +1,7 @@
 """The words without which a page, an element or a value cannot name a video."""
 
 import base64
+import re
 from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 
@@ -15,8 +16,9 @@ _GENERAL = ("video", "player", "embed", "iframe", "<object", "<frame")
 _ENCODED_TEXT = ("borlabs-hide",)
 # Letters and dots that are written as character references or escapes.
 _ESCAPES = ("&#10", "&#11", "&#x6", "&#x7", "&#46", "&#x2e", "\\u006", "\\u007", "\\u002e", "%2e")
-# The robots directive `max-video-preview`, and words that only begin like a file's extension.
-_HARMLESS = (b"video-preview:", b".move", b".movi", b".avif", b".avia")
+_EXTENSION = f"(?:{'|'.join(VIDEO_EXTENSIONS)}|isml?)"
+# The robots directive `max-video-preview`, and words that only begin like an extension: `.movie`.
+_HARMLESS = re.compile(rf"video-preview:|\.(?={_EXTENSION})(?!{_EXTENSION}(?![a-z]))".encode())
 # The library's fastest search takes only so many words, and pays off only in a long text.
 _WORDS_PER_SEARCH = 16
 _LONG_TEXT = 400
@@ -49,7 +51,7 @@ class Words:
             start
             for search in (self._in_turn if len(text) > _LONG_TEXT else self._at_once)
             for _, start, _ in search.find_matches_as_indexes(text)
-            if not text.startswith(_HARMLESS, start)
+            if not _HARMLESS.match(text, start)
         ]
 
     def lines(self, text: bytes) -> list[int]:
