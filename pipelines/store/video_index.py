@@ -254,10 +254,11 @@ class VideoIndex:
     def mark_listings(self, few: int, many: int) -> None:
         """Mark the lists whose teasers have no links, by where else their videos are.
 
-        A gallery has `few` videos or more that are each on a less crowded page too, or that it
-        leaves unnamed. A single video leaves a page that is `few` times as crowded as another, a
-        card that bears the heading of another of its pages, and a section's front page if a page
-        below that has it. Videos on `many` pages show nothing, since they may be furniture.
+        A gallery has `few` videos that it leaves unnamed or that are each on a less crowded page
+        too, or else has only the latter kind. A single video leaves a page that is `few` times as
+        crowded as another, a card that bears the heading of another of its pages, and a section's
+        front page if a page below that has it. Videos on `many` pages show nothing, since they may
+        be furniture.
         """
         self._db.execute(
             f"""
@@ -269,7 +270,7 @@ class VideoIndex:
                 SELECT url FROM better JOIN presence USING (video)
                 WHERE (least < crowd OR crowd >= :few AND NOT signs & {Sign.NAMED})
                 AND signs & {Sign.CONTENT}
-                GROUP BY url HAVING count(*) >= :few
+                GROUP BY url HAVING count(*) >= min(:few, max(crowd))
             ), outranked AS (
                 SELECT url, position FROM better JOIN presence USING (video)
                 WHERE crowd >= :few * least AND signs & {Sign.CONTENT}

@@ -4,7 +4,7 @@ What a player's card holds is its video's. Where players and text simply follow 
 text between two players goes to one of them, by the pattern that the whole page follows.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable
 from itertools import islice, takewhile
 
@@ -24,7 +24,7 @@ from pipelines.values.text import tidy
 
 # A label with a colon that is no longer than this only leads in to the player.
 _LEAD_IN = 30
-_POST_HEADINGS = ("h1", "h2", "h3")
+_POST_HEADINGS = ("h1", "h2", "h3", "h4")
 
 
 def read_cards(source: Source, content: Content, places: list[Place]) -> None:
@@ -54,18 +54,18 @@ def read_cards(source: Source, content: Content, places: list[Place]) -> None:
 
 
 def _posts(source: Source, content: Content, places: list[Place]) -> dict[Element, str | None]:
-    """For each player, where the last linked heading before it leads."""
+    """For each player, the last page of this site that a heading before it links to."""
     players = {place.player for place in places}
     posts: dict[Element, str | None] = {}
-    link = None
+    # A post's subheadings may link to themselves or to other sites.
+    links: deque[Element] = deque(maxlen=NEAR)
     for element in source.root.iter(*_POST_HEADINGS, *{player.tag for player in players}):
         if element in players:
-            posts[element] = content.other_page([link])
+            posts[element] = content.other_page(links)
         elif element is content.heading:
-            link = None
+            links.clear()
         elif element.tag in _POST_HEADINGS and (found := link_of(element)) is not None:
-            # A subheading's permalink leads to no page.
-            link = link if found.get("href", "#").startswith("#") else found
+            links.extendleft([] if found.get("href", "#").startswith("#") else [found])
         if len(posts) == len(players):
             break
     return posts

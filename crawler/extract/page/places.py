@@ -4,7 +4,7 @@ A card is the largest element around a player that holds no other video.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -12,6 +12,7 @@ from itertools import islice
 from lxml import etree
 
 from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import region_of
 from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import text as hints
 from crawler.extract.page import wording
@@ -99,8 +100,13 @@ def places_in(source: Source) -> list[Place]:
     """The place of each element that stands for one video in the page's body."""
     players = _players(source)
     has_several = len({key for key, _ in players.values()}) > 1
+    openers = _openers(players, source.root)
+    for player, (_, opener) in openers.items():
+        # A pop-up belongs to the part of the page that opens it, wherever its markup stands.
+        if (sighting := players[player][1]).region == Region.FURNITURE:
+            sighting.region = region_of(opener)
     if has_several:
-        players = _with_openers(players, source.root)
+        players = _with_openers(players, openers)
     cards = _cards({element: key for element, (key, _) in players.items()})
     stops = set(cards.values())
     places = []
@@ -193,36 +199,41 @@ def _key(source: Source, sighting: Sighting) -> str:
     return (source.locate(str(url)).key or str(url)) if url else ""
 
 
-def _with_openers(
-    players: dict[Element, tuple[str, Sighting]], root: Element
-) -> dict[Element, tuple[str, Sighting]]:
-    """Put the link or button that opens it in the place of each pop-up that has no words."""
-    popups = {one: box for one in players if (box := _wordless_popup(one)) is not None}
+def _openers(players: Iterable[Element], root: Element) -> dict[Element, tuple[Element, Element]]:
+    """For each player in a pop-up: the pop-up, and the link or button that opens it."""
+    popups = {one: box for one in players if (box := _popup_around(one)) is not None}
     if not popups:
-        return players
-    openers: dict[str, Element] = {}
+        return {}
+    by_target: dict[str, Element] = {}
     element: Element
     for element in _OPENERS(root):  # type: ignore[assignment, union-attr]
         target = next(filter(None, map(element.get, _OPENING_ATTRIBUTES)), "")
-        openers.setdefault(target.removeprefix("#"), element)
+        by_target.setdefault(target.removeprefix("#"), element)
+    openers: dict[Element, tuple[Element, Element]] = {}
+    for player, popup in popups.items():
+        for name, value in attributes_of(popup).items():
+            target = value.removeprefix("#")
+            if target and (name == "id" or target != value) and target in by_target:
+                openers.setdefault(player, (popup, by_target[target]))
+    return openers
+
+
+def _popup_around(player: Element) -> Element | None:
+    boxes = reversed(list(islice(player.iterancestors(), _POPUP_LEVELS)))
+    popups = (x for x in boxes if x.tag not in _PAGE_WIDE and hints.POPUP.search(names_of(x)))
+    return next(popups, None)
+
+
+def _with_openers(
+    players: dict[Element, tuple[str, Sighting]], openers: dict[Element, tuple[Element, Element]]
+) -> dict[Element, tuple[str, Sighting]]:
+    """Put the link or button that opens it in the place of each pop-up that has no words."""
     moved: dict[Element, tuple[str, Sighting]] = {}
     for player, video in players.items():
-        attributes = attributes_of(popups[player]) if player in popups else {}
-        names = (x for name, x in attributes.items() if x and (name == "id" or x[0] == "#"))
-        found = (openers.get(name.removeprefix("#")) for name in names)
-        moved.setdefault(
-            next((x for x in found if x is not None and x not in moved), player), video
-        )
+        popup, opener = openers.get(player, (player, player))
+        stays = opener is player or opener in moved or wording.as_title(text_in(popup))
+        moved.setdefault(player if stays else opener, video)
     return moved
-
-
-def _wordless_popup(player: Element) -> Element | None:
-    boxes = list(islice(player.iterancestors(), _POPUP_LEVELS))
-    popups = (
-        x for x in reversed(boxes) if x.tag not in _PAGE_WIDE and hints.POPUP.search(names_of(x))
-    )
-    popup = next(popups, None)
-    return None if popup is None or wording.as_title(text_in(popup)) else popup
 
 
 def _cards(keys: dict[Element, str]) -> dict[Element, Element]:

@@ -11,6 +11,10 @@ TEASERS = {
     "a linked heading": f"<h2>{LINK}</h2>{{player}}",
     "a heading in a link": '<a href="/mortise/"><h1>Cutting a mortise</h1></a>{player}<p>Chop.</p>',
     "a whole post": f"<h2>{LINK}</h2>{TEXT * 20}<h3>The result</h3>{{player}}",
+    "a small heading": f"<h4>{LINK}</h4>{TEXT}<h3>The result</h3>{{player}}",
+    "a subheading that links away": (
+        f'<h2>{LINK}</h2>{TEXT}<h3><a href="https://tools.example/">Chisels</a></h3>{{player}}'
+    ),
     "a heading below": f"<article>{{player}}<h3>{LINK}</h3></article>",
     "a plain link": f"<div>{{player}}{LINK}</div>",
     "a link to read on": "<div><h2>Cutting a mortise</h2>{player}<a href=/mortise/>More</a></div>",
@@ -135,3 +139,20 @@ def test_a_video_that_no_page_lists_has_one_finding():
 def test_a_locked_video_has_a_finding():
     page = post("Film", '<div data-movie="/v/film.mp4" data-password="x"></div>')
     assert rules_of({"/film": page}) == ["locked-video"]
+
+
+def test_a_page_that_only_gathers_two_posts_is_a_list():
+    posts = {"/a": post("Oars", embed(1) + TEXT), "/b": post("Cleats", embed(2))}
+    older = post("Older posts", f"{embed(1)}<p>Three coats.</p>{embed(2)}<p>Two turns.</p>")
+    assert list(listed(posts | {"/page/2/": older})) == ["/a", "/b"]
+
+
+@pytest.mark.parametrize(
+    ("opener", "expected"),
+    [("<div>{}</div>", {"/work": ["Launch day"]}), ("<footer>{}</footer>", {})],
+)
+def test_a_pop_up_belongs_to_the_part_of_the_page_that_opens_it(opener, expected):
+    body = opener.format('<a data-toggle="modal" href="#film">Watch</a>')
+    body += f'<div class="modal" id="film" role="dialog">{embed(1)}</div>'
+    pages = listed({"/": html(body), "/work": html(body, "Launch day")})
+    assert {path: [one.title for one in videos] for path, videos in pages.items()} == expected
