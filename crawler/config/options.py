@@ -217,7 +217,10 @@ class Options:
     user_agent: str | None = _requests(None, "Replaces vidmap's own User-Agent.", FETCHES)
     no_check: bool = _checks(False, "Do not request thumbnails and media.", READS_PAGES)
     recheck_after: float = _checks(
-        7 * DAY, "How long a passed check stands. Default: 7d.", "crawl", Seconds()
+        7 * DAY,
+        "How long a passed check stands. Default: 7d; with --fail-on new, 0.",
+        "crawl",
+        Seconds(),
     )
     no_external: bool = _requests(False, "Send no request to any host but the site's.", FETCHES)
     allow_private: bool = _requests(

@@ -18,8 +18,15 @@ def queue_work(job: Job, session: Session, robots: Check) -> None:
     if session.folder:
         queue_files(store, Folder(session.folder, session.scope.site))
     _queue_sitemaps(job, session, robots)
-    store.checks.expire_after(0 if job.command == "audit" else job.options.recheck_after)
+    store.checks.expire_after(_life_of_checks(job))
     store.checks.queue_expired()
+
+
+def _life_of_checks(job: Job) -> float:
+    """An audit repeats every check. So by default does a crawl that has to raise alarms."""
+    options = job.options
+    is_watching = options.fail_on == "new" and "recheck_after" not in options.sources
+    return 0 if job.command == "audit" or is_watching else options.recheck_after
 
 
 def _queue_sitemaps(job: Job, session: Session, robots: Check) -> None:

@@ -81,7 +81,7 @@ class AuditChanges:
         elif self._is_first_reached(finding):
             # After a complete audit, such a page is new to the site, and so is its fault.
             self._results.mark(finding, "first_seen", self._last.has_seen_all)
-        elif change is FindingChange.NEW and self._was_a_rule(finding):
+        elif change is FindingChange.NEW and self._was_tested(finding):
             self._results.mark(finding, "new", is_alarm)
         else:
             self._results.mark(finding, "first_seen", is_alarm)
@@ -94,7 +94,9 @@ class AuditChanges:
             return False
         return self._store.pages.get(finding.url) is not None
 
-    def _was_a_rule(self, finding: Finding) -> bool:
+    def _was_tested(self, finding: Finding) -> bool:
+        if self.videos.was_untested(finding):
+            return False
         if self._last.rules:
             return finding.rule in self._last.rules
         return finding.rule not in _UNKNOWN_TO_VERSION_1

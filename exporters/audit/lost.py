@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from exporters.audit.results import AuditResults
 from exporters.audit.summary import ListingStatus, LostVideo
+from exporters.audit.videos import rests_on
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
 from pipelines.model.record import Record
@@ -23,7 +24,7 @@ from pipelines.store.codec import decode, encode
 
 _CURRENT = f"""
     SELECT url, video, status, obstacle IS NULL, coalesce(listing, ''), needs_sitemap, title,
-        thumbnail, keys
+        thumbnail, keys, coalesce(unverified, '')
     FROM videos LEFT JOIN matches USING (url, video) WHERE status != '{Status.LEFT_OUT}'
 """
 
@@ -40,6 +41,8 @@ class TrackedVideo(Record):
     title: str = ""
     thumbnail: str | None = None
     keys: list[str] = []
+    # The checks that were never sent. See `VideoRow`.
+    unverified: str = ""
 
     def traits(self) -> list[tuple[str, str]]:
         """Return pairs of a page and a value by which to recognise it, surest first.
@@ -48,6 +51,14 @@ class TrackedVideo(Record):
         """
         on_page = filter(None, [*self.keys, self.thumbnail, self.title])
         return [*((self.url, trait) for trait in on_page), *(("", key) for key in self.keys)]
+
+    def was_untested_for(self, rule: str, now: "TrackedVideo") -> bool:
+        """Tell whether that fault may have been there, unseen, when this record was made."""
+        if rule.startswith("thumbnail"):
+            is_same_file = now.thumbnail in (None, self.thumbnail)
+        else:
+            is_same_file = now.video == self.video
+        return is_same_file and rests_on(rule, self.unverified)
 
     def is_worse_than(self, before: "TrackedVideo") -> bool:
         return (
@@ -161,6 +172,12 @@ class VideoHistory:
         """Tell whether this audit could not judge the finding's video."""
         return self._is_flagged("is_kept", finding)
 
+    def was_untested(self, finding: Finding) -> bool:
+        """Tell whether the last audit did not send the check that a current finding rests on."""
+        before = self._earlier(finding.url, finding.video or "")
+        now = before and before.unverified and self._now(before.url, before.video)
+        return bool(before and now and before.was_untested_for(finding.rule, now))
+
     def is_worse_off(self, finding: Finding) -> bool:
         """Tell whether its video, or any video of its page if it names none, is worse off."""
         return self._is_flagged("is_worse", finding)
@@ -189,7 +206,10 @@ class VideoHistory:
             self._flag("is_worse", before)
             here = now if now and now.url == before.url else None
             if self._is_lost(before, here, page, had_seen_all):
-                why = (here and self._blocker_of(here)) or page.why_not((here or before).video)
+                blockers = self._blockers_of(here) if here else {}
+                if here and blockers and all(before.was_untested_for(r, here) for r in blockers):
+                    return
+                why = next(iter(blockers.values()), None) or page.why_not((here or before).video)
                 self._results.add_lost(
                     LostVideo(before.url, before.video, before.title or None, why)
                 )
@@ -203,10 +223,11 @@ class VideoHistory:
                 return self._now(*found)
         return None
 
-    def _blocker_of(self, video: TrackedVideo) -> str | None:
+    def _blockers_of(self, video: TrackedVideo) -> dict[str, str]:
+        """Return the message of each rule that holds it back."""
         query = "SELECT rule, message FROM findings WHERE url = ? AND video = ?"
         found = self._db.execute(query, (video.url, video.video))
-        return next((message for rule, message in found if rule in BLOCKERS), None)
+        return {rule: message for rule, message in found if rule in BLOCKERS}
 
     def _is_lost(
         self, before: TrackedVideo, now: TrackedVideo | None, page: _PageNow, had_seen_all: bool
@@ -235,7 +256,8 @@ class VideoHistory:
 
     def _current(self, condition: str, *values: str) -> Iterator[TrackedVideo]:
         rows = self._db.execute(f"{_CURRENT} {condition}", values)
-        for url, key, status, is_clear, listing, needs_sitemap, title, thumbnail, keys in rows:
+        for url, key, status, is_clear, listing, needs_sitemap, *rest in rows:
+            title, thumbnail, keys, unverified = rest
             yield TrackedVideo(
                 url=url,
                 video=key,
@@ -246,6 +268,7 @@ class VideoHistory:
                 title=title,
                 thumbnail=thumbnail,
                 keys=decode(keys, list[str]),
+                unverified=unverified,
             )
 
     def _flag(self, column: str, video: TrackedVideo) -> None:

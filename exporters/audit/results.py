@@ -9,9 +9,11 @@ from click import format_filename
 
 from exporters.audit.reconcile import SitemapMatch
 from exporters.audit.summary import AuditFinding, ListingStatus, LostVideo
-from exporters.audit.videos import VideoRow
+from exporters.audit.videos import VideoRow, rests_on
 from exporters.formats.tables import video_record
 from pipelines.rules import Finding, Ignores, Severity
+from pipelines.rules.blockers import BLOCKERS
+from pipelines.rules.history import loss_alarm
 from pipelines.rules.standing import Status
 from pipelines.store.codec import decode, encode
 from pipelines.urls.patterns import section_of
@@ -24,6 +26,7 @@ RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 _WORST_FIRST = [ListingStatus.GONE, ListingStatus.DIFFERENT, ListingStatus.UNCHECKED]
 _FINDING_ORDER = "ORDER BY rank, rule, url, line, rowid"
 _LEFT_OUT = f"'{Status.LEFT_OUT}'"
+_BLOCKERS = ", ".join(f"'{rule}'" for rule in BLOCKERS)
 
 _SCHEMA = f"""
     CREATE TABLE findings (
@@ -39,7 +42,7 @@ _SCHEMA = f"""
         url TEXT, video TEXT, listing TEXT, rank INTEGER, entry TEXT, PRIMARY KEY (url, video)
     ) WITHOUT ROWID;
     CREATE TABLE fixed (json TEXT);
-    CREATE TABLE lost (json TEXT);
+    CREATE TABLE lost (url TEXT, video TEXT, json TEXT);
 """
 _ADD_VIDEO = f"INSERT OR IGNORE INTO videos VALUES ({'?, ' * len(VideoRow._fields)} ?, NULL)"
 _VIDEO_JSON = """
@@ -162,7 +165,7 @@ class AuditResults:
     def rests_on_unsent_check(self, finding: Finding) -> bool:
         query = "SELECT unverified FROM videos WHERE url = ? AND video = ?"
         unsent = next(self._column(query, finding.url, finding.video or ""), None) or ""
-        return finding.rule.partition("-")[0] in unsent.split()
+        return rests_on(finding.rule, unsent)
 
     def mark(self, finding: Finding, change: str | None, is_alarm: bool) -> None:
         """`change` is the name of the flag of `AuditFinding` to set."""
@@ -179,7 +182,9 @@ class AuditResults:
         self.db.execute("INSERT INTO fixed VALUES (?)", (encode(finding),))
 
     def add_lost(self, video: LostVideo) -> None:
-        self.db.execute("INSERT INTO lost VALUES (?)", (encode(video),))
+        self.db.execute(
+            "INSERT INTO lost VALUES (?, ?, ?)", (video.loc, video.video, encode(video))
+        )
 
     def faults(self) -> Iterator[Finding]:
         """The errors, warnings and failed checks, including the ignored ones."""
@@ -201,8 +206,17 @@ class AuditResults:
         return self._column("SELECT DISTINCT rule FROM shown WHERE url = ?", url)
 
     def alarms(self) -> Iterator[Finding]:
+        """The new problems, and then the lost videos on pages that have none."""
         query = f"SELECT json FROM shown WHERE is_alarm {_FINDING_ORDER}"
-        return (decode(text, Finding) for text in self._column(query))
+        yield from (decode(text, Finding) for text in self._column(query))
+        query = f"""
+            SELECT json FROM lost WHERE NOT EXISTS (
+                SELECT 1 FROM findings WHERE url = lost.url AND rank < {RANKS[Severity.NOTE]}
+                AND iif(ignored, video = lost.video AND rule IN ({_BLOCKERS}), is_alarm))
+        """
+        for lost in (decode(text, LostVideo) for text in self._column(query)):
+            if not self.ignores.covers(alarm := loss_alarm(lost.loc, lost.title, lost.why)):
+                yield alarm
 
     def fixed_json(self) -> Iterator[str]:
         return self._column("SELECT json FROM fixed")

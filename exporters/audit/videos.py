@@ -103,6 +103,11 @@ def _unsent_checks(verdict: Verdict, checks: Checks) -> list[str]:
     ]
 
 
+def rests_on(rule: str, unverified: str) -> bool:
+    """Tell whether a rule needs one of these checks. A robots.txt is read without them."""
+    return rule.partition("-")[0] in unverified.split() and not rule.endswith("-blocked")
+
+
 def unchecked_players(judged: JudgedPage, checks: Checks) -> Iterator[Finding]:
     """Report each player whose host's robots.txt, its only check, gave no answer."""
     for verdict in judged.verdicts:

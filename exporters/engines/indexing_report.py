@@ -22,10 +22,16 @@ Rows = list[list[str]]
 
 # A date, a number, or a mark for no value.
 _NO_WORDS = re.compile(r"[\W\d]*|n/?a|.*\b\d{4}\b.*", re.IGNORECASE)
-_INDEXED = re.compile(r"(?:video )?indexed", re.IGNORECASE)
+# The status of indexed videos. Any longer text, or one with a "not", is a reason.
+_INDEXED = re.compile(
+    r"(?:v[ií]d[eé]os? |film |видео )?(?:ind[ei][xkc]\w+|geïndexeerd\w*|z\w?indeks\w+|проиндекс\w+)"
+    r"(?: v[ií]d[eé]o'?s?)?|(?:動画.?)?インデックス.?登録済み(?:の動画)?",
+    re.IGNORECASE,
+)
 # The name of a row or a column that holds reasons. A download's own reason needs no such name.
 _REASON_LABEL = re.compile(
-    r"reason|issue|status|grund|problem[ae]?|problème|raison|motivo|motif|reden|理由|問題|原因",
+    r"reason|issue|status|grund|problem[ae]?|problème|raison|motivo|motif|reden|理由|問題|原因"
+    r"|ursache|przyczyna|powód|důvod|orsak|årsag|årsak|syy|neden|alasan|причина|проблема|사유|이유",
     re.IGNORECASE,
 )
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}

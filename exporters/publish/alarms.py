@@ -13,6 +13,8 @@ class CrawlAlarms:
     def __init__(self, store: Store, destination: str, excluded: Callable[[str], bool]) -> None:
         self._db = scratch_database()
         self._history = FindingHistory(store, destination, self._db, excluded)
+        # A loss happens once, so it needs no history.
+        self.losses: list[Finding] = []
 
     def add(self, finding: Finding) -> None:
         self._history.add(finding)
@@ -24,5 +26,7 @@ class CrawlAlarms:
                 return Alarms()
             changes = self._history.changes()
             alarms = Alarms.of(found for change, found in changes if is_alarming(change, found))
+            named = {found.url for found in alarms.findings}
+            alarms.add(loss for loss in self.losses if loss.url not in named)
             self._history.remember()
             return alarms

@@ -29,6 +29,8 @@ class Comparison:
     added: Changes = field(default_factory=Changes)
     changed: Changes = field(default_factory=Changes)
     removed: Changes = field(default_factory=Changes)
+    # The removed videos that have left their page, with no other in their place.
+    vanished: list[Change] = field(default_factory=list)
     # See `Tally`.
     worsened: int = 0
     deleted: int = 0
@@ -104,7 +106,7 @@ class _Comparer:
     def _note_changed(self, old: Listing, new: Listing) -> None:
         self._result.changed.note(new.loc, new.video.title)
         if self._is_pushed_onto_list(old, new):
-            removal, why = self._fates.fate_of(old.loc, old.video)
+            removal, why, _ = self._fates.fate_of(old.loc, old.video)
             self._harm(old.loc, f"pushed onto a list ({why})", removal, is_listed=True)
         elif flaw := self._fallback(old, new):
             self._harm(old.loc, flaw, is_listed=True)
@@ -112,13 +114,15 @@ class _Comparer:
             self._result.gained += 1
 
     def _note_removed(self, listing: Listing) -> None:
-        removal, why = self._fates.fate_of(listing.loc, listing.video)
+        removal, why, has_vanished = self._fates.fate_of(listing.loc, listing.video)
         self._result.removed.note(listing.loc, listing.video.title, why)
         if removal is not Removal.INTENDED and self._newcomers[listing.loc]:
             # The page has another video in its place.
             self._newcomers[listing.loc] -= 1
         else:
             self._harm(listing.loc, why, removal)
+            if has_vanished and len(self._result.vanished) < MAX_LOST_LOCS:
+                self._result.vanished.append(Change(listing.loc, listing.video.title, why))
 
     def _harm(
         self, loc: str, why: str, removal: Removal = Removal.LOST, is_listed: bool = False

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import filterfalse
 from operator import attrgetter
 from threading import Event
 
@@ -15,7 +16,7 @@ from exporters.publish.frames import ListedFrames
 from exporters.publish.guard import Guard, GuardError, Visits, declines
 from exporters.publish.markup.export import MarkupExport
 from exporters.publish.output import Output
-from exporters.publish.plan import Plan
+from exporters.publish.plan import Plan, Publication
 from exporters.publish.publisher import publish
 from exporters.publish.report import Report
 from pipelines.errors import RefusedError
@@ -24,6 +25,7 @@ from pipelines.model.tasks import GONE
 from pipelines.model.verdicts import JudgedPage
 from pipelines.model.video import Entry
 from pipelines.rules import Finding, Ignores, finding_of
+from pipelines.rules.history import loss_alarm
 from pipelines.rules.site import SiteRules
 from pipelines.selection import Judge
 from pipelines.selection.eligibility import UNKNOWN_FOR
@@ -87,6 +89,9 @@ class Export:
             done = publish(frames.noted_in(entries), plan, guard, listed)
             store.runs.note_published(done.videos)
             output.note_publication(plan, done, listed)
+        self._published(done)
+
+    def _published(self, done: Publication) -> None:
         self.report.note_publication(done)
         self._note_erosion(done.videos)
 
@@ -146,6 +151,11 @@ class CrawlExport(Export):
     def _note_finding(self, finding: Finding) -> None:
         super()._note_finding(finding)
         self._alarms.add(finding)
+
+    def _published(self, done: Publication) -> None:
+        super()._published(done)
+        losses = (loss_alarm(each.loc, each.title, each.why) for each in done.vanished)
+        self._alarms.losses += filterfalse(self._ignores.covers, losses)
 
     def _judged_pages(self) -> Iterator[JudgedPage]:
         with closing(SiteRules()) as rules:

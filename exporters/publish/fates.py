@@ -49,6 +49,8 @@ _REMOVALS = {
 class Fate(NamedTuple):
     removal: Removal
     why: str
+    # Its page no longer has it, or is itself gone.
+    has_vanished: bool = False
 
 
 class Fates:
@@ -139,11 +141,13 @@ class StoredFates(Fates):
 def _fate_of_page(page: Page | None) -> Fate:
     match page and page.outcome:
         case None:
-            return Fate(Removal.LOST, "page was not found in the crawl")
+            removal, why = Removal.LOST, "page was not found in the crawl"
         case Outcome.OK:
-            return Fate(Removal.LOST, "page loads without it")
+            removal, why = Removal.LOST, "page loads without it"
         case Outcome.NOT_A_PAGE:
-            return Fate(Removal.LOST, "page is no longer HTML")
+            removal, why = Removal.LOST, "page is no longer HTML"
         case Outcome.MOVED:
-            return Fate(Removal.DELETED, "page redirects")
-    return Fate(Removal.DELETED, f"page answers {page and page.status}")
+            removal, why = Removal.DELETED, "page redirects"
+        case _:
+            removal, why = Removal.DELETED, f"page answers {page and page.status}"
+    return Fate(removal, why, has_vanished=True)

@@ -71,6 +71,8 @@ class Publication:
     added: Changes
     changed: Changes
     removed: Changes
+    # See `Comparison`.
+    vanished: list[Change]
     tally: Tally
     # For the robots.txt line. None if only tables were asked for.
     sitemap_url: str | None

@@ -66,6 +66,7 @@ def publish(entries: Iterable[Entry], plan: Plan, guard: Guard, listed: EntryTab
         added=comparison.added,
         changed=comparison.changed,
         removed=comparison.removed,
+        vanished=comparison.vanished,
         tally=guard.tally(comparison),
         sitemap_url=next((file_set.url for file_set in file_sets if file_set.format.urls_in), None),
         written=[place.path_of(file.name) for place, file in changed],

@@ -23,7 +23,7 @@ RuleId = Literal[
     "long-unreachable", "no-frame", "not-rendered", "override-column-ignored",
     "override-row-skipped", "override-unmatched", "page-fragment", "page-too-large",
     "page-unreachable", "private-address", "redirect-loop", "robots-disallowed",
-    "selector-unmatched", "slow-erosion", "unreadable-page",
+    "selector-unmatched", "slow-erosion", "unreadable-page", "video-lost",
     # files
     "bad-gzip", "content-is-page", "date-zone", "deprecated-tag", "duplicate-url", "empty-sitemap",
     "file-too-large", "implausible-date", "invalid-date", "invalid-tag-value", "invalid-url",

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
 
+from pipelines.model.fault import Fault
 from pipelines.rules.blockers import hides
-from pipelines.rules.catalogue import RULES, Finding, Severity
+from pipelines.rules.catalogue import RULES, Finding, Severity, finding_of
 from pipelines.rules.standing import may_hide_videos
 from pipelines.store import Store
 from pipelines.store.audits import KnownFindings
@@ -72,11 +73,14 @@ class Alarms:
     @classmethod
     def of(cls, findings: Iterable[Finding]) -> Self:
         alarms = cls()
-        for finding in findings:
-            alarms.totals[finding.rule] += 1
-            if alarms.totals[finding.rule] <= MOST_ALARMS_PER_RULE:
-                alarms.findings.append(finding)
+        alarms.add(findings)
         return alarms
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            self.totals[finding.rule] += 1
+            if self.totals[finding.rule] <= MOST_ALARMS_PER_RULE:
+                self.findings.append(finding)
 
 
 class FindingHistory:
@@ -178,6 +182,11 @@ def _leaves_untested(note: str, rule: str) -> bool:
     if note in _LEAVES_UNTESTED:
         return rule.startswith(_LEAVES_UNTESTED[note])
     return RULES[note].unchecked and RULES[note].topic in (RULES[rule].topic, "coverage")
+
+
+def loss_alarm(url: str, title: str | None, why: str) -> Finding:
+    """Make the alarm for a video that has gone, and so has no finding of its own."""
+    return finding_of(Fault("video-lost", f'"{title}"' if title else "A video", why), url)
 
 
 def is_alarming(change: FindingChange, finding: Finding) -> bool:

@@ -22,6 +22,31 @@ def test_it_names_each_new_problem_once(vidmap, site, command):
     assert "dead" not in third.stderr and "/w/2" not in third.stdout
 
 
+@pytest.mark.parametrize("command", ["crawl", "audit"])
+def test_a_video_that_dies_or_vanishes_rings_once(vidmap, site, command):
+    add_videos(site, 16)
+    ignored = ("--ignore", "video-lost:/w/4")
+    vidmap(command, site.url, *ALWAYS)
+    site["/w/1"] = "<title>No film here</title>"
+    del site["/w/2"], site["/v/3.mp4"], site["/w/4"]
+    said = vidmap(command, site.url, *ALWAYS, *ignored, status=1).stderr
+    assert f"3 new problems:\nerror media-dead\n  {site.url}/w/3: " in said
+    assert f"warning video-lost\n  {site.url}/w/1: " in said and "page answers 404." in said
+    vidmap(command, site.url, *ALWAYS)
+
+
+def test_a_fault_that_was_never_checked_is_first_seen(site, tmp_path):
+    add_videos(site, 3)
+    del site["/t/1.png"]
+    where = {"out": tmp_path, "state": tmp_path / "state", "no_external": True}
+    api.audit(site.url, no_check=True, **where)
+    site["/w/2"] = site.routes["/w/2"].replace("/v/2.mp4", "/v/moved.mp4")
+    report = api.audit(site.url, **where)
+    assert [lost.loc for lost in report.lost] == [f"{site.url}/w/2"]
+    assert [each.rule for each in report.findings if each.new] == ["media-dead"]
+    assert [each.rule for each in report.findings if each.first_seen] == ["thumbnail-dead"]
+
+
 def test_a_skipped_page_raises_no_second_alarm(site, tmp_path):
     add_videos(site, 8)
     sound = site.routes["/w/7"]

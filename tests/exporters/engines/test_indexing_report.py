@@ -119,3 +119,20 @@ def test_other_files_are_refused_with_the_cause(tmp_path):
     ]:
         with pytest.raises(UsageError, match=cause):
             read_indexing_report(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("status", "indexed"),
+    [
+        ("Video indexiert", True),
+        ("Vidéo indexée", True),
+        ("Видео проиндексировано", True),
+        ("インデックス登録済み", True),
+        ("Video nicht indexiert", False),
+        ("Vidéo non indexée", False),
+    ],
+)
+def test_the_list_of_indexed_videos_in_other_languages(tmp_path, status, indexed):
+    headings, filters = LANGUAGES["Polish"]
+    path = zipped(tmp_path / "x.zip", [headings, *PAGES], [*filters[:2], ["Status", status]])
+    assert {video.indexed for video in read_indexing_report(path)} == {indexed}
