@@ -103,8 +103,7 @@ def _encoding_of(sample: bytes) -> str | None:
     guesses = detect_all(
         sample,
         ignore_threshold=True,
-        encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC,
-        prefer_superset=True,
+        encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC | EncodingEra.LEGACY_ISO,
         no_match_encoding="utf-8",
         max_bytes=MAX_BYTES,
     )

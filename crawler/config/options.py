@@ -228,7 +228,7 @@ class Options:
     )
 
     public_url: str | None = _staging(
-        None, "The address under which a staging site or folder is published.", DECIDES, FolderUrl()
+        None, "The URL under which a staging site or folder is published.", DECIDES, FolderUrl()
     )
     staging: bool = _staging(
         False, "Ignore the site's own robots.txt and noindex. Needs --public-url.", READS_PAGES
@@ -306,7 +306,7 @@ class Options:
     )
     google_endpoint: str | None = _engines(
         None,
-        "Send Search Console's requests to this address instead of Google's.",
+        "Send Search Console's requests to this URL instead of Google's.",
         "audit submit",
         Endpoint(),
         "URL",
@@ -324,7 +324,7 @@ class Options:
         (),
         "Leave out a rule's findings. Repeatable.",
         "crawl audit inspect validate",
-        metavar="RULE[:URL_GLOB]",
+        metavar="RULE[:PATTERN]",
         separator=LINES,
     )
     json: bool = _reporting(False, "Print one JSON document.", f"{DECIDES} validate submit")

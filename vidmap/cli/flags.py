@@ -9,7 +9,9 @@ from crawler.config.options import SPECS, Options, Spec
 
 def flags_of(command: str) -> Iterator[click.Option]:
     if command == "inspect":
-        yield click.Option(["--url", "saved_from"], metavar="URL", help="A saved file's address.")
+        yield click.Option(
+            ["--url", "saved_from"], metavar="URL", help="The URL that a saved file came from."
+        )
     for name, spec in SPECS.items():
         if command in spec.commands:
             yield _flag(name, spec)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pipelines.errors import UsageError
 from pipelines.model.video import Price, Restriction
 from pipelines.overrides import load_overrides
+from pipelines.tables import tables_in
 
 CLEAN = 'page,title,expiration_date,allowed_countries\n/w/a,São João,2030-01-25,"US, CA"\n'
 VALUES = {
@@ -287,3 +288,10 @@ def test_a_workbook_gives_what_its_cells_show(load):
 def test_a_bad_workbook_is_refused_with_its_cause(load, sheets, message):
     with pytest.raises(UsageError, match=message):
         load(workbook(*sheets))
+
+
+@pytest.mark.parametrize("encoding", ["iso-8859-2", "cp1250"])
+def test_two_encodings_of_one_alphabet_are_told_apart(encoding):
+    titles = ["Jak zawiązać węzeł ratowniczy", "Świeże źródła i śnieżne łąki", "Wiązanie łodzi"]
+    [table] = tables_in("\n".join(titles).encode(encoding), "titles.csv")
+    assert [line.cells[0] for line in table.lines] == titles
