@@ -145,8 +145,8 @@ class Guard:
         turnover = min(tally.gained, tally.deleted, int(tally.before * DAILY_TURNOVER * days))
         # Losses without proof count in full, apart from those that daily runs would have passed.
         earlier_days = int(tally.before * MAX_HARMED_SHARE * (days - 1))
-        harmed = tally.worsened - min(tally.worsened, tally.gained - turnover, earlier_days)
-        harmed += _beyond_a_few(tally.deleted - turnover, tally.before)
+        worsened = tally.worsened - min(tally.worsened, tally.gained - turnover, earlier_days)
+        harmed = _harmed(worsened, tally.deleted - turnover, tally.before)
         visits = self.visits
         if visits.is_sample and visits.emptied > visits.tried * MAX_EMPTIED_SHARE:
             # The pages that the run did not reach will have fared no better.
@@ -171,8 +171,8 @@ def declines(history: Sequence[Tally]) -> Iterator[Decline]:
         worsened += tally.worsened
         deleted += tally.deleted
         gained += tally.gained
-        harmed = max(0, worsened - max(0, gained - deleted))
-        harmed += _beyond_a_few(max(0, deleted - gained), tally.before)
+        spare = max(0, gained - deleted)
+        harmed = _harmed(max(0, worsened - spare), max(0, deleted - gained), tally.before)
         if runs > 1 and tally.before and is_clear(harmed, tally.before):
             yield Decline(tally.before, harmed, runs)
 
@@ -183,9 +183,11 @@ def is_clear(harmed: int, total: int) -> bool:
     return harmed >= 2 and 2 * harmed >= total > 0
 
 
-def _beyond_a_few(deleted: int, total: int) -> int:
+def _harmed(worsened: int, deleted: int, total: int) -> int:
+    """Add the two up, leaving out a few deletions unless most of the videos are affected."""
     is_few = deleted < MIN_HARMED and deleted <= total * MAX_DELETED_SHARE
-    return 0 if is_few else deleted
+    is_most = worsened + deleted >= max(MIN_HARMED, total // 2 + 1)
+    return worsened if is_few and not is_most else worsened + deleted
 
 
 def _empty(comparison: Comparison) -> GuardError:

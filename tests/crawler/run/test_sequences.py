@@ -36,9 +36,11 @@ class World:
         self.site["/more.xml"] = urlset(f"{self.site.url}/unlinked")
         self.good_routes = dict(self.site.routes)
         Path("rights.csv").write_text("page,countries allowed\n/w/2,US\n")
-        # The destinations whose settings the state knows, and the most sound videos that each
+        # The destinations whose settings the state knows, and the most videos that each
         # has shown since the operator last accepted a loss.
         self.remembered, self.peak = set(), Counter()
+        # The pages that have at some time proved deleted.
+        self.deleted = set()
         self.log = []
 
     def step(self):
@@ -68,6 +70,8 @@ class World:
         share = self.chance.choice([0.2, 0.2, 0.5, 0.9])
         spoiled = self.chance.sample(self.paths, int(VIDEOS * share))
         self.site.routes |= dict.fromkeys(spoiled, failure)
+        if getattr(failure, "status", 200) in (301, 404):
+            self.deleted.update(spoiled)
         if self.chance.random() < 0.2:
             self.site["/"] = redirect(self.parked.url)
 
@@ -98,6 +102,9 @@ class World:
         shown = report.listed_videos
         self.peak[out] = shown if force else max(self.peak[out], shown)
         lost = self.peak[out] - shown
+        assert lost < 5 or lost <= self.peak[out] / 2, self.log
+        # A few proved deletions are no loss.
+        lost -= min(4, len(self.deleted))
         assert lost < 5 or lost <= self.peak[out] / 4, self.log
 
     def check_settings_hold(self, out):

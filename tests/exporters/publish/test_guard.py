@@ -6,7 +6,7 @@ from exporters.publish.fates import Fate, Removal, StoredFates
 from exporters.publish.guard import GuardError
 from exporters.publish.plan import Change
 from pipelines.model.video import Entry
-from tests.exporters.samples import EMPTIED, SITE, entries, entry, read, run, snapshot, video
+from tests.exporters.samples import EMPTIED, GONE, SITE, entries, entry, read, run, snapshot, video
 from tests.pipelines.world import World
 from tests.pipelines.world import video as world_video
 
@@ -182,3 +182,12 @@ def test_a_large_gallery_is_judged_once(monkeypatch, request):
     (gallery,) = judge.pages()
     whys = {fates.fate_of(gallery.page.url, each.video).why for each in gallery.verdicts}
     assert (whys, len(judged)) == ({"page is marked noindex"}, 1)
+
+
+def test_a_few_deletions_count_when_most_videos_are_affected(tmp_path):
+    def fate(loc):
+        return GONE if loc >= entry(8).loc else EMPTIED
+
+    run(entries(12), tmp_path)
+    refusal(entries(5), tmp_path, fate=fate)
+    assert run(entries(6), tmp_path, fate=fate).removed.count == 6
