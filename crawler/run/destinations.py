@@ -3,9 +3,9 @@
 import hashlib
 import logging
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from click import format_filename
 from msgspec.structs import replace as with_fields
@@ -21,7 +21,10 @@ from crawler.config.kept import (
 from crawler.config.options import Options
 from crawler.config.target import Target
 from crawler.run.ownership import is_known
+from crawler.run.upgrade import borne_out
 from crawler.run.views import source_of
+from exporters.publish.baseline import published_locs
+from exporters.publish.plan import Plan
 from exporters.publish.remote import local_path, without_password
 from pipelines.errors import RefusedError, RunError
 from pipelines.model.destination import VERSION_1, Destination, Setup, View
@@ -120,32 +123,7 @@ def refuse_missing_credentials(earlier: Setup, view: View, options: Options) -> 
             )
 
 
-def inherit_version_1(
-    state: State, destination: Destination, options: Options, has_files: Callable[[], bool]
-) -> bool:
-    """Give a version 1 state's settings and history to the destination that they belong to.
-
-    That is one that has published files, or whose crawl contradicts none of the settings.
-    """
-    old = state.destinations.get(VERSION_1)
-    if not old or (destination.attempted and destination.source != VERSION_1):
-        return False
-    settings = {name: value for name, value in old.setup.settings.items() if value}
-    given = {
-        name: value for name, value in settings_of(options).items() if name in old.setup.settings
-    }
-    is_trial = options.cookie or any(settings.get(name) != value for name, value in given.items())
-    if is_trial and not has_files():
-        return False
-    # The last crawl of version 1 may have been a trial, and must not narrow this one.
-    settings.pop("include", None)
-    settings.pop("staging", None)
-    destination.attempted = destination.published = Setup(settings)
-    destination.history = destination.history or old.history
-    return True
-
-
-def setup_to_export(state: State, destination: Destination, options: Options) -> Setup:
+def setup_to_export(state: State, destination: Destination, options: Options, plan: Plan) -> Setup:
     """Choose the settings and the view from which an export starts.
 
     A destination that is crawled has its own. Any other exports the crawls of its source, which
@@ -159,6 +137,7 @@ def setup_to_export(state: State, destination: Destination, options: Options) ->
         setup = source.attempted if source and source.attempted else last_audit(state)
         if source and source.id == VERSION_1:
             destination.history = destination.history or source.history
+            setup = borne_out(setup, published_locs(plan))
         if own := destination.published:
             setup = _combined(own, setup)
     shown = destination.published and destination.published.view
@@ -180,6 +159,12 @@ def options_for_saved(setup: Setup, options: Options) -> Options:
     return filled
 
 
+def given_to_export(start: Setup, options: Options) -> dict[str, Any]:
+    """Give the settings that were given to this export or to an earlier one, and not dropped."""
+    earlier = with_fields(start, settings=start.given)
+    return missing_settings(options, earlier, SHAPING) | settings_of(options)
+
+
 def last_crawled(state: State) -> Destination | None:
     return next(iter(state.destinations.crawled()), None)
 
@@ -191,11 +176,12 @@ def last_audit(state: State) -> Setup:
 
 
 def _combined(own: Setup, source: Setup) -> Setup:
-    """An export keeps its own settings, and lists nothing that its source now excludes."""
-    settings = source.settings | own.settings
-    if exclude := [*own.settings.get("exclude", ()), *source.settings.get("exclude", ())]:
+    """An export keeps what it was given itself, and takes the rest from its source each time."""
+    settings = source.settings | own.given
+    if exclude := [*own.given.get("exclude", ()), *source.settings.get("exclude", ())]:
         settings["exclude"] = list(dict.fromkeys(exclude))
-    return Setup(settings, source.sources | own.sources, source.view)
+    sources = {name: file for name, file in own.sources.items() if name in own.given}
+    return Setup(settings, source.sources | sources, source.view, own.given)
 
 
 def _names_of(place: str, state_path: Path) -> list[str]:

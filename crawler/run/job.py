@@ -1,4 +1,4 @@
-"""A command's hold on one site: its locks, its state, its settings and its destination."""
+"""Open what a command works with: the locked state, the settings and the destination."""
 
 import logging
 import time
@@ -17,9 +17,9 @@ from crawler.config.target import Target, parse_target, state_folder
 from crawler.net.session import Session
 from crawler.run import destinations
 from crawler.run.ownership import is_known, refuse_other_site, staging_sites
+from crawler.run.upgrade import inherit_version_1, restore_record
 from crawler.run.views import setup_of, version_1_key, view_of
 from exporters.engines.indexnow import key_file
-from exporters.publish.baseline import has_published_files
 from exporters.publish.output import Output
 from exporters.publish.plan import Plan
 from exporters.publish.publisher import claim
@@ -39,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 
 class Judging:
-    """The user's part in the verdicts. Building it checks the settings and the overrides file."""
+    """Loads and checks the user's patterns, overrides and selectors, and builds the `Judge`."""
 
     def __init__(
         self, options: Options, publishes: bool = False, main: Store | None = None
@@ -98,7 +98,7 @@ class Job:
 
 @contextmanager
 def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
-    """Open the job of `crawl` or `audit`."""
+    """Lock and open the state for `crawl` or `audit`, and prepare the session that fetches."""
     check_forget(options)
     options, target = without_url_secrets(options, parse_target(options.target))
     if options.inject and not target.path:
@@ -130,13 +130,14 @@ def open_export(options: Options) -> Iterator[Job]:
     with ExitStack() as held:
         state = held.enter_context(_open_saved(options, "vidmap export"))
         destination = destinations.destination_of(state, options)
-        start = destinations.setup_to_export(state, destination, options)
+        start = destinations.setup_to_export(state, destination, options, _plan(options, ""))
         given, options = options, destinations.options_for_saved(start, options)
         if kept := settings_of(options).keys() - settings_of(given).keys():
             flags = as_flags({name: start.settings[name] for name in sorted(kept)})
             logger.warning("Keeping %s from earlier runs.", flags)
         store = _store_of(state, start)
         setup = setup_of(options, start.view)
+        setup.given = destinations.given_to_export(start, given)
         output = held.enter_context(closing(Output(state, destination, setup)))
         judging = Judging(options, publishes=True, main=state.main)
         site = options.public_url or site_of(store)
@@ -207,9 +208,7 @@ def saved_state(options: Options) -> Path:
 
 def _crawl_job(state: State, options: Options, target: Target) -> tuple[Job, Session]:
     destination = destinations.destination_of(state, options)
-    inherits = destinations.inherit_version_1(
-        state, destination, options, lambda: has_published_files(_plan(options, ""))
-    )
+    inherits = inherit_version_1(state, destination, options, _plan(options, ""))
     earlier = destination.published or Setup()
     options = destinations.options_for_crawl(state, earlier, options, target)
     options = destinations.with_known_public_url(state, options, target, is_audit=False)
@@ -217,6 +216,8 @@ def _crawl_job(state: State, options: Options, target: Target) -> tuple[Job, Ses
     view = view_of(session, destination.id)
     destinations.refuse_missing_credentials(earlier, view, options)
     judging = Judging(options, publishes=True, main=state.main)
+    if inherits and state.main.site == session.scope.site:
+        restore_record(state, destination, judging.judge(state.main, session.scope.site))
     # A run on what may be another site must not displace this one's pages.
     is_own = is_known(state.main, session.scope.site, session.scope.base)
     user = VERSION_1 if inherits else destination.id

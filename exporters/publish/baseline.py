@@ -1,6 +1,7 @@
 """What a destination shows now, which the guard compares the new entries with."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from itertools import groupby
 from operator import attrgetter
 
@@ -57,11 +58,10 @@ def load_baseline(
     return best
 
 
-def has_published_files(plan: Plan) -> bool:
-    """Tell whether the destination's files list any video."""
-    return any(
-        any(files.entries()) for files in _published_files(plan, open_folder(plan.out), True)
-    )
+def published_locs(plan: Plan) -> list[str]:
+    """List the pages with videos in the destination's files."""
+    with closing(load_baseline(plan)) as baseline:
+        return [loc for loc, _ in baseline.rows()]
 
 
 def _is_in_place(files: Mapping[str, str], plan: Plan, folder: Folder) -> bool:

@@ -1,4 +1,4 @@
-"""One run's hold on its destination: what is published there, and the record of it."""
+"""Read what a destination shows, and update its record after a run."""
 
 import os
 import time
@@ -22,6 +22,8 @@ from pipelines.values.durations import DAY
 
 
 class Output:
+    """A destination, as one crawl or export sees it."""
+
     def __init__(self, state: State, destination: Destination, setup: Setup) -> None:
         self.destination = destination
         self.setup = setup

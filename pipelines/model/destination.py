@@ -55,6 +55,8 @@ class Setup(Record):
     sources: dict[str, str] = {}
     # None for what version 1 saw, which is in the main state file.
     view: View | None = None
+    # For an export, those of the settings that did not come from the crawl.
+    given: dict[str, Any] = {}
 
 
 class Tally(Record):

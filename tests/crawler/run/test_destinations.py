@@ -179,3 +179,14 @@ def test_an_export_keeps_the_entries_of_pages_that_no_run_has_reached(runs, path
     runs.crawl(max_pages=2)
     runs.crawl("trial", max_pages=2)
     assert runs.export() and list(runs.listed()) == paths
+
+
+def test_an_export_keeps_what_it_was_given_and_takes_the_rest_afresh(runs, paths):
+    for number in (1, 2):
+        Path(f"{number}.csv").write_text(f"page,exclude\n/w/{number},yes\n")
+    runs.crawl(overrides="1.csv", exclude="/w/3")
+    runs.export("feed", exclude="/w/4")
+    runs.crawl(overrides="2.csv", forget="exclude")
+    for _ in range(2):
+        assert runs.export("feed")
+        assert set(paths) - set(runs.listed("feed")) == {"/w/2", "/w/4"}

@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from exporters.publish.assets import thumbnail_name
 from exporters.publish.publisher import claim
@@ -63,7 +64,8 @@ def test_a_kill_at_any_step_leaves_a_whole_set_and_the_next_run_tidies_up(tmp_pa
     for out in (tmp_path / "killed").iterdir():
         outcomes.append(read_set(out / "video-sitemap.xml"))
         assert outcomes[-1] in (OLD, NEW)
-        assert read_set(out / "video-feed.xml") in (OLD, NEW)
+        feed = [replace(each, lastmod=None) for each in read_set(out / "video-feed.xml")]
+        assert feed in (OLD, NEW)
         publish_with_thumbnail(NEW, out)
         assert snapshot(out) == snapshot(tmp_path / "unbroken")
     assert outcomes.count(OLD) > 10 and outcomes.count(NEW) > 5

@@ -1,6 +1,7 @@
 """Each folder here holds a state file as a release wrote it, and the files that it published."""
 
 import shutil
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from pipelines.model.tasks import Kind
 from pipelines.store import Store
 from pipelines.store.schema import MIGRATIONS
 from pipelines.store.state import open_state
-from tests.support.pages import contents, listed
+from tests.support.pages import OFFLINE, contents, listed, page, video_page
 
 VERSIONS = sorted(Path(__file__).parent.glob("version-*"))
 
@@ -65,3 +66,26 @@ def test_it_holds_one_publication(released, tmp_path):
         1,
         demo.PUBLIC_URL,
     )
+
+
+@pytest.fixture
+def version_1(tmp_path):
+    shutil.copy(VERSIONS[0] / "state.sqlite", tmp_path)
+    return tmp_path / "state.sqlite"
+
+
+def test_settings_that_the_files_contradict_were_a_trials(version_1, vidmap, out):
+    shutil.copytree(VERSIONS[0] / "published", out)
+    with closing(sqlite3.connect(version_1)) as db, db:
+        db.execute("""UPDATE meta SET value = replace(value, '"include":[]', '"include":["/x"]')""")
+    vidmap("export", "--state", version_1, "-o", out)
+    assert listed(out).keys() == listed(VERSIONS[0] / "published").keys()
+
+
+def test_the_first_crawl_after_an_upgrade_is_guarded_without_files(version_1, vidmap, site):
+    site["/"] = video_page("only")
+    site.routes |= {
+        f"/{path}": page() for path in listed(VERSIONS[0] / "published", demo.PUBLIC_URL)
+    }
+    done = vidmap("crawl", site.url, "--state", version_1, *OFFLINE, status=3)
+    assert "published videos vanished" in done.stderr
