@@ -6,14 +6,14 @@ Nothing else sees them, so they cannot reach the state, the log or an output.
 
 import re
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from pipelines.urls import absolute, bare_host, query_of, without_query
 
 _SECRET_NAME = re.compile(
     r"token|secret|bypass|passw|passcode|credential|signature|protection|nonce"
     r"|(?:^|[^a-z])(?:(?:api|access|auth|preview|private|share)?key|auth(?:orization)?|jwt|pass|pwd?"
-    r"|sig|access|share|otp)(?:$|[^a-z])"
+    r"|sig|access|share|otp|invite)(?:$|[^a-z])|^(?:k|code|preview)$"
 )
 _NAMES_A_PAGE = re.compile(r"(?:^|[^a-z])(?:[gu]?u?id|v|p|q|video|slug|page|list|utm_\w+)$|id$")
 _RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]*[A-Za-z\d]{16}[\w%.=-]*")
@@ -53,6 +53,10 @@ class UrlSecret:
             pair = re.escape(parameter.encode()) + rb"(?![\w%-])"
             text = re.sub(rb"\?" + pair + _AMPERSAND, b"?", text)
             text = re.sub(rb"(?:\?|" + _AMPERSAND + rb")" + pair, b"", text)
+            # Share links and login redirects carry the whole URL, percent-encoded.
+            encoded = re.escape(quote(parameter, safe="").encode())
+            text = re.sub(rb"%3[Ff]" + encoded + b"%26", b"%3F", text)
+            text = re.sub(rb"%(?:3[Ff]|26)" + encoded + rb"(?![\w-])", b"", text)
         return text
 
 

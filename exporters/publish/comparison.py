@@ -13,6 +13,7 @@ from exporters.publish.fates import Fates, Removal
 from exporters.publish.matching import Listing, Matching
 from exporters.publish.plan import MAX_SAMPLES, Change, Changes
 from pipelines.model.video import Video
+from pipelines.urls.signatures import stable_url
 
 MAX_LOST_LOCS = 100_000
 # A value that this many videos have is the site's boilerplate.
@@ -63,13 +64,11 @@ class _Side:
 
     def videos_with(self, name: str, video: Video) -> int:
         """Count the videos that have this one's value in a field."""
-        return self._values[hash((name, getattr(video, name)))]
+        return self._values[_hash_of(name, video)]
 
     @cached_property
     def _values(self) -> Counter[int]:
-        return Counter(
-            hash((name, getattr(video, name))) for video in self._videos() for name in _OWN_FIELDS
-        )
+        return Counter(_hash_of(name, video) for video in self._videos() for name in _OWN_FIELDS)
 
     def _videos(self) -> Iterator[Video]:
         return (video for entry in self.entries for video in entry.videos)
@@ -116,13 +115,19 @@ class _Comparer:
     def _note_removed(self, listing: Listing) -> None:
         removal, why, has_vanished = self._fates.fate_of(listing.loc, listing.video)
         self._result.removed.note(listing.loc, listing.video.title, why)
-        if removal is not Removal.INTENDED and self._newcomers[listing.loc]:
-            # The page has another video in its place.
-            self._newcomers[listing.loc] -= 1
-        else:
+        loc = self._fates.current_url(listing.loc)
+        if removal is Removal.INTENDED or not self._newcomers[loc]:
             self._harm(listing.loc, why, removal)
             if has_vanished and len(self._result.vanished) < MAX_LOST_LOCS:
                 self._result.vanished.append(Change(listing.loc, listing.video.title, why))
+            return
+        # The page has another video in its place, which must be described as well as it was.
+        self._newcomers[loc] -= 1
+        entry = self._new.entries.get(loc) if listing.videos_on_page == 1 else None
+        if entry and len(entry.videos) == 1:
+            successor = listing._replace(loc=loc, video=entry.videos[0])
+            if flaw := self._fallback(listing, successor):
+                self._harm(listing.loc, flaw, is_listed=True)
 
     def _harm(
         self, loc: str, why: str, removal: Removal = Removal.LOST, is_listed: bool = False
@@ -148,6 +153,12 @@ class _Comparer:
             if not self._fates.is_users_value(new.loc, new.video, name):
                 return f"{_OWN_FIELDS[name]} fell back to boilerplate"
         return None
+
+
+def _hash_of(name: str, video: Video) -> int:
+    """Hash a field's value. One image under many cache-busters is one value."""
+    value = getattr(video, name)
+    return hash((name, stable_url(value) if value and name == "thumbnail_loc" else value))
 
 
 def _is_gathered(old: Listing, new: Listing) -> bool:

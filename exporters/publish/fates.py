@@ -28,6 +28,7 @@ _IN_A_FEW_WORDS = {
 }
 # Videos are asked about page by page, so few pages need remembering.
 _CACHED_PAGES = 4
+_MAX_REDIRECTS = 3
 
 
 class Removal(Enum):
@@ -63,6 +64,10 @@ class Fates:
     def fate_of(self, loc: str, video: Video) -> Fate:
         """Say why a published video is no longer listed on this page."""
         return _fate_of_page(None)
+
+    def current_url(self, loc: str) -> str:
+        """Give the URL to which a page has moved, or its own."""
+        return loc
 
     def is_users_value(self, loc: str, video: Video, field: str) -> bool:
         """Tell whether the user, and not the site, gave a listed video's field its value."""
@@ -109,6 +114,14 @@ class StoredFates(Fates):
             return Fate(_REMOVALS.get(reason, Removal.LOST), words)
         # It is listed, so it went missing on its way to the files.
         return Fate(Removal.INTENDED, "dropped by an item pipeline")
+
+    def current_url(self, loc: str) -> str:
+        for _ in range(_MAX_REDIRECTS):
+            page = self._judged(loc).page
+            if not (page and page.outcome is Outcome.MOVED and page.redirect):
+                break
+            loc = page.redirect
+        return loc
 
     def is_users_value(self, loc: str, video: Video, field: str) -> bool:
         verdict = self._verdict(loc, self.keys_of(video))

@@ -100,11 +100,12 @@ class Checks:
         )
 
     def _queue(self, want: CheckRequest) -> bool:
+        # The stored lane is another host's if the site has moved since.
         lane = lane_of(want.kind, want.url)
         (due,) = self._db.execute(
             """
             INSERT INTO tasks (url, kind, lane, due, named, referer) VALUES (?1, ?2, ?3, 0, ?4, ?5)
-            ON CONFLICT DO UPDATE SET named = ?4, referer = coalesce(referer, ?5),
+            ON CONFLICT DO UPDATE SET lane = ?3, named = ?4, referer = coalesce(referer, ?5),
                 due = coalesce(due, iif(
                     tried = ?4
                     OR id IN (SELECT id FROM checks WHERE id = tasks.id AND good_until > ?6),

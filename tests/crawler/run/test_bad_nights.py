@@ -9,9 +9,10 @@ from pathlib import Path
 import brotli
 import pytest
 
+import vidmap
 from exporters.xmlio import namespaces
 from tests.support.pages import MP4, add_videos, contents, links, page, png, video_page
-from tests.support.server import Answer
+from tests.support.server import Answer, redirect
 
 
 def spoil(site, paths, answer=None):
@@ -148,3 +149,34 @@ def test_a_signature_is_renewed_before_it_runs_out(runs, site, pass_days):
         changes.append(runs.crawl().changed)
         pass_days(1.1)
     assert changes == [0, 0, 0, 1, 0]
+
+
+def test_pages_and_their_files_may_move_together(runs, site):
+    paths = add_videos(site, 10)
+    runs.crawl()
+    for number, path in enumerate(paths):
+        site[path] = redirect(f"/watch/{number}")
+        site[f"/watch/{number}"] = video_page(f"new-{number}")
+    assert runs.crawl().listed_videos == 10
+
+
+@pytest.mark.parametrize("file", ["{}", "other-{}"])
+def test_the_logo_is_boilerplate_on_any_file_and_under_any_cache_buster(runs, site, file):
+    paths = add_videos(site, 10)
+    runs.crawl()
+    for number, path in enumerate(paths):
+        name = file.format(number)
+        site[path] = video_page(name).replace(f"/t/{name}.png", f"/logo.png?v={number}")
+    assert not runs.crawl() and "thumbnail fell back" in runs.error
+
+
+def test_checks_are_repeated_after_the_site_has_moved(runs, site, serve):
+    add_videos(site, 3)
+    runs.crawl(no_check=False)
+    moved = serve()
+    moved.routes, site.routes = site.routes, {}
+    site.fallback = lambda hit: redirect(moved.url + hit.path)
+    runs.crawl(no_check=False, force=True)
+    moved.hits.clear()
+    vidmap.audit(site.url, state="state.sqlite", no_external=True, max_time=60)
+    assert "/t/0.png" in moved.paths()

@@ -18,6 +18,7 @@ SECRET = "s3cret-word"
         ("x-vercel-protection-bypass=abc", ""),
         ("lang=de&access_token=abc&page=2", "?lang=de&page=2"),
         ("apiKey=abc", ""),
+        ("preview=hunter2&country_code=de", "?country_code=de"),
         ("letmein=8f14e45fceea167a5a36dedd4bea2543", ""),
         ("id=8f14e45fceea167a5a36dedd4bea2543", None),
         ("keyword=knots&author=me&auth=1", None),
@@ -27,6 +28,14 @@ SECRET = "s3cret-word"
 def test_a_secret_is_told_from_a_pages_own_parameters(query, kept):
     url = f"https://example.com/?{query}"
     assert split_secrets(url)[0] == (url if kept is None else f"https://example.com/{kept}")
+
+
+@pytest.mark.parametrize(
+    ("query", "kept"), [("%3Ftoken%3Dabc", ""), ("%3Ftoken%3Dabc%26a%3D1", "%3Fa%3D1")]
+)
+def test_a_secret_is_taken_out_of_a_url_within_a_url(query, kept):
+    secret = split_secrets("https://example.com/?token=abc")[1]
+    assert secret.removed_from(f"/share?u=%2F{query}".encode()) == f"/share?u=%2F{kept}".encode()
 
 
 def assert_hidden(tmp_path, caplog):
