@@ -15,7 +15,8 @@ CLUTTER = Hint(
     r"(?:[-_]+(?:area|list|links?|buttons?|box|bar|info|wrap|wrapper|section|posts|notice|banner"
     r"|icons?|bio|respond|form|name|title))?(?!\S)",
 )
-TITLE = Hint("title name heading headline", r"(?<![a-z]){}(?!\S)")
+TITLE = Hint("title name heading headline", r"(?<![a-z])(?<!speaker[-_])(?<!author[-_]){}(?!\S)")
+ACCORDION = Hint("accordion collapsible")
 CAPTION = Hint("caption(?:[-_]text)? video[-_]+label", r"{}(?!\S)")
 POPUP = Hint("^dialog modal popup lightbox mfp-hide", r"(?<![^\s-]){}(?!\S)")
 PUBLISHED = Hint("published pubdate (?:entry|post)[-_]+date")
@@ -32,7 +33,7 @@ GENERIC = Hint(
     media watch click to the this an? of from for on it open close external remote html untitled
     title preview thumbnail placeholder button lecteur reproductor de abspielen null undefined here
     below now more read learn view see details info download loading comments? page related share
-    fig(?:ure)? featured latest our my mp4 ver смотреть""",
+    fig(?:ure)? featured latest enjoy check out our my mp4 ver смотреть""",
     rf"^(?:[\W\d_]|(?:{'|'.join(PROVIDER_NAMES)}|{{}})(?:(?![^\W\d_])|(?=video|player|embed|i?frame)))*+$",
 )
 # What a player's label says before a colon and the video's name.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
 
-from crawler.extract.document.tree import Element, attributes_of
+from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import text as hints
 from pipelines.model.video import MAX_TITLE
 
@@ -26,7 +26,9 @@ _UNREAD = frozenset(
 # Text on one side of these says nothing about a player on the other.
 _LANDMARKS = frozenset({"article", "main", "aside", "footer", "nav", "dialog", "body", "html"})
 _PERMALINK_SIGNS = "¶§🔗\u200b "
+_DASHES = ("- ", "\u2013", "\u2014")
 _MAX_STEPS = 600
+_MAX_CAPTION_ELEMENTS = 8
 _MAX_TEXT = 5_000
 _MAX_NAMES = 300
 _STYLED_LEVELS = 4
@@ -67,7 +69,7 @@ class Block:
 
     @property
     def is_bold(self) -> bool:
-        return self._share_in("b", "strong", "dt", "summary") > 0.9
+        return self._share_in("b", "strong", "dt", "summary", "button") > 0.9
 
     @cached_property
     def is_caption(self) -> bool:
@@ -90,6 +92,14 @@ class Block:
         """Equal for blocks that a page's author set alike."""
         element = next((one for one in self.wrappers if one.tag not in _INLINE), self.wrappers[0])
         return element.tag, element.get("class", "")
+
+    @cached_property
+    def opening(self) -> "Block | None":
+        """The words in bold before a dash, as in `<b>Launch day</b> - how she went down`."""
+        if len(self.runs) < 2 or not self.runs[1][0].startswith(_DASHES):
+            return None
+        opening = Block(self.runs[0][0], self.runs[:1])
+        return opening if opening.is_bold else None
 
     def is_in(self, container: Element) -> bool:
         holder = self.wrappers[0]
@@ -117,7 +127,7 @@ def blocks_from(
 
     With `enter` the walk begins inside `start`. It ends at one of `stops`, and on leaving `within`.
     Without `within`, it ends at the far side of a landmark such as `<article>` or `<nav>`. Inside
-    a gallery's `tile`, even a footer is read if it has a heading.
+    a gallery's `tile`, even a footer is read if it has a heading or a title.
     """
     pieces: list[tuple[str, Element]] = []
     for piece in _walk(start, backwards, enter, within, stops, tile):
@@ -143,7 +153,7 @@ def text_in(element: Element) -> str:
 def _is_unread(element: Element) -> bool:
     """Whether an element is invisible, or holds something other than content."""
     if element.tag in _UNREAD:
-        return True
+        return not (element.tag == "button" and _heads_panel(element))
     for name, value in attributes_of(element).items():
         if name in ("class", "id", "role"):
             if hints.CLUTTER.search(value[:_MAX_NAMES].lower()):
@@ -155,10 +165,18 @@ def _is_unread(element: Element) -> bool:
     return False
 
 
+def _heads_panel(button: Element) -> bool:
+    """Whether a button holds the heading of a panel that it unfolds."""
+    is_in_heading = next(button.iterancestors(*HEADINGS), None) is not None
+    return is_in_heading or hints.ACCORDION.search(names_of(button)) is not None
+
+
 def _heads(tile: Element | None, element: Element) -> bool:
     if tile is None or tile not in element.iterancestors(tile.tag):
         return False
-    return next(element.iter(*HEADINGS), None) is not None
+    classes = (one.get("class", "") for one in islice(element.iter("*"), _MAX_CAPTION_ELEMENTS))
+    is_titled = any("title" in names and _names_title(names) for names in classes)
+    return is_titled or next(element.iter(*HEADINGS), None) is not None
 
 
 def _walk(
@@ -205,9 +223,9 @@ def _walk(
 
 
 def _ends_bold_line(line_break: Element) -> bool:
-    """Whether a paragraph opens with a line in bold, which then serves as its heading."""
+    """Whether a paragraph opens with a bold or linked line, which then serves as its heading."""
     bold, paragraph = line_break.getprevious(), line_break.getparent()
-    if bold is None or paragraph is None or bold.tag not in ("b", "strong"):
+    if bold is None or paragraph is None or bold.tag not in ("b", "strong", "a"):
         return False
     is_alone = not f"{bold.tail or ''}{paragraph.text or ''}".strip()
     return is_alone and bold.getprevious() is None and paragraph.tag not in HEADINGS

@@ -71,7 +71,11 @@ class Passages:
             return [], after
         following = self._naming.next.get(place.key)
         label = following.line_before if following else None
-        return place.section, [block for block in after if not label or block.text != label.text]
+        # Text above a label that opens the video's own lines is not the video's.
+        start = next((at for at, block in enumerate(place.section) if at and block is name), None)
+        return place.section[:start], [
+            block for block in after if not label or block.text != label.text
+        ]
 
 
 def _are_described_below(places: list[Place]) -> bool:

@@ -16,7 +16,7 @@ from crawler.extract.document.surroundings import region_of
 from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import text as hints
 from crawler.extract.page import wording
-from crawler.extract.page.blocks import Block, are_alike, blocks_from, text_in
+from crawler.extract.page.blocks import HEADINGS, Block, are_alike, blocks_from, text_in
 from crawler.extract.page.content import opens_extras
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Hidden, Region, Sighting, Syntax
@@ -79,6 +79,13 @@ class Place:
         """The few blocks that come before the heading."""
         return list(islice(self.unread, _EARLIER_BLOCKS))
 
+    @cached_property
+    def outer_heading(self) -> Block | None:
+        """A higher heading that stands right above `heading`, with nothing between them."""
+        outer = next(filter(could_name, self.earlier[:1]), None)
+        is_higher = outer and self.heading and outer.level < self.heading.level <= len(HEADINGS)
+        return outer if is_higher else None
+
     @property
     def section(self) -> list[Block]:
         """The blocks between the heading and the player."""
@@ -87,6 +94,12 @@ class Place:
     @cached_property
     def line_before(self) -> Block | None:
         return next(filter(could_name, self.before[:1]), None)
+
+    @cached_property
+    def bold_before(self) -> Block | None:
+        """A line in bold among the last few before the player, or the bold start of one."""
+        lines = (block.opening or block for block in self.section[:NEAR])
+        return next((one for one in lines if one.is_bold and could_name(one)), None)
 
     @cached_property
     def line_after(self) -> Block | None:

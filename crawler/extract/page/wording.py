@@ -41,7 +41,11 @@ def is_label(text: str) -> bool:
     """Whether a line that is no heading reads like a name, and not like a sentence or a date."""
     if len(text) > MAX_TITLE or text.endswith((".", "。", ",", "…")):
         return False
-    return not _DATE_LINE.fullmatch(text)
+    return not is_date(text)
+
+
+def is_date(text: str) -> bool:
+    return len(text) <= MAX_TITLE and _DATE_LINE.fullmatch(text) is not None
 
 
 def is_long_label(text: str) -> bool:

@@ -38,6 +38,18 @@ LAYOUTS = {
     "permalinks": '<h2>{name}<a class="anchor" href="#x">#</a></h2>{player}<p>{text}</p>',
     "blocks": "<div>{player}</div><div><div><h3>{name}</h3><p>{text}</p></div></div>",
     "generic subheading": "<h2>{name}</h2><p>{text}</p><h3>Video</h3>{player}",
+    "bold label, text, player": "<p><b>{name}</b></p><p>{text}</p>{player}",
+    "accordion": "<div><h2><button>{name}</button></h2><div>{player}<p>{text}</p></div></div>",
+    "unfolding panel": '<button class="accordion">{name}</button><div><p>{text}</p>{player}</div>',
+    "linked first line": '<div>{player}<p><a href="/{number}.pdf">{name}</a><br>{text}</p></div>',
+    "dated heading": "<h2>{name}</h2><h3>1{number} May 2024</h3>{player}<p>{text}</p>",
+    "card headed by a date": "<div><h4>1{number} May 2024</h4>{player}<p>{name}</p>{text}</div>",
+    "small heading first": "<div>{player}<h6>Reel {number}</h6><h3>{name}</h3><p>{text}</p></div>",
+    "speaker first": (
+        '<div>{player}<p class="speaker-name">Ines</p><p class="title">{name}</p>{text}</div>'
+    ),
+    "meta box": '<div>{player}<div class="meta"><p class="title">{name}</p>{text}</div></div>',
+    "repeated subheading": "<h2>{name}</h2><p>{text}</p><h3>Recording</h3>{player}<p>{text}</p>",
     "pop-up": '<div><a href="#m{number}"><h3>{name}</h3></a><p>{text}</p></div>',
 }
 
@@ -167,3 +179,23 @@ def test_a_file_behind_a_password_is_not_listed(kind):
     page = post("The crossing", clip("trailer") + (LOCKED | OPEN)[kind], meta("og:image", "/a.png"))
     names = [video.content_loc.rpartition("/")[2] for video in videos_on(page)]
     assert names == (["trailer.mp4"] if kind in LOCKED else ["trailer.mp4", "film.mp4"])
+
+
+@pytest.mark.parametrize(
+    ("layout", "title"),
+    [
+        ("<h3>{name}</h3><h4>Crew {number}</h4>{player}", "{name}: Crew {number}"),
+        ("<tr><td>{name}</td><td>Crew {number}</td><td>4 min</td><td>{player}</td></tr>", "{name}"),
+        ("<p><b>{name}</b> - {text}</p>{player}", "{name}"),
+        ("<h2>{name}</h2><p>{text}</p><li>Oak<li>Ash<li>Lot {number}</li>{player}", "{name}"),
+        ("<div>{player}<p>{name}.</p></div>", "{name}."),
+        ('{player}<p class="line-{number}">{name}</p>', "{name}"),
+    ],
+)
+def test_titles_where_the_nearest_line_is_not_the_whole_name(layout, title):
+    films = [
+        {"player": embed(number), "name": name, "text": text, "number": number}
+        for number, (name, text) in enumerate(FILMS)
+    ]
+    videos = videos_on(post("Films", "".join(layout.format(**film) for film in films)))
+    assert [video.title for video in videos] == [title.format(**film) for film in films]
