@@ -154,10 +154,13 @@ MIGRATIONS = (
         'attempted', json_object('settings', json_remove(value, '$.sitemap')),
         'history', json((
             SELECT json_group_array(json_object(
-                'at', started_at, 'before', published + lost, 'worsened', lost, 'gained', gained))
+                'at', started_at, 'before', iif(is_first, 0, published + lost),
+                'worsened', iif(is_first, 0, lost), 'gained', gained))
             FROM (
                 SELECT *, max(0, published + lost - lag(published, 1, published + lost)
-                                                    OVER (ORDER BY id)) AS gained
+                                                    OVER (ORDER BY id)) AS gained,
+                       -- --force cleared the history, so the first run's losses were accepted.
+                       row_number() OVER (ORDER BY id) = 1 AS is_first
                 FROM runs WHERE published NOT NULL ORDER BY id)
         ))
     ) FROM meta WHERE key = 'crawl-settings';

@@ -89,3 +89,11 @@ def test_the_first_crawl_after_an_upgrade_is_guarded_without_files(version_1, vi
     }
     done = vidmap("crawl", site.url, "--state", version_1, *OFFLINE, status=3)
     assert "published videos vanished" in done.stderr
+
+
+def test_losses_that_were_forced_through_are_not_held_against_later_runs(version_1):
+    with closing(sqlite3.connect(version_1)) as db, db:
+        db.execute("UPDATE runs SET published = 11 - id, lost = iif(id = 1, 20, 1)")
+    with open_state(version_1) as state:
+        (destination,) = state.destinations.all()
+    assert [(each.before, each.worsened) for each in destination.history] == [(0, 0), (10, 1)]
