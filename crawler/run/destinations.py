@@ -129,10 +129,15 @@ def setup_to_export(state: State, destination: Destination, options: Options, pl
     A destination that is crawled has its own. Any other exports the crawls of its source, which
     is the last crawl at the time of its first export.
     """
+    shown = destination.published and destination.published.view
     if destination.attempted and destination.source is None:
         setup = destination.attempted
     else:
-        source = state.destinations.get(destination.source) or last_crawled(state)
+        source = state.destinations.get(destination.source)
+        if not destination.published and published_locs(plan):
+            # Files of which there is no record may be a public site's, from before an upgrade.
+            source, shown = state.destinations.get(VERSION_1), View()
+        source = source or last_crawled(state)
         destination.source = source.id if source else _AUDIT
         setup = source.attempted if source and source.attempted else last_audit(state)
         if source and source.id == VERSION_1:
@@ -140,11 +145,10 @@ def setup_to_export(state: State, destination: Destination, options: Options, pl
             setup = borne_out(setup, published_locs(plan))
         if own := destination.published:
             setup = _combined(own, setup)
-    shown = destination.published and destination.published.view
     if shown and setup.view and setup.view.has_access_beyond(shown) and not options.force:
         raise RefusedError(
-            f"The last crawl had credentials or --staging, and what is in {_shown(options)} was"
-            " made without. Nothing was replaced.\nCrawl again without them, or use --force."
+            f"The last crawl had credentials or --staging, and what is in {_shown(options)} may"
+            " be public. Nothing was replaced.\nCrawl again without them, or use --force."
         )
     return setup
 

@@ -190,3 +190,11 @@ def test_an_export_keeps_what_it_was_given_and_takes_the_rest_afresh(runs, paths
     for _ in range(2):
         assert runs.export("feed")
         assert set(paths) - set(runs.listed("feed")) == {"/w/2", "/w/4"}
+
+
+def test_a_members_crawl_is_not_exported_over_files_that_have_no_record(runs, paths):
+    runs.crawl()
+    runs.lose_state()
+    runs.crawl("trial", cookie="role=member")
+    assert not runs.export() and "credentials" in runs.error
+    assert runs.export("new")
