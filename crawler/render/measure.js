@@ -75,6 +75,7 @@ window.__vidmapPlayers = (() => {
     const { width, height } = element.getBoundingClientRect();
     if (element.matches(":modal")) return true;
     if (width * height > 1.5 * area) return isFilled(element) || hasPicture(element);
+    if (element.matches("button, [role=button]")) return false;
     const names = line.slice(0, line.indexOf(wrapper)).map((one) => `${one.id} ${one.classList}`);
     return isFilled(element) && !hasPicture(element) && !PLAYER_PART.test(names.join(" "));
   }

@@ -94,6 +94,10 @@ class _PageNow:
     def redirects(self) -> bool:
         return self._page is not None and self._page.outcome is Outcome.MOVED
 
+    @property
+    def is_retired(self) -> bool:
+        return self._page is not None and self._page.is_retired
+
     def can_tell_of(self, key: str, is_partial: bool) -> bool:
         """Tell whether a video's absence from the results means that the site changed."""
         verdict = self.verdicts.get(key)
@@ -211,7 +215,8 @@ class VideoHistory:
                     return
                 why = next(iter(blockers.values()), None) or page.why_not((here or before).video)
                 self._results.add_lost(
-                    LostVideo(before.url, before.video, before.title or None, why)
+                    LostVideo(before.url, before.video, before.title or None, why),
+                    has_vanished=not (here or page.is_retired),
                 )
 
     def _arrival_like(self, before: TrackedVideo) -> TrackedVideo | None:

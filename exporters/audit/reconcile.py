@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -23,6 +23,9 @@ from pipelines.rules.site import UNIQUE_FIELDS, declared_value
 from pipelines.rules.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
 from pipelines.selection import Judge
 from pipelines.store import Store
+
+# A sitemap's video, after the URL under which it is listed.
+_Listed = tuple[str, SitemapVideo]
 
 MISSING_FIELD_RULES = ("missing-thumbnail", "missing-title")
 _VIDEO_IS_GONE = {
@@ -73,7 +76,7 @@ class Reconciler:
 
     def see(self, judged: JudgedPage) -> list[SitemapMatch]:
         url = judged.page.url
-        matches = list(self._match(url, self._sitemaps.take(url), judged))
+        matches = list(self._match([(url, one) for one in self._sitemaps.take(url)], judged))
         matched = {match.key for match in matches}
         for verdict in judged.verdicts:
             if status_of(verdict) is Status.INDEXABLE and key_of(verdict) not in matched:
@@ -83,10 +86,17 @@ class Reconciler:
 
     def conclude(self) -> Iterator[SitemapMatch]:
         """Match the entries of the other pages, and the videos that no entry matched."""
-        for url, listed in self._sitemaps.rest():
-            page = self._after_redirects(url)
-            judged = self._judge.page(page) if page.videos else JudgedPage(page, [])
-            yield from self._match(url, listed, judged)
+        # Many listed URLs may redirect to one gallery, which is then read and judged only once.
+        by_gallery: dict[str, list[_Listed]] = {}
+        for url, videos in self._sitemaps.rest():
+            listed = [(url, one) for one in videos]
+            page = self._after_redirects(url, by_gallery)
+            if page.url in by_gallery or len(page.videos) > 1:
+                by_gallery.setdefault(page.url, []).extend(listed)
+            else:
+                yield from self._match(listed, self._judged(page))
+        for url, listed in by_gallery.items():
+            yield from self._match(listed, self._judged(self._after_redirects(url)))
         query = "SELECT page, key, name, key IN matched FROM unmatched"
         for url, key, name, elsewhere in self._db.execute(query):
             yield (
@@ -95,25 +105,31 @@ class Reconciler:
                 else self._unlisted(url, key, name)
             )
 
-    def _after_redirects(self, url: str) -> Page:
+    def _after_redirects(self, url: str, known: Container[str] = ()) -> Page:
+        """A page in `known` is not read, and comes back with only its URL."""
         for _ in range(MAX_REDIRECTS):
+            if url in known:
+                return Page(url)
             page = self._store.pages.get(url) or Page(url)
             if page.outcome not in (Outcome.MOVED, None) or not page.redirect:
                 break
             url = page.redirect
         return page
 
-    def _match(
-        self, url: str, listings: list[SitemapVideo], judged: JudgedPage
-    ) -> Iterator[SitemapMatch]:
-        """`judged` is the page that `url` leads to."""
+    def _judged(self, page: Page) -> JudgedPage:
+        return self._judge.page(page) if page.videos else JudgedPage(page, [])
+
+    def _match(self, listings: list[_Listed], judged: JudgedPage) -> Iterator[SitemapMatch]:
+        """`judged` is the page that all their URLs lead to."""
         by_key = {key: verdict for verdict in judged.verdicts for key in verdict.seen.keys}
-        found = [next((by_key[key] for key in one.keys if key in by_key), None) for one in listings]
+        found = [
+            next((by_key[key] for key in one.keys if key in by_key), None) for _, one in listings
+        ]
         taken = set(map(id, found))
         spare = _Lookalikes(verdict for verdict in judged.verdicts if id(verdict) not in taken)
-        videos = [listed.video for listed in listings]
+        videos = [listed.video for _, listed in listings]
         own_faults = self._judge.listing_faults(judged.page, videos) if videos else []
-        for listed, same, faults in zip(listings, found, own_faults, strict=True):
+        for (url, listed), same, faults in zip(listings, found, own_faults, strict=True):
             verdict = same or spare.take(listed)
             if verdict:
                 self._note_matched(verdict.seen.keys)

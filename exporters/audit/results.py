@@ -12,7 +12,6 @@ from exporters.audit.summary import AuditFinding, ListingStatus, LostVideo
 from exporters.audit.videos import VideoRow, rests_on
 from exporters.formats.tables import video_record
 from pipelines.rules import Finding, Ignores, Severity
-from pipelines.rules.blockers import BLOCKERS
 from pipelines.rules.history import loss_alarm
 from pipelines.rules.standing import Status
 from pipelines.store.codec import decode, encode
@@ -26,7 +25,6 @@ RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 _WORST_FIRST = [ListingStatus.GONE, ListingStatus.DIFFERENT, ListingStatus.UNCHECKED]
 _FINDING_ORDER = "ORDER BY rank, rule, url, line, rowid"
 _LEFT_OUT = f"'{Status.LEFT_OUT}'"
-_BLOCKERS = ", ".join(f"'{rule}'" for rule in BLOCKERS)
 
 _SCHEMA = f"""
     CREATE TABLE findings (
@@ -42,7 +40,7 @@ _SCHEMA = f"""
         url TEXT, video TEXT, listing TEXT, rank INTEGER, entry TEXT, PRIMARY KEY (url, video)
     ) WITHOUT ROWID;
     CREATE TABLE fixed (json TEXT);
-    CREATE TABLE lost (url TEXT, video TEXT, json TEXT);
+    CREATE TABLE lost (url TEXT, has_vanished INTEGER, json TEXT);
 """
 _ADD_VIDEO = f"INSERT OR IGNORE INTO videos VALUES ({'?, ' * len(VideoRow._fields)} ?, NULL)"
 _VIDEO_JSON = """
@@ -181,9 +179,10 @@ class AuditResults:
     def add_fixed(self, finding: Finding) -> None:
         self.db.execute("INSERT INTO fixed VALUES (?)", (encode(finding),))
 
-    def add_lost(self, video: LostVideo) -> None:
+    def add_lost(self, video: LostVideo, has_vanished: bool) -> None:
+        """`has_vanished` if neither a finding nor the site accounts for the loss."""
         self.db.execute(
-            "INSERT INTO lost VALUES (?, ?, ?)", (video.loc, video.video, encode(video))
+            "INSERT INTO lost VALUES (?, ?, ?)", (video.loc, has_vanished, encode(video))
         )
 
     def faults(self) -> Iterator[Finding]:
@@ -206,13 +205,12 @@ class AuditResults:
         return self._column("SELECT DISTINCT rule FROM shown WHERE url = ?", url)
 
     def alarms(self) -> Iterator[Finding]:
-        """The new problems, and then the lost videos on pages that have none."""
+        """The new problems, and then the vanished videos on pages that have none."""
         query = f"SELECT json FROM shown WHERE is_alarm {_FINDING_ORDER}"
         yield from (decode(text, Finding) for text in self._column(query))
-        query = f"""
-            SELECT json FROM lost WHERE NOT EXISTS (
-                SELECT 1 FROM findings WHERE url = lost.url AND rank < {RANKS[Severity.NOTE]}
-                AND iif(ignored, video = lost.video AND rule IN ({_BLOCKERS}), is_alarm))
+        query = """
+            SELECT json FROM lost WHERE has_vanished
+            AND NOT EXISTS (SELECT 1 FROM shown WHERE url = lost.url AND is_alarm)
         """
         for lost in (decode(text, LostVideo) for text in self._column(query)):
             if not self.ignores.covers(alarm := loss_alarm(lost.loc, lost.title, lost.why)):

@@ -50,7 +50,7 @@ _REMOVALS = {
 class Fate(NamedTuple):
     removal: Removal
     why: str
-    # Its page no longer has it, or is itself gone.
+    # Its page no longer has it, or is itself gone, and nothing says that this was meant.
     has_vanished: bool = False
 
 
@@ -163,4 +163,4 @@ def _fate_of_page(page: Page | None) -> Fate:
             removal, why = Removal.DELETED, "page redirects"
         case _:
             removal, why = Removal.DELETED, f"page answers {page and page.status}"
-    return Fate(removal, why, has_vanished=True)
+    return Fate(removal, why, has_vanished=not (page and page.is_retired))

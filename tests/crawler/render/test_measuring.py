@@ -40,6 +40,7 @@ new IntersectionObserver(([it]) => it.isIntersecting && (f.src = f.dataset.src))
 LAYOUTS = {
     "sound": (f'{"<img src=/logo.png>" * 3}{player()}<div style="{SCREEN}"></div>', None, ""),
     "poster": (overlaid("vjs-poster"), None, ""),
+    "button": (overlaid("big").replace("<div class", "<div role=button class"), None, ""),
     "unsized": ('<video controls src="/v/NAME.mp4"></video>', None, ""),
     "embed": (
         f'<iframe src="/advert"></iframe><iframe style="{WIDE}" src="{EMBED}0"></iframe>',

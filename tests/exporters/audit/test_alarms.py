@@ -24,11 +24,12 @@ def test_it_names_each_new_problem_once(vidmap, site, command):
 
 @pytest.mark.parametrize("command", ["crawl", "audit"])
 def test_a_video_that_dies_or_vanishes_rings_once(vidmap, site, command):
-    add_videos(site, 16)
+    add_videos(site, 24)
     ignored = ("--ignore", "video-lost:/w/4")
     vidmap(command, site.url, *ALWAYS)
     site["/w/1"] = "<title>No film here</title>"
     del site["/w/2"], site["/v/3.mp4"], site["/w/4"]
+    site["/w/5"], site["/w/6"] = Answer("", 410), Answer("", 301, {"Location": "/"})
     said = vidmap(command, site.url, *ALWAYS, *ignored, status=1).stderr
     assert f"3 new problems:\nerror media-dead\n  {site.url}/w/3: " in said
     assert f"warning video-lost\n  {site.url}/w/1: " in said and "page answers 404." in said

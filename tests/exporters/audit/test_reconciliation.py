@@ -12,6 +12,7 @@ from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import Hidden, Syntax
 from pipelines.model.tasks import Kind
 from pipelines.model.video_url import VideoUrl
+from pipelines.selection import Judge
 from tests.exporters.audit.stored import SITE, StoredSite, faults, listing, video_page
 from tests.exporters.validate.samples import feed, index, urlset
 
@@ -116,6 +117,19 @@ def test_a_listing_that_redirects_is_one_fault(stored):
     stored.put(video_page("a"), Page(f"{SITE}old", Outcome.MOVED, 301, f"{SITE}w/a"))
     stored.sitemap(urlset(listing("a", f"{SITE}old")))
     assert faults(stored.audit()["findings"]) == [("listed-on-wrong-page", "/old")]
+
+
+def test_a_gallery_that_many_listings_redirect_to_is_judged_once(stored, monkeypatch):
+    gallery = Page(f"{SITE}all", Outcome.OK, 200, videos=[video_page(n).videos[0] for n in "abcde"])
+    stored.put(gallery, *(Page(f"{SITE}w/{n}", Outcome.MOVED, 301, gallery.url) for n in "abcdef"))
+    stored.sitemap(urlset(*map(listing, "abcdef")))
+    judged, judge = [], Judge.page
+    monkeypatch.setattr(Judge, "page", lambda self, page: judged.append(1) or judge(self, page))
+    assert faults(stored.audit()["findings"]) == [
+        ("listed-but-gone", "/w/f"),
+        *(("listed-on-wrong-page", f"/w/{n}") for n in "abcde"),
+    ]
+    assert 1 <= len(judged) <= 2
 
 
 def test_a_sitemap_that_gave_no_answer_makes_nothing_unlisted(stored):
