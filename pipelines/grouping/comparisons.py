@@ -13,7 +13,12 @@ _SCREEN = re.compile(r"[-_./](?:mobile|desktop|\d{3,4}x\d{3,4}|\d{3,4}p)(?=[-_./
 
 
 def contradict(one: Group, other: Group) -> bool:
-    """Whether they are different files under different titles, whatever player they share."""
+    """Whether they are different files under different titles, whatever player they share.
+
+    Files that only a token tells apart are different if their titles or posters are.
+    """
+    if one.tokened and other.tokened and one.tokened.isdisjoint(other.tokened):
+        return are_distinct(one, other)
     if one.has(UrlKind.FILE) and other.has(UrlKind.FILE) and one.titles and other.titles:
         files = [{x.key for x in group.urls if x.kind == UrlKind.FILE} for group in (one, other)]
         return not files[0] & files[1] and not one.titles & other.titles

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pipelines.grouping.members import Member
 from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Hidden, Sighting, Syntax
 from pipelines.model.video_url import UrlKind, VideoUrl
+from pipelines.urls.signatures import has_lone_token
 
 # The syntaxes that describe a video, where the others show it.
 DECLARING = STRUCTURED_DATA | SOCIAL_TAGS
@@ -53,6 +54,12 @@ class Group:
     @property
     def thumbnails(self) -> set[str]:
         return {url for sighting in self.sightings for url in sighting.fields.thumbnails}
+
+    @property
+    def tokened(self) -> set[str]:
+        """The URLs of its files whose token may be a signature or an id."""
+        files = (url for url in self.urls if url.kind == UrlKind.FILE and not url.provider)
+        return {file.url for file in files if file.signed and has_lone_token(file.url)}
 
     def has(self, kind: UrlKind) -> bool:
         return any(url.kind == kind for url in self.urls)

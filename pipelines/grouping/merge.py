@@ -9,6 +9,7 @@ from pipelines.model.page import PageFacts
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import SOCIAL_TAGS, Hidden, PageVideo, Region, Sighting, Syntax
 from pipelines.model.video_url import UrlKind, VideoUrl
+from pipelines.urls import path_of
 from pipelines.urls.extensions import BROWSER_FILES, UNSUPPORTED_BY_GOOGLE, extension_of
 from pipelines.urls.identity import SMOOTH_STREAMING, locate, ordered_keys
 from pipelines.urls.providers import Providers
@@ -63,7 +64,7 @@ def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
     faults = {(one.value, one.detail): one for member in group.members for one in member.faults}
     playlists = [url for url in group.urls if url.kind == UrlKind.PLAYLIST]
     video = PageVideo(
-        keys=ordered_keys([url for _, url in sourced] or playlists)[:_MAX_KEPT],
+        keys=_keys(group, [url for _, url in sourced] or playlists)[:_MAX_KEPT],
         sightings=group.sightings[:_MAX_KEPT],
         files=_stored(files),
         players=_stored(players),
@@ -76,6 +77,20 @@ def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
     if not reason and not video.files and not video.players:
         video.ignored = Reason.PLAYLIST if playlists else Reason.NO_URL
     return video
+
+
+def _keys(group: Group, urls: list[VideoUrl]) -> list[str]:
+    """The keys of its URLs. Where a token may be the file's id, one with the poster comes first.
+
+    A signature changes with each request, but the poster stays.
+    """
+    keys = ordered_keys(urls)
+    if not keys or not group.tokened or any(url.provider for url in urls):
+        return keys
+    shown = (one for one in group.sightings if one.syntax not in DECLARING)
+    posters = (url for one in (*shown, *group.sightings) for url in one.fields.thumbnails)
+    poster = next(posters, None)
+    return [f"{keys[0]}#{path_of(poster)}", *keys] if poster else keys
 
 
 def _rank(member: Member) -> tuple[int, bool, bool]:

@@ -77,6 +77,12 @@ def is_signed(url: str) -> bool:
     return _has_deadline(names) or any(map(_TOKEN.fullmatch, names))
 
 
+def has_lone_token(url: str) -> bool:
+    """Whether the URL's signature is only a token, which may as well be the video's id."""
+    names = signature_names(url) if "?" in url else ()
+    return bool(names) and all(map(_TOKEN.fullmatch, names))
+
+
 def expires_at(url: str) -> float | None:
     """When a signed URL stops working, in seconds since 1970. None if the URL does not say."""
     deadlines = []

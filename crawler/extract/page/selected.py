@@ -49,7 +49,9 @@ def apply_selectors(
     matched = []
     for selector in selectors:
         matches = _matches(source, selector)
-        shares = _shared_out(matches, own) if own else {id(one): matches for one in sightings}
+        shares = (
+            _shared_out(source, matches, own) if own else {id(one): matches for one in sightings}
+        )
         for sighting, share in shares.items():
             if share and sighting in values:
                 values[sighting].setdefault(selector.field, _merged(selector.field, share))
@@ -62,7 +64,7 @@ def apply_selectors(
 
 
 def _shared_out(
-    matches: list[tuple[Element, Any]], places: list[Place]
+    source: Source, matches: list[tuple[Element, Any]], places: list[Place]
 ) -> dict[int, list[tuple[Element, Any]]]:
     """Give each video the matches within its card, or else those of the page that no card has."""
     in_card: dict[Element, list[tuple[Element, Any]]] = {place.card: [] for place in places}
@@ -74,10 +76,33 @@ def _shared_out(
     # Where players and headings simply follow one another, there is one match for each player.
     is_paired = len(loose) == len(waiting) > 1
     paired = dict(zip(waiting, loose, strict=True)) if is_paired else {}
+    nearest = {} if paired or len(waiting) < 2 else _by_position(source, loose, places)
     return {
-        id(place.sighting): in_card[place.card] or ([paired[place.key]] if paired else loose)
+        id(place.sighting): in_card[place.card]
+        or ([paired[place.key]] if paired else nearest.get(place.player, loose))
         for place in places
     }
+
+
+def _by_position(
+    source: Source, matches: list[tuple[Element, Any]], places: list[Place]
+) -> dict[Element, list[tuple[Element, Any]]]:
+    """If matches stand between the players, give each those above it, or else those below it."""
+    if len(matches) < 2:
+        return {}
+    values, wanted = dict(matches), {place.player for place in places}
+    players: list[Element] = []
+    gaps: list[list[tuple[Element, Any]]] = [[]]
+    for element in source.root.iter(*{one.tag for one in (*values, *wanted)}):
+        if element in wanted:
+            players.append(element)
+            gaps.append([])
+        elif element in values:
+            gaps[-1].append((element, values[element]))
+    if not any(gaps[1:-1]):
+        return {}
+    shares = [gap[::-1] for gap in gaps[:-1]] if gaps[0] else gaps[1:]
+    return dict(zip(players, shares, strict=True))
 
 
 def _merged(field: str, matches: list[tuple[Element, Any]]) -> Any:
@@ -105,9 +130,13 @@ def _value(source: Source, selector: Selector, element: Element) -> Any:
         return tidy(written, _TEXT_LIMITS[field])
     if field in URL_COLUMNS:
         return absolute(source.resolve(written))
-    with suppress(ValueError):
-        read = COLUMNS[field].read
-        return read(written[:MAX_DESCRIPTION], *([None] if field in DATE_COLUMNS else []))
+    # A page often puts a label before a value, as in "Length: 4:05".
+    for text in filter(None, (written, written.partition(": ")[2])):
+        with suppress(ValueError):
+            read = COLUMNS[field].read
+            value = read(text[:MAX_DESCRIPTION], *([None] if field in DATE_COLUMNS else []))
+            if value is not None:
+                return value
     return None
 
 

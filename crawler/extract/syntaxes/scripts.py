@@ -63,6 +63,8 @@ _REASONS = (
     (Reason.TEASER, hints.TEASER),
 )
 _SCOPES_PER_SEARCH = 2_000
+# Google's least width, in pixels.
+_SMALLEST_THUMBNAIL = 60
 
 
 def may_name_video(source: Source, code: str) -> bool:
@@ -156,10 +158,16 @@ def _with_inner_settings(scopes: Iterator[Scope]) -> Iterator[Scope]:
                 parent.values += scope.values
             elif label in MARK and is_marked({label: scope.settings}):
                 own_markup.add(parent)
-            elif setting_name(label) in _PICTURES:
+            elif setting_name(label) in _PICTURES and not _is_icon(scope):
                 inner = [token for key, token in scope.values if key in ("src", "url", "")]
                 parent.values += [(label, token) for token in inner[:1]]
         yield scope
+
+
+def _is_icon(picture: Scope) -> bool:
+    """Whether its stated width is too small for a thumbnail, as a file type's icon is."""
+    width = picture.settings.get("width", "")[:6]
+    return width.isdecimal() and 0 < int(width) < _SMALLEST_THUMBNAIL
 
 
 def _path(scope: Scope, key: str) -> str:

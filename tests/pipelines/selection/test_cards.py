@@ -199,3 +199,11 @@ def test_titles_where_the_nearest_line_is_not_the_whole_name(layout, title):
     ]
     videos = videos_on(post("Films", "".join(layout.format(**film) for film in films)))
     assert [video.title for video in videos] == [title.format(**film) for film in films]
+
+
+@pytest.mark.parametrize(("width", "thumbnail"), [(48, "cover.png"), (640, "track.png")])
+def test_an_icon_in_a_players_settings_is_no_thumbnail(width, thumbnail):
+    track = f'{{file: "/v/a.mp4", image: {{src: "/track.png", width: {width}, height: 64}}}}'
+    body = f'<script>jwplayer("p").setup({{playlist: [{track}]}})</script>'
+    [video] = videos_on(post("Oars", body, meta("og:image", "/cover.png")))
+    assert video.thumbnail_loc.endswith(thumbnail)

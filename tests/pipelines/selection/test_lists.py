@@ -156,3 +156,18 @@ def test_a_pop_up_belongs_to_the_part_of_the_page_that_opens_it(opener, expected
     body += f'<div class="modal" id="film" role="dialog">{embed(1)}</div>'
     pages = listed({"/": html(body), "/work": html(body, "Launch day")})
     assert {path: [one.title for one in videos] for path, videos in pages.items()} == expected
+
+
+def lesson(token, poster):
+    return f'<video controls src="/lesson.mp4?token={token}" poster="/t/{poster}.png"></video>'
+
+
+def test_posters_tell_whether_a_lone_token_is_an_id_or_a_signature():
+    lessons = {f"/{n}": post(f"Lesson {n}", lesson(f"k{n}", n)) for n in range(12)}
+    assert len(listed(lessons)) == 12
+    assert len(listed({"/all": post("Lessons", lesson("a", 1) + lesson("b", 2))})["/all"]) == 2
+    promo = {
+        f"/{n}": html(f"<h1>Post {n}</h1><footer>{lesson(f'k{n}', 'promo')}</footer>")
+        for n in range(12)
+    }
+    assert listed(promo) == {}

@@ -90,3 +90,20 @@ def test_a_changed_selector_has_unchanged_pages_read_again(site, tmp_path, out):
         settings.write_text(f'[[selector]]\npage = "/w/*"\ntitle = "{css}"\n')
         vidmap.crawl(site.url, config=settings, out=out, state=tmp_path / "state", no_external=True)
         assert listed(out, site.url)["/w/0"][0]["title"] == title
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<i>Hello</i><i>Oars</i>{embed(1)}<i>Cleats</i>{embed(2)}",
+        f"{embed(1)}<i>Oars</i>{embed(2)}<i>Cleats</i><i>Goodbye</i>",
+    ],
+)
+def test_a_spare_match_does_not_give_every_video_the_first(body):
+    videos = videos_on(post("Films", body), [{"page": "/*", "description": "i"}])
+    assert [video.description for video in videos] == ["Oars", "Cleats"]
+
+
+def test_a_label_before_a_value_is_passed_over():
+    page = post("Films", f"{embed(1)}<i>Length: 4:05</i>")
+    assert videos_on(page, [{"page": "/*", "duration": "i"}])[0].duration == 245
