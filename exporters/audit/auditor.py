@@ -127,6 +127,8 @@ class Auditor:
     def _status(
         self, url: str, verdict: Verdict, match: SitemapMatch | None, markup: Markup
     ) -> Status:
+        if verdict.reason is None and _has_only_refused_thumbnail(verdict, match):
+            return Status.HELD_BACK
         if (match and match.completes) or markup.gives_thumbnail(verdict):
             return Status.INDEXABLE
         is_in_doubt = self._sitemaps.unanswered and verdict.reason in INCOMPLETE
@@ -181,3 +183,11 @@ class Auditor:
             folder.commit()
         finally:
             folder.discard()
+
+
+def _has_only_refused_thumbnail(verdict: Verdict, match: SitemapMatch | None) -> bool:
+    """A crawl lists a transparent thumbnail if it finds no other, but Google refuses it."""
+    refused = {fault.value for fault in verdict.faults if fault.rule == "thumbnail-transparent"}
+    refused -= set(verdict.host_thumbnails)
+    listed = match.usable.thumbnail_loc if match and match.usable else None
+    return verdict.video.thumbnail_loc in refused and (listed is None or listed in refused)

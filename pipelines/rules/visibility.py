@@ -85,7 +85,9 @@ def _refusal(verdict: Verdict) -> Hindrance | None:
     players = _players(verdict)
     if (mentions := players or verdict.seen.sightings) and all(one.past_limit for one in mentions):
         return Hindrance(Obstacle.PAST_FETCH_LIMIT, f"the player of {name_of(verdict.video)}")
-    closed = {fault.value for fault in verdict.faults if fault.rule == "wrapper-blocked"}
+    # A wrapper that is itself a player is checked as one, and may have been passed over for a file.
+    rules = ("wrapper-blocked",) if verdict.reason else ("wrapper-blocked", "player-blocked")
+    closed = {fault.value for fault in verdict.faults if fault.rule in rules}
     refusals = [
         _iframe_refusal(one, closed) for one in players if one.hidden in (None, Hidden.LAZY)
     ]

@@ -1,6 +1,9 @@
 """The funnel, the order of the fixes, and the VideoObject to paste."""
 
+import io
+
 import pytest
+from PIL import Image
 
 import vidmap
 from tests.exporters.audit.stored import listing
@@ -43,6 +46,24 @@ def test_the_funnel_and_what_keeps_the_rest_out(audit):
     [obstacle] = report.obstacles
     assert (obstacle.pattern, obstacle.videos) == ("/blog/*", 2)
     assert "page of its own" in obstacle.fix
+
+
+def test_a_transparent_thumbnail_holds_a_video_back_unless_it_has_another(audit, site):
+    Image.new("RGBA", (640, 360)).save(clear := io.BytesIO(), "PNG")
+    site["/t/a.png"] = site["/t/b.png"] = clear.getvalue()
+    other = '<meta property="og:image" content="/t/other.png">'
+    report = audit({"/w/a": video_page("a"), "/w/b": video_page("b", head=other)})
+    statuses = [(video.status, video.eligible) for video in report.videos]
+    assert statuses == [("held-back", False), ("indexable", True)]
+    assert (report.fixes[0].rule, report.fixes[0].gained) == ("thumbnail-transparent", 1)
+
+
+def test_a_player_page_that_is_closed_to_googlebot_is_an_obstacle(audit, site):
+    site["/robots.txt"] = "User-agent: Googlebot\nDisallow: /player/\n"
+    site["/player/8"] = '<video controls src="/v/a.mp4" poster="/t/a.png"></video>'
+    iframe = '<iframe src="/player/8" width="640" height="360" allowfullscreen></iframe>'
+    [video] = audit({"/w/a": page(iframe, "Knot a")}).videos
+    assert (video.status, video.obstacle) == ("indexable", "wrapper-blocked")
 
 
 def test_fixes_are_ranked_by_videos_gained(audit, site):
