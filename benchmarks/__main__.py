@@ -20,6 +20,7 @@ BENCHMARKS = {
         scale.seeds,
         scale.million_pages,
         files.writing,
+        files.exporting,
         files.validating,
         sites.audit,
         report.report,

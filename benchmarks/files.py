@@ -1,15 +1,28 @@
 """Writing, validating and starting up."""
 
+import json
 import sys
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
 
-from benchmarks.measure import OFFLINE, PEERS, VIDMAP, WORK, Cost, Row, fresh, measure, medians
+from benchmarks.measure import (
+    OFFLINE,
+    PEERS,
+    VIDMAP,
+    WORK,
+    Cost,
+    Row,
+    crawl,
+    first_release,
+    fresh,
+    measure,
+    medians,
+)
 from benchmarks.sites import node, site
 from benchmarks.write_videos import SITE, VIDEOS, entries
-from pipelines.store import Store
-from pipelines.store.stand_ins import adopt
-from pipelines.urls.providers import Providers
+from pipelines.model.video import Video
 
 _BARE_PARSE = """
 import sys
@@ -32,18 +45,51 @@ def writing() -> Iterator[Row]:
         ratio = theirs.wall / ours.wall
         measured = f"{ratio:.1f}x npm's `sitemap` ({ours.wall:.1f} s against {theirs.wall:.1f} s)"
         yield Row(f"Writing {VIDEOS:,} videos", measured, "2x", ratio >= 2)
-    state = fresh("export") / "state.sqlite"
-    with closing(Store.open(state)) as store:
-        store.move_to(SITE)
-        adopt(entries(VIDEOS), store, Providers())
-        store.commit()
-    first, again = (
-        measure(VIDMAP, "export", "--state", state, "-o", state.parent / "out") for _ in "12"
-    )
-    yield Row(
-        "`vidmap export` of those: selection, guard and writing",
-        f"{first.wall:.1f} s, {first.megabytes:.0f} MB; {again.wall:.1f} s over published files",
-    )
+
+
+def folder_of_galleries(videos: int) -> Path:
+    """A build folder whose pages each declare ten videos."""
+    folder = fresh("galleries")
+    remaining = (entry.videos[0] for entry in entries(videos))
+    for number in range(videos // 10):
+        markup = json.dumps([_video_object(video) for video in islice(remaining, 10)])
+        (folder / f"{number}.html").write_text(
+            f'<title>Knots {number}</title><script type="application/ld+json">{markup}</script>'
+        )
+    return folder
+
+
+def _video_object(video: Video) -> dict[str, object]:
+    return {
+        "@type": "VideoObject",
+        "name": video.title,
+        "description": video.description,
+        "thumbnailUrl": video.thumbnail_loc,
+        "contentUrl": video.content_loc,
+        "duration": f"PT{video.duration}S",
+        "uploadDate": video.publication_date,
+    }
+
+
+def exporting(videos: int = VIDEOS) -> Iterator[Row]:
+    folder = folder_of_galleries(videos)
+    programs = {"before": first_release(), "ours": (VIDMAP,)}
+    for name, program in programs.items():
+        crawl(folder, fresh(name), "--public-url", SITE, *OFFLINE, program=program)
+
+    def export(name: str, out: Callable[[str], Path]) -> Cost:
+        state = WORK / name / "state.sqlite"
+        return measure(*programs[name], "export", "--state", state, "-o", out(f"{name}/crawl"))
+
+    for where, out in (("over published files", WORK.joinpath), ("into an empty folder", fresh)):
+        before, ours = medians(*(partial(export, name, out) for name in programs))
+        yield Row(
+            f"`export` of {videos:,} videos {where}",
+            f"{ours.wall:.1f} s, {ours.wall / before.wall:.2f}x the time of version 1.0; "
+            f"{ours.megabytes:.0f} MB",
+            "1.1x",
+            ours.wall <= 1.1 * before.wall,
+        )
 
 
 def validating() -> Iterator[Row]:

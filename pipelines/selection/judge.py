@@ -196,9 +196,11 @@ def _subject(topic: Topic, losses: Mapping[int, Objection], checks: CheckResults
     furniture = {position for position, (reason, _) in losses.items() if reason is Reason.FURNITURE}
     if (only := topic.only_video(furniture)) is not None:
         return only
+    if topic.page.facts.listing:
+        return None
     signs = SignReader(topic, checks).of_page()
     named = [at for at, found in enumerate(signs) if found & Sign.SUBJECT and at not in furniture]
-    return named[0] if len(named) == 1 and not topic.page.facts.listing else None
+    return named[0] if len(named) == 1 else None
 
 
 def _boilerplate_fault(verdict: Verdict) -> Fault:

@@ -8,6 +8,7 @@ from pipelines.model.page import Outcome
 from pipelines.model.tasks import Kind
 
 # Pages without video may number millions. Those with the shortest URLs cover every section.
+_MOST_KEYS_IN_MEMORY = 50_000
 _SAMPLE_SIZE = 2_000
 
 
@@ -34,6 +35,8 @@ class Spread(NamedTuple):
 class TemplateIndex:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        # Most look-ups are for values that no two pages share. This spares them a query.
+        self._keys: set[int] | None = None
 
     def clear(self) -> None:
         self._db.execute(f"CREATE TEMP TABLE IF NOT EXISTS use ({', '.join(Use._fields)})")
@@ -58,8 +61,14 @@ class TemplateIndex:
             """
         )
         self._db.execute("DELETE FROM temp.use")
+        keys = self._db.execute(
+            "SELECT key FROM spread LIMIT ?", (_MOST_KEYS_IN_MEMORY,)
+        ).fetchall()
+        self._keys = {key for (key,) in keys} if len(keys) < _MOST_KEYS_IN_MEMORY else None
 
     def spread_of(self, key: int) -> Spread | None:
+        if self._keys is not None and key not in self._keys:
+            return None
         query = "SELECT subjects, videos, on_home_page FROM spread WHERE key = ?"
         row = self._db.execute(query, (key,)).fetchone()
         return Spread(*row) if row else None

@@ -1,11 +1,14 @@
 """Compare short texts by their words, and take titles apart."""
 
 import re
+from functools import lru_cache
 
 _WORD = re.compile(r"[^\W_]+")
 _SEPARATOR = re.compile(r"(\s+(?:[|\u2013\u2014·•»«\u203a/~>-]|::|//|--)\s+|\s*[|\uff5c]\s*|:\s+)")
 
 
+# Selection compares each title several times in a row.
+@lru_cache(maxsize=256)
 def phrase(text: str | None) -> str:
     """The text's words in lower case, so that punctuation and case make no difference."""
     return " ".join(_WORD.findall(text.casefold())) if text else ""
