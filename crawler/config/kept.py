@@ -98,7 +98,7 @@ def as_flags(settings: Mapping[str, Any]) -> str:
 
 
 def check_forget(options: Options) -> None:
-    known = [name.replace("_", "-") for name in (*SHAPING, *CREDENTIALS)]
+    known = [name.replace("_", "-") for name in (*SHAPING, *CREDENTIALS, "crawl")]
     if unknown := [name for name in options.forget if name not in known]:
         raise UsageError(f"--forget does not know {unknown[0]}. It takes {', '.join(known)}.")
 

@@ -127,13 +127,15 @@ def setup_to_export(state: State, destination: Destination, options: Options, pl
     """Choose the settings and the view from which an export starts.
 
     A destination that is crawled has its own. Any other exports the crawls of its source, which
-    is the last crawl at the time of its first export.
+    is the last crawl at the time of its first export or of `--forget crawl`.
     """
     shown = destination.published and destination.published.view
     if destination.attempted and destination.source is None:
         setup = destination.attempted
     else:
-        source = state.destinations.get(destination.source)
+        source = None if "crawl" in options.forget else state.destinations.get(destination.source)
+        if source:
+            _warn_of_later_crawl(state, source)
         if not destination.published and published_locs(plan):
             # Files of which there is no record may be a public site's, from before an upgrade.
             source, shown = state.destinations.get(VERSION_1), View()
@@ -177,6 +179,16 @@ def last_audit(state: State) -> Setup:
     if not (setup := state.last_audit()):
         raise RunError("The state file holds no crawl yet. Run `vidmap crawl` first.")
     return setup
+
+
+def _warn_of_later_crawl(state: State, source: Destination) -> None:
+    last = last_crawled(state)
+    if last and source.place and last.attempted != source.attempted:
+        logger.warning(
+            "Exporting the crawl to %s, as before, and not a later one with other settings."
+            " To follow that one, pass --forget crawl.",
+            format_filename(source.place.out),
+        )
 
 
 def _combined(own: Setup, source: Setup) -> Setup:

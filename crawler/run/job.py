@@ -18,7 +18,7 @@ from crawler.net.session import Session
 from crawler.run import destinations
 from crawler.run.ownership import is_known, refuse_other_site, staging_sites
 from crawler.run.upgrade import inherit_version_1, restore_record
-from crawler.run.views import setup_of, version_1_key, view_of
+from crawler.run.views import apart_if_patterns_differ, setup_of, version_1_key, view_of
 from exporters.engines.indexnow import key_file
 from exporters.publish.output import Output
 from exporters.publish.plan import Plan
@@ -214,6 +214,7 @@ def _crawl_job(state: State, options: Options, target: Target) -> tuple[Job, Ses
     options = destinations.with_known_public_url(state, options, target, is_audit=False)
     session = _session(options, target)
     view = view_of(session, destination.id)
+    view = apart_if_patterns_differ(state, view, options, destination.id, destination.attempted)
     destinations.refuse_missing_credentials(earlier, view, options)
     judging = Judging(options, publishes=True, main=state.main)
     if inherits and state.main.site == session.scope.site:
@@ -233,6 +234,7 @@ def _audit_job(state: State, options: Options, target: Target) -> tuple[Job, Ses
     options = destinations.with_known_public_url(state, options, target, is_audit=True)
     session = _session(options, target)
     view = destinations.view_to_audit(state, view_of(session, "audit"))
+    view = apart_if_patterns_differ(state, view, options, "audit", state.last_audit())
     judging = Judging(options, main=state.main)
     store = state.store_for(view, version_1_key(session))
     setup = setup_of(options, view)

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from typing import Literal
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
+
 from crawler.config.kept import SEEING, settings_of
 from crawler.config.options import Options
 from crawler.config.target import Target
 from crawler.net.session import Session
 from pipelines.model.destination import Setup, View
+from pipelines.store.state import State
 from pipelines.urls import bare_host, path_and_query
 
 # The version of the extractor with which version 1 states were written.
@@ -38,6 +41,25 @@ def view_of(session: Session, owner: str) -> View:
     return View(source, settings, credentials, owner if credentials else "", host or "")
 
 
+def apart_if_patterns_differ(
+    state: State, view: View, options: Options, owner: str, earlier: Setup | None
+) -> View:
+    """Give a newcomer a view of its own if the crawls that have this one use other patterns.
+
+    Pages that only an excluded page leads to would otherwise pass from one to the other.
+    `earlier` is the setup of the owner's last run. An owner never has to leave its pages.
+    """
+    own = replace(view, owner=owner)
+    if earlier and earlier.view in (None, view, own):
+        return earlier.view or view
+    theirs = {_patterns(each.setup) for each in state.destinations.crawled() if each.view == view}
+    theirs.discard(_patterns(setup_of(options, view)))
+    if owner == "audit":
+        # An audit publishes nothing, so it may share the pages of a crawl without patterns.
+        theirs.discard(_patterns(Setup()))
+    return own if theirs else view
+
+
 def source_of(target: Target, public_url: str | None) -> Literal["site", "copy", "folder"]:
     if not target.url:
         return "folder"
@@ -58,6 +80,10 @@ def version_1_key(session: Session) -> str:
         sorted(session.credentials),
     )
     return hashlib.sha256(repr(ingredients).encode()).hexdigest()[:8]
+
+
+def _patterns(setup: Setup) -> tuple[frozenset[str], ...]:
+    return tuple(frozenset(setup.settings.get(name) or ()) for name in ("include", "exclude"))
 
 
 def _credential_names(session: Session) -> Iterator[tuple[str, str]]:

@@ -20,7 +20,7 @@ class View(Record):
     # For each option that gave credentials, their names.
     credentials: dict[str, list[str]] = {}
     # Two passwords cannot be told apart without storing them, so a view with credentials
-    # belongs to one destination.
+    # belongs to one destination. So does one that is kept apart because of its patterns.
     owner: str = ""
     # For a copy, its host's name.
     host: str = ""

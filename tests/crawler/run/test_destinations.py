@@ -198,3 +198,23 @@ def test_a_members_crawl_is_not_exported_over_files_that_have_no_record(runs, pa
     runs.crawl("trial", cookie="role=member")
     assert not runs.export() and "credentials" in runs.error
     assert runs.export("new")
+
+
+def test_what_lies_behind_an_excluded_page_stays_with_the_run_that_saw_it(runs, paths):
+    runs.site["/w/1"] = page(links("/door"))
+    runs.crawl(exclude="/w/1")
+    before = runs.listed()
+    for _ in range(2):
+        assert runs.crawl("trial") and "/door" in runs.listed("trial")
+        assert runs.audit()
+        assert runs.export() and runs.listed() == before
+        assert runs.crawl() and runs.listed() == before
+
+
+def test_an_export_can_be_tied_to_a_later_crawl(runs, paths, caplog):
+    runs.crawl("monday")
+    runs.export()
+    runs.crawl("tuesday", exclude="/w/1")
+    assert runs.export() and "/w/1" in runs.listed() and "--forget crawl" in caplog.text
+    for options in ({"forget": "crawl"}, {}):
+        assert runs.export(**options) and "/w/1" not in runs.listed()
