@@ -92,7 +92,7 @@ class AuditChanges:
             return True
         if RULES[finding.rule].topic == "files" or self._audits.has_read(finding.url):
             return False
-        return self._store.pages.get(finding.url) is not None
+        return self._findings.page_at(finding.url) is not None
 
     def _was_tested(self, finding: Finding) -> bool:
         if self.videos.was_untested(finding):

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import Self
 
 from pipelines.model.fault import Fault
@@ -90,7 +91,8 @@ class FindingHistory:
         self, store: Store, scope: str, scratch: sqlite3.Connection, excluded: Callable[[str], bool]
     ) -> None:
         """`scope` names whose history this is: the audit's, or a crawl destination's."""
-        self._store = store
+        # Findings come page by page, and a gallery is slow to decode for each of its many.
+        self.page_at = lru_cache(maxsize=1)(store.pages.get)
         self._known = KnownFindings(store.db, scope)
         self._db = scratch
         self._excluded = excluded
@@ -172,7 +174,7 @@ class FindingHistory:
             return False
         if topic == "files" and finding.file:
             return True
-        page = self._store.pages.get(finding.url)
+        page = self.page_at(finding.url)
         if page is None:
             return not self._is_partial
         return not page.last_error and bool(page.videos or not may_hide_videos(page.facts))

@@ -229,3 +229,17 @@ def test_a_version_1_audit_is_compared_video_by_video(site, tmp_path):
     report = vidmap.audit(site.url, no_external=True, **where)
     assert [video.loc.split("/")[-2] for video in report.lost] == ["bowline", "round-turn"]
     assert report.fixed == []
+
+
+def test_a_gallery_is_not_decoded_for_each_of_its_findings(tmp_path, monkeypatch):
+    stored = StoredSite(tmp_path)
+    stored.put(video_page("first"))
+    stored.audit()
+    names = range(50)
+    stored.put(Page(f"{SITE}all", Outcome.OK, 200, videos=[video_page(n).videos[0] for n in names]))
+    reads, get = [], stored.store.pages.get
+    monkeypatch.setattr(stored.store.pages, "get", lambda url: reads.append(url) or get(url))
+    assert stored.audit()["first_seen_count"] >= 50
+    stored.sitemap(urlset(*(listing(n, f"{SITE}all") for n in names)))
+    assert stored.audit()["fixed_count"] >= 50
+    assert reads.count(f"{SITE}all") < 10
