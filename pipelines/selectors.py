@@ -56,8 +56,8 @@ class Selectors:
 
 def _rule(rule: Mapping[str, Any], number: int) -> tuple[UrlPattern, list[Selector]]:
     settings = dict(rule)
-    line, page = settings.pop("line", None), settings.pop("page", None)
-    where = f"The [[selector]] rule on line {line}" if line else f"Selector rule {number}"
+    lines, page = settings.pop("line", None) or {}, settings.pop("page", None)
+    where = f"The [[selector]] rule on line {lines['']}" if lines else f"Selector rule {number}"
     if not isinstance(page, str) or not page.strip():
         raise UsageError(f'{where} needs a page pattern. For all pages, write page = "/*".')
     if not settings:
@@ -66,24 +66,27 @@ def _rule(rule: Mapping[str, Any], number: int) -> tuple[UrlPattern, list[Select
         pattern = UrlPattern(page.strip())
     except UsageError as error:
         raise UsageError(f"{where}: {error}") from error
-    return pattern, [_selector(where, page, key, css) for key, css in settings.items()]
+    return pattern, [
+        _selector(where, page, key, css, lines.get(key)) for key, css in settings.items()
+    ]
 
 
-def _selector(where: str, page: str, key: str, css: object) -> Selector:
+def _selector(where: str, page: str, key: str, css: object, line: int | None) -> Selector:
     from cssselect import HTMLTranslator, SelectorError
 
     field = _FIELDS.get(key.lower().replace("-", "_"))
+    setting = f"{where}: {key} on line {line}" if line else f"{where}: {key}"
     if not field:
         known = ", ".join(Video.__struct_fields__[:8])
-        raise UsageError(f"{where}: {key} is not a field. Fields include {known}.")
+        raise UsageError(f"{setting} is not a field. Fields include {known}.")
     if not isinstance(css, str):
-        raise UsageError(f"{where}: {key} must be a CSS selector in quotes.")
+        raise UsageError(f"{setting} must be a CSS selector in quotes.")
     part = _PART.search(css)
     try:
         find = etree.XPath(HTMLTranslator().css_to_xpath(_PART.sub("", css)))
         # A namespace prefix is found to be wrong only when the selector is used.
         find(etree.Element("html"))
     except (SelectorError, etree.XPathError, ValueError) as error:
-        raise UsageError(f"{where}: {key} {css!r} is not a valid CSS selector: {error}.") from error
+        raise UsageError(f"{setting}, {css!r}, is not a valid CSS selector: {error}.") from error
     attribute = part[1].lower() if part and part[1] else None
     return Selector(field, find, attribute, f"{key} = {css!r} on {page}", where)

@@ -86,10 +86,10 @@ def _from_file(path: Path) -> dict[str, Any]:
     tables = _checked_tables(
         {name: table.pop(name) for name in _TABLES if name in table}, str(path)
     )
-    headers = (text.count("\n", 0, found.end()) + 1 for found in _SELECTOR_HEADER.finditer(text))
-    for rule in tables.get("selector", ()):
+    headers = _SELECTOR_HEADER.finditer(text)
+    for rule, header in zip(tables.get("selector", ()), headers, strict=False):
         # tomllib keeps no positions, and a message about a selector should give its line.
-        rule["line"] = next(headers, None)
+        rule["line"] = _lines_of(list(rule), header)
     settings = _converted(table, str(path))
     for name, value in settings.items():
         if SPECS[name].type is PATH and "://" not in value:
@@ -157,3 +157,12 @@ def _convert(name: str, value: Any) -> Any:
         value = f"{value.total_seconds():f}"
     converted = spec.type(str(value))
     return os.path.expanduser(converted) if spec.type is PATH else converted  # noqa: PTH111
+
+
+def _lines_of(keys: list[str], header: re.Match[str]) -> dict[str, int]:
+    """The line of each key of a table, and under the empty name that of its header."""
+    text, ends = header.string, {"": header.end()}
+    for key in keys:
+        setting = re.compile(rf"""^[ \t"']*{re.escape(key)}[ \t"']*=""", re.MULTILINE)
+        ends[key] = (setting.search(text, header.end()) or header).end()
+    return {key: text.count("\n", 0, end) + 1 for key, end in ends.items()}

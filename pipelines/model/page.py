@@ -42,6 +42,8 @@ class PageFacts(Record):
     other_headings: list[str] = []
     # The title repeats the heading with something added, or looks like the site's name.
     heading_outranks_title: bool = False
+    # It goes by a title such as "Videos", which names no video.
+    has_generic_title: bool = False
     # The first paragraphs of its main content.
     lead: list[str] = []
     published: str | None = None

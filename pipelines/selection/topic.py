@@ -48,7 +48,8 @@ class Topic:
                 and (one == facts.heading or f" {phrase(one)} " in in_title)
             )
         ]
-        own_title = [title] if title and not template.has_title(title) else []
+        is_shared = any(map(template.has_title, filter(None, (title, facts.full_title))))
+        own_title = [title] if title and not is_shared else []
         for name in (*before_title, *own_title, *headings):
             if not template.has_name(name):
                 return Wording(name, "page")
@@ -82,7 +83,8 @@ class Topic:
             return None
         [(position, seen)] = own
         # In these cases a video under a heading of its own is only one part of the page.
-        may_be_part = self.is_home or was_teaser(seen) or len(shown) > 1
+        is_general = self.is_home or self.page.facts.has_generic_title
+        may_be_part = is_general or was_teaser(seen) or len(shown) > 1
         return None if may_be_part and any(card.titles for card in seen.cards) else position
 
 

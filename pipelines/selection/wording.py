@@ -108,7 +108,8 @@ def _distinct(
 ) -> Wording:
     """Replace a title that other videos of the page could have too, if there is one of its own."""
     own = _best(one for one in options if claims[phrase(one.text)] == 1)
-    if not own or own == title:
+    # A sentence beside the player is only a stand-in for a name.
+    if not own or own == title or (title.source == OEMBED and own.text.endswith(".")):
         return title
     if own.is_shared:
         # A heading such as "Trailer" is on many pages, but tells this page's videos apart.

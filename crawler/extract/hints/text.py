@@ -31,9 +31,9 @@ FEATURED = Hint("wp-post-image featured?[-_]+(?:image|img) post-thumbnail entry-
 GENERIC = Hint(
     r"""you\Wtube facebook jw v[ií]d[eé]os? видео player play embed(?:ded|ly)? iframe frame content
     media watch click to the this an? of from for on it open close external remote html untitled
-    title preview thumbnail placeholder button lecteur reproductor de abspielen null undefined here
-    below now more read learn view see details info download loading comments? page related share
-    fig(?:ure)? featured latest enjoy check out our my mp4 ver смотреть""",
+    document title preview thumbnail placeholder button lecteur reproductor de abspielen null
+    undefined here below now more read learn view see details info download loading comments? page
+    related share fig(?:ure)? featured latest enjoy check out our my mp4 ver смотреть""",
     rf"^(?:[\W\d_]|(?:{'|'.join(PROVIDER_NAMES)}|{{}})(?:(?![^\W\d_])|(?=video|player|embed|i?frame)))*+$",
 )
 # What a player's label says before a colon and the video's name.

@@ -13,6 +13,7 @@ from crawler.extract.page.outline import outline_of
 from crawler.extract.page.pictures import featured_image
 from crawler.extract.page.places import Place, places_in
 from crawler.extract.page.shells import is_scriptless
+from crawler.extract.page.wording import as_title
 from crawler.extract.syntaxes.schema import Node, types_of
 from pipelines.model.fault import Fault
 from pipelines.model.page import PageFacts
@@ -48,6 +49,8 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     facts.heading, facts.other_headings = next(iter(headings), None), headings[1:]
     facts.heading_outranks_title = content.heading_outranks_title
     facts.title = _title(source, titles, facts.heading)
+    name = facts.heading if facts.heading_outranks_title else facts.title
+    facts.has_generic_title = bool(name) and not any(map(as_title, title_parts(name or "")))
     descriptions = (plain(one, MAX_DESCRIPTION) for one in _metas(source, _DESCRIPTIONS))
     facts.description = next(filter(None, descriptions), None)
     images = (absolute(source.resolve(one)) for one in _metas(source, _IMAGES))

@@ -258,6 +258,21 @@ def _cards(keys: dict[Element, str]) -> dict[Element, Element]:
         for box in path:
             if held[box] > 1 or box.tag in _PAGE_WIDE or card.tag == "article":
                 break
+            if len(keys) > 1 and _is_tile(card):
+                break
             card = box
         cards[player] = card
     return cards
+
+
+def _is_tile(box: Element) -> bool:
+    """Whether it has a heading, as has a neighbour of its class, which may hold no video."""
+    if not (names := box.get("class")):
+        return False
+    alike = [x for x in (box.getprevious(), box.getnext()) if x is not None]
+    alike = [x for x in alike if x.get("class") == names]
+    return bool(alike) and _has_heading(box) and any(map(_has_heading, alike))
+
+
+def _has_heading(box: Element) -> bool:
+    return next(box.iter(*HEADINGS), None) is not None

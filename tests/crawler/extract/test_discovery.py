@@ -118,7 +118,7 @@ def test_a_video_is_no_thumbnail():
     assert (fields.thumbnails, len(fields.rejected)) == (["https://example.com/p.jpg"], 1)
 
 
-@pytest.mark.parametrize("picture", ['{url: "/p.jpg", width: 9}', '["/p.jpg"]', '"/p.jpg"'])
+@pytest.mark.parametrize("picture", ['{url: "/p.jpg", width: 640}', '["/p.jpg"]', '"/p.jpg"'])
 def test_a_picture_in_data_may_be_an_object(picture):
     (video,) = videos(f'<script>player.setup({{thumb: {picture}, file: "/a.mp4"}})</script>')
     assert video.sightings[0].fields.thumbnails == ["https://example.com/p.jpg"]

@@ -50,6 +50,10 @@ LAYOUTS = {
     ),
     "meta box": '<div>{player}<div class="meta"><p class="title">{name}</p>{text}</div></div>',
     "repeated subheading": "<h2>{name}</h2><p>{text}</p><h3>Recording</h3>{player}<p>{text}</p>",
+    "beside a photograph": (
+        '<div><div class="tile"><h3>Photo {number}</h3><p>She lay at anchor all day.</p></div>'
+        '<div class="tile">{player}<h3>{name}</h3><p>{text}</p></div></div>'
+    ),
     "pop-up": '<div><a href="#m{number}"><h3>{name}</h3></a><p>{text}</p></div>',
 }
 
@@ -207,3 +211,9 @@ def test_an_icon_in_a_players_settings_is_no_thumbnail(width, thumbnail):
     body = f'<script>jwplayer("p").setup({{playlist: [{track}]}})</script>'
     [video] = videos_on(post("Oars", body, meta("og:image", "/cover.png")))
     assert video.thumbnail_loc.endswith(thumbnail)
+
+
+@pytest.mark.parametrize(("title", "heading"), [("Videos", "<h1>Videos</h1>"), ("Document", "")])
+def test_a_page_whose_title_names_nothing_leaves_it_to_the_card(title, heading):
+    [video] = videos_on(html(f"{heading}<h2>Launch day</h2>{embed(1)}", title))
+    assert video.title == "Launch day"

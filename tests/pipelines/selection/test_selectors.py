@@ -79,7 +79,7 @@ def test_what_never_matches_is_reported():
 )
 def test_an_invalid_rule_stops_with_its_line(rule, message):
     with pytest.raises(UsageError, match=f"line 7.*{message}"):
-        Selectors([rule | {"line": 7}])
+        Selectors([rule | {"line": {"": 7}}])
 
 
 def test_a_changed_selector_has_unchanged_pages_read_again(site, tmp_path, out):
@@ -107,3 +107,11 @@ def test_a_spare_match_does_not_give_every_video_the_first(body):
 def test_a_label_before_a_value_is_passed_over():
     page = post("Films", f"{embed(1)}<i>Length: 4:05</i>")
     assert videos_on(page, [{"page": "/*", "duration": "i"}])[0].duration == 245
+
+
+def test_an_invalid_selector_is_named_by_its_own_line(tmp_path):
+    config = tmp_path / "vidmap.toml"
+    rule = '[[selector]]\npage = "/*"\n\ntitle = "{}"\n'
+    config.write_text(rule.format("h1") + rule.format("h1..name"))
+    with pytest.raises(UsageError, match="rule on line 5: title on line 8"):
+        vidmap.crawl(tmp_path, public_url=SITE, config=config, no_external=True, out=tmp_path)

@@ -24,6 +24,7 @@ THEMES = {
     "two h1s and one title": ("Boatyard", "<div><h1>Boatyard</h1></div><h1>{name}</h1>"),
     "the site's name first": ("Boatyard: {name}", ""),
     "a section and a tagline": ("{name} | Boats | Boatyard - wooden boats", "<h1>Boats</h1>"),
+    "one title in two parts": ("Ann Lee | Portfolio", "<h1>{name}</h1>"),
     "a permalink sign": ("{name}", '<h1>{name}<a class="headerlink" href="#top">¶</a></h1>'),
     "a byline": ("{name}", "<h1>{name}</h1><p>Posted on 3 May 2024 by Ann in Boats.</p>"),
     "a tagline": ("Boatyard", "<p>Ann builds wooden boats by the estuary.</p><h2>{name}</h2>"),
