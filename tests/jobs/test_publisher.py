@@ -31,10 +31,10 @@ def test_each_video_is_listed_on_its_post_alone(crawled):
         for path, videos in listed(vidmap.folder, url).items()
     }
     posts = {path_of(n): [video_id(n)] for n in range(POSTS) if has_video(n) and n != 9}
-    # The video of the closed post has no other page than an archive.
-    assert players == posts | {"/tag/weather/": [video_id(9)]}
-    assert "... and 11 more" in summary
-    assert "Held back  2 noindex\nLeft out   45 furniture" in summary
+    # The video of the post that is marked noindex stays off its archives too.
+    assert players == posts
+    assert "... and 10 more" in summary
+    assert "Held back  2 noindex\nLeft out   43 furniture" in summary
 
 
 @pytest.mark.parametrize(

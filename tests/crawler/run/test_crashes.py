@@ -69,7 +69,7 @@ def test_an_interrupted_run_resumes(vidmap, site, out, number):
     site.hits.clear()
     vidmap(*command)
     assert sorted(listed(out, site.url)) == sorted(paths)
-    assert sorted(site.paths()) == ["/", "/robots.txt", "/w/60"]
+    assert sorted(site.paths()) == ["/", "/robots.txt", "/video-sitemap.xml", "/w/60"]
 
 
 @pytest.mark.parametrize("room", [10_000, 400_000])

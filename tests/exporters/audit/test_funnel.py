@@ -48,14 +48,20 @@ def test_the_funnel_and_what_keeps_the_rest_out(audit):
     assert "page of its own" in obstacle.fix
 
 
-def test_a_transparent_thumbnail_holds_a_video_back_unless_it_has_another(audit, site):
-    Image.new("RGBA", (640, 360)).save(clear := io.BytesIO(), "PNG")
+@pytest.mark.parametrize(
+    ("mode", "size", "rule"),
+    [("RGBA", (640, 360), "thumbnail-transparent"), ("RGB", (40, 20), "thumbnail-too-small")],
+)
+def test_a_refused_thumbnail_holds_a_video_back_unless_it_has_another(
+    audit, site, mode, size, rule
+):
+    Image.new(mode, size).save(clear := io.BytesIO(), "PNG")
     site["/t/a.png"] = site["/t/b.png"] = clear.getvalue()
     other = '<meta property="og:image" content="/t/other.png">'
     report = audit({"/w/a": video_page("a"), "/w/b": video_page("b", head=other)})
     statuses = [(video.status, video.eligible) for video in report.videos]
     assert statuses == [("held-back", False), ("indexable", True)]
-    assert (report.fixes[0].rule, report.fixes[0].gained) == ("thumbnail-transparent", 1)
+    assert (report.fixes[0].rule, report.fixes[0].gained) == (rule, 1)
 
 
 def test_a_player_page_that_is_closed_to_googlebot_is_an_obstacle(audit, site):
