@@ -6,7 +6,7 @@ import re
 from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
 
-from crawler.net.folder import Folder, content_type_of
+from crawler.net.folder import BuildFolder, content_type_of
 from crawler.net.headers import decoded_headers
 from crawler.net.messages import ENDLESS, FetchRequest, FetchResult, unreachable
 from crawler.net.middlewares import FETCH_REQUEST, Refused
@@ -34,7 +34,7 @@ class Fetcher:
     def __init__(self, crawler: Crawler, session: Session) -> None:
         self._engine = crawler.engine
         self._session = session
-        self._folder = session.folder and Folder(session.folder, session.scope.site)
+        self._folder = session.folder and BuildFolder(session.folder, session.scope.site)
         self._logged_errors: set[type[Exception]] = set()
         self._headers = {
             "User-Agent": session.user_agent,
@@ -112,7 +112,7 @@ def _fault_of(error: Exception, request: FetchRequest, began: bool) -> Fault:
     return unreachable(_CAUSES.get(type(error), Cause.CONNECTION_FAILED))
 
 
-def _read_from_disk(folder: Folder, request: FetchRequest) -> FetchResult:
+def _read_from_disk(folder: BuildFolder, request: FetchRequest) -> FetchResult:
     url = request.url
     if not (file := folder.file_for(url)):
         return FetchResult(url, 404)

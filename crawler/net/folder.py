@@ -22,7 +22,7 @@ _ERROR_PAGE = re.compile(
 _NO_WINDOWS_FILE = re.compile(r":|^(?:con|prn|aux|nul|com\d|lpt\d|con(?:in|out)\$) *(?:\.|$)", re.I)
 
 
-class Folder:
+class BuildFolder:
     def __init__(self, root: Path, site: str) -> None:
         self.root = root
         self.site = site

@@ -15,7 +15,7 @@ from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target
 from crawler.net.dns import Resolver
-from crawler.net.folder import Folder
+from crawler.net.folder import BuildFolder
 from pipelines.errors import UsageError
 from pipelines.selectors import Selectors
 from pipelines.urls import absolute, host_of
@@ -85,7 +85,7 @@ class Session:
 
     def file_of(self, url: str) -> str | None:
         """The file of a build folder that a URL stands for."""
-        file = self.folder and Folder(self.folder, self.scope.site).file_for(url)
+        file = self.folder and BuildFolder(self.folder, self.scope.site).file_for(url)
         return format_filename(file) if file else None
 
     def may_request(self, url: str) -> bool:

@@ -23,7 +23,7 @@ _EMPTY_PLACE = re.compile(
 )
 
 
-class Sign(Enum):
+class RenderSign(Enum):
     """Why a browser might see more than the HTML shows."""
 
     SHELL = "shell"
@@ -31,15 +31,15 @@ class Sign(Enum):
     HINT = "hint"
 
 
-def sign_of(facts: PageFacts, body: bytes) -> Sign | None:
+def sign_of(facts: PageFacts, body: bytes) -> RenderSign | None:
     if facts.script_built:
-        return Sign.SHELL
+        return RenderSign.SHELL
     if facts.unresolved_player:
-        return Sign.PLAYER
+        return RenderSign.PLAYER
     if facts.awaits_links:
-        return Sign.HINT
+        return RenderSign.HINT
     hinted = b"<script" in body and (_BUILDS_A_PLAYER.search(body) or _EMPTY_PLACE.search(body))
-    return Sign.HINT if hinted else None
+    return RenderSign.HINT if hinted else None
 
 
 @dataclass(slots=True)
@@ -56,13 +56,13 @@ class Sampler:
     def __init__(self) -> None:
         # Until the start page shows otherwise, the whole site may be one app.
         self.site_is_an_app = True
-        self._histories: dict[tuple[str, Sign], _History] = {}
+        self._histories: dict[tuple[str, RenderSign], _History] = {}
         self._links: set[str] = set()
 
-    def is_worth_rendering(self, url: str, sign: Sign) -> bool:
+    def is_worth_rendering(self, url: str, sign: RenderSign) -> bool:
         history = self._history(url, sign)
         # An app's shells all look alike, so those without a video say nothing about the rest.
-        if sign is Sign.SHELL and self.site_is_an_app:
+        if sign is RenderSign.SHELL and self.site_is_an_app:
             return True
         if history.gave_video or history.fruitless < FRUITLESS_PAGES:
             return True
@@ -72,7 +72,7 @@ class Sampler:
             history.next_sample *= 2
         return is_sample
 
-    def note(self, url: str, sign: Sign, gave_video: bool, links: set[str]) -> None:
+    def note(self, url: str, sign: RenderSign, gave_video: bool, links: set[str]) -> None:
         """`links` are those that only the browser saw."""
         history = self._history(url, sign)
         history.gave_video |= gave_video
@@ -81,7 +81,7 @@ class Sampler:
             self._links.clear()
         self._links |= links
 
-    def _history(self, url: str, sign: Sign) -> _History:
+    def _history(self, url: str, sign: RenderSign) -> _History:
         if len(self._histories) > _REMEMBERED:
             self._histories.clear()
         return self._histories.setdefault((pattern_of(url), sign), _History())

@@ -10,7 +10,7 @@ from crawler.fetch.pages import read_page, redirected
 from crawler.net.client import Client
 from crawler.net.messages import FetchRequest, FetchResult
 from crawler.net.session import Session
-from crawler.render.auto import Sampler, Sign, sign_of
+from crawler.render.auto import RenderSign, Sampler, sign_of
 from crawler.render.reading import Reading
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, RenderFailed, Rendering, is_same_page
@@ -54,7 +54,7 @@ class Renderer:
             self._learn(sign, reading, plain, result)
         return result
 
-    def _learn(self, sign: Sign, reading: Reading, plain: PageItem, result: PageItem) -> None:
+    def _learn(self, sign: RenderSign, reading: Reading, plain: PageItem, result: PageItem) -> None:
         if result.page and not result.page.last_error:
             links = set(result.links) - set(plain.links)
             self._sampler.note(plain.task.url, sign, reading.gains_video(result), links)

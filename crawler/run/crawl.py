@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 from threading import Event
 
-from crawler.net.folder import Folder
+from crawler.net.folder import BuildFolder
 from crawler.net.session import Session
 from crawler.run.begin import begin_run
 from crawler.run.frontier import Frontier
@@ -129,7 +129,7 @@ class Crawl:
         if job.output:
             plan = job.plan(session.scope.site)
             if job.options.inject and session.folder:
-                plan = replace(plan, build=Folder(session.folder, plan.site))
+                plan = replace(plan, build=BuildFolder(session.folder, plan.site))
             self.export = CrawlExport(
                 store, self._judge, plan, job.judging.ignores, job.output, self.interrupted
             )

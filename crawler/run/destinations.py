@@ -28,7 +28,7 @@ from exporters.publish.plan import Plan
 from exporters.publish.remote import local_path, without_password
 from pipelines.errors import RefusedError, RunError
 from pipelines.model.destination import VERSION_1, Destination, Setup, View
-from pipelines.store.state import State
+from pipelines.store.state import SiteState
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ _URLS = ("public_url", "output_url")
 _HOW_TO_GIVE = {"target": "the secret in the start URL", "sitemap": "the secret in --sitemap's URL"}
 
 
-def destination_of(state: State, options: Options) -> Destination:
+def destination_of(state: SiteState, options: Options) -> Destination:
     """Give the record of the place that `options` write to, which may be a new one."""
     places = [options.merge_into] if options.merge_into else []
     if not options.merge_into or set(options.format) != {"sitemap"}:
@@ -50,7 +50,7 @@ def destination_of(state: State, options: Options) -> Destination:
     return destination
 
 
-def published_at(state: State, out: str) -> Destination | None:
+def published_at(state: SiteState, out: str) -> Destination | None:
     """Find the destination that was last published with this `-o`."""
     names = _names_of(out, state.path)
     latest_first = sorted(state.destinations.all(), key=lambda each: -each.used_at)
@@ -58,7 +58,9 @@ def published_at(state: State, out: str) -> Destination | None:
     return state.destinations.named(names) or next(merged, None)
 
 
-def options_for_crawl(state: State, earlier: Setup, options: Options, target: Target) -> Options:
+def options_for_crawl(
+    state: SiteState, earlier: Setup, options: Options, target: Target
+) -> Options:
     """Keep, aloud, the settings that shaped the destination and that this run does not give."""
     kept = missing_settings(options, earlier, SHAPING)
     if target.url and not is_known(state.main, target.url):
@@ -78,7 +80,7 @@ def options_for_crawl(state: State, earlier: Setup, options: Options, target: Ta
 
 
 def with_known_public_url(
-    state: State, options: Options, target: Target, is_audit: bool
+    state: SiteState, options: Options, target: Target, is_audit: bool
 ) -> Options:
     """Give a run that has no public URL the one that the site's crawls have.
 
@@ -99,7 +101,7 @@ def with_known_public_url(
     return options
 
 
-def view_to_audit(state: State, view: View) -> View:
+def view_to_audit(state: SiteState, view: View) -> View:
     """Let the audits of successive preview hosts share a view, and so a history.
 
     A crawl's view is never lent to another host, whose pages the crawl would then publish.
@@ -123,7 +125,9 @@ def refuse_missing_credentials(earlier: Setup, view: View, options: Options) -> 
             )
 
 
-def setup_to_export(state: State, destination: Destination, options: Options, plan: Plan) -> Setup:
+def setup_to_export(
+    state: SiteState, destination: Destination, options: Options, plan: Plan
+) -> Setup:
     """Choose the settings and the view from which an export starts.
 
     A destination that is crawled has its own. Any other exports the crawls of its source, which
@@ -171,17 +175,17 @@ def given_to_export(start: Setup, options: Options) -> dict[str, Any]:
     return missing_settings(options, earlier, SHAPING) | settings_of(options)
 
 
-def last_crawled(state: State) -> Destination | None:
+def last_crawled(state: SiteState) -> Destination | None:
     return next(iter(state.destinations.crawled()), None)
 
 
-def last_audit(state: State) -> Setup:
+def last_audit(state: SiteState) -> Setup:
     if not (setup := state.last_audit()):
         raise RunError("The state file holds no crawl yet. Run `vidmap crawl` first.")
     return setup
 
 
-def _warn_of_later_crawl(state: State, source: Destination) -> None:
+def _warn_of_later_crawl(state: SiteState, source: Destination) -> None:
     last = last_crawled(state)
     if last and source.place and last.attempted != source.attempted:
         logger.warning(

@@ -96,7 +96,7 @@ class Inspection:
                 yield items
 
     def _queue_checks(self) -> bool:
-        return sum(map(self._store.checks.want, self._check_requests(self._page))) > 0
+        return sum(map(self._store.checks.request, self._check_requests(self._page))) > 0
 
     def _move_to(self, url: str) -> None:
         self._url, self._url_is_known = url, True

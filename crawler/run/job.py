@@ -31,7 +31,7 @@ from pipelines.selection import Judge, Policy
 from pipelines.selectors import Selectors
 from pipelines.store import Store
 from pipelines.store.stand_ins import StandIns
-from pipelines.store.state import State, open_state
+from pipelines.store.state import SiteState, open_state
 from pipelines.urls.providers import Providers
 from pipelines.urls.rewrite import Rewriter
 
@@ -78,7 +78,7 @@ class Job:
     command: str
     # With the settings that were kept from earlier runs.
     options: Options
-    state: State
+    state: SiteState
     # The pages as this job's view sees them.
     store: Store
     setup: Setup
@@ -97,7 +97,7 @@ class Job:
 
 
 @contextmanager
-def open_walk(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
+def open_crawl(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
     """Lock and open the state for `crawl` or `audit`, and prepare the session that fetches."""
     check_forget(options)
     options, target = without_url_secrets(options, parse_target(options.target))
@@ -206,7 +206,7 @@ def saved_state(options: Options) -> Path:
     return path
 
 
-def _crawl_job(state: State, options: Options, target: Target) -> tuple[Job, Session]:
+def _crawl_job(state: SiteState, options: Options, target: Target) -> tuple[Job, Session]:
     destination = destinations.destination_of(state, options)
     inherits = inherit_version_1(state, destination, options, _plan(options, ""))
     earlier = destination.published or Setup()
@@ -230,7 +230,7 @@ def _crawl_job(state: State, options: Options, target: Target) -> tuple[Job, Ses
     ), session
 
 
-def _audit_job(state: State, options: Options, target: Target) -> tuple[Job, Session]:
+def _audit_job(state: SiteState, options: Options, target: Target) -> tuple[Job, Session]:
     options = destinations.with_known_public_url(state, options, target, is_audit=True)
     session = _session(options, target)
     view = destinations.view_to_audit(state, view_of(session, "audit"))
@@ -242,20 +242,20 @@ def _audit_job(state: State, options: Options, target: Target) -> tuple[Job, Ses
 
 
 @contextmanager
-def _open_saved(options: Options, holder: str) -> Iterator[State]:
+def _open_saved(options: Options, holder: str) -> Iterator[SiteState]:
     with open_state(saved_state(options), holder) as state:
         if options.target and (named := parse_target(options.target).url):
             refuse_other_site(state.main, named)
         yield state
 
 
-def _store_of(state: State, setup: Setup) -> Store:
+def _store_of(state: SiteState, setup: Setup) -> Store:
     if not (store := state.saved_store(setup.view)):
         raise RunError("The state no longer holds that crawl's pages. Run `vidmap crawl` again.")
     return store
 
 
-def _published_destination(state: State, options: Options) -> Destination:
+def _published_destination(state: SiteState, options: Options) -> Destination:
     named = destinations.published_at(state, options.out or ".")
     if named and named.place:
         return named

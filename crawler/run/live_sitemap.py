@@ -11,7 +11,7 @@ from crawler.net.session import Session
 from crawler.visitor import Visitor
 from exporters.publish.entry_table import EntryTable
 from exporters.publish.merge.own_entries import merged_entries
-from exporters.publish.merge.target import Target
+from exporters.publish.merge.target import MergeTarget
 from exporters.publish.plan import Plan
 from exporters.publish.published import host_of_loc
 from exporters.publish.remote import open_folder
@@ -42,7 +42,7 @@ async def read_live_sitemap(visitor: Visitor, session: Session, plan: Plan) -> E
 
 def _url_of(plan: Plan) -> str | None:
     if plan.merge_into:
-        target = Target(plan.merge_into, plan, open_folder(plan.out))
+        target = MergeTarget(plan.merge_into, plan, open_folder(plan.out))
         return target.presumed_url + quote(target.name)
     names = (each.entry_name(plan.gzip) for each in plan.own_formats if each.urls_in)
     return next((plan.output_url + name for name in names), None)

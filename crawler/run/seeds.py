@@ -1,7 +1,7 @@
 """Fill the queue at the start of a run."""
 
 from crawler.fetch.sitemaps import USUAL_SITEMAP, USUAL_VIDEO_SITEMAPS, locate_sitemap
-from crawler.net.folder import Folder
+from crawler.net.folder import BuildFolder
 from crawler.net.session import AGENT, Session
 from crawler.run.job import Job
 from crawler.schedule.folder_pages import queue_files
@@ -16,7 +16,7 @@ def queue_work(job: Job, session: Session, robots: Check) -> None:
     store.pages.correct_clock()
     store.tasks.queue_known_pages(with_links=not session.folder)
     if session.folder:
-        queue_files(store, Folder(session.folder, session.scope.site))
+        queue_files(store, BuildFolder(session.folder, session.scope.site))
     _queue_sitemaps(job, session, robots)
     store.checks.expire_after(_life_of_checks(job))
     store.checks.queue_expired()

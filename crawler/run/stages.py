@@ -4,7 +4,7 @@ import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
-from crawler.net.folder import Folder
+from crawler.net.folder import BuildFolder
 from crawler.net.session import Session
 from crawler.run.frontier import Frontier
 from crawler.run.progress import Progress
@@ -79,7 +79,7 @@ class Stages:
             self.recorder.page_observers.clear()
         undo_detours(store)
         if session.folder:
-            drop_fragments(store, Folder(session.folder, session.scope.site))
+            drop_fragments(store, BuildFolder(session.folder, session.scope.site))
         move_framed_videos(store, session.providers)
 
     async def check(self) -> AsyncIterator[list[CrawlItem]]:

@@ -14,11 +14,13 @@ from exporters.publish.published import host_of_loc
 from pipelines.model.destination import VERSION_1, Destination, Setup
 from pipelines.selection import Judge
 from pipelines.store.codec import encode
-from pipelines.store.state import State
+from pipelines.store.state import SiteState
 from pipelines.urls import absolute
 
 
-def inherit_version_1(state: State, destination: Destination, options: Options, plan: Plan) -> bool:
+def inherit_version_1(
+    state: SiteState, destination: Destination, options: Options, plan: Plan
+) -> bool:
     """Let a destination inherit if it has files, or if its crawl contradicts no old setting."""
     old = state.destinations.get(VERSION_1)
     if not old or (destination.attempted and destination.source != VERSION_1):
@@ -51,7 +53,7 @@ def borne_out(setup: Setup, locs: Sequence[str]) -> Setup:
     return Setup(settings)
 
 
-def restore_record(state: State, destination: Destination, judge: Judge) -> None:
+def restore_record(state: SiteState, destination: Destination, judge: Judge) -> None:
     """Work out from the stored pages what was last published, since version 1 kept no record."""
     if destination.history and not state.destinations.has_entries(destination.id):
         entries = filter(None, (judged.entry() for judged in judge.pages()))

@@ -12,7 +12,7 @@ from crawler.config.options import Options
 from crawler.config.target import Target
 from crawler.net.session import Session
 from pipelines.model.destination import Setup, View
-from pipelines.store.state import State
+from pipelines.store.state import SiteState
 from pipelines.urls import bare_host, path_and_query
 
 # The version of the extractor with which version 1 states were written.
@@ -42,7 +42,7 @@ def view_of(session: Session, owner: str) -> View:
 
 
 def apart_if_patterns_differ(
-    state: State, view: View, options: Options, owner: str, earlier: Setup | None
+    state: SiteState, view: View, options: Options, owner: str, earlier: Setup | None
 ) -> View:
     """Give a newcomer a view of its own if the crawls that have this one use other patterns.
 

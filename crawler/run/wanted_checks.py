@@ -36,21 +36,21 @@ class WantedChecks:
     def queue_frames(self) -> list[str]:
         """Queue the frames that listed videos need. Return the pages that wanted one."""
         urls = sorted(self._frameless)
-        for want in self._judge.frame_requests(self._store.pages.at(urls)) if urls else ():
-            self._store.frames.want(want)
+        for request in self._judge.frame_requests(self._store.pages.at(urls)) if urls else ():
+            self._store.frames.request(request)
         return urls
 
     def _queue(self, page: Page) -> bool:
         awaited = False
-        for want in self._judge.check_requests(page):
-            if want.kind is Kind.FRAME and self._is_allowed(want):
+        for request in self._judge.check_requests(page):
+            if request.kind is Kind.FRAME and self._is_allowed(request):
                 # Frames cost the most, so they wait until it is known which videos are listed.
                 self._frameless.add(page.url)
             else:
-                awaited |= self._want(want)
-        for want in self._steady.check_requests(page) if self._steady else ():
-            if self._is_allowed(want):
-                awaited |= self._store.checks.recheck(want)
+                awaited |= self._request(request)
+        for request in self._steady.check_requests(page) if self._steady else ():
+            if self._is_allowed(request):
+                awaited |= self._store.checks.recheck(request)
         return awaited
 
     def _queue_listed(self) -> None:
@@ -61,16 +61,16 @@ class WantedChecks:
         for file in self._store.sitemaps.all():
             for entry in video_entries(self._store, file):
                 page = self._store.pages.get(self._session.scope.page(entry.loc) or entry.loc)
-                for want in (
+                for request in (
                     self._judge.listing_requests(page, entry.videos) if page and page.videos else ()
                 ):
-                    self._want(want)
+                    self._request(request)
 
-    def _want(self, want: CheckRequest) -> bool:
-        if self._is_allowed(want):
-            return self._store.checks.want(want)
-        self._store.checks.keep(want)
+    def _request(self, request: CheckRequest) -> bool:
+        if self._is_allowed(request):
+            return self._store.checks.request(request)
+        self._store.checks.keep(request)
         return False
 
-    def _is_allowed(self, want: CheckRequest) -> bool:
-        return not self._are_off and is_allowed(want.kind, want.url, self._session)
+    def _is_allowed(self, request: CheckRequest) -> bool:
+        return not self._are_off and is_allowed(request.kind, request.url, self._session)

@@ -13,7 +13,7 @@ _POOLED = -1
 _LATEST = 16
 
 
-class Visits:
+class NewPageVisits:
     """The run's visits to new pages, in order."""
 
     def __init__(self) -> None:

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from crawler.net.folder import Folder
+from crawler.net.folder import BuildFolder
 from pipelines.model.fault import Fault
 from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import Kind
@@ -16,7 +16,7 @@ _SIGN_OF_A_PAGE = re.compile(rb"<(?:!doctype|html|head|title|body)[\s>]|\0", re.
 _START_BYTES = 64 * 1024
 
 
-def queue_files(store: Store, folder: Folder) -> None:
+def queue_files(store: Store, folder: BuildFolder) -> None:
     """Queue the folder's pages, and mark as gone those whose files were deleted."""
     pages = FolderPages(store.db)
     store.tasks.seed((url, None) for url in folder.page_urls())
@@ -28,7 +28,7 @@ def queue_files(store: Store, folder: Folder) -> None:
             store.tasks.unqueue(id_)
 
 
-def drop_fragments(store: Store, folder: Folder) -> None:
+def drop_fragments(store: Store, folder: BuildFolder) -> None:
     """Leave out the pieces of HTML that no page links to, such as partials."""
     pages = FolderPages(store.db)
     fragments = [(id_, url) for id_, url in pages.possible_fragments() if _is_fragment(url, folder)]
@@ -47,7 +47,7 @@ def _ids_of(urls: set[str], store: Store) -> set[int]:
     return {id_ for url in urls if (id_ := store.tasks.find(Kind.PAGE, url))}
 
 
-def _is_fragment(url: str, folder: Folder) -> bool:
+def _is_fragment(url: str, folder: BuildFolder) -> bool:
     if file := folder.file_for(url):
         with suppress(OSError), file.open("rb") as stream:
             return not _SIGN_OF_A_PAGE.search(stream.read(_START_BYTES))

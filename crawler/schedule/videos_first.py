@@ -9,7 +9,7 @@ from functools import partial
 from random import Random
 from zlib import crc32
 
-from crawler.schedule.estimate import Visits
+from crawler.schedule.estimate import NewPageVisits
 from crawler.schedule.leads import Lead, LeadKind, Leads, Pick
 from pipelines.model.page import Page
 from pipelines.store.backlog import Backlog
@@ -82,7 +82,7 @@ class VideosFirst:
         self._pattern_numbers: dict[str, int] = {}
         self._links: OrderedDict[int, _Links] = OrderedDict()
         self._words = _Words()
-        self._visits = Visits()
+        self._visits = NewPageVisits()
         # How many pages have shown each video, by a hash of its key.
         self._showings = bytearray(_VIDEO_COUNTERS)
         self._picks: dict[int, Pick] = {}

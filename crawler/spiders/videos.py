@@ -10,7 +10,7 @@ from crawler.compatibility import with_scrapy_settings
 from crawler.config.load import load_options
 from crawler.extensions import page_saved
 from crawler.run.crawl import Crawl
-from crawler.run.job import open_walk
+from crawler.run.job import open_crawl
 from crawler.run.outage import SiteDown
 from crawler.run.outcome import log_outcome
 from crawler.spiders.base import BaseSpider
@@ -100,7 +100,7 @@ class VideosSpider(BaseSpider):
     def _crawl_from_arguments(self) -> Crawl:
         file = self._arguments.pop("config", None)
         options = with_scrapy_settings(load_options("crawl", self._arguments, file), self.settings)
-        return Crawl(*self._state_and_locks.enter_context(open_walk("crawl", options)))
+        return Crawl(*self._state_and_locks.enter_context(open_crawl("crawl", options)))
 
     def _close_at_limit(self) -> None:
         """Give Scrapy's usual `finish_reason` for a crawl that a limit cut short."""

@@ -12,7 +12,7 @@ from exporters.audit.announcements import unannounced
 from exporters.audit.entries import video_entries
 from exporters.read.sitemaps import is_written_by_vidmap
 from exporters.validate.file import check_file
-from exporters.validate.listing import Listing as Contents
+from exporters.validate.listing import UrlListCheck as Contents
 from exporters.validate.where import MOST_PER_RULE, Validation, Where
 from pipelines.checks.robots import robots_url, rules_of
 from pipelines.model.causes import Cause

@@ -9,7 +9,7 @@ from exporters.formats import FORMATS, Format
 from exporters.publish.entry_table import EntryTable
 from exporters.publish.folders import Folder
 from exporters.publish.merge.own_entries import MergedFiles
-from exporters.publish.merge.target import Target
+from exporters.publish.merge.target import MergeTarget
 from exporters.publish.plan import Plan
 from exporters.publish.published import PublishedFiles
 from exporters.publish.remote import open_folder
@@ -67,7 +67,7 @@ def published_locs(plan: Plan) -> list[str]:
 def _is_in_place(files: Mapping[str, str], plan: Plan, folder: Folder) -> bool:
     """Tell whether these are the files of the plan's first format, and are still as they were."""
     if plan.merge_into:
-        name, folder = plan.merge_into.name, Target(plan.merge_into, plan, folder).folder
+        name, folder = plan.merge_into.name, MergeTarget(plan.merge_into, plan, folder).folder
     else:
         name = plan.own_formats[0].entry_name(plan.gzip)
     return name in files and all(folder.has(*each) for each in files.items())
@@ -91,7 +91,7 @@ def _published_files(plan: Plan, folder: Folder, with_stale: bool) -> Iterator[P
     """
     formats: list[Format] = plan.own_formats
     if plan.merge_into:
-        target = Target(plan.merge_into, plan, folder)
+        target = MergeTarget(plan.merge_into, plan, folder)
         if target.folder.exists(target.name):
             yield MergedFiles(target.folder, FORMATS["sitemap"], target.name, target.presumed_url)
     elif with_stale:

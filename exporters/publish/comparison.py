@@ -10,7 +10,7 @@ from itertools import islice
 from exporters.publish.baseline import Baseline
 from exporters.publish.entry_table import EntryTable
 from exporters.publish.fates import Fates, Removal
-from exporters.publish.matching import Listing, Matching
+from exporters.publish.matching import ListedVideo, Matching
 from exporters.publish.plan import MAX_SAMPLES, Change, Changes
 from pipelines.model.video import Video
 from pipelines.urls.signatures import stable_url
@@ -92,7 +92,7 @@ class _Comparer:
         self._result.gained += self._newcomers.total()
         return self._result
 
-    def _note_added(self, listings: Iterator[Listing]) -> None:
+    def _note_added(self, listings: Iterator[ListedVideo]) -> None:
         # One trailer that turns up on every page is one gain.
         seen: set[int] = set()
         for listing in listings:
@@ -102,7 +102,7 @@ class _Comparer:
                 seen.add(identity)
                 self._newcomers[listing.loc] += 1
 
-    def _note_changed(self, old: Listing, new: Listing) -> None:
+    def _note_changed(self, old: ListedVideo, new: ListedVideo) -> None:
         self._result.changed.note(new.loc, new.video.title)
         if self._is_pushed_onto_list(old, new):
             removal, why, _ = self._fates.fate_of(old.loc, old.video)
@@ -112,7 +112,7 @@ class _Comparer:
         elif _is_gathered(new, old) or any(_fallbacks(new, self._new, old, self._old)):
             self._result.gained += 1
 
-    def _note_removed(self, listing: Listing) -> None:
+    def _note_removed(self, listing: ListedVideo) -> None:
         removal, why, has_vanished = self._fates.fate_of(listing.loc, listing.video)
         self._result.removed.note(listing.loc, listing.video.title, why)
         loc = self._fates.current_url(listing.loc)
@@ -143,12 +143,12 @@ class _Comparer:
         if len(result.harmed_locs) < MAX_LOST_LOCS:
             result.harmed_locs.add(loc)
 
-    def _is_pushed_onto_list(self, old: Listing, new: Listing) -> bool:
+    def _is_pushed_onto_list(self, old: ListedVideo, new: ListedVideo) -> bool:
         if old.loc == new.loc or old.path == new.path:
             return False
         return _is_gathered(old, new) or (old.videos_on_page == 1 and self._fates.is_list(new.loc))
 
-    def _fallback(self, old: Listing, new: Listing) -> str | None:
+    def _fallback(self, old: ListedVideo, new: ListedVideo) -> str | None:
         for name in _fallbacks(old, self._old, new, self._new):
             if not self._fates.is_users_value(new.loc, new.video, name):
                 return f"{_OWN_FIELDS[name]} fell back to boilerplate"
@@ -161,13 +161,15 @@ def _hash_of(name: str, video: Video) -> int:
     return hash((name, stable_url(value) if value and name == "thumbnail_loc" else value))
 
 
-def _is_gathered(old: Listing, new: Listing) -> bool:
+def _is_gathered(old: ListedVideo, new: ListedVideo) -> bool:
     """Tell whether a video has left its own page for one that holds many more."""
     is_fuller = new.videos_on_page >= 2 * old.videos_on_page
     return is_fuller and old.videos_on_page <= MAX_ON_OWN_PAGE and old.path != new.path
 
 
-def _fallbacks(old: Listing, old_side: _Side, new: Listing, new_side: _Side) -> Iterator[str]:
+def _fallbacks(
+    old: ListedVideo, old_side: _Side, new: ListedVideo, new_side: _Side
+) -> Iterator[str]:
     """Give the fields in which a value of the video's own has made way for boilerplate."""
     for name in _OWN_FIELDS:
         if getattr(old.video, name) == getattr(new.video, name):

@@ -13,7 +13,7 @@ from exporters.publish.markup.losses import lost_markup
 from exporters.publish.plan import Plan
 from exporters.publish.published import host_of_loc
 from pipelines.errors import RefusedError
-from pipelines.model.destination import Tally
+from pipelines.model.destination import PublicationCounts
 from pipelines.model.fault import Fault
 from pipelines.values.durations import DAY
 
@@ -56,7 +56,7 @@ class Guard:
     fates: Fates = field(default_factory=Fates)
     now: float = field(default_factory=time.time)
     # The destination's earlier publications, oldest first.
-    history: Sequence[Tally] = ()
+    history: Sequence[PublicationCounts] = ()
     visits: Visits = field(default_factory=Visits)
 
     def check(self, entries: EntryTable) -> Comparison:
@@ -73,8 +73,8 @@ class Guard:
                 self._check_markup(entries)
         return comparison
 
-    def tally(self, comparison: Comparison) -> Tally:
-        return Tally(
+    def tally(self, comparison: Comparison) -> PublicationCounts:
+        return PublicationCounts(
             int(self.now),
             comparison.before,
             comparison.worsened,
@@ -139,7 +139,7 @@ class Guard:
                 lost,
             )
 
-    def _is_worse_at_once(self, tally: Tally) -> bool:
+    def _is_worse_at_once(self, tally: PublicationCounts) -> bool:
         """Judge one run. Gains make up only for as much as the site can have turned over."""
         days = max(1, (self.now - self.history[-1].at) / DAY) if self.history else 1
         turnover = min(tally.gained, tally.deleted, int(tally.before * DAILY_TURNOVER * days))
@@ -161,7 +161,7 @@ class Decline:
     runs: int
 
 
-def declines(history: Sequence[Tally]) -> Iterator[Decline]:
+def declines(history: Sequence[PublicationCounts]) -> Iterator[Decline]:
     """Give each stretch of publications, up to the last, that did clear harm in all.
 
     Over several runs every gain counts, so that a busy site's turnover is no decline.

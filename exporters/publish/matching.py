@@ -25,7 +25,7 @@ _SCHEMA = """
 """
 
 
-class Listing(NamedTuple):
+class ListedVideo(NamedTuple):
     id: int
     loc: str
     video: Video
@@ -62,7 +62,7 @@ class Matching:
         for clues_of in (self._same_page_and_video, self._same_path_and_title, self._same_video):
             self._pair(clues_of)
 
-    def changed(self) -> Iterator[tuple[Listing, Listing]]:
+    def changed(self) -> Iterator[tuple[ListedVideo, ListedVideo]]:
         """Give each old listing that has changed, with its successor."""
         query = """
             SELECT old.rowid, old.loc, old.video, old.videos_on_page,
@@ -72,26 +72,26 @@ class Matching:
         """
         return ((_listing(*row[:4]), _listing(*row[4:])) for row in self._db.execute(query))
 
-    def added(self) -> Iterator[Listing]:
+    def added(self) -> Iterator[ListedVideo]:
         return self._unmatched("new")
 
-    def removed(self) -> Iterator[Listing]:
+    def removed(self) -> Iterator[ListedVideo]:
         return self._unmatched("old")
 
     def close(self) -> None:
         self._db.close()
 
-    def _same_page_and_video(self, listing: Listing) -> list[str]:
+    def _same_page_and_video(self, listing: ListedVideo) -> list[str]:
         return [f"{listing.loc} {key}" for key in self._keys_of(listing.video)]
 
-    def _same_path_and_title(self, listing: Listing) -> list[str]:
+    def _same_path_and_title(self, listing: ListedVideo) -> list[str]:
         """Finds a video that has moved to another CDN, or whose site has moved to https or www."""
         return [f"{listing.path} {listing.video.title}"]
 
-    def _same_video(self, listing: Listing) -> list[str]:
+    def _same_video(self, listing: ListedVideo) -> list[str]:
         return self._keys_of(listing.video)
 
-    def _pair(self, clues_of: Callable[[Listing], list[str]]) -> None:
+    def _pair(self, clues_of: Callable[[ListedVideo], list[str]]) -> None:
         if not (next(self.removed(), None) and next(self.added(), None)):
             return
         self._db.execute("DELETE FROM clue")
@@ -112,7 +112,7 @@ class Matching:
                 return int(row[0])
         return None
 
-    def _unmatched(self, side: str) -> Iterator[Listing]:
+    def _unmatched(self, side: str) -> Iterator[ListedVideo]:
         rows = self._db.execute(
             f"SELECT rowid, loc, video, videos_on_page FROM {side}"
             f" WHERE rowid NOT IN (SELECT listing FROM matched_{side}) ORDER BY rowid"
@@ -128,5 +128,5 @@ def _rows(entries: Iterable[Entry], fields: Sequence[str]) -> Iterator[tuple[obj
             yield digest, entry.loc, encode(video), len(entry.videos)
 
 
-def _listing(id_: int, loc: str, video: str, videos_on_page: int) -> Listing:
-    return Listing(id_, loc, decode(video, Video), videos_on_page)
+def _listing(id_: int, loc: str, video: str, videos_on_page: int) -> ListedVideo:
+    return ListedVideo(id_, loc, decode(video, Video), videos_on_page)

@@ -11,12 +11,12 @@ from exporters.publish.frames import recover_frames
 from exporters.publish.plan import Plan, Publication
 from exporters.publish.remote import local_path, without_password
 from exporters.publish.steady import SteadyUrls
-from pipelines.model.destination import Destination, Place, Setup, Tally
+from pipelines.model.destination import Destination, PublicationCounts, PublishedAt, Setup
 from pipelines.model.video import Entry
 from pipelines.store import Store
 from pipelines.store.runs import HISTORY
 from pipelines.store.stand_ins import StandIns
-from pipelines.store.state import State
+from pipelines.store.state import SiteState
 from pipelines.urls.providers import Providers
 from pipelines.values.durations import DAY
 
@@ -24,7 +24,7 @@ from pipelines.values.durations import DAY
 class Output:
     """A destination, as one crawl or export sees it."""
 
-    def __init__(self, state: State, destination: Destination, setup: Setup) -> None:
+    def __init__(self, state: SiteState, destination: Destination, setup: Setup) -> None:
         self.destination = destination
         self.setup = setup
         self._state = state
@@ -47,7 +47,7 @@ class Output:
     def steady_urls(self, plan: Plan, store: Store) -> SteadyUrls:
         return SteadyUrls(self.baseline(plan), store, time.time())
 
-    def history(self) -> list[Tally]:
+    def history(self) -> list[PublicationCounts]:
         # Publications that lie in the future were made under a wrong clock.
         now = time.time()
         return [each for each in self._recorded.history if now - HISTORY < each.at < now + DAY]
@@ -102,8 +102,8 @@ class Output:
         history, tally = self.history(), done.tally
         if plan.force:
             # The user has accepted the harm so far.
-            history = [Tally(each.at, 0) for each in history[-1:]]
-            tally = Tally(tally.at, 0)
+            history = [PublicationCounts(each.at, 0) for each in history[-1:]]
+            tally = PublicationCounts(tally.at, 0)
         destination.history = [*history, tally]
         destination.place, destination.files = _place_of(plan, done), done.hashes
         self._destinations.save(destination)
@@ -123,9 +123,9 @@ class Output:
         self._baseline = None
 
 
-def _place_of(plan: Plan, done: Publication) -> Place:
+def _place_of(plan: Plan, done: Publication) -> PublishedAt:
     path = local_path(plan.out)
-    return Place(
+    return PublishedAt(
         os.path.abspath(path) if path else without_password(plan.out),  # noqa: PTH100
         plan.site,
         plan.output_url,

@@ -7,7 +7,7 @@ from pathlib import Path
 from exporters.formats import FORMATS, Format
 from exporters.formats.limits import MAX_BYTES, MAX_URLS
 from exporters.publish.markup.build import Build
-from pipelines.model.destination import Tally
+from pipelines.model.destination import PublicationCounts
 
 MAX_SAMPLES = 300
 
@@ -73,7 +73,7 @@ class Publication:
     removed: Changes
     # See `Comparison`.
     vanished: list[Change]
-    tally: Tally
+    tally: PublicationCounts
     # For the robots.txt line. None if only tables were asked for.
     sitemap_url: str | None
     # Paths or URLs, without the assets.

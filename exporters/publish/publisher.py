@@ -12,7 +12,7 @@ from exporters.publish.entry_table import EntryTable
 from exporters.publish.folders import Folder
 from exporters.publish.guard import Guard
 from exporters.publish.merge.draft import MergeDraft
-from exporters.publish.merge.target import Target
+from exporters.publish.merge.target import MergeTarget
 from exporters.publish.plan import Plan, Publication
 from exporters.publish.remote import open_folder
 from exporters.publish.staging import File, Spool, hash_of
@@ -26,7 +26,7 @@ def claim(plan: Plan, holder: str) -> Iterator[None]:
     with ExitStack() as held:
         folder = open_folder(plan.out)
         if plan.merge_into:
-            target = Target(plan.merge_into, plan, folder)
+            target = MergeTarget(plan.merge_into, plan, folder)
             target.check()
             if target.folder is not folder:
                 held.enter_context(target.folder.claim(holder))
@@ -83,7 +83,7 @@ def _drafts(plan: Plan, folder: Folder, scratch: ExitStack) -> list[Draft]:
     drafts: list[Draft] = [FileDraft(each, plan, folder, new_spool()) for each in plan.own_formats]
     if plan.merge_into:
         database = scratch.enter_context(closing(scratch_database()))
-        target = Target(plan.merge_into, plan, folder)
+        target = MergeTarget(plan.merge_into, plan, folder)
         drafts.insert(0, MergeDraft(target, plan, new_spool(), database))
     return drafts
 

@@ -11,7 +11,7 @@ from w3lib.encoding import read_bom
 from exporters.formats.limits import MAX_BYTES
 from exporters.validate import values
 from exporters.validate.document import Document
-from exporters.validate.listing import Listing
+from exporters.validate.listing import UrlListCheck
 from exporters.validate.mrss import check_atom, check_rss
 from exporters.validate.sitemap import check_index, check_urlset
 from exporters.validate.tags import split_name
@@ -24,9 +24,9 @@ from pipelines.model.fault import Fault
 _TEXT_LIST = re.compile(rb"""(?:[^<]*[\r\n])?[ \t"]*https?://""", re.I)
 
 
-def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> Listing:
+def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> UrlListCheck:
     """Give `site` if the file is known to be that site's, though it is kept somewhere else."""
-    listing = Listing(where, site)
+    listing = UrlListCheck(where, site)
     try:
         _check_content(reading.open_unzipped(stream, MAX_BYTES), where, listing)
         listing.whole = True
@@ -38,7 +38,7 @@ def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> List
     return listing
 
 
-def _check_content(content: io.BufferedReader, where: Where, listing: Listing) -> None:
+def _check_content(content: io.BufferedReader, where: Where, listing: UrlListCheck) -> None:
     head = content.read(reading.CHUNK_BYTES)
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if not start:
@@ -67,7 +67,7 @@ def _check_content(content: io.BufferedReader, where: Where, listing: Listing) -
             raise NotASitemap(f"an XML file whose root is <{other}>")
 
 
-def _check_text(content: io.BufferedReader, where: Where, listing: Listing) -> None:
+def _check_text(content: io.BufferedReader, where: Where, listing: UrlListCheck) -> None:
     for number, line in enumerate(io.TextIOWrapper(content, "utf-8-sig", "replace"), 1):
         if url := line.strip():
             if fault := values.loc(url):

@@ -7,7 +7,7 @@ from pipelines.model.fault import Fault
 from pipelines.urls import absolute, origin_of
 
 
-class Listing:
+class UrlListCheck:
     def __init__(self, where: Where, site: str | None) -> None:
         # The root element's name, and whether the file could be read to its end.
         self.root = ""

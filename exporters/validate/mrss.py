@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from exporters.validate import values
 from exporters.validate.document import Document
-from exporters.validate.listing import Listing
+from exporters.validate.listing import UrlListCheck
 from exporters.validate.tags import split_name
 from exporters.validate.values import Check, decimal, integer, one_of, text_up_to
 from exporters.validate.videos import is_page_itself, media_url, player_url, thumbnail_url
@@ -53,14 +53,14 @@ _TEXTS = {
 }
 
 
-def check_atom(document: Document, where: Where, listing: Listing) -> None:
+def check_atom(document: Document, where: Where, listing: UrlListCheck) -> None:
     for child in document.children(document.root):
         if split_name(child.tag)[1] == "entry":
             _Item(child, where).check(listing)
     where.page = ""
 
 
-def check_rss(document: Document, where: Where, listing: Listing) -> None:
+def check_rss(document: Document, where: Where, listing: UrlListCheck) -> None:
     channel = document.root.find("channel")
     missing = ["channel"] if channel is None else ["title", "link", "description"]
     for child in document.children(document.root if channel is None else channel):
@@ -93,7 +93,7 @@ class _Item:
         # Each element's media tags, by local name.
         self._media: dict[Element, dict[str, list[Element]]] = {}
 
-    def check(self, listing: Listing) -> None:
+    def check(self, listing: UrlListCheck) -> None:
         link = self._link
         if link is None:
             self._missing("link", self._item)

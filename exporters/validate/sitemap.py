@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from exporters.validate import values
 from exporters.validate.document import Document
-from exporters.validate.listing import Listing
+from exporters.validate.listing import UrlListCheck
 from exporters.validate.tags import Contents, Tag, check_parent, split_name
 from exporters.validate.values import Check, decimal, integer, matching, moment, one_of, text_up_to
 from exporters.validate.videos import is_page_itself, media_url, player_url, thumbnail_url
@@ -93,7 +93,7 @@ _URL = _core(
 _CHILD = _core("sitemap", children=_LOCATION, own_namespaces=_OWN)
 
 
-def check_urlset(document: Document, where: Where, listing: Listing) -> None:
+def check_urlset(document: Document, where: Where, listing: UrlListCheck) -> None:
     now = datetime.now(UTC)
     for entry in _entries(document, _URL, where):
         fields, videos = check_parent(entry, _URL, where)
@@ -106,7 +106,7 @@ def check_urlset(document: Document, where: Where, listing: Listing) -> None:
                 _check_expiry(video_fields, now, where)
 
 
-def check_index(document: Document, where: Where, listing: Listing) -> None:
+def check_index(document: Document, where: Where, listing: UrlListCheck) -> None:
     for entry in _entries(document, _CHILD, where):
         # An index's findings are about the index, not about the file that an entry names.
         where.page = ""

@@ -59,7 +59,7 @@ class Setup(Record):
     given: dict[str, Any] = {}
 
 
-class Tally(Record):
+class PublicationCounts(Record):
     """What one publication did to a destination's videos, in counts."""
 
     at: int
@@ -72,7 +72,7 @@ class Tally(Record):
     gained: int = 0
 
 
-class Place(Record):
+class PublishedAt(Record):
     """Where and how a destination was last published. Paths are absolute."""
 
     out: str
@@ -100,9 +100,9 @@ class Destination(Record):
     used_at: float = 0
     # The guard refused the latest run.
     refused: bool = False
-    history: list[Tally] = []
+    history: list[PublicationCounts] = []
 
-    place: Place | None = None
+    place: PublishedAt | None = None
     # The hash of each file of the first format, by name.
     files: dict[str, str] = {}
 

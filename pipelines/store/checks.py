@@ -39,24 +39,24 @@ class Checks:
         id_ = self._tasks.id_of(kind, url)
         self._db.execute(_PUT, (id_, encode(check), now, int(now + good_for), _stable(kind, url)))
 
-    def want(self, want: CheckRequest) -> bool:
+    def request(self, request: CheckRequest) -> bool:
         """Queue a check unless it is done or still good. Return whether it awaits an answer."""
-        self._inherit(want.kind, want.url)
-        return self._queue(want)
+        self._inherit(request.kind, request.url)
+        return self._queue(request)
 
-    def recheck(self, want: CheckRequest) -> bool:
-        """Like `want`, but only an answer that this run got for this very URL counts."""
+    def recheck(self, request: CheckRequest) -> bool:
+        """Like `request`, but only an answer that this run got for this very URL counts."""
         self._db.execute(
             "DELETE FROM checks WHERE id IN"
             " (SELECT id FROM tasks WHERE url = ? AND kind = ? AND tried < ?)",
-            (want.url, int(want.kind), self._runs.current),
+            (request.url, int(request.kind), self._runs.current),
         )
-        return self._queue(want)
+        return self._queue(request)
 
-    def keep(self, want: CheckRequest) -> None:
+    def keep(self, request: CheckRequest) -> None:
         """Save a check from `prune` without queuing it."""
         query = "UPDATE tasks SET named = ? WHERE url = ? AND kind = ?"
-        self._db.execute(query, (self._runs.current, want.url, int(want.kind)))
+        self._db.execute(query, (self._runs.current, request.url, int(request.kind)))
 
     def has_results(self) -> bool:
         """Return whether any result is stored beside that of the site's robots.txt."""
@@ -90,7 +90,7 @@ class Checks:
         )
 
     def prune(self) -> None:
-        """Forget the checks that this run did not want, unless another job wanted them last."""
+        """Forget the checks that this run did not request, unless another job wanted them last."""
         self._db.execute(
             f"""
             DELETE FROM tasks WHERE {_IS_CHECK} AND named < :run
@@ -99,9 +99,9 @@ class Checks:
             {"run": self._runs.current},
         )
 
-    def _queue(self, want: CheckRequest) -> bool:
+    def _queue(self, request: CheckRequest) -> bool:
         # The stored lane is another host's if the site has moved since.
-        lane = lane_of(want.kind, want.url)
+        lane = lane_of(request.kind, request.url)
         (due,) = self._db.execute(
             """
             INSERT INTO tasks (url, kind, lane, due, named, referer) VALUES (?1, ?2, ?3, 0, ?4, ?5)
@@ -112,7 +112,14 @@ class Checks:
                     NULL, tried))
             RETURNING due
             """,
-            (want.url, int(want.kind), lane, self._runs.current, want.referer, time.time()),
+            (
+                request.url,
+                int(request.kind),
+                lane,
+                self._runs.current,
+                request.referer,
+                time.time(),
+            ),
         ).fetchall()[0]
         if due is not None:
             self._tasks.waiting.add(lane)
@@ -121,7 +128,7 @@ class Checks:
     def _inherit(self, kind: Kind, url: str) -> None:
         """Give a URL with a new signature or cache-buster the good result of an earlier one."""
         stable, now = _stable(kind, url), time.time()
-        # `Frames.want` has copied a frame's result by now, but without its remaining life.
+        # `Frames.request` has copied a frame's result by now, but without its remaining life.
         if not stable or (kind is not Kind.FRAME and self.get(kind, url)):
             return
         query = """

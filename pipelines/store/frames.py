@@ -22,14 +22,14 @@ class Frames:
         self._tasks = tasks
         self._checks = checks
 
-    def want(self, request: CheckRequest) -> None:
+    def request(self, request: CheckRequest) -> None:
         """Queue a frame. A file whose URL was signed anew keeps what is known about it."""
         if not self._checks.get(Kind.FRAME, request.url):
             query = "SELECT result, jpeg, file FROM frames JOIN checks USING (id) WHERE video = ?"
             if row := self._db.execute(query, (_identity(request.url),)).fetchone():
                 check, jpeg, file = row
                 self.put(request.url, decode(check, Check), jpeg, file and decode(file, Validators))
-        self._checks.want(request)
+        self._checks.request(request)
 
     def put(
         self,

@@ -21,7 +21,7 @@ _VIEW = "view"
 _VERSION_1_VIEW = "version-1-view"
 
 
-class State:
+class SiteState:
     def __init__(self, path: Path, opened: ExitStack, heals: bool, is_default: bool) -> None:
         self.path = path
         self._opened = opened
@@ -105,7 +105,7 @@ class State:
 @contextmanager
 def open_state(
     path: Path, holder: str | None = None, heals: bool = False, is_default: bool = False
-) -> Iterator[State]:
+) -> Iterator[SiteState]:
     """Open a state and, if `holder` names this run, lock it.
 
     `heals` sets damaged files aside. `is_default` says that vidmap chose the path itself, so
@@ -114,4 +114,4 @@ def open_state(
     with ExitStack() as opened:
         if holder:
             opened.enter_context(hold(path.with_name(f"{path.name}.lock"), holder))
-        yield State(path, opened, heals, is_default)
+        yield SiteState(path, opened, heals, is_default)

@@ -9,7 +9,7 @@ from crawler.compatibility import with_scrapy_settings
 from crawler.config.options import Options
 from crawler.reactor import RunningSpider, project_settings
 from crawler.run.crawl import Crawl
-from crawler.run.job import open_walk
+from crawler.run.job import open_crawl
 from crawler.spiders.videos import VideosSpider
 from exporters.audit import Auditor
 from exporters.audit.auditor import WrittenAudit
@@ -38,7 +38,7 @@ def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAud
     if options.search_console:
         require_google_extra()
     settings = project_settings()
-    with open_walk("audit", with_scrapy_settings(options, settings)) as (job, session):
+    with open_crawl("audit", with_scrapy_settings(options, settings)) as (job, session):
         store, judging = job.store, job.judging
         reported = _read_download(options, session.scope.site)
         if store.site:

@@ -6,7 +6,7 @@ from crawler.compatibility import with_scrapy_settings
 from crawler.config.options import Options
 from crawler.reactor import RunningSpider, project_settings
 from crawler.run.crawl import Crawl
-from crawler.run.job import open_walk
+from crawler.run.job import open_crawl
 from crawler.spiders.videos import VideosSpider
 from exporters.publish.report import Report
 from vidmap.commands.export import published
@@ -17,7 +17,7 @@ Observer = Callable[[Crawl], None]
 
 def run(options: Options, observe: Observer = lambda crawl: None) -> Report:
     settings = project_settings(publishes=True)
-    with open_walk("crawl", with_scrapy_settings(options, settings)) as (job, session):
+    with open_crawl("crawl", with_scrapy_settings(options, settings)) as (job, session):
         crawl = Crawl(job, session)
         observe(crawl)
         RunningSpider(VideosSpider, settings, crawl=crawl).wait(lambda: observe(crawl))

@@ -22,7 +22,7 @@ _UNTYPED = re.compile("['\u2019\u0300-\u036f]")
 
 
 @dataclass
-class Fate:
+class PagesWithOneOutcome:
     """The pages on which one video is listed, or is left out for one reason."""
 
     count: int = 0
@@ -31,10 +31,12 @@ class Fate:
 
 class Matches:
     def __init__(self) -> None:
-        self.videos: dict[str, dict[Reason | None, Fate]] = {}
+        self.videos: dict[str, dict[Reason | None, PagesWithOneOutcome]] = {}
 
     def add(self, loc: str, verdict: Verdict) -> None:
-        fate = self.videos.setdefault(key_of(verdict), {}).setdefault(verdict.reason, Fate())
+        fate = self.videos.setdefault(key_of(verdict), {}).setdefault(
+            verdict.reason, PagesWithOneOutcome()
+        )
         fate.count += 1
         if fate.count <= _KEPT_PER_REASON:
             fate.pages.append((loc, verdict))

@@ -26,13 +26,13 @@ _SHORTEST_NAME = 3
 
 
 @dataclass(eq=False)
-class Scope:
+class ScriptScope:
     """What lies between two brackets."""
 
     # The key, variable or function that it belongs to. An array's members share the array's.
     label: str
     bracket: str = ""
-    parent: "Scope | None" = None
+    parent: "ScriptScope | None" = None
     # Where in the code it opens.
     start: int = 0
     # Keys with their strings, numbers and words, as written.
@@ -51,9 +51,9 @@ class Scope:
     def settings(self) -> dict[str, str]:
         return {name: unquoted(token) for name, token in self.written.items()}
 
-    def ancestry(self) -> Iterator["Scope"]:
+    def ancestry(self) -> Iterator["ScriptScope"]:
         """The scope itself, and then each one around it."""
-        scope: Scope | None = self
+        scope: ScriptScope | None = self
         while scope:
             yield scope
             scope = scope.parent
@@ -64,9 +64,9 @@ class Scope:
         return " ".join(reversed([scope.label for scope in self.ancestry()]))[-_MAX_PATH:]
 
 
-def scopes_in(code: str) -> Iterator[Scope]:
+def scopes_in(code: str) -> Iterator[ScriptScope]:
     """Each scope as soon as it is complete, so inner ones come before the one that holds them."""
-    current = Scope("")
+    current = ScriptScope("")
     key = word = ""
     depth = 0
     for match in _TOKEN.finditer(code):
@@ -85,12 +85,12 @@ def scopes_in(code: str) -> Iterator[Scope]:
                 raise LimitError("levels of JSON", MAX_JSON_DEPTH)
             inherited = current.label if current.bracket in ("[", "(") else ""
             label = f"{key} {word}".strip() if opening == "(" else key or inherited
-            parent: Scope | None = current
+            parent: ScriptScope | None = current
             if depth > MAX_JSON_DEPTH:
                 # A regular expression's brackets have put the count out, so start afresh.
                 yield from current.ancestry()
                 parent, depth = None, 0
-            current = Scope(label[-80:], opening, parent, match.end())
+            current = ScriptScope(label[-80:], opening, parent, match.end())
             key = word = ""
         elif closing and current.parent:
             key, word = "", current.label if closing == ")" else ""
@@ -101,7 +101,7 @@ def scopes_in(code: str) -> Iterator[Scope]:
     yield from current.ancestry()
 
 
-def follow_variables(scopes: list[Scope]) -> list[Scope]:
+def follow_variables(scopes: list[ScriptScope]) -> list[ScriptScope]:
     """Put a variable's one value where it is used, and name an object after the call it goes to."""
     given: defaultdict[str, set[str]] = defaultdict(set)
     for scope in scopes:

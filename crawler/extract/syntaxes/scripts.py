@@ -10,7 +10,13 @@ from crawler.extract.document.markers import folded
 from crawler.extract.document.source import Source
 from crawler.extract.hints import attributes, layout
 from crawler.extract.hints import data as hints
-from crawler.extract.syntaxes.literals import QUOTES, Scope, follow_variables, scopes_in, unquoted
+from crawler.extract.syntaxes.literals import (
+    QUOTES,
+    ScriptScope,
+    follow_variables,
+    scopes_in,
+    unquoted,
+)
 from crawler.extract.syntaxes.placeholders import is_silent_loop, player_named, setting_name
 from pipelines.model.markup import MARK, is_marked
 from pipelines.model.reasons import Reason
@@ -88,7 +94,7 @@ def may_name_video(source: Source, code: str) -> bool:
 def videos_in_data(source: Source, code: str, holder: str, reread: Reread) -> Iterator[Sighting]:
     """The videos that a script names. `holder` has the names of the element that holds it."""
     source.count_data(code)
-    videos: dict[tuple[Scope, str], Sighting] = {}
+    videos: dict[tuple[ScriptScope, str], Sighting] = {}
     # Only the scopes that name something are kept, to save memory.
     telling = [
         (scope, urls)
@@ -127,7 +133,7 @@ def _is_hosted(source: Source, text: bytes) -> bool:
     return bool(url and source.locate(f"https://{url[0].decode(errors='ignore')}").provider)
 
 
-def _marked_scopes(source: Source, code: str) -> Iterator[Scope]:
+def _marked_scopes(source: Source, code: str) -> Iterator[ScriptScope]:
     """The scopes that hold a marker."""
     scopes = _with_inner_settings(scopes_in(code))
     if len(code) < _SMALLEST_LIBRARY:
@@ -138,14 +144,14 @@ def _marked_scopes(source: Source, code: str) -> Iterator[Scope]:
         yield from (scope for index, scope in enumerate(batch) if index in marked)
 
 
-def _texts(scope: Scope) -> list[tuple[str, str]]:
+def _texts(scope: ScriptScope) -> list[tuple[str, str]]:
     """The strings of a scope that may hold markup or more data, with their keys."""
     return [
         (key, token) for key, token in scope.values if len(token) > 30 and _ENCLOSES.search(token)
     ]
 
 
-def _with_inner_settings(scopes: Iterator[Scope]) -> Iterator[Scope]:
+def _with_inner_settings(scopes: Iterator[ScriptScope]) -> Iterator[ScriptScope]:
     """Copy into each object what its inner objects say about its video."""
     own_markup = set()
     for scope in scopes:
@@ -164,18 +170,18 @@ def _with_inner_settings(scopes: Iterator[Scope]) -> Iterator[Scope]:
         yield scope
 
 
-def _is_icon(picture: Scope) -> bool:
+def _is_icon(picture: ScriptScope) -> bool:
     """Whether its stated width is too small for a thumbnail, as a file type's icon is."""
     width = picture.settings.get("width", "")[:6]
     return width.isdecimal() and 0 < int(width) < _SMALLEST_THUMBNAIL
 
 
-def _path(scope: Scope, key: str) -> str:
+def _path(scope: ScriptScope, key: str) -> str:
     """The keys that lead to a value, in lower case and with `adTag` as two words."""
     return _WORD_START.sub(" ", f"{scope.path} {key[-80:]}").lower()
 
 
-def _urls(source: Source, scope: Scope, holder: str) -> list[tuple[str, str]]:
+def _urls(source: Source, scope: ScriptScope, holder: str) -> list[tuple[str, str]]:
     """The videos that a scope names by URL or, failing that, by id. Each comes with its key."""
     settings = scope.settings
     # Page builders keep the settings of every kind of video, not only the one that is chosen.
@@ -203,7 +209,7 @@ def _is_file_name(key: str) -> bool:
     return bool(hints.FILE_NAME.search(key[-80:].lower()))
 
 
-def _is_played(url: VideoUrl, scope: Scope, key: str, holder: str) -> bool:
+def _is_played(url: VideoUrl, scope: ScriptScope, key: str, holder: str) -> bool:
     """Whether a URL in data stands for a video that is played, and not for a link."""
     path = _path(scope, key)
     near = " ".join(path.split()[-3:])
@@ -225,7 +231,7 @@ def _is_played(url: VideoUrl, scope: Scope, key: str, holder: str) -> bool:
     return bool(is_in_properties or is_for_player or _has_player_setting(scope))
 
 
-def _is_target_of_link(scope: Scope, near: str, path: str, holder: str) -> bool:
+def _is_target_of_link(scope: ScriptScope, near: str, path: str, holder: str) -> bool:
     """Whether a file is what a button or link leads to, with no word of a player or lightbox."""
     if "download" in near:
         return not re.search("video|media", near)
@@ -236,7 +242,7 @@ def _is_target_of_link(scope: Scope, near: str, path: str, holder: str) -> bool:
     )
 
 
-def _is_button(scope: Scope, near: str, holder: str) -> bool:
+def _is_button(scope: ScriptScope, near: str, holder: str) -> bool:
     """Whether the keys, the type or the attribute that holds the data say that it is a button's."""
     kind = scope.settings.get("type") or scope.settings.get("kind", "")
     # The holder ends with the attribute's name and a brace.
@@ -244,17 +250,17 @@ def _is_button(scope: Scope, near: str, holder: str) -> bool:
     return bool(re.search(r"button|(?<![a-z])cta", f"{near} {kind[:40].lower()} {attribute}"))
 
 
-def _has_player_setting(scope: Scope) -> bool:
+def _has_player_setting(scope: ScriptScope) -> bool:
     return any(map(hints.PLAYER_SETTING.search, scope.settings))
 
 
-def _is_player_component(scope: Scope, path: str) -> bool:
+def _is_player_component(scope: ScriptScope, path: str) -> bool:
     """Whether a component plays its video, and does not only pass it on or link to it."""
     is_its_source = path.endswith((" url", " src")) and "children" not in scope.settings
     return is_its_source or _has_player_setting(scope)
 
 
-def _is_text_link(scope: Scope) -> bool:
+def _is_text_link(scope: ScriptScope) -> bool:
     """Rich text in data marks its links with a type."""
     types = (one.settings.get("type", "") for one in islice(scope.ancestry(), 2))
     is_link = "href" in scope.settings or any(one.lower() in ("link", "hyperlink") for one in types)
@@ -267,7 +273,7 @@ def _is_audio(url: str, keys: str) -> bool:
     return bool(hints.AUDIO.search(said)) and "video" not in said
 
 
-def _is_of_another_page(source: Source, scope: Scope) -> bool:
+def _is_of_another_page(source: Source, scope: ScriptScope) -> bool:
     """Whether it is part of a list's member that has a page of its own."""
     if scope.label == COMPONENT:
         links = filter(None, (one.settings.get("href") for one in islice(scope.ancestry(), 8)))
@@ -282,7 +288,11 @@ def _is_of_another_page(source: Source, scope: Scope) -> bool:
 
 
 def _add(
-    source: Source, videos: dict[tuple[Scope, str], Sighting], scope: Scope, path: str, url: str
+    source: Source,
+    videos: dict[tuple[ScriptScope, str], Sighting],
+    scope: ScriptScope,
+    path: str,
+    url: str,
 ) -> None:
     located = source.locate(url)
     is_file = located.kind == UrlKind.FILE
@@ -306,7 +316,7 @@ def _add(
         urls.append(source.resolve(url))
 
 
-def _owner(scope: Scope) -> Scope:
+def _owner(scope: ScriptScope) -> ScriptScope:
     """The object that describes the video of which `scope` may be only a rendition."""
     while scope.parent and not hints.SEVERAL.search(scope.label.lower().rpartition(".")[2]):
         keys = scope.settings.keys()
@@ -323,7 +333,7 @@ def _owner(scope: Scope) -> Scope:
     return scope
 
 
-def _details(source: Source, scope: Scope) -> dict[str, Any]:
+def _details(source: Source, scope: ScriptScope) -> dict[str, Any]:
     """The title, description, picture and duration among an object's settings."""
     written = scope.written
     raw: dict[str, Any] = {}

@@ -52,7 +52,7 @@ class Item:
     comment_span: Span = _NOWHERE
 
 
-class Document:
+class EditableSitemap:
     def __init__(self, data: bytes) -> None:
         """Raises `SitemapError` unless this is a well-formed urlset or index."""
         self.data = data

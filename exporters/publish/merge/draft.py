@@ -10,8 +10,8 @@ import msgspec
 
 from exporters.formats import FORMATS
 from exporters.publish.drafts import FileSet, Splitter
-from exporters.publish.merge.document import Document, Edit
-from exporters.publish.merge.target import Members, Target
+from exporters.publish.merge.document import Edit, EditableSitemap
+from exporters.publish.merge.target import Members, MergeTarget
 from exporters.publish.merge.twins import twins_of
 from exporters.publish.merge.urlset import UrlsetEditor
 from exporters.publish.plan import Plan
@@ -51,7 +51,7 @@ class _Waiting:
 
 
 class MergeDraft:
-    def __init__(self, target: Target, plan: Plan, spool: Spool, database: sqlite3.Connection):
+    def __init__(self, target: MergeTarget, plan: Plan, spool: Spool, database: sqlite3.Connection):
         self._target = target
         self._plan = plan
         self._spool = spool
@@ -78,7 +78,7 @@ class MergeDraft:
         url = folder_url + quote(target.name)
         return FileSet(target.folder, FORMATS["sitemap"], files, url, obsolete)
 
-    def _merge_index(self, index: Document, members: Members) -> list[File]:
+    def _merge_index(self, index: EditableSitemap, members: Members) -> list[File]:
         target = self._target
         files = [self._merge_child(name) for name in members.files.values() if name]
         for url in (url for url, name in members.files.items() if not name):
@@ -99,7 +99,7 @@ class MergeDraft:
             return self._file(name, [self._target.read(name)])
         return self._merge_urlset(name, self._target.parse(name))
 
-    def _merge_urlset(self, name: str, document: Document) -> File:
+    def _merge_urlset(self, name: str, document: EditableSitemap) -> File:
         """Edit one urlset. Entries that an index's child has no room for go to vidmap's parts."""
         alone = name == self._target.name
         editor = UrlsetEditor(document, self._plan)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from exporters.formats import FORMATS
-from exporters.publish.merge.document import OWN_PAGE, OWN_VIDEOS, Document
+from exporters.publish.merge.document import OWN_PAGE, OWN_VIDEOS, EditableSitemap
 from exporters.publish.published import PublishedFiles
 from exporters.read.sitemaps import is_written_by_vidmap
 from exporters.xmlio.reading import SitemapError, open_unzipped
@@ -29,7 +29,9 @@ def merged_entries(stream: IO[bytes]) -> Iterator[Entry]:
     data = open_unzipped(stream).read()
     if is_written_by_vidmap(data):
         return _with_videos(data)
-    own = {item.loc for item in Document(data).items if item.comment in (OWN_VIDEOS, OWN_PAGE)}
+    own = {
+        item.loc for item in EditableSitemap(data).items if item.comment in (OWN_VIDEOS, OWN_PAGE)
+    }
     return (entry for entry in _with_videos(data) if entry.loc in own) if own else iter(())
 
 

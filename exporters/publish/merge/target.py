@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from exporters.publish.folders import Folder, LocalFolder
-from exporters.publish.merge.document import Document
+from exporters.publish.merge.document import EditableSitemap
 from exporters.publish.plan import Plan
 from exporters.publish.published import name_under, served_at
 from exporters.publish.staging import PartNames
@@ -26,7 +26,7 @@ class Members:
     files: dict[str, str | None]
 
 
-class Target:
+class MergeTarget:
     def __init__(self, path: Path, plan: Plan, output: Folder) -> None:
         self.name = path.name
         self.folder: Folder = LocalFolder(path.parent)
@@ -48,14 +48,14 @@ class Target:
                 if name and not self.is_feed(name):
                     self.parse(name)
 
-    def parse(self, name: str) -> Document:
+    def parse(self, name: str) -> EditableSitemap:
         if not self.folder.exists(name):
             raise RunError(
                 f"Cannot merge into {self.folder.path_of(name)}: there is no such file."
                 " Generate it first, or leave out --merge-into."
             )
         try:
-            return Document(self.read(name))
+            return EditableSitemap(self.read(name))
         except SitemapError as error:
             raise self._refusal(name, error) from error
 
@@ -74,7 +74,7 @@ class Target:
         """Tell whether an index's child is a feed or a text file, which can hold no video tags."""
         return bool(_FEED_OR_LIST.search(self.read(name, 1024)))
 
-    def members(self, index: Document) -> Members:
+    def members(self, index: EditableSitemap) -> Members:
         """Find an index's files, apart from vidmap's own parts, which are made afresh."""
         urls = [item.loc for item in index.items]
         folder_url = served_at(self.folder, urls, self.name, self.presumed_url)

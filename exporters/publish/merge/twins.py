@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from exporters.publish.compression import CODECS, DAMAGE, Codec
 from exporters.publish.folders import Folder
-from exporters.publish.merge.document import OWN_PAGE, Document
+from exporters.publish.merge.document import OWN_PAGE, EditableSitemap
 from exporters.publish.staging import File, PartNames
 from exporters.xmlio.reading import SitemapError
 
@@ -45,6 +45,6 @@ def _their_urls(data: bytes, parts: PartNames) -> list[str]:
     """List the pages or files that the other tool put in a sitemap."""
     return [
         item.loc
-        for item in Document(data).items
+        for item in EditableSitemap(data).items
         if item.comment != OWN_PAGE and not parts.pattern.fullmatch(PurePosixPath(item.loc).name)
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from exporters.formats.sitemap import url_element, video_block
-from exporters.publish.merge.document import OWN_PAGE, OWN_VIDEOS, Document, Edit, Item
+from exporters.publish.merge.document import OWN_PAGE, OWN_VIDEOS, Edit, EditableSitemap, Item
 from exporters.publish.plan import Plan
 from pipelines.model.video import Entry
 
@@ -11,7 +11,7 @@ from pipelines.model.video import Entry
 class UrlsetEditor:
     """Collects edits. `clear` every item first, so that earlier merges take up no room."""
 
-    def __init__(self, document: Document, plan: Plan) -> None:
+    def __init__(self, document: EditableSitemap, plan: Plan) -> None:
         self._document = document
         self._plan = plan
         self._prefix, self._declaration = document.video_prefix()

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.render.auto import FIRST_SAMPLE, FRUITLESS_PAGES, Sampler, Sign, sign_of
+from crawler.render.auto import FIRST_SAMPLE, FRUITLESS_PAGES, RenderSign, Sampler, sign_of
 from pipelines.model.page import PageFacts
 from tests.crawler.render.apps import HELPERS, shell
 from tests.support.pages import links, page, video_page
@@ -8,7 +8,7 @@ from tests.support.pages import links, page, video_page
 URL = "https://knots.example/shop/1"
 
 
-def fruitless(sampler, sign=Sign.SHELL):
+def fruitless(sampler, sign=RenderSign.SHELL):
     for _ in range(FRUITLESS_PAGES):
         assert sampler.is_worth_rendering(URL, sign)
         sampler.note(URL, sign, False, set())
@@ -40,35 +40,37 @@ def test_auto_finds_what_always_finds_and_renders_less(site, crawl):
 
 def test_a_pattern_that_never_gains_is_only_sampled(sampler):
     fruitless(sampler)
-    assert sum(sampler.is_worth_rendering(URL, Sign.SHELL) for _ in range(7 * FIRST_SAMPLE)) == 3
-    assert sampler.is_worth_rendering("https://knots.example/watch/1", Sign.SHELL)
-    assert sampler.is_worth_rendering(URL, Sign.PLAYER)
+    assert (
+        sum(sampler.is_worth_rendering(URL, RenderSign.SHELL) for _ in range(7 * FIRST_SAMPLE)) == 3
+    )
+    assert sampler.is_worth_rendering("https://knots.example/watch/1", RenderSign.SHELL)
+    assert sampler.is_worth_rendering(URL, RenderSign.PLAYER)
 
 
 def test_one_video_keeps_a_pattern_for_good(sampler):
-    sampler.note(URL, Sign.SHELL, True, set())
-    assert fruitless(fruitless(sampler)).is_worth_rendering(URL, Sign.SHELL)
+    sampler.note(URL, RenderSign.SHELL, True, set())
+    assert fruitless(fruitless(sampler)).is_worth_rendering(URL, RenderSign.SHELL)
 
 
 def test_new_links_are_a_gain_but_a_menu_is_not(sampler):
     for number in range(2 * FRUITLESS_PAGES):
-        sampler.note(URL, Sign.SHELL, False, {f"/item/{number}"})
-    assert sampler.is_worth_rendering(URL, Sign.SHELL)
+        sampler.note(URL, RenderSign.SHELL, False, {f"/item/{number}"})
+    assert sampler.is_worth_rendering(URL, RenderSign.SHELL)
     for _ in range(FRUITLESS_PAGES):
-        sampler.note(URL, Sign.SHELL, False, {"/item/0"})
-    assert not sampler.is_worth_rendering(URL, Sign.SHELL)
+        sampler.note(URL, RenderSign.SHELL, False, {"/item/0"})
+    assert not sampler.is_worth_rendering(URL, RenderSign.SHELL)
 
 
 def test_an_app_is_rendered_whole():
-    assert fruitless(Sampler()).is_worth_rendering(URL, Sign.SHELL)
+    assert fruitless(Sampler()).is_worth_rendering(URL, RenderSign.SHELL)
 
 
 @pytest.mark.parametrize(
     ("body", "sign"),
     [
-        ('<div class="video-slot"></div>', Sign.HINT),
-        ("<knot-film></knot-film>", Sign.HINT),
-        ("<p>Loading…</p>", Sign.HINT),
+        ('<div class="video-slot"></div>', RenderSign.HINT),
+        ("<knot-film></knot-film>", RenderSign.HINT),
+        ("<p>Loading…</p>", RenderSign.HINT),
         ("<p>Loading a rope too hard weakens it.</p><div class=clear></div>", None),
     ],
 )
