@@ -111,6 +111,11 @@ _BELOW = f"""
     AND length(below.url) > length(above.url)
     AND below.language = above.language AND below.work != above.work
 """
+# The presences whose page holds nothing but a title and this video's player.
+_BARE = f"""
+    SELECT * FROM presence WHERE crowd = 1 AND NOT has_text AND card_title IS NULL AND label IS NULL
+    AND signs & {Sign.CONTENT | Sign.LISTING | Sign.SUBJECT | Sign.DESCRIBED} = {Sign.CONTENT}
+"""
 
 
 class VideoIndex:
@@ -196,6 +201,7 @@ class VideoIndex:
             GROUP BY below.url, below.position
             """
         )
+        self._drop_bare_copies()
         self._db.execute("DROP TABLE IF EXISTS temp.copy")
         self._db.execute(
             f"""
@@ -207,6 +213,32 @@ class VideoIndex:
         )
         if self._db.execute("SELECT 1 FROM copy").fetchone():
             self._drop_unlinked_copies(links)
+
+    def _drop_bare_copies(self) -> None:
+        """Of pages with only the same player, drop those below another and those with a query."""
+        # A page with other videos below it is a section's front page, and no original.
+        self._drop(
+            f"""
+            SELECT below.url, below.position, min(above.url) AS original FROM {_BELOW}
+            WHERE (above.url, above.position) IN (SELECT url, position FROM ({_BARE}))
+            AND (below.url, below.position) IN (SELECT url, position FROM ({_BARE}))
+            AND NOT EXISTS (
+                SELECT 1 FROM (
+                    SELECT video FROM appearance
+                    WHERE url > {_STEM} || '/' AND url < {_STEM} || '0' LIMIT 20
+                ) WHERE video != above.video)
+            GROUP BY below.url, below.position
+            """
+        )
+        self._drop(
+            f"""
+            SELECT url, position, original FROM ({_BARE}) JOIN (
+                SELECT video, language, min(url) AS original FROM ({_BARE})
+                WHERE NOT instr(url, '?') GROUP BY video, language
+            ) USING (video, language)
+            WHERE instr(url, '?')
+            """
+        )
 
     def _drop_unlinked_copies(self, links: Iterable[tuple[str, list[int]]]) -> None:
         self._db.execute("CREATE INDEX temp.copy_ids ON copy (id)")

@@ -171,3 +171,15 @@ def test_posters_tell_whether_a_lone_token_is_an_id_or_a_signature():
         for n in range(12)
     }
     assert listed(promo) == {}
+
+
+@pytest.mark.parametrize("path", ["/?c=3", "/knots/bowline/player"])
+def test_pages_with_nothing_but_the_same_player_are_one(path):
+    pages = {"/knots/bowline": post("The bowline", embed(1)), path: post("Bends", embed(1))}
+    assert list(listed(pages)) == ["/knots/bowline"]
+
+
+def test_a_bare_front_page_is_no_original_of_the_pages_in_its_section():
+    pages = {"/knots/": post("Knots", embed(1)), "/knots/bowline": post("The bowline", embed(1))}
+    pages["/knots/hitch"] = post("The hitch", embed(2))
+    assert list(listed(pages)) == ["/knots/bowline", "/knots/hitch"]
