@@ -1,6 +1,5 @@
 """Carrying out one task. Nothing here touches the store."""
 
-import asyncio
 from typing import TYPE_CHECKING
 
 from crawler.fetch.checks import Checker, is_allowed
@@ -16,8 +15,6 @@ from pipelines.model.tasks import Kind, Task
 
 if TYPE_CHECKING:
     from crawler.render import Renderer
-
-_LOOP_PASSES_TO_SEND = 7
 
 
 class Visitor:
@@ -58,14 +55,11 @@ class Visitor:
             return await self._prober.read_duration(task)
         return await self.checker.check(task)
 
-    async def visit_page(self, task: Task, answer: FetchResult | None = None) -> PageItem:
-        """`answer` is given for the start page, which was fetched to learn where the site is."""
-        answer = answer or await self.client.request(request_for(task, self._session))
-        if request := second_request(task, answer, self._session):
-            answer = await self.client.request(request)
-        # Reading holds up the loop, so the request that took over this one's turn leaves first.
-        for _ in range(_LOOP_PASSES_TO_SEND):
-            await asyncio.sleep(0)
+    async def visit_page(self, task: Task, response: FetchResult | None = None) -> PageItem:
+        """`response` is given for the start page, which was fetched to learn where the site is."""
+        response = response or await self.client.request(request_for(task, self._session))
+        if request := second_request(task, response, self._session):
+            response = await self.client.request(request)
         if self.renderer:
-            return await self.renderer.read(task, answer)
-        return await self.reader.read(task, answer)
+            return await self.renderer.read(task, response)
+        return await self.reader.read(task, response)

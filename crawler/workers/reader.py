@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Coroutine
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -20,9 +21,10 @@ from pipelines.model.tasks import Task
 
 logger = logging.getLogger(__name__)
 
+_LOOP_PASSES_TO_SEND = 7
 _BATCH = 8
-# One batch to work on, and one that is ready for when it ends.
-_BATCHES_PER_WORKER = 2
+# Responses come in bursts, and a worker must not run dry between two.
+_BATCHES_PER_WORKER = 6
 _SECONDS_TO_FILL_BATCH = 0.02
 # Workers pay if reading takes this share of the time, and enough of it is still to come.
 _BUSY_SHARE = 0.15
@@ -51,8 +53,8 @@ class PageReader:
         self._is_ready = False
         self._pages_left: Callable[[], int] = lambda: 0
         self._sample_began, self._sample_reading, self._sample_pages = time.monotonic(), 0.0, 0
-        self._waiting: list[_WaitingPage] = []
-        self._at_workers = 0
+        self._waiting: deque[_WaitingPage] = deque()
+        self._batches_out = 0
         self._timer: asyncio.TimerHandle | None = None
         self._jobs: set[asyncio.Task[None]] = set()
         self._recovering = asyncio.Lock()
@@ -74,21 +76,18 @@ class PageReader:
         return self._pool.size * _BATCHES_PER_WORKER * _BATCH if self._pool else 0
 
     async def read(self, task: Task, response: FetchResult) -> PageItem:
-        has_room = self._is_ready and self._at_workers < self.capacity
-        if not (response.body and (has_room or (self._cluster and self._pool))):
+        if not (response.body and (self._is_ready or (self._cluster and self._pool))):
+            # Reading holds up the event loop, so first let the next request go out.
+            for _ in range(_LOOP_PASSES_TO_SEND):
+                await asyncio.sleep(0)
             return self._read_here(task, response)
         page = _WaitingPage(task, response, asyncio.Future())
         self._waiting.append(page)
-        self._at_workers += 1
-        if len(self._waiting) == _BATCH:
-            self._send_batch()
-        elif not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(
-                _SECONDS_TO_FILL_BATCH, self._send_batch
-            )
+        self._hand_out()
         return await page.item
 
     async def close(self) -> None:
+        self._waiting.clear()
         if self._timer:
             self._timer.cancel()
         for job in self._jobs:
@@ -127,11 +126,29 @@ class PageReader:
         self._jobs.add(job)
         job.add_done_callback(self._jobs.discard)
 
-    def _send_batch(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        batch, self._waiting, self._timer = self._waiting, [], None
-        self._run(self._read_batch(batch))
+    def _hand_out(self, is_overdue: bool = False) -> None:
+        """Send full batches while the workers have room, and see to the pages that are left."""
+        waiting = self._waiting
+        while len(waiting) >= (1 if is_overdue else _BATCH) and self._has_room():
+            self._batches_out += 1
+            self._run(
+                self._read_batch([waiting.popleft() for _ in range(min(_BATCH, len(waiting)))])
+            )
+        if waiting and not self._timer:
+            delay = _SECONDS_TO_FILL_BATCH if self._has_room() or self._cluster else 0
+            self._timer = asyncio.get_running_loop().call_later(delay, self._attend_to_waiting)
+
+    def _attend_to_waiting(self) -> None:
+        """Read one page at a time, so that a worker that finishes soon gets its next batch."""
+        self._timer = None
+        if self._waiting and not (self._has_room() or self._cluster):
+            page = self._waiting.popleft()
+            if not page.item.done():
+                page.item.set_result(self._read_here(page.task, page.response))
+        self._hand_out(is_overdue=True)
+
+    def _has_room(self) -> bool:
+        return self._is_ready and self._batches_out * _BATCH < self.capacity
 
     async def _read_batch(self, batch: list[_WaitingPage]) -> None:
         try:
@@ -145,7 +162,8 @@ class PageReader:
                 if not page.item.done():
                     page.item.set_exception(error)
         finally:
-            self._at_workers -= len(batch)
+            self._batches_out -= 1
+            self._hand_out()
 
     async def _read_on_worker(self, batch: list[_WaitingPage]) -> list[PageItem] | None:
         """None if the worker died, or took longer than `--timeout`."""
