@@ -10,6 +10,7 @@ BENCHMARKS = {
     run.__name__: run
     for run in (
         real_pages.real_pages,
+        real_pages.cluster,
         sites.first_crawl,
         sites.page_sizes,
         sites.peers,
@@ -45,4 +46,5 @@ def main(names: list[str]) -> None:
             print(f"| {work} | {measured} | {target} | {verdict} |", flush=True)
 
 
-main(sys.argv[1:])
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -58,3 +58,23 @@ def real_pages() -> Iterator[Row]:
         again.wall <= ours.wall / 3,
     )
     yield Row("The same, with `--workers 2`", f"{two_workers.wall / ours.wall:.2f}x the default")
+
+
+def cluster() -> Iterator[Row]:
+    """A Dask cluster on this same machine, which shows only what handing pages over costs."""
+    if not CORPUS.is_dir():
+        return
+    from distributed import LocalCluster
+
+    folder = folder_of_real_pages()
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as dask:
+        alone, shared = medians(
+            lambda: crawl(folder, fresh("run"), *FLAGS),
+            lambda: crawl(folder, fresh("run"), *FLAGS, "--cluster", dask.scheduler_address),
+        )
+    yield Row(
+        "That folder, with `--cluster` on the same cores",
+        f"{shared.wall / alone.wall:.2f}x the default",
+    )

@@ -52,7 +52,7 @@ def million_pages() -> Iterator[Row]:
         run = fresh("million")
         with serve(pages) as url:
             costs[pages] = cost = _crawl_all(url, pages, run, *FAST)
-    small, large = (cost.wall / pages * 1000 for pages, cost in costs.items())
+    small, large = (cost.cpu / pages * 1000 for pages, cost in costs.items())
     size = (run / "state.sqlite").stat().st_size / pages
     yield Row(
         "Memory, 1,000,000 pages",
@@ -61,7 +61,7 @@ def million_pages() -> Iterator[Row]:
         cost.megabytes <= MEMORY_LIMIT,
     )
     yield Row(
-        "Time a page, 1,000,000 against 10,000",
+        "CPU time a page, 1,000,000 against 10,000",
         f"{large / small:.2f}x ({large:.2f} ms against {small:.2f} ms)",
         "1.5x",
         large / small <= 1.5,
