@@ -52,5 +52,5 @@ $(LOWEST)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(LOWEST)
 	$(PYTHON) .ci/lowest_versions.py > $(LOWEST)/constraints.txt
 	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/constraints.txt \
-		--editable '.[$(EXTRAS)]' hypothesis psutil pytest pytest-xdist
+		--editable '.[$(EXTRAS)]' hypothesis openpyxl psutil pytest pytest-xdist
 	@touch $@

@@ -12,7 +12,6 @@ from ipaddress import ip_address
 from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker, Security
-from distributed.client import ClosedClientError
 from distributed.comm import get_address_host
 
 from crawler import __version__
@@ -68,11 +67,13 @@ class Cluster:
         self.size = len(self._workers)
 
     async def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        if self._client.status != "running":
+            raise WorkerLost
         try:
             # Inside a partial, the pages are hidden from Dask's search for nested tasks.
             call = partial(function, *arguments)
             result: T = await self._client.submit(call, pure=False, workers=self._workers)
-        except (KilledWorker, CancelledError, ClosedClientError, OSError) as error:
+        except (KilledWorker, CancelledError, OSError) as error:
             raise WorkerLost from error
         return result
 

@@ -13,7 +13,7 @@ from pipelines.model.tasks import SitemapFile, Task, Validators
 @dataclass(slots=True)
 class PageItem:
     task: Task
-    # None if it is unchanged. With a `doubt`, it replaces nothing that is known.
+    # None if it is unchanged. With a `last_error`, it replaces nothing that is known.
     page: Page | None
     validators: Validators | None = None
     sightings: list[Sighting] = field(default_factory=list)
