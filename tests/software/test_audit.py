@@ -23,4 +23,6 @@ def test_the_markup_to_paste_lacks_only_what_wordpress_does_not_show(wordpress, 
         "lids": ["thumbnailUrl"],
         "unloading": ["thumbnailUrl", "uploadDate"],
         "tour": ["uploadDate"],
+        # A playlist's tracks show only WordPress's icon for a video file.
+        **{f"teapot-{part}": ["thumbnailUrl"] for part in ("body", "join", "spout")},
     }
