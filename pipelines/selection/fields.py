@@ -15,7 +15,7 @@ from pipelines.model.video import Video
 from pipelines.model.video_url import VideoUrl
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.eligibility import is_future
-from pipelines.selection.layers import OEMBED, OVERRIDE, PROVIDER, SELECTOR, Layers
+from pipelines.selection.layers import CARD, OEMBED, OVERRIDE, PAGE, PROVIDER, SELECTOR, Layers
 from pipelines.selection.locations import FILE, FRAME, PLAYER, THUMBNAIL, Choice, Role, choose
 from pipelines.selection.topic import Topic, Wording
 from pipelines.selection.wording import choose_description
@@ -24,7 +24,7 @@ from pipelines.urls.identity import locate
 from pipelines.urls.signatures import is_signed
 from pipelines.values.dates import has_passed, instant
 
-_CARD, _PAGE, _CHECK, _FRAME = "card", "page", "check", "frame"
+_CHECK, _FRAME = "check", "frame"
 _CHOSEN = ("title", "description", "content_loc", "player_loc")
 _FILE_FACTS = ("mime_type", "file_size")
 _MERGED = [
@@ -71,7 +71,7 @@ class EntryBuilder:
             self._choose_thumbnail()
         # Whether the page's image beats the frame is known only once the site has been learned.
         if self._sources.get("thumbnail_loc") == _FRAME and (image := self._page.facts.image):
-            self._choose(THUMBNAIL, [_image(image, _PAGE)])
+            self._choose(THUMBNAIL, [_image(image, PAGE)])
 
     def _offer(self, name: str, value: object, source: str) -> None:
         """Set a field, unless a better source has set it or an override has removed it."""
@@ -105,7 +105,7 @@ class EntryBuilder:
                 self._offer("live", True, source)
         published = self._page.facts.published
         if self._layers.is_subject and published and not is_future(published, self._now):
-            self._offer("publication_date", published, _PAGE)
+            self._offer("publication_date", published, PAGE)
         if "uploader_info" in self._fields and not self._uploader_info_fits():
             self._put("uploader_info", None, "")
 
@@ -201,9 +201,9 @@ class EntryBuilder:
         """Yield them one at a time, so that a file is read only if no picture will do."""
         for card in self._seen.cards:
             if card.picture:
-                yield THUMBNAIL, _image(card.picture, _CARD)
+                yield THUMBNAIL, _image(card.picture, CARD)
         image = self._page.facts.image
-        images = [(THUMBNAIL, _image(image, _PAGE))] if image else []
+        images = [(THUMBNAIL, _image(image, PAGE))] if image else []
         file, output_url = self._fields.get("content_loc"), self._checks.policy.output_url
         # A video at a host has its thumbnail there, even if the host is silent today.
         if file and output_url and not self._seen.oembed:
@@ -222,7 +222,7 @@ class EntryBuilder:
 
     def _describe_thumbnail(self, choice: Choice) -> None:
         candidate = choice.candidate
-        if candidate.source == _PAGE and self._is_site_image(candidate.url):
+        if candidate.source == PAGE and self._is_site_image(candidate.url):
             self._verdict.fallbacks.append("thumbnail_loc")
         if candidate.source == _FRAME:
             self._describe_by_frame(candidate.stated or Video())

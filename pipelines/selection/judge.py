@@ -102,13 +102,16 @@ class Judge:
             return []
         checks = RecordingCheckResults(self._store, self.policy, page.url)
         topic = Topic(with_additions(page, self._overrides), Template(), self.policy.site)
-        for seen in topic.page.videos:
-            decision = self._overrides.decide(page.url, seen.keys)
-            if _may_be_listed(seen, decision):
-                page_objection(page, checks)
-                layers = Layers(seen, decision.values, checks, is_subject=False)
-                EntryBuilder(topic, layers, checks).look_up()
-                wrapper_faults(seen, checks)
+        decided = ((one, self._overrides.decide(page.url, one.keys)) for one in topic.page.videos)
+        listable = [
+            (seen, decision) for seen, decision in decided if _may_be_listed(seen, decision)
+        ]
+        if listable:
+            page_objection(page, checks)
+        for seen, decision in listable:
+            layers = Layers(seen, decision.values, checks, is_subject=False)
+            EntryBuilder(topic, layers, checks).look_up()
+            wrapper_faults(seen, checks)
         return list(checks.requests)
 
     def frame_requests(self, pages: Iterable[Page]) -> Iterator[CheckRequest]:

@@ -9,6 +9,7 @@ from pipelines.model.video import Video
 from pipelines.selection.check_results import CheckResults
 
 OVERRIDE, SELECTOR, OEMBED, PROVIDER = "override", "selector", "oembed", "provider"
+CARD, PAGE = "card", "page"
 # What the user gave, or has published already, is taken as it stands.
 GIVEN = (OVERRIDE, SELECTOR, Syntax.PUBLISHED.value)
 

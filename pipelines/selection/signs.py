@@ -69,9 +69,7 @@ class SignReader:
 
     def titles_of(self, seen: PageVideo) -> list[str]:
         """The titles that the video has from its own markup, its caption and its host."""
-        titles = [
-            one.fields.values.title for one in seen.sightings if one.syntax not in SOCIAL_TAGS
-        ]
+        titles = _markup_titles(seen)
         titles += [card.caption for card in seen.cards if card.caption in card.titles]
         if seen.oembed and (answer := self._checks.check(Kind.OEMBED, seen.oembed).values):
             titles.append(answer.title)
@@ -79,9 +77,7 @@ class SignReader:
 
     def label_of(self, seen: PageVideo) -> str | None:
         """What this page calls the video."""
-        labels = [
-            one.fields.values.title for one in seen.sightings if one.syntax not in SOCIAL_TAGS
-        ]
+        labels = _markup_titles(seen)
         labels += [title for card in seen.cards for title in card.titles[:1]]
         own = (one for one in labels if one and not self._topic.template.has_name(one))
         return phrase(next(own, None)) or None
@@ -119,6 +115,11 @@ class SignReader:
         if self._image in seen.posters:
             return True
         return bool(seen.provider) and any(name in self._image for name in _ids(seen))
+
+
+def _markup_titles(seen: PageVideo) -> list[str | None]:
+    """The titles in the video's own markup. Social tags describe the page as much as the video."""
+    return [one.fields.values.title for one in seen.sightings if one.syntax not in SOCIAL_TAGS]
 
 
 def _is_declared_watch_page(signs: int) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import PageVideo, Region
+from pipelines.selection.layers import PAGE
 from pipelines.selection.template import Template
 from pipelines.urls import path_and_query
 from pipelines.values.phrases import phrase
@@ -52,10 +53,10 @@ class Topic:
         own_title = [title] if title and not is_shared else []
         for name in (*before_title, *own_title, *headings):
             if not template.has_name(name):
-                return Wording(name, "page")
+                return Wording(name, PAGE)
         if last_resort := title or facts.heading:
             # The site's name is the home page's own title.
-            return Wording(last_resort, "page", is_shared=not self.is_home)
+            return Wording(last_resort, PAGE, is_shared=not self.is_home)
         return None
 
     @property

@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from itertools import chain
 
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
-from pipelines.selection.layers import GIVEN, OEMBED, Layers
+from pipelines.selection.layers import CARD, GIVEN, OEMBED, PAGE, Layers
 from pipelines.selection.topic import Topic, Wording
 from pipelines.values.phrases import phrase, title_parts
 from pipelines.values.text import cut
 
-_CARD, _PAGE = "card", "page"
 # A description of this many characters says something.
 _SUMMARY = 40
 _EVERYWHERE = 10
@@ -64,7 +63,7 @@ def choose_description(topic: Topic, video: Layers, title: Wording | None) -> Wo
         # A paragraph on very many pages is a plea or a notice, which says less than the title.
         if text == topic.page.facts.description or not topic.template.has_text(text, _EVERYWHERE):
             last_resort = last_resort or Wording(text, source, is_shared=True)
-    if title and (not last_resort or title.source == _CARD):
+    if title and (not last_resort or title.source == CARD):
         return Wording(title.text, "title", is_shared=True)
     return last_resort
 
@@ -86,7 +85,7 @@ def _titles(topic: Topic, video: Layers) -> Iterator[Wording]:
     ]
     of_page += [topic.title] if topic.title else []
     if video.is_subject:
-        yield from (one for name in names if name in captions for one in topic.name(name, _CARD))
+        yield from (one for name in names if name in captions for one in topic.name(name, CARD))
         yield from of_page
     for name in names:
         # A numbered part, or a few words that lead in to the player, mean little by themselves.
@@ -94,7 +93,7 @@ def _titles(topic: Topic, video: Layers) -> Iterator[Wording]:
         if is_partial and topic.own_title and not video.is_subject:
             yield _under(topic.own_title, name.rstrip(":"))
         else:
-            yield from topic.name(name.rstrip(":"), _CARD)
+            yield from topic.name(name.rstrip(":"), CARD)
     yield from of_page
 
 
@@ -114,12 +113,12 @@ def _distinct(
     if own.is_shared:
         # A heading such as "Trailer" is on many pages, but tells this page's videos apart.
         return _under(topic.own_title, own.text) if topic.own_title else title
-    return _under(title.text, own.text) if title.source == own.source == _CARD else own
+    return _under(title.text, own.text) if title.source == own.source == CARD else own
 
 
 def _under(general: str, name: str) -> Wording:
     name = cut(name, MAX_TITLE // 2)
-    return Wording(f"{cut(general, MAX_TITLE - len(name) - 2).rstrip(':.')}: {name}", _CARD)
+    return Wording(f"{cut(general, MAX_TITLE - len(name) - 2).rstrip(':.')}: {name}", CARD)
 
 
 def _numbered(title: Wording, taken: Counter[str]) -> Wording:
@@ -136,23 +135,23 @@ def _descriptions(topic: Topic, video: Layers, title: Wording | None) -> Iterato
     for source, fields in video.own:
         yield from topic.text(fields.values.description, source)
     cards, facts = video.seen.cards, topic.page.facts
-    yield from (one for card in cards for one in topic.text(card.caption, _CARD))
+    yield from (one for card in cards for one in topic.text(card.caption, CARD))
     beside = (_passage(topic, passage) for card in cards for passage in card.passages)
     social = (
         one for name, fields in video.social for one in topic.text(fields.values.description, name)
     )
-    of_page = chain(topic.text(facts.description, _PAGE), _lead(topic, title))
+    of_page = chain(topic.text(facts.description, PAGE), _lead(topic, title))
     if video.is_subject:
         yield from chain(social, of_page, beside)
         return
-    if title and title.source == _PAGE and not topic.is_home:
+    if title and title.source == PAGE and not topic.is_home:
         beside = (_after_summary(topic, text) for text in beside)
     yield from chain(beside, social)
     for text in of_page:
         # The page's text is about all of its videos, so the video's name goes before it.
         if (
             title
-            and title.source == _CARD
+            and title.source == CARD
             and not text.is_shared
             and not _repeats(text.text, title, topic)
         ):
@@ -165,8 +164,8 @@ def _lead(topic: Topic, title: Wording | None) -> Iterator[Wording]:
     lead = [text for text in topic.page.facts.lead if not _repeats(text, title, topic)]
     own = [text for text in lead if not topic.template.has_text(text)]
     if own:
-        yield Wording(" ".join(own[: 1 if len(own[0]) >= _SUMMARY else 2]), _PAGE)
-    yield from (Wording(text, _PAGE, is_shared=True) for text in lead if text not in own)
+        yield Wording(" ".join(own[: 1 if len(own[0]) >= _SUMMARY else 2]), PAGE)
+    yield from (Wording(text, PAGE, is_shared=True) for text in lead if text not in own)
 
 
 def _after_summary(topic: Topic, text: Wording) -> Wording:
@@ -184,7 +183,7 @@ def _after_summary(topic: Topic, text: Wording) -> Wording:
 
 def _passage(topic: Topic, paragraphs: list[str]) -> Wording:
     own = [text for text in paragraphs if not topic.template.has_text(text)]
-    return Wording(" ".join(own or paragraphs), _CARD, is_shared=not own)
+    return Wording(" ".join(own or paragraphs), CARD, is_shared=not own)
 
 
 def _repeats(text: str, title: Wording | None, topic: Topic) -> bool:
