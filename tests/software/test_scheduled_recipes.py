@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import re
 import subprocess
 import sys
 
@@ -17,6 +18,8 @@ from tests.support.reference import ROOT
 from tests.support.server import Answer
 
 [WORKFLOW] = blocks("GitHub Actions", "yaml")
+STEPS = yaml.safe_load(WORKFLOW)["jobs"]["crawl"]["steps"]
+SITEMAP = "public/video-sitemap.xml"
 
 
 class Host:
@@ -123,6 +126,104 @@ def test_a_static_site_is_submitted_after_its_deploy(site, serve, tmp_path):
     assert indexnow.take() == [f"{site.url}/a.html"]
 
 
+class Repository:
+    """A remote, a colleague's clone, and the job's shallow clone with a new sitemap in it."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self._shell("git init -q --bare -b main origin; git init -q -b main colleague")
+        self.push("README", "Knots")
+        self.push(SITEMAP, "old")
+        self._shell('git clone -q --depth 1 "file://$PWD/origin" job')
+        (folder / "job" / SITEMAP).write_text("crawled\n")
+
+    def push(self, name, text):
+        self._shell(self._pushing(name, text))
+
+    def push_during_the_jobs_pushes(self, times):
+        hook = self.folder / "job/.git/hooks/pre-push"
+        hook.write_text(
+            f'#!/bin/sh\nunset GIT_DIR; cd "$HOME"; echo >> pushes; n=$(wc -l < pushes)\n'
+            f'[ "$n" -gt {times} ] || {{ {self._pushing("README", "$n")}; }}\n'
+        )
+        hook.chmod(0o755)
+
+    def commit(self):
+        """Run the step Commit, as Actions does but without its pauses. Give its exit status."""
+        [step] = (step["run"] for step in STEPS if step.get("name") == "Commit")
+        return self._shell(f"sleep() {{ :; }}; cd job\n{step}", check=False).returncode
+
+    def file(self, name):
+        return self._shell(f"git -C origin show main:{name}").stdout.strip()
+
+    def subjects(self):
+        return self._shell("git -C origin log --format=%s main").stdout.splitlines()
+
+    def _pushing(self, name, text):
+        author = "-c user.name=Ann -c user.email=ann@example.org"
+        return (
+            f"cd colleague; mkdir -p public; echo {text} > {name}; git add .; "
+            f"git {author} commit -qm {text}; git push -q ../origin main"
+        )
+
+    def _shell(self, command, check=True):
+        env = {"HOME": str(self.folder), "PATH": os.environ["PATH"]}
+        return subprocess.run(
+            ["bash", "-ec", command],
+            cwd=self.folder,
+            env=env,
+            capture_output=True,
+            text=True,
+            check=check,
+        )
+
+
+@pytest.fixture
+def repository(tmp_path):
+    return Repository(tmp_path)
+
+
+@pytest.mark.parametrize(("name", "kept"), [("README", "edited"), (SITEMAP, "crawled")])
+def test_the_commit_lands_on_what_was_pushed_during_the_crawl(repository, name, kept):
+    repository.push(name, "edited")
+    assert repository.commit() == 0
+    assert (repository.file(SITEMAP), repository.file(name)) == ("crawled", kept)
+    assert repository.subjects() == ["Update the video sitemap", "edited", "old", "Knots"]
+
+
+def test_a_file_that_the_job_changed_elsewhere_is_no_hindrance(repository, tmp_path):
+    repository.push("LICENSE", "MIT")
+    (tmp_path / "job/README").write_text("Built")
+    assert repository.commit() == 0
+    assert (repository.file(SITEMAP), repository.file("README")) == ("crawled", "Knots")
+
+
+@pytest.mark.parametrize(("races", "lands"), [(4, True), (5, False)])
+def test_the_push_is_tried_five_times(repository, races, lands):
+    repository.push_during_the_jobs_pushes(races)
+    assert (repository.commit() == 0) is lands
+    assert repository.file(SITEMAP) == ("crawled" if lands else "old")
+    assert repository.file("README") == str(races)
+
+
+def test_a_sitemap_that_was_pushed_already_is_not_committed_again(repository):
+    repository.push(SITEMAP, "crawled")
+    assert repository.commit() == 0
+    assert repository.subjects() == ["crawled", "old", "Knots"]
+
+
+def test_a_re_run_starts_from_the_last_attempt_and_saves_under_a_key_of_its_own():
+    checkout, restore, save = (step["with"] for step in STEPS if "uses" in step)
+    assert checkout["ref"] == "${{ github.ref }}"
+    assert (restore["path"], restore["key"]) == (save["path"], save["key"])
+    assert re.findall(r"github\.(\w+)", save["key"]) == ["run_id", "run_attempt"]
+    assert restore["restore-keys"] == save["key"].partition("$")[0]
+
+
+def test_no_action_needs_node_20():
+    assert min(int(step["uses"].partition("@v")[2]) for step in STEPS if "uses" in step) >= 5
+
+
 def test_systemd_accepts_the_units(tmp_path):
     names = [tmp_path / "vidmap.service", tmp_path / "vidmap.timer"]
     for name, text in zip(names, blocks("systemd", "ini"), strict=True):
@@ -137,7 +238,7 @@ def test_the_workflow_passes_actionlint():
 def test_the_workflow_installs_from_a_git_url(tmp_path):
     if not (ROOT / ".git").exists():
         pytest.skip("needs a git clone")
-    install = yaml.safe_load(WORKFLOW)["jobs"]["crawl"]["steps"][1]["run"]
+    install = STEPS[1]["run"]
     pip = f"{sys.executable} -m pip install --no-deps --no-index --no-build-isolation -t {tmp_path}"
     env = os.environ | {"SOURCE": f"git+file://localhost{ROOT}"}
     run(install.replace("pipx install", pip), shell=True, env=env)
