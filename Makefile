@@ -6,13 +6,17 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # An editable install compiles nothing, and Python may be set not to keep what it compiles.
 COMPILE := -m compileall -q vidmap crawler pipelines exporters
 LOWEST ?= .venv-lowest
+NEWEST ?= .venv-newest
+# The newest Python that works. `.ci/run` reads this line.
+NEWEST_PYTHON := 3.14
 EXTRAS := render,media,remote,cluster,google
+QUICK_TOOLS := hypothesis openpyxl psutil pytest pytest-xdist
 # Tests that take seconds, and between them use each library.
 QUICK := tests/pipelines tests/crawler/extract tests/crawler/fetch tests/crawler/media/test_reading.py \
 	tests/crawler/render/test_auto.py tests/crawler/workers/test_cluster.py::test_tls \
 	tests/exporters/formats tests/exporters/read tests/vidmap/test_options.py
 
-.PHONY: demo test test-lowest lint bench
+.PHONY: demo test test-lowest test-newest lint bench
 
 demo: $(VENV)/.base
 	$(BIN)/python $(COMPILE)
@@ -27,6 +31,17 @@ test-lowest: $(LOWEST)/.installed
 	$(LOWEST)/bin/python $(COMPILE)
 	$(LOWEST)/bin/vidmap demo -o $(LOWEST)/demo >/dev/null
 	$(LOWEST)/bin/pytest -q -n auto --dist worksteal $(QUICK)
+
+# The same on the newest Python, with what pip gives a user today. So nothing is kept between runs.
+test-newest:
+	python$(NEWEST_PYTHON) -m venv --clear $(NEWEST)
+	$(NEWEST)/bin/python -m pip install --quiet --editable '.[$(EXTRAS)]' $(QUICK_TOOLS)
+	$(NEWEST)/bin/python $(COMPILE)
+	$(NEWEST)/bin/vidmap demo -o $(NEWEST)/demo >/dev/null
+	@ls $(NEWEST)/demo/video-thumbnails/*.jpg >/dev/null || { echo "The demo took no frame."; exit 1; }
+	@test "$$(grep -o '<video:video>' $(NEWEST)/demo/video-sitemap.xml | wc -l)" -eq 5 \
+		|| { echo "The demo did not list 5 videos."; exit 1; }
+	$(NEWEST)/bin/pytest -q -n auto --dist worksteal $(QUICK)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -52,5 +67,5 @@ $(LOWEST)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(LOWEST)
 	$(PYTHON) .ci/lowest_versions.py > $(LOWEST)/constraints.txt
 	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/constraints.txt \
-		--editable '.[$(EXTRAS)]' hypothesis openpyxl psutil pytest pytest-xdist
+		--editable '.[$(EXTRAS)]' $(QUICK_TOOLS)
 	@touch $@
