@@ -11,14 +11,21 @@ from tests.support.pages import add_videos, video_page
 from tests.support.server import Answer, redirect
 
 
-def watch(site, paths, seconds=0.0):
-    """Records when each request for `paths` came, and how many were in flight then."""
-    arrivals, in_flight, lock = [], set(), threading.Lock()
+def watch(site, paths, seconds=0.0, crowd=1):
+    """Records when each request for `paths` came, and how many were in flight then.
+
+    None is answered until `crowd` have been in flight together, however slowly they are sent.
+    """
+    arrivals, in_flight, lock, gathered = [], set(), threading.Lock(), threading.Event()
 
     def answer(hit):
         with lock:
             in_flight.add(hit.path)
             arrivals.append((time.monotonic(), len(in_flight)))
+            if len(in_flight) >= crowd:
+                gathered.set()
+        gathered.wait(20)
+        gathered.set()
         time.sleep(seconds)
         in_flight.discard(hit.path)
         return video_page(hit.path[3:])
@@ -50,7 +57,7 @@ def test_a_forbidden_robots_file_allows_everything(crawl, site):
 
 
 def test_at_most_eight_requests_are_in_flight(crawl, site):
-    arrivals = watch(site, add_videos(site, 40), 0.1)
+    arrivals = watch(site, add_videos(site, 40), 0.1, crowd=2)
     crawl()
     assert 1 < max(count for _, count in arrivals) <= 8
 
@@ -60,9 +67,12 @@ def test_at_most_eight_requests_are_in_flight(crawl, site):
 )
 def test_requests_are_spaced(crawl, site, robots, flags):
     arrivals = watch(site, add_videos(site, 7))
+    # A request may be noticed late, but no page is asked for before the sitemap is answered.
+    began = []
+    site["/sitemap.xml"] = lambda hit: began.append(time.monotonic()) or Answer("", 404)
     site["/robots.txt"] = robots
     crawl(*flags)
-    assert arrivals[-1][0] - arrivals[0][0] > 0.9
+    assert [at - began[0] >= 0.2 * place for place, (at, _) in enumerate(arrivals)] == [True] * 7
 
 
 def test_retry_after_holds_back_the_whole_host(crawl, site):
@@ -111,7 +121,7 @@ def test_a_site_that_asks_for_a_day_is_left_alone(crawl, site):
 
 
 def test_a_site_reached_by_a_redirect_has_a_sites_pace(vidmap, site, serve, out):
-    arrivals = watch(site, add_videos(site, 40), 0.1)
+    arrivals = watch(site, add_videos(site, 40), 0.1, crowd=5)
     former = serve()
     former.fallback = lambda hit: redirect(site.url + hit.path)
     vidmap("crawl", former.url, "-o", out, "--no-check")

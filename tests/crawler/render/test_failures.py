@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import threading
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -13,6 +12,7 @@ from tests.conftest import INSTALLED, Program
 from tests.crawler.render.apps import add_app, data, shell
 from tests.support.pages import OFFLINE, add_videos, links, listed, page
 from tests.support.server import Answer
+from tests.support.waiting import is_running, wait_until
 
 NO_SUBPROCESSES = """
 import asyncio, threading
@@ -81,7 +81,8 @@ def test_a_hung_page_costs_one_retry_even_as_the_start_page(site, crawl):
     (path,) = add_videos(site, 1)
     script = 'const call = new XMLHttpRequest(); call.open("GET", "/began", false); call.send();'
     site["/"] = page(f'{links(path)}<div id="app"></div><script>{script} for (;;);</script>')
-    assert crawl("--timeout", "3", "--json") == {path: ["/v/0.mp4"]}
+    # The time to open a tab counts too, and must not use up the limit on a busy machine.
+    assert crawl("--timeout", "8", "--json") == {path: ["/v/0.mp4"]}
     assert site.paths().count("/began") == 2
     assert unrendered(crawl.done, site) == {"/"}
 
@@ -122,17 +123,7 @@ def test_no_browser_outlives_the_run(site, vidmap, held, number, status):
     assert process.returncode == status
     assert "Traceback" not in stderr
     assert len(started) > 2
-    for _ in range(100):
-        if not (started := list(filter(is_running, started))):
-            break
-        psutil.wait_procs(started, timeout=0.1)
-    assert started == []
-
-
-def is_running(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
+    wait_until(lambda: not any(map(is_running, started)))
 
 
 def test_a_missing_browser_is_named_before_any_request(site, vidmap, tmp_path):

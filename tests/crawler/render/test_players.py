@@ -134,9 +134,10 @@ def test_inspect_renders_a_saved_file(vidmap, tmp_path):
 
 def test_a_call_that_never_ends_does_not_hide_a_player(site, crawl):
     released = threading.Event()
-    site["/news"] = lambda hit: released.wait(60) and Answer()
+    site["/news"] = lambda hit: released.wait(600) and Answer()
     site["/"] = shell('fetch("/news"); setTimeout(() => show("a"), 2000)')
     try:
-        assert crawl(timeout=25) == {"/": ["/v/a.mp4"]}
+        # A run that waited for the call to time out would be killed first.
+        assert crawl("--timeout", 600, timeout=120) == {"/": ["/v/a.mp4"]}
     finally:
         released.set()

@@ -1,9 +1,11 @@
 import random
 import resource
 import signal
+import sqlite3
 import threading
 import time
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
@@ -13,6 +15,11 @@ from tests.support.pages import OFFLINE, add_videos, contents, listed, video_pag
 def wait_until(condition, process):
     while not condition() and process.poll() is None:
         time.sleep(0.001)
+
+
+def pages_saved(state):
+    with closing(sqlite3.connect(state)) as db:
+        return db.execute("SELECT count(*) FROM pages").fetchone()[0]
 
 
 def test_twenty_kills_end_as_an_unbroken_run_does(vidmap, site, out, tmp_path):
@@ -51,13 +58,16 @@ def test_twenty_kills_end_as_an_unbroken_run_does(vidmap, site, out, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_resumes(vidmap, site, out, number):
+def test_an_interrupted_run_resumes(vidmap, site, out, tmp_path, number):
     paths = add_videos(site, 100)
     release = threading.Event()
-    site["/w/60"] = lambda hit: release.wait(60) and video_page(60)
-    command = ("crawl", site.url, "-o", out, *OFFLINE)
+    site["/w/60"] = lambda hit: release.wait(120) and video_page(60)
+    command = ("crawl", site.url, "-o", out, "--timeout", 120, *OFFLINE)
     process = vidmap.start(*command)
-    wait_until(lambda: "/w/99" in site.paths(), process)
+    wait_until(lambda: set(site.paths()) >= set(paths), process)
+    [state] = (tmp_path / "state").rglob("*.sqlite")
+    # The start page, and all others but the one that is held.
+    wait_until(lambda: pages_saved(state) >= len(paths), process)
 
     for rival in (("--state", "other.sqlite"), ("-o", "other")):
         assert f"pid {process.pid}" in vidmap(*command, *rival, status=3).stderr

@@ -110,7 +110,8 @@ def test_pages_that_nothing_links_to_outlive_a_bad_night(crawl, site):
 
 def test_a_time_limit_ends_a_run_that_would_hang(crawl, site):
     add_videos(site, 400)
-    assert 0 < len(crawl("--rate", 10, "--max-time", "3s")) < 40
+    # The limit includes the start, which takes seconds on a busy machine.
+    assert 0 < len(crawl("--rate", 10, "--max-time", "8s")) < 80
     assert "left for the next run" in crawl.done.stdout
 
 

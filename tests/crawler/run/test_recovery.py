@@ -111,6 +111,7 @@ def test_a_changed_page_goes_first_whichever_sitemap_says_so(crawl, site):
         *((site.url + path, "2024-05-01") for path in paths[:-1]),
         (site.url + paths[-1], "2024-06-01"),
     )
-    crawl("--trust-lastmod")
+    # Requests that are sent together may arrive in any order.
+    crawl("--trust-lastmod", "--concurrency", 1)
     changed, _sample = (path for path in site.paths() if path in paths)
     assert changed == paths[-1]

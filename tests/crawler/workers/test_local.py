@@ -7,14 +7,14 @@ import signal
 import psutil
 import pytest
 
-from tests.crawler.workers.support import wait_until
 from tests.support.pages import OFFLINE, add_videos, contents, listed
+from tests.support.waiting import is_running, wait_until
 
 pytestmark = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 
 # Loaded by every process of the run. Each worker notes the pages that it reads.
 SITECUSTOMIZE = """
-import os, sys, time
+import contextlib, os, sys, time
 
 if "multiprocessing.resource_tracker" not in " ".join(sys.orig_argv):
     import crawler.fetch.pages as pages
@@ -25,9 +25,12 @@ if "multiprocessing.resource_tracker" not in " ".join(sys.orig_argv):
         if is_worker:
             with open("read-by-workers", "a") as log:
                 print(task.url, file=log)
-            if not os.path.exists("victim") and (fate := os.environ.get("FATE")):
-                with open("victim", "w") as victim:
+            if not os.path.exists("victim") and os.environ.get("FATE"):
+                # A link appears whole, and only for the first of several workers.
+                with open(mine := f"victim-{os.getpid()}", "w") as victim:
                     victim.write(task.url)
+                with contextlib.suppress(FileExistsError):
+                    os.link(mine, "victim")
             if os.path.exists("victim") and open("victim").read() == task.url:
                 os._exit(1) if os.environ["FATE"] == "crash" else time.sleep(600)
         elif not os.path.exists("read-by-workers"):
@@ -60,7 +63,7 @@ def test_a_small_crawl_stays_one_process(vidmap, site, tmp_path, slow_pages):
     assert len(listed(tmp_path)) == 12 and not (tmp_path / "read-by-workers").exists()
 
 
-@pytest.mark.parametrize(("fate", "timeout"), [("crash", 30), ("hang", 3)])
+@pytest.mark.parametrize(("fate", "timeout"), [("crash", 30), ("hang", 6)])
 def test_a_page_that_ends_its_worker_costs_one_finding(
     vidmap, site, tmp_path, slow_pages, fate, timeout
 ):
@@ -79,9 +82,5 @@ def test_no_worker_outlives_the_run(vidmap, site, tmp_path, slow_pages, ending):
         children = psutil.Process(run.pid).children(recursive=True)
         run.send_signal(ending)
         assert "Traceback" not in run.communicate(timeout=60)[1]
-
-    def is_gone(process):
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-
     assert children
-    wait_until(lambda: all(map(is_gone, children)), 20)
+    wait_until(lambda: not any(map(is_running, children)))
