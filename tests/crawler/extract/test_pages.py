@@ -68,7 +68,9 @@ def test_header_directives_for_other_agents_do_not_count():
 HOSTILE = {
     "nesting": "<div>" * 200_000,
     "links": '<a href="/x">x</a>' * 1_000_000,
-    "json-ld": '<script type="application/ld+json">' + "[" * 100_000 + "]" * 100_000 + "</script>",
+    # A block that names no video is only checked for syntax, as deep as the interpreter allows.
+    "json-ld": '<script type="application/ld+json">{"@type":"VideoObject","a":'
+    + ("[" * 100_000 + "]" * 100_000 + "}</script>"),
     "data": "<script>" + '{"video":' * 100_000 + '"/a.mp4"</script>',
     "attributes": "<iframe " + " ".join(f"a{n}=1" for n in range(5_000)) + ">",
     "array": "<script>video = [" + '"/a.mp4",' * 30_000 + "]</script>",
