@@ -20,6 +20,10 @@ _OPTIONS = {
     "protocol_whitelist": "none",
     "probesize": str(2**19),
 }
+# Before version 19, PyAV fails on a title that is not UTF-8 unless it is told otherwise.
+_LENIENCE: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 _READ_BYTES = 2**16
 # Limits on work are counted, not timed, so that a busy machine picks the same frame.
 _OPENING_PIXELS = 600 * 1280 * 720
@@ -40,7 +44,7 @@ def find_still(file: Any, may_seek: bool) -> Still | Failure:
 def _open(file: Any) -> InputContainer:
     file.seek(0)
     container: InputContainer = av.open(
-        file, "r", container_options=_OPTIONS, buffer_size=_READ_BYTES, metadata_errors="ignore"
+        file, "r", container_options=_OPTIONS, buffer_size=_READ_BYTES, **_LENIENCE
     )
     return container
 

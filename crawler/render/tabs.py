@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
+import loky
 from w3lib.encoding import html_to_unicode
 
 from crawler.net.session import Session
@@ -29,7 +29,7 @@ _TABS_PER_CORE = 2
 class Tabs:
     def __init__(self, relay: Relay, session: Session) -> None:
         self.relay = relay
-        self.most = min(session.options.concurrency, _TABS_PER_CORE * (os.cpu_count() or 1))
+        self.most = min(session.options.concurrency, _TABS_PER_CORE * loky.cpu_count())
         self._session = session
         self._executable = find_chromium(session.options.browser)
         self._started: tuple[BrowserLoop, Chromium] | None = None

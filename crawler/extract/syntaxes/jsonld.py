@@ -101,10 +101,9 @@ def _data(block: _Block) -> object:
     if not block.is_valid:
         return _repaired(block.text)
     with suppress(ValueError):
+        data = msgspec.json.decode(block.text)
         # Templates sometimes encode a block twice.
-        if block.text[0] == '"':
-            return _repaired(msgspec.json.decode(block.text))
-        return extruct_readers.json_ld(block.text)
+        return _repaired(data) if isinstance(data, str) else data
     return None
 
 
