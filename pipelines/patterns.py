@@ -6,12 +6,13 @@ expression for the path and query. Percent escapes make no difference.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 from urllib.parse import unquote
 
 from pipelines.errors import UsageError
+from pipelines.model.fault import Fault
 from pipelines.urls import bare_host, host_of, path_and_query, path_of, query_of
 
 T = TypeVar("T")
@@ -75,6 +76,28 @@ class UrlPattern:
                 return False
             at = found + len(piece)
         return text.endswith(last, at)
+
+
+class Exclusions:
+    """The pages that `--include` and `--exclude` leave out."""
+
+    def __init__(self, include: Sequence[str], exclude: Sequence[str]) -> None:
+        self._given = [*(("--include", x) for x in include), *(("--exclude", x) for x in exclude)]
+        self._include = [UrlPattern(pattern, prefix=True) for pattern in include]
+        self._exclude = [UrlPattern(pattern, prefix=True) for pattern in exclude]
+
+    def __call__(self, url: str) -> bool:
+        if any(pattern.matches(url) for pattern in self._exclude):
+            return True
+        return bool(self._include) and not any(pattern.matches(url) for pattern in self._include)
+
+    def unmatched(self, urls: Iterable[str]) -> list[Fault]:
+        """Report each pattern that matches none of the site's pages."""
+        waiting = list(zip([*self._include, *self._exclude], self._given, strict=True))
+        for url in urls if waiting else ():
+            if not (waiting := [each for each in waiting if not each[0].matches(url)]):
+                break
+        return [Fault("pattern-unmatched", f"{flag} {text}") for _, (flag, text) in waiting]
 
 
 class PatternMap(Generic[T]):

@@ -1,7 +1,7 @@
 """The `[[selector]]` rules of the settings file, which say where on a page each field is."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -20,10 +20,13 @@ _FIELDS = {
 # Scrapy's way to name the part of an element that is wanted.
 _PART = re.compile(r"::(?:text|attr\(\s*([\w:.-]+)\s*\))\s*$")
 
+# Browsers add this element to a table that lacks it, so a selector copied from one names it.
+_TBODY = re.compile(r"(?:\s*>\s*|\s+)tbody(?::nth-[\w-]+\(\d\))?(?![\w.#:\[-])")
+
 
 class Selector(NamedTuple):
     field: str
-    find: etree.XPath
+    find: Callable[[Any], Any]
     # The attribute that holds the value. Without one, the element's usual value is read.
     attribute: str | None
     # The rule's pattern, field and CSS as written. Stored pages name it by this.
@@ -46,12 +49,16 @@ class Selectors:
             for selector in selectors
         ]
 
-    def unmatched(self, matched: set[str]) -> Iterator[Fault]:
-        """Report each selector whose name is not among those that gave some page a value."""
-        for _, selectors in self._rules:
-            for selector in selectors:
-                if selector.name not in matched:
-                    yield Fault("selector-unmatched", selector.where, selector.name)
+    def unmatched(self, matched: set[str], url: str | None = None) -> Iterator[Fault]:
+        """Report each selector whose name is not among those that gave some page a value.
+
+        Given a page, report only those that apply to it or, if none does, all.
+        """
+        applying = self.for_page(url) if url else []
+        for selector in applying or (each for _, selectors in self._rules for each in selectors):
+            if selector.name not in matched:
+                why = ", a pattern that does not match this page" * bool(url and not applying)
+                yield Fault("selector-unmatched", selector.where, selector.name + why)
 
 
 def _rule(rule: Mapping[str, Any], number: int) -> tuple[UrlPattern, list[Selector]]:
@@ -83,10 +90,15 @@ def _selector(where: str, page: str, key: str, css: object, line: int | None) ->
         raise UsageError(f"{setting} must be a CSS selector in quotes.")
     part = _PART.search(css)
     try:
-        find = etree.XPath(HTMLTranslator().css_to_xpath(_PART.sub("", css)))
+        written = _PART.sub("", css)
+        without_tbody = _TBODY.sub("", re.sub(r"^\s*tbody\b", "table", written))
+        find, otherwise = (
+            etree.XPath(HTMLTranslator().css_to_xpath(each)) for each in (written, without_tbody)
+        )
         # A namespace prefix is found to be wrong only when the selector is used.
         find(etree.Element("html"))
     except (SelectorError, etree.XPathError, ValueError) as error:
         raise UsageError(f"{setting}, {css!r}, is not a valid CSS selector: {error}.") from error
     attribute = part[1].lower() if part and part[1] else None
-    return Selector(field, find, attribute, f"{key} = {css!r} on {page}", where)
+    search = find if written == without_tbody else lambda root: find(root) or otherwise(root)
+    return Selector(field, search, attribute, f"{key} = {css!r} on {page}", where)

@@ -1,31 +1,31 @@
-"""Read the tables in a CSV file or a workbook, however it was saved. Every cell becomes text."""
+"""Read the tables in a CSV file or a workbook, however it was saved. A cell is what it shows."""
 
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from pipelines.errors import UsageError
+from lxml import etree
 
-MAX_BYTES = 100 * 2**20
+from pipelines.errors import UsageError
+from pipelines.user_files import ZIP_DAMAGE, decoded, is_workbook, kind_of_content
+from pipelines.workbooks import LINK_MARK, as_shown
+
 # A header may have this many title rows above it.
 FIRST_ROWS = 50
 
-_MAX_UNZIPPED_BYTES = 5 * MAX_BYTES
 _SEPARATORS = ",;\t|"
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_ASCII_CELL = re.compile(rb"(?<![^,;\t\r\n])[ -+\--:<-~]*+(?:[,;\t\r\n]|\Z)")
-# How much surer chardet must be of its first reading than of any other, found by trial on short
-# titles in nineteen languages.
-_CLEAR_LEAD = 0.01
-_ENOUGH_SIGNS = 5
+
+
+class Link(str):
+    """A workbook's cell that links to a URL. Its text is its label."""
+
+    target: str
 
 
 class Line(NamedTuple):
@@ -52,26 +52,33 @@ def regularity(rows: list[list[str]]) -> int:
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
-def read_tables(path: Path, score: Score = regularity) -> list[Table]:
-    """Give a CSV file's one table, or a workbook's visible sheets. Raises `UsageError`."""
-    try:
-        with path.open("rb") as file:
-            return tables_in(file.read(MAX_BYTES + 1), str(path), score)
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-
-
 def tables_in(data: bytes, name: str, score: Score = regularity) -> list[Table]:
-    """`read_tables` for a file's content."""
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{name} is over {MAX_BYTES >> 20} MB. Keep only the rows that you need.")
+    """Give a CSV file's one table, or a workbook's visible sheets. Raises `UsageError`."""
     if is_workbook(data):
         return _sheets(data, name)
-    return [text_table(_decoded(data, name), name, score)]
+    if kind := kind_of_content(data):
+        raise UsageError(f"{name} seems to be {kind}, not a table. Give a CSV file or a workbook.")
+    return [text_table(decoded(data, name), name, score)]
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLD_EXCEL))
+def address_in(cell: str) -> str:
+    """Give the URL that a cell means: the one that it shows, or else the one that it links to."""
+    is_label = isinstance(cell, Link) and not cell.lower().startswith(("http://", "https://", "/"))
+    return cell.target if isinstance(cell, Link) and is_label else cell
+
+
+def kind_of_table(rows: list[list[str]]) -> str | None:
+    """Name the tables that people most often give in place of another."""
+    if any(sum(map(_is_figure, row)) >= 3 and any("%" in c for c in row) for row in rows):
+        return "a report of clicks or visits, such as Search Console's Performance report"
+    if any("last crawled" in map(str.lower, row) for row in rows):
+        is_video = any("video" in cell.lower() for cell in rows[0])
+        return f"Search Console's {'Video' if is_video else 'Page'} indexing report"
+    return None
+
+
+def _is_figure(cell: str) -> bool:
+    return re.fullmatch(r"\d[\d.,\s]*%?", cell) is not None
 
 
 def text_table(text: str, name: str, score: Score = regularity) -> Table:
@@ -82,46 +89,6 @@ def text_table(text: str, name: str, score: Score = regularity) -> Table:
 
     separator = max(_SEPARATORS, key=lambda candidate: score(first_rows(candidate)))
     return Table(name, _text_lines(text, separator, name), separator)
-
-
-def _decoded(data: bytes, name: str) -> str:
-    # Cells in ASCII say nothing about the encoding, and would drown the few that do.
-    encoding = _encoding_of(_ASCII_CELL.sub(b"", data))
-    with suppress(UnicodeDecodeError):
-        if encoding:
-            return data.decode(encoding)
-    raise UsageError(
-        f"{name} is not all UTF-8, and its encoding cannot be told. "
-        "Save it as 'CSV UTF-8', or as a workbook."
-    )
-
-
-def _encoding_of(sample: bytes) -> str | None:
-    """Give chardet's guess, unless there is reason to doubt it."""
-    from chardet import EncodingEra, detect_all
-
-    guesses = detect_all(
-        sample,
-        ignore_threshold=True,
-        encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_MAC | EncodingEra.LEGACY_ISO,
-        no_match_encoding="utf-8",
-        max_bytes=MAX_BYTES,
-    )
-    confidence = {guess["encoding"] or "utf-8": guess["confidence"] for guess in guesses}
-    best, *others = confidence
-    if best.lower().startswith("utf"):
-        return best
-    text = sample.decode(best, "replace")
-    rival = next((other for other in others if sample.decode(other, "replace") != text), "")
-    signs = [sign for sign in sample.decode(errors="replace") if not sign.isascii()]
-    doubts = (
-        confidence[best] - confidence.get(rival, 0) < _CLEAR_LEAD,
-        # UTF-8 with a row from another file.
-        signs.count("\ufffd") < len(signs) / 2,
-        # A few accented letters fit most alphabets.
-        0 < len(signs) < _ENOUGH_SIGNS and text != sample.decode("cp1252", "replace"),
-    )
-    return None if any(doubts) else best
 
 
 def _text_lines(text: str, separator: str, name: str) -> Iterator[Line]:
@@ -141,30 +108,34 @@ def _sheets(data: bytes, name: str) -> list[Table]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        if data.startswith(_ZIP) and _unzipped_size(data) > _MAX_UNZIPPED_BYTES:
-            raise UsageError(f"{name} unzips to over {_MAX_UNZIPPED_BYTES >> 20} MB.")
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(as_shown(data, name)))
         # The library cannot tell an OpenDocument file's merged cells.
         merged = b"opendocument.spreadsheet" not in data[:100]
         sheets = [
-            workbook.get_sheet_by_name(sheet.name, load_merged_cells=merged)
+            workbook.get_sheet_by_name(
+                sheet.name, load_merged_cells=merged, load_hyperlinks=b"xl/workbook.xml" in data
+            )
             for sheet in workbook.sheets_metadata
             if (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, etree.XMLSyntaxError, *ZIP_DAMAGE) as error:
         raise UsageError(
             f"{name} cannot be read as a workbook: {error}. Save it again, as .xlsx or 'CSV UTF-8'."
         ) from error
     return [Table(sheet.name, _sheet_lines(sheet, name, merged)) for sheet in sheets]
 
 
-def _unzipped_size(data: bytes) -> int:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return sum(member.file_size for member in archive.infolist())
-
-
 def _sheet_lines(sheet: Any, name: str, merged: bool) -> Iterator[Line]:
+    from python_calamine import CalamineError
+
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    with suppress(CalamineError):
+        for link in sheet.hyperlinks:
+            (top, left), (bottom, _) = link.range
+            for row in rows[top : bottom + 1] if link.target else ():
+                row[left : left + 1] = [
+                    f"{_as_text(label)}{LINK_MARK}{link.target}" for label in row[left : left + 1]
+                ]
     # A cell that is merged down a column shows its value to each of those rows.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if merged else ():
         for row in rows[top + 1 : bottom + 1]:
@@ -177,6 +148,11 @@ def _sheet_lines(sheet: Any, name: str, merged: bool) -> Iterator[Line]:
 def _as_text(value: Any) -> str:
     """Write a workbook's value as a CSV file would hold it."""
     match value:
+        case str() if LINK_MARK in value:
+            label, target, *_ = value.split(LINK_MARK)
+            link = Link(label.strip())
+            link.target = target.strip()
+            return link
         case str():
             return value.strip()
         case float():

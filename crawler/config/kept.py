@@ -35,7 +35,7 @@ def settings_of(options: Options) -> dict[str, Any]:
     """Give the shaping options that are set, as plain data that holds in any working folder."""
     settings = {name: getattr(options, name) for name in SHAPING if _is_set(options, name)}
     if options.overrides:
-        settings["overrides"] = str(Path(options.overrides).absolute())
+        settings["overrides"] = [str(Path(each).absolute()) for each in options.overrides]
     if options.sitemap:
         settings["sitemap"] = [
             str(Path(each).absolute()) if "://" not in each and Path(each).is_file() else each
@@ -75,7 +75,9 @@ def missing_settings(options: Options, earlier: Setup, names: Iterable[str]) -> 
 def with_settings(options: Options, settings: Mapping[str, Any], earlier: Setup) -> Options:
     """Add an earlier run's settings. Each remembers the file that it came from."""
     values: dict[str, Any] = {
-        name: tuple(value) if isinstance(getattr(_DEFAULTS, name), tuple) else value
+        name: tuple([value] if isinstance(value, str) else value)
+        if isinstance(getattr(_DEFAULTS, name), tuple)
+        else value
         for name, value in settings.items()
     }
     sources = {name: earlier.sources.get(name, "") for name in settings}

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from crawler.config.options import PATH, SPECS, Options
+from crawler.config.options import PATH, SPECS, Options, Spec
 from pipelines.errors import UsageError
 
 DEFAULT_FILE = Path("vidmap.toml")
@@ -92,7 +92,9 @@ def _from_file(path: Path) -> dict[str, Any]:
         rule["line"] = _lines_of(list(rule), header)
     settings = _converted(table, str(path))
     for name, value in settings.items():
-        if SPECS[name].type is PATH and "://" not in value:
+        if SPECS[name].type is PATH and SPECS[name].separator:
+            settings[name] = tuple(str(path.parent / each) for each in value)
+        elif SPECS[name].type is PATH and "://" not in value:
             settings[name] = str(path.parent / value)
     return settings | tables
 
@@ -152,10 +154,14 @@ def _convert(name: str, value: Any) -> Any:
     if spec.separator:
         texts = value if isinstance(value, list | tuple) else [value]
         parts = (part.strip() for text in texts for part in re.split(spec.separator, str(text)))
-        return tuple(spec.type(part) for part in dict.fromkeys(parts) if part)
+        return tuple(_one(spec, part) for part in dict.fromkeys(parts) if part)
     if isinstance(value, timedelta):
         value = f"{value.total_seconds():f}"
-    converted = spec.type(str(value))
+    return _one(spec, str(value))
+
+
+def _one(spec: Spec, text: str) -> Any:
+    converted = spec.type(text)
     return os.path.expanduser(converted) if spec.type is PATH else converted  # noqa: PTH111
 
 

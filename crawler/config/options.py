@@ -123,6 +123,8 @@ _running = partial(option, "State and settings")
 
 PATH = click.Path()
 LINES = r"\n"
+# People also type several paths on one line.
+PATTERNS = r"\n|(?:[,;] *| +)(?=/|https?://)"
 WORDS = r"[\s,;]+"
 
 WALKS = "crawl audit"
@@ -171,8 +173,13 @@ class Options:
         separator=WORDS,
     )
     force: bool = _output(False, "Publish although the guard objects.", WRITES)
-    overrides: str | None = _content(
-        None, "A CSV or Excel file of corrections, rights and exclusions.", DECIDES, PATH, "FILE"
+    overrides: tuple[str, ...] = _content(
+        (),
+        "A CSV or Excel file of corrections, rights and exclusions. Repeatable.",
+        DECIDES,
+        PATH,
+        "FILE",
+        separator=LINES,
     )
     state: str | None = _running(
         None,
@@ -187,10 +194,14 @@ class Options:
         "Visit and list only these pages. Repeatable.",
         DECIDES,
         metavar="PATTERN",
-        separator=LINES,
+        separator=PATTERNS,
     )
     exclude: tuple[str, ...] = _content(
-        (), "Neither visit nor list these. Repeatable.", DECIDES, metavar="PATTERN", separator=LINES
+        (),
+        "Neither visit nor list these. Repeatable.",
+        DECIDES,
+        metavar="PATTERN",
+        separator=PATTERNS,
     )
     sitemap: tuple[str, ...] = _crawling(
         (),
@@ -311,8 +322,13 @@ class Options:
         Endpoint(),
         "URL",
     )
-    search_console_export: str | None = _engines(
-        None, "A download of Search Console's Video indexing report.", "audit", PATH, "FILE"
+    search_console_export: tuple[str, ...] = _engines(
+        (),
+        "A download of Search Console's Video indexing report. Repeatable.",
+        "audit",
+        PATH,
+        "FILE",
+        separator=LINES,
     )
     fail_on: str | None = _reporting(
         None,

@@ -27,7 +27,7 @@ def without_url_secrets(options: Options, target: Target) -> tuple[Options, Targ
 
 
 def _split_sitemap(given: str, site: str | None) -> tuple[str, UrlSecret | None]:
-    if "://" not in given and Path(given).is_file():
+    if is_local(given):
         return given, None
     # A sitemap may be named by its path on the site.
     is_path = given.startswith("/") and not given.startswith("//")
@@ -35,3 +35,8 @@ def _split_sitemap(given: str, site: str | None) -> tuple[str, UrlSecret | None]
         raise UsageError(f"The sitemap {safe_to_show(given)} is neither a file nor a URL.")
     plain, secret = split_secrets((is_path and absolute(given, site)) or given, for_sitemaps=True)
     return (plain, secret) if secret else (given, None)
+
+
+def is_local(sitemap: str) -> bool:
+    """Tell whether `--sitemap` names a file or an unzipped download, and not a URL."""
+    return "://" not in sitemap and sitemap != "/" and Path(sitemap).exists()

@@ -32,6 +32,10 @@ _NO_PUBLIC_NAME = re.compile(r"(?:localhost|[\d.]+|\[.*\])(?::\d+)?")
 _GOOGLEBOTS = {Kind.THUMBNAIL: robots.THUMBNAIL_AGENTS, Kind.MEDIA: (robots.GOOGLEBOT_VIDEO,)}
 _BLOCKED: dict[Kind, RuleId] = {Kind.THUMBNAIL: "thumbnail-blocked", Kind.MEDIA: "media-blocked"}
 _NOINDEX: dict[Kind, RuleId] = {Kind.THUMBNAIL: "thumbnail-noindex", Kind.MEDIA: "media-noindex"}
+_NEEDS_REFERER: dict[Kind, RuleId] = {
+    Kind.THUMBNAIL: "thumbnail-needs-referer",
+    Kind.MEDIA: "media-needs-referer",
+}
 
 
 def is_allowed(kind: Kind, url: str, session: Session) -> bool:
@@ -41,11 +45,12 @@ def is_allowed(kind: Kind, url: str, session: Session) -> bool:
     return session.may_request(session.scope.request_url(url))
 
 
-def request_for_bytes(
-    url: str, referer: str | None, limit: int, offset: int | None
-) -> FetchRequest:
-    """Request at most `limit` bytes of a file. With no offset, no Range header is sent."""
-    headers = _headers(referer) | {"Accept-Encoding": "identity"}
+def request_for_bytes(url: str, limit: int, offset: int | None) -> FetchRequest:
+    """Request at most `limit` bytes of a file, with no Referer, as Googlebot does.
+
+    With no offset, no Range header is sent.
+    """
+    headers = {"Accept": "*/*", "Accept-Encoding": "identity"}
     if offset is not None:
         headers["Range"] = f"bytes={offset}-{offset + limit - 1}"
     return FetchRequest(url, headers, limit, head_only=True)
@@ -113,30 +118,40 @@ class Checker:
                 # A name may resolve otherwise for Google, but these cannot.
                 return Check(State.OK, Fault("private-url", url))
             return Check(State.UNKNOWN, fault)
-        request = request_for_bytes(url, task.referer, _FIRST_BYTES[task.kind], 0)
+        request = request_for_bytes(url, _FIRST_BYTES[task.kind], 0)
         response = await self._client.follow(request)
         if response.fault:
             return _unchecked(url, response.fault)
         if response.url != url and (agent := await self._agent_shut_out(task.kind, response.url)):
             detail = f"it leads to {response.url}, closed to {agent}"
             return Check(State.BROKEN, Fault(_BLOCKED[task.kind], url, detail))
+        if response.status == 403 and await self._works_with_referer(request, task):
+            return Check(State.OK, Fault(_NEEDS_REFERER[task.kind], url))
         check = read_response(task.kind, url, response)
         if check.state is not State.OK or check.fault:
             return check
         if task.kind is Kind.THUMBNAIL and may_be_transparent(response.body):
-            check.fault = transparency_fault(url, await self._whole_image(task, response))
+            check.fault = transparency_fault(url, await self._whole_image(response))
         if not check.fault and self._is_noindex(response):
             check.fault = Fault(_NOINDEX[task.kind], url, "is sent with X-Robots-Tag: noindex")
         return check
+
+    async def _works_with_referer(self, refused: FetchRequest, task: Task) -> bool:
+        """Tell hotlink protection, which shuts Google out, from a refusal of vidmap alone."""
+        page = self._session.scope.request_url(task.referer) if task.referer else None
+        # A staging site's address is not for other hosts to see.
+        referer = page if page and host_of(page) == host_of(refused.url) else task.referer
+        refused.headers |= _headers(referer)
+        return (await self._client.follow(refused)).status in (200, 206)
 
     async def _agent_shut_out(self, kind: Kind, url: str) -> str | None:
         rules = robots.rules_of((await self.robots(url)).text)
         return next((agent for agent in _GOOGLEBOTS[kind] if not rules.allows(url, agent)), None)
 
-    async def _whole_image(self, task: Task, start: FetchResult) -> bytes:
+    async def _whole_image(self, start: FetchResult) -> bytes:
         if len(start.body) < _FIRST_BYTES[Kind.THUMBNAIL]:
             return start.body
-        request = request_for_bytes(start.url, task.referer, MAX_IMAGE_BYTES, None)
+        request = request_for_bytes(start.url, MAX_IMAGE_BYTES, None)
         return (await self._client.follow(request)).body
 
     def _is_noindex(self, response: FetchResult) -> bool:

@@ -4,14 +4,17 @@ from crawler.net.client import SITE_PATIENCE
 from pipelines.errors import RunError
 from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
+from pipelines.model.fetch import TRANSIENT
 from pipelines.urls import host_of
 
 _OWN_AUTHORITY = "name your own authority in SSL_CERT_FILE."
+_PROXY = "Check the credentials in https_proxy and http_proxy, or name the host in no_proxy."
 # By the cause of the failure, or else by the response's status.
 _NEXT_STEPS: dict[Cause | int, str] = {
     401: "Set VIDMAP_AUTH to the right user:password. It goes only to the host named.",
     403: "Allow vidmap's user agent on the site, or give credentials.",
-    404: "Check the URL.",
+    407: _PROXY,
+    Cause.PROXY_REFUSED: _PROXY,
     Cause.PRIVATE_ADDRESS: "Name that address yourself, or pass --allow-private.",
     Cause.REDIRECT_LOOP: "If the site needs a cookie, give it with --cookie.",
     Cause.CERTIFICATE_EXPIRED: "Renew it, or correct this machine's clock.",
@@ -23,7 +26,9 @@ _NEXT_STEPS: dict[Cause | int, str] = {
 
 class Unreachable(RunError):
     def __init__(self, url: str, problem: str, cause: Cause | int) -> None:
-        step = _NEXT_STEPS.get(cause, "Check the URL, or try again later.")
+        may_pass = cause in TRANSIENT or cause == 200
+        usual = "Check the URL, or try again later." if may_pass else "Check the URL."
+        step = _NEXT_STEPS.get(cause, usual)
         super().__init__(f"Cannot fetch {url}: met {problem}. {step}")
         self.cause = cause
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from crawler.config.scope import Scope
+from crawler.config.seeds import is_local
 from crawler.net.client import Client
 from crawler.net.messages import MAX_SITEMAP_BYTES, FetchRequest, FetchResult
 from crawler.net.session import Session
@@ -17,7 +18,8 @@ from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
 from pipelines.model.items import SitemapItem
 from pipelines.model.tasks import SitemapFile, Task
-from pipelines.urls import absolute
+from pipelines.urls import absolute, host_of
+from pipelines.user_files import content_of
 from pipelines.values.dates import lastmod
 
 USUAL_SITEMAP = "sitemap.xml"
@@ -47,7 +49,7 @@ def unmasked(response: FetchResult) -> FetchResult:
 
 def locate_sitemap(given: str, scope: Scope) -> str:
     """Give the public URL, or the path, of a sitemap that the user named."""
-    if "://" not in given and Path(given).is_file():
+    if is_local(given):
         return given
     url = absolute(given, scope.site)
     if not url or not ("://" in given or given.startswith("/")):
@@ -60,7 +62,7 @@ async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool
     if "://" in task.url:
         response = await client.follow(request_for_sitemap(scope.request_url(task.url), session))
     else:
-        response = FetchResult(scope.site, 200, {}, Path(task.url).read_bytes())
+        response = FetchResult(scope.site, 200, {}, content_of(Path(task.url)))
     response = unmasked(response)
     result = SitemapItem(task, SitemapFile(task.url, response.status, task.named))
     if response.status != 200:
@@ -77,6 +79,7 @@ def _pages(
 ) -> Iterator[tuple[str, str | None]]:
     scope = session.scope
     is_limited = bool(session.options.max_pages or session.options.max_time)
+    foreign, has_own = None, False
     try:
         for record in read_sitemap(
             io.BytesIO(response.body), name=result.task.url, with_videos=is_limited
@@ -87,7 +90,13 @@ def _pages(
             elif url := scope.page(record.loc, response.url):
                 if record.videos:
                     result.video_pages.append(url)
+                has_own = True
                 yield url, record.lastmod and lastmod(record.lastmod)
+            else:
+                foreign = foreign or host_of(absolute(record.loc, response.url) or "")
+        if not (has_own or result.children) and result.task.url in _named_by_user(session):
+            detail = f"it lists pages of {foreign}" if foreign else ""
+            result.doubt = Fault("list-unmatched", result.task.url, detail)
     except SitemapError as error:
         # Many sites serve any URL as their home page.
         if result.task.named or not is_html(response):
@@ -96,6 +105,10 @@ def _pages(
             result.file.fault = Fault("sitemap-unreadable", problem, cause=cause)
         else:
             result.file.status, result.file.body = 404, b""
+
+
+def _named_by_user(session: Session) -> set[str]:
+    return {locate_sitemap(given, session.scope) for given in session.options.sitemap}
 
 
 def _publicised(body: bytes, scope: Scope) -> bytes:

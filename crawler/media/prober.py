@@ -1,9 +1,9 @@
 """Take a frame or a duration from a video file, with ordinary throttled and guarded requests."""
 
 import asyncio
-import os
-from functools import partial
 from importlib.util import find_spec
+
+import loky
 
 from crawler.fetch.checks import Checker, request_for_bytes
 from crawler.media.durations import duration_of
@@ -40,7 +40,7 @@ class Prober:
         self._session = session
         self._installed = find_spec("av") is not None
         # A decoder spends about half of its life waiting for bytes.
-        self._turns = asyncio.Semaphore(min(_MOST_DECODERS, 2 * (os.cpu_count() or 1)))
+        self._turns = asyncio.Semaphore(min(_MOST_DECODERS, 2 * loky.cpu_count()))
 
     async def probe(self, task: Task) -> FrameItem:
         if not self._installed:
@@ -53,16 +53,15 @@ class Prober:
 
     async def read_duration(self, task: Task) -> CheckItem:
         try:
-            duration = await duration_of(task.url, partial(self._get, task.referer))
+            duration = await duration_of(task.url, self._get)
         except Unread:
             return CheckItem(task, Check(State.UNKNOWN))
         check = Check(State.OK, values=Video(duration=duration))
         return CheckItem(task, check, self._checker.good_for(task.url, check))
 
     async def _read(self, task: Task) -> FrameItem:
-        get = partial(self._get, task.referer)
-        file = await RemoteFile.open(task.url, get)
-        stream = Stream(file, get) if is_playlist(file.first.body) else None
+        file = await RemoteFile.open(task.url, self._get)
+        stream = Stream(file, self._get) if is_playlist(file.first.body) else None
         validators = Validators(await stream.digest() if stream else file.digest)
         good_for = 0 if self._session.is_on_disk(task.url) else self._session.options.recheck_after
         if validators == task.validators:
@@ -76,16 +75,14 @@ class Prober:
             )
         return FrameItem(task, _check_of(still), good_for, validators, still.jpeg)
 
-    async def _get(
-        self, referer: str | None, url: str, limit: int, offset: int | None
-    ) -> FetchResult:
+    async def _get(self, url: str, limit: int, offset: int | None) -> FetchResult:
         session = self._session
         url = session.scope.request_url(url)
         if not session.may_request(url):
             raise Unread("part of it is on another host, and --no-external is set")
         if fault := await self._checker.closed_to_us(url):
             raise Unread(fault.detail or _CLOSED[fault.rule])
-        request = request_for_bytes(url, referer, limit, offset)
+        request = request_for_bytes(url, limit, offset)
         request.timeout = session.options.timeout
         response = await self._client.follow(request)
         if response.fault:

@@ -4,6 +4,7 @@ import logging
 import re
 
 from scrapy import Request, exceptions
+from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.crawler import Crawler
 
 from crawler.net.folder import BuildFolder, content_type_of
@@ -109,7 +110,19 @@ def _fault_of(error: Exception, request: FetchRequest, began: bool) -> Fault:
             return request.too_large if began and error.__cause__ else unreachable(Cause.SKIPPED)
         case exceptions.DownloadTimeoutError() if began:
             return ENDLESS
+        case TunnelError():
+            return _proxy_fault(error)
     return unreachable(_CAUSES.get(type(error), Cause.CONNECTION_FAILED))
+
+
+def _proxy_fault(error: TunnelError) -> Fault:
+    """Pass on the proxy's answer, but not its address."""
+    answer = re.search(r"'status': (\d+), 'reason': b.(.{0,100}?).\}", str(error))
+    if not answer:
+        return unreachable(Cause.CONNECTION_FAILED)
+    cause = Cause.PROXY_REFUSED if int(answer[1]) < 500 else Cause.CONNECTION_FAILED
+    said = f"{answer[1]} {answer[2]}".strip()
+    return Fault("page-unreachable", f"a proxy that answers {said}", cause=cause)
 
 
 def _read_from_disk(folder: BuildFolder, request: FetchRequest) -> FetchResult:

@@ -23,6 +23,7 @@ from twisted.web.http import _ChunkedTransferDecoder
 from crawler.net.dns import Address, Resolver
 from crawler.net.messages import unreachable
 from crawler.net.middlewares import Refused, session_of
+from crawler.net.trust import SystemTrustPolicy
 from pipelines.model.causes import Cause
 
 # For all of a response's headers together, as in Chromium.
@@ -44,6 +45,8 @@ _CERTIFICATE_CAUSES = {
 class HttpHandler(http11.HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            self._contextFactory = SystemTrustPolicy(self._contextFactory)
         self._pool.__class__ = _Pool
         self._pool.crawler = crawler  # type: ignore[attr-defined]
 

@@ -51,7 +51,8 @@ class NoProxyMiddleware:
         self._is_direct = cache(proxy_bypass)
 
     def process_request(self, request: Request) -> None:
-        if self._is_direct(urlparse_cached(request).hostname or ""):
+        url = urlparse_cached(request)
+        if self._is_direct(f"{url.hostname}:{url.port or (443 if url.scheme == 'https' else 80)}"):
             request.meta.setdefault("proxy", None)
 
 

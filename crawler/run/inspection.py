@@ -12,7 +12,7 @@ from crawler.net.messages import FetchResult
 from crawler.net.session import NOWHERE, Session
 from crawler.run.frontier import Frontier
 from crawler.run.job import Job, Judging
-from crawler.run.saved_page import read_saved_page
+from crawler.run.saved_page import SavedPage, read_saved_page
 from crawler.visitor import Visitor
 from pipelines.checks.robots import robots_url
 from pipelines.dedupe import dedupe_page
@@ -35,6 +35,7 @@ class Inspection:
         self._url = target.url or _url_of(saved_from)
         self._url_is_known = bool(target.url or saved_from)
         self.session = Session(options, target, Scope(self._url, options.public_url))
+        self.saved_page = SavedPage(b"")
         self._judging = Judging(options)
         self._store = Store.open(None)
         self._store.runs.begin("inspect")
@@ -44,7 +45,7 @@ class Inspection:
         self._store.close()
 
     def read_file(self, path: Path) -> None:
-        saved = read_saved_page(path)
+        self.saved_page = saved = read_saved_page(path)
         if saved.url and not self._url_is_known:
             self._move_to(saved.url)
         self.read_html(saved.html, saved.content_type)
@@ -63,8 +64,12 @@ class Inspection:
     def judged(self, job: Job | None = None) -> JudgedPage:
         """Judge the page by itself or, given the site's last crawl, as that crawl would."""
         if job and job.store.site and host_of(job.store.site) == host_of(self._page.url):
-            return job.judging.judge(job.store, job.store.site).inspected(self._page, self._store)
-        return self._judge.page(self._page)
+            judge = job.judging.judge(job.store, job.store.site)
+            judged = judge.inspected(self._page, self._store)
+        else:
+            judge, judged = self._judge, self._judge.page(self._page)
+        self.unmatched_settings = judge.unmatched_on(self._page)
+        return judged
 
     async def visit_page(self, visitor: Visitor) -> None:
         """Fetch the page or, if it was read from a file, render it when that is asked for."""

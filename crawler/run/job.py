@@ -10,7 +10,6 @@ from pathlib import Path
 
 from crawler.config.kept import as_flags, check_forget, settings_of
 from crawler.config.options import Options
-from crawler.config.patterns import Exclusions
 from crawler.config.scope import Scope
 from crawler.config.seeds import without_url_secrets
 from crawler.config.target import Target, parse_target, state_folder
@@ -26,6 +25,7 @@ from exporters.publish.publisher import claim
 from pipelines.errors import RunError, UsageError
 from pipelines.model.destination import VERSION_1, Destination, Setup
 from pipelines.overrides import load_overrides
+from pipelines.patterns import Exclusions
 from pipelines.rules import Ignores
 from pipelines.selection import Judge, Policy
 from pipelines.selectors import Selectors
@@ -48,9 +48,7 @@ class Judging:
         self.providers = Providers(options.providers)
         self.excluded = Exclusions(options.include, options.exclude)
         self.ignores = Ignores(list(options.ignore))
-        self._overrides = load_overrides(
-            Path(options.overrides) if options.overrides else None, options.override
-        )
+        self._overrides = load_overrides(map(Path, options.overrides), options.override)
         self._selectors = Selectors(options.selector)
         self._options = options
         self._publishes = publishes

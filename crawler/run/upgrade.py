@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from crawler.config.kept import settings_of
 from crawler.config.options import Options
-from crawler.config.patterns import Exclusions
 from exporters.publish.baseline import published_locs
 from exporters.publish.plan import Plan
 from exporters.publish.published import host_of_loc
 from pipelines.model.destination import VERSION_1, Destination, Setup
+from pipelines.patterns import Exclusions
 from pipelines.selection import Judge
 from pipelines.store.codec import encode
 from pipelines.store.state import SiteState

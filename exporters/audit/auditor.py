@@ -187,7 +187,7 @@ class Auditor:
 
 def _has_only_refused_thumbnail(verdict: Verdict, match: SitemapMatch | None) -> bool:
     """A crawl lists a transparent or tiny thumbnail if it has no other, but Google refuses it."""
-    rules = ("thumbnail-transparent", "thumbnail-too-small")
+    rules = ("thumbnail-transparent", "thumbnail-too-small", "thumbnail-needs-referer")
     refused = {fault.value for fault in verdict.faults if fault.rule in rules}
     refused -= set(verdict.host_thumbnails)
     listed = match.usable.thumbnail_loc if match and match.usable else None

@@ -16,6 +16,7 @@ from exporters.audit.results import AuditResults
 from exporters.audit.summary import ListingStatus, SearchConsoleSummary
 from exporters.engines.indexing_report import ReportedVideo
 from exporters.engines.performance import SearchData, fetch_search_data
+from exporters.engines.search_console import holds
 from pipelines.model.fault import Fault
 from pipelines.model.search import UrlInspection, VideoTraffic
 from pipelines.rules import finding_of
@@ -74,7 +75,8 @@ class SearchConsoleColumns:
         disagreements = 0
         for url, rows in groupby(results.db.execute(_VIDEOS).fetchall(), itemgetter(0)):
             answer = answers.pop(url, None) or _PageAnswer()
-            if has_traffic and not answer.traffic:
+            was_asked = data and any(holds(each, url) for each in data.properties)
+            if has_traffic and was_asked and not answer.traffic:
                 answer.traffic = VideoTraffic()
             videos = [_PageVideo(row[1], row[2], decode(row[3], list[str])) for row in rows]
             disagreements += self._compare(results, url, videos, answer)

@@ -4,8 +4,6 @@ Its file names and headings follow the account's language, so everything is foun
 """
 
 import re
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from pathlib import Path
@@ -13,10 +11,11 @@ from typing import NamedTuple
 
 from pipelines.errors import UsageError
 from pipelines.rules import RULES
-from pipelines.tables import MAX_BYTES, Table, read_tables, tables_in
+from pipelines.tables import FIRST_ROWS, address_in, kind_of_table, tables_in
 from pipelines.urls import absolute, bare_host, plain_escapes
 from pipelines.urls.extensions import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, extension_of
-from pipelines.values.dates import w3c_date
+from pipelines.user_files import read_files
+from pipelines.values.dates import is_day_first, w3c_date
 
 Rows = list[list[str]]
 
@@ -34,7 +33,16 @@ _REASON_LABEL = re.compile(
     r"|ursache|przyczyna|powód|důvod|orsak|årsag|årsak|syy|neden|alasan|причина|проблема|사유|이유",
     re.IGNORECASE,
 )
-_WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
+# A heading of the report's table, in the languages of Search Console.
+_VIDEO_WORD = re.compile(
+    r"v[ií]d[eé]o|wideo|film|видео|відео|動画|视频|影片|동영상|فيديو|वीडियो", re.IGNORECASE
+)
+
+
+_EXPORT_HEADINGS = {"loc", "severity", "exclude", "description", "content type", "status code"}
+_HOW_TO_EXPORT = (
+    "In the Video indexing report, open one reason or the list of indexed videos, and export that."
+)
 
 
 class ReportedVideo(NamedTuple):
@@ -48,40 +56,55 @@ class ReportedVideo(NamedTuple):
 
 
 def read_indexing_report(path: Path, site: str | None = None) -> list[ReportedVideo]:
-    """Read a CSV file, a zip of them or a workbook. Raises `UsageError` for anything else."""
-    tables = [[line.cells for line in table.lines] for table in _tables(path)]
-    status = next(filter(None, map(_stated_reason, tables)), None)
-    if not status and "-Valid-" in path.name:
-        status = "Indexed"
-    videos = [video for rows in tables for video in _videos(rows, site, status)]
+    """Read one download, or several in a zip or a folder. Raises `UsageError` for anything else."""
+    downloads: dict[str, list[Rows]] = {}
+    for file in read_files(path):
+        downloads.setdefault(file.download, []).extend(
+            [list(map(address_in, line.cells)) for line in table.lines]
+            for table in tables_in(file.data, file.name)
+        )
+    videos = [
+        video for name, tables in downloads.items() for video in _read_download(name, tables, site)
+    ]
+    tables = [rows for each in downloads.values() for rows in each]
     is_only_headings = len(tables) == 1 and len(tables[0]) == 1 and len(tables[0][0]) > 1
     if not (videos or is_only_headings):
-        raise UsageError(
-            f"{path} lists no pages. In the Video indexing report, open one reason or the list "
-            "of indexed videos, and export that."
-        )
+        raise UsageError(f"{path} lists no pages. {_HOW_TO_EXPORT}")
     return list(dict.fromkeys(videos))
 
 
-def _tables(path: Path) -> list[Table]:
-    if not zipfile.is_zipfile(path):
-        return read_tables(path)
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if _WORKBOOK_MEMBERS & set(archive.namelist()):
-                return read_tables(path)
-            # macOS adds hidden files to a zip that it makes.
-            members = [
-                each
-                for each in archive.infolist()
-                if re.search(r"(?:^|/)[^./][^/]*\.(?:csv|tsv|xlsx)$", each.filename, re.IGNORECASE)
-            ]
-            if sum(each.file_size for each in members) > MAX_BYTES:
-                raise UsageError(f"{path} unzips to over {MAX_BYTES >> 20} MB.")
-            files = [(archive.read(each), f"{each.filename} in {path}") for each in members]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise UsageError(f"{path} cannot be unzipped: {error}. Download it again.") from error
-    return [table for data, name in files for table in tables_in(data, name)]
+def _read_download(name: str, tables: list[Rows], site: str | None) -> Iterator[ReportedVideo]:
+    of_pages = [rows for rows in tables if not _is_filters(rows) and any(map(_has_url, rows))]
+    reasons = set(filter(None, map(_stated_reason, tables)))
+    for rows in of_pages:
+        _refuse_other_report(name, rows, reasons)
+    if reasons and max(len(reasons), len(of_pages)) > 1:
+        raise UsageError(
+            f"{name} mixes the files of several downloads, so a page's reason cannot be told. "
+            "Keep each download in a zip or a folder of its own."
+        )
+    status = reasons.pop() if reasons else "Indexed" if "-Valid-" in Path(name).name else None
+    # The chart's dates help to tell the order of day and month.
+    day_first = is_day_first(
+        cell for rows in tables for row in rows for cell in row if len(cell) < 30
+    )
+    for rows in of_pages:
+        yield from _videos(rows, site, status, day_first)
+
+
+def _refuse_other_report(name: str, rows: Rows, reasons: set[str]) -> None:
+    """Other reports have the same layout. Only this one names videos, and no figures."""
+    kind = kind_of_table(rows[:FIRST_ROWS])
+    words = [*reasons, *(cell for row in rows[:FIRST_ROWS] for cell in row if not _url(cell))]
+    names_videos = any(map(_VIDEO_WORD.search, words)) or any(
+        len(set(filter(None, map(_url, row)))) > 1 for row in rows
+    )
+    is_export = any(cell.lower() in _EXPORT_HEADINGS for cell in rows[0])
+    if is_export or not names_videos or (kind and "indexing" not in kind):
+        kind = "a table of videos or of overrides" if is_export else kind or "a list of pages"
+        raise UsageError(
+            f"{name} seems to be {kind}, not the Video indexing report. {_HOW_TO_EXPORT}"
+        )
 
 
 def _stated_reason(rows: Rows) -> str | None:
@@ -111,9 +134,9 @@ def _names_sitemap(row: list[str]) -> bool:
     return not _url(name) and ("sitemap" in name.lower() or extension_of(value) in ("xml", "gz"))
 
 
-def _videos(rows: Rows, site: str | None, status: str | None) -> Iterator[ReportedVideo]:
-    if _is_filters(rows) or not any(map(_has_url, rows)):
-        return
+def _videos(
+    rows: Rows, site: str | None, status: str | None, day_first: bool | None
+) -> Iterator[ReportedVideo]:
     columns = [list(column) for column in zip_longest(*rows, fillvalue="")]
 
     def take(score: Callable[[str], object]) -> list[str]:
@@ -127,13 +150,13 @@ def _videos(rows: Rows, site: str | None, status: str | None) -> Iterator[Report
     )
     pages = take(lambda cell: _is_page(cell, own_host if on_site else None))
     videos = take(lambda cell: _url(cell) and extension_of(cell) not in IMAGE_EXTENSIONS)
-    dates = take(w3c_date)
+    dates = take(lambda cell: w3c_date(cell, day_first))
     # Any other column of words holds the user's own notes.
     known = {rule.search_console for rule in RULES.values() if rule.search_console}
     reasons = take(lambda cell: cell in known or _REASON_LABEL.fullmatch(cell))
     for page, video, crawled, said in zip(pages, videos, dates, reasons, strict=True):
         if page_url := _url(page):
-            day = found[:10] if (found := w3c_date(crawled)) else None
+            day = found[:10] if (found := w3c_date(crawled, day_first)) else None
             reason = status or (None if _NO_WORDS.fullmatch(said) else said)
             indexed = bool(_INDEXED.fullmatch(reason)) if reason else None
             yield ReportedVideo(page_url, _url(video), day, None if indexed else reason, indexed)

@@ -6,14 +6,19 @@ from dataclasses import dataclass
 
 import msgspec
 
+from pipelines.checks.responses import json_object
 from pipelines.errors import UsageError
+from pipelines.model.causes import Cause
+from pipelines.model.fetch import FetchResult
 from pipelines.urls import host_of
+from pipelines.values.text import plain
 
 SHARED_ENDPOINT = "https://api.indexnow.org/indexnow"
 MAX_URLS = 10_000
 # With 202, the service has yet to fetch the key file.
 ACCEPTED = (200, 202)
-REFUSALS = {
+_LONGEST_QUOTE = 300
+_REFUSALS = {
     400: "It found the request malformed.",
     403: "It could not confirm the key. Check that no firewall keeps it from the key file.",
     422: "It found that the URLs do not belong to the host, or that the key is malformed.",
@@ -57,3 +62,19 @@ def message(urls: list[str], key: str, key_url: str) -> bytes:
     return msgspec.json.encode(
         {"host": host_of(key_url), "key": key, "keyLocation": key_url, "urlList": urls}
     )
+
+
+def refusal(response: FetchResult) -> str:
+    """Say why a request was not accepted, in the service's own words where it gives any."""
+    said = json_object(response.body)
+    words = plain(said.get("message") or said.get("errorCode"), _LONGEST_QUOTE)
+    if said.get("errorCode") == "SiteVerificationNotCompleted":
+        step = (
+            "It is still verifying the key, as it does with a new one. Try again in some minutes."
+        )
+    elif response.cause is Cause.PROXY_REFUSED or response.status == 407:
+        step = "Check the proxy's rules and credentials."
+    else:
+        usual = "Try again later." if response.transient else "Check the endpoint."
+        step = _REFUSALS.get(response.status, usual)
+    return f"met {response.problem}{f' ({words})' if words else ''}. {step}"

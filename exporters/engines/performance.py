@@ -9,7 +9,8 @@ from datetime import date, timedelta
 from posixpath import dirname
 from threading import Event
 
-from exporters.engines.search_console import SearchConsole, SearchConsoleError
+from exporters.engines.google_credentials import SearchConsoleError
+from exporters.engines.search_console import SearchConsole
 from pipelines.model.search import UrlInspection, VideoTraffic
 from pipelines.store import Store
 from pipelines.store.engines import UrlInspections
@@ -32,6 +33,8 @@ _MOST_FAILURES = 5
 @dataclass
 class SearchData:
     property: str | None = None
+    # Every property that was asked. Nothing is known of a page that lies under none.
+    properties: list[str] = field(default_factory=list)
     # The first and last days that `traffic` covers.
     start: str = ""
     end: str = ""
@@ -57,14 +60,30 @@ def fetch_search_data(
     data = SearchData(start=str(start), end=str(end))
     try:
         console = SearchConsole(endpoint, read_only=True)
-        data.property = console.find_property(site, *pages[:1])
-        data.traffic = _by_page(console.video_traffic(data.property, start, end))
+        of_site = console.property_of(site)
+        owners = {url: owner for url in pages if (owner := of_site or console.property_of(url))}
+        properties = list(dict.fromkeys([of_site] if of_site else owners.values()))
+        if not properties:
+            raise console.no_property(site)
+        data.property, data.properties = properties[0], properties
+        data.traffic = _by_page(
+            (url, traffic)
+            for owner in properties
+            for url, traffic in console.video_traffic(owner, start, end)
+            # Of two nested properties, both report the inner one's pages.
+            if of_site or console.property_of(url) == owner
+        )
     except SearchConsoleError as error:
         data.problems.append(str(error))
         return data
-    unseen = [url for url in pages if not data.traffic.get(url, VideoTraffic()).impressions]
+    if outside := [url for url in pages if url not in owners]:
+        data.problems.append(
+            f"Google was not asked about {len(outside):,} of the pages, such as {outside[0]}, "
+            "which lie under no property that this account may use."
+        )
+    unseen = [url for url in owners if not data.traffic.get(url, VideoTraffic()).impressions]
     cache = UrlInspections(store.db)
-    data.problems += _inspect(console, data.property, _due(unseen, cache), cache)
+    data.problems += _inspect(console, owners, _due(unseen, cache), cache)
     results = cache.results()
     data.inspections = {url: results[url] for url in unseen if url in results}
     data.not_inspected = len(unseen) - len(data.inspections)
@@ -112,15 +131,15 @@ def _across_sections(pages: list[str]) -> list[str]:
 
 
 def _inspect(
-    console: SearchConsole, property_url: str, pages: list[str], cache: UrlInspections
+    console: SearchConsole, owners: dict[str, str], pages: list[str], cache: UrlInspections
 ) -> Iterator[str]:
-    """Inspect the pages and save each result. Yield each distinct failure."""
+    """Inspect each page in its property, and save the result. Yield each distinct failure."""
     stop = Event()
     failures: Counter[str] = Counter()
 
     def attempt(url: str) -> UrlInspection | SearchConsoleError | None:
         try:
-            return None if stop.is_set() else console.inspect(property_url, url)
+            return None if stop.is_set() else console.inspect(owners[url], url)
         except SearchConsoleError as error:
             failures[str(error)] += 1
             if error.status in _SERVICE_FAILURES or failures.total() >= _MOST_FAILURES:

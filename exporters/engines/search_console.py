@@ -2,22 +2,27 @@
 
 # mypy: disable-error-code="import-untyped, no-untyped-call"
 
+import re
+import ssl
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from importlib import import_module
 from typing import Any, TypeVar
 
 import msgspec
 
+from exporters.engines.google_credentials import SearchConsoleError, load_credentials
 from exporters.engines.google_responses import (
     InspectionResponse,
     SitemapResponse,
     SitesResponse,
     TrafficResponse,
 )
-from pipelines.errors import RunError, UsageError
+from pipelines.errors import UsageError
+from pipelines.model.fetch import TRANSIENT
 from pipelines.model.search import UrlInspection, VideoTraffic
 from pipelines.urls import absolute, host_of
 
@@ -27,20 +32,18 @@ _SCOPE = "https://www.googleapis.com/auth/webmasters"
 _TIMEOUT = 60
 _RETRIES = 2
 _MOST_ROWS = 25_000
+# The Videos tab, and the video results of the main tab.
+_AS_VIDEO = {"dimension": "searchAppearance", "operator": "equals", "expression": "VIDEO"}
+_VIDEO_RESULTS: tuple[dict[str, Any], ...] = (
+    {"type": "video"},
+    {"type": "web", "dimensionFilterGroups": [{"filters": [_AS_VIDEO]}]},
+)
 # The API spells these in two ways, such as siteOwner and SITE_OWNER.
 _FULL_ACCESS = ("siteowner", "sitefulluser")
 _NO_ACCESS = "siteunverifieduser"
 _QUOTA_REASONS = {"quotaExceeded", "dailyLimitExceeded", "rateLimitExceeded", "RATE_LIMIT_EXCEEDED"}
 _QUOTA_REASONS |= {"userRateLimitExceeded"}
 _SET_UP_REASONS = {"accessNotConfigured", "SERVICE_DISABLED", "ACCESS_TOKEN_SCOPE_INSUFFICIENT"}
-
-
-class SearchConsoleError(RunError):
-    """A call failed. `status` is the response's, with 429 for any quota, or 0 if none came."""
-
-    def __init__(self, message: str, status: int = 0) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 @dataclass
@@ -69,18 +72,9 @@ class SearchConsole:
     """Several threads may call it at once. Every failure is a `SearchConsoleError`."""
 
     def __init__(self, endpoint: str | None, read_only: bool) -> None:
-        import google.auth
         from googleapiclient.discovery import build
 
-        scope = f"{_SCOPE}.readonly" if read_only else _SCOPE
-        try:
-            credentials, _ = google.auth.default(scopes=[scope])
-        except (google.auth.exceptions.GoogleAuthError, ValueError, AttributeError) as error:
-            # The error's own text can quote the file.
-            raise SearchConsoleError(
-                "Found no usable Google credentials. Set GOOGLE_APPLICATION_CREDENTIALS to the "
-                "path of a service account's JSON key file."
-            ) from error
+        credentials = load_credentials(f"{_SCOPE}.readonly" if read_only else _SCOPE)
         self._credentials = credentials
         options = {"api_endpoint": endpoint.rstrip("/") + "/"} if endpoint else None
         self._api = build(
@@ -91,20 +85,25 @@ class SearchConsole:
             static_discovery=True,
         )
 
-    def find_property(self, *urls: str) -> str:
-        """Choose the property that holds the first of `urls` that any property holds."""
-        entries = self._call(self._api.sites().list(), SitesResponse, urls[0]).site_entry
-        access = {each.site_url: each.permission_level.replace("_", "").lower() for each in entries}
-        for url in urls:
-            usable = [name for name in access if _holds(name, url) and access[name] != _NO_ACCESS]
-            if usable:
-                return max(
-                    usable, key=lambda name: (access[name] in _FULL_ACCESS, *_narrowness(name))
-                )
-        raise SearchConsoleError(
-            f"Search Console has no property for {urls[0]} that this account may use. "
-            + self._how_to_add_account()
+    def property_of(self, url: str) -> str | None:
+        """Choose, of the properties that this account may use, one that holds the URL."""
+        access = self._access
+        return max(
+            (name for name in access if holds(name, url) and access[name] != _NO_ACCESS),
+            key=lambda name: (access[name] in _FULL_ACCESS, *_narrowness(name)),
+            default=None,
         )
+
+    def no_property(self, url: str) -> SearchConsoleError:
+        return SearchConsoleError(
+            f"Search Console has no property for {url} that this account may use. "
+            f"Verify one that holds this URL. {self._how_to_add_account()}"
+        )
+
+    @cached_property
+    def _access(self) -> dict[str, str]:
+        entries = self._call(self._api.sites().list(), SitesResponse, "the properties").site_entry
+        return {each.site_url: each.permission_level.replace("_", "").lower() for each in entries}
 
     def submit_sitemap(self, property_url: str, sitemap_url: str) -> None:
         request = self._api.sitemaps().submit(siteUrl=property_url, feedpath=sitemap_url)
@@ -122,13 +121,14 @@ class SearchConsole:
     def video_traffic(
         self, property_url: str, start: date, end: date
     ) -> Iterator[tuple[str, VideoTraffic]]:
-        """Yield each URL that was shown in video search, as Google spells it."""
-        query = {
-            "type": "video",
-            "dimensions": ["page"],
-            "startDate": str(start),
-            "endDate": str(end),
-        }
+        """Yield each URL that was shown as a video, once for each tab, as Google spells it."""
+        period = {"dimensions": ["page"], "startDate": str(start), "endDate": str(end)}
+        for tab in _VIDEO_RESULTS:
+            yield from self._traffic(property_url, period | tab)
+
+    def _traffic(
+        self, property_url: str, query: dict[str, Any]
+    ) -> Iterator[tuple[str, VideoTraffic]]:
         seen: set[str] = set()
         start_row = 0
         while True:
@@ -185,9 +185,7 @@ class SearchConsole:
                 "Check that the key is still valid, and this machine's clock."
             ) from error
         except (GoogleAuthError, OSError, ValueError) as error:
-            raise SearchConsoleError(
-                f"Could not reach Search Console ({type(error).__name__}). Try again later."
-            ) from error
+            raise SearchConsoleError(f"Could not reach Search Console: {_cause(error)}") from error
 
     def _refusal(self, error: Any, subject: str) -> SearchConsoleError:
         details = error.error_details if isinstance(error.error_details, list) else []
@@ -199,8 +197,10 @@ class SearchConsole:
             step = f"Enable the Search Console API for the credentials, with the scope {_SCOPE}."
         elif status in (401, 403):
             step = self._how_to_add_account()
-        else:
+        elif status in TRANSIENT:
             step = "Try again later."
+        else:
+            step = "The same request would be refused again, so mend what Google names."
         said = f"HTTP {error.status_code}: {str(error.reason)[:300].rstrip('.')}"
         return SearchConsoleError(
             f"Search Console refused a request for {subject} ({said}). {step}", status
@@ -221,9 +221,23 @@ class _Transport:
     """Sends the API client's requests with `requests`, since httplib2 ignores https_proxy."""
 
     def __init__(self, credentials: Any) -> None:
-        from google.auth.transport.requests import AuthorizedSession
+        import requests
+        import wassima
+        from google.auth.transport.requests import AuthorizedSession, Request
 
-        self._session = AuthorizedSession(credentials)
+        # `requests` alone trusts only the roots that it ships.
+        context = ssl.create_default_context(cadata=wassima.generate_ca_bundle())
+        context.load_default_certs()
+
+        class Adapter(requests.adapters.HTTPAdapter):
+            def build_connection_pool_key_attributes(self, *args: Any, **kwargs: Any) -> Any:
+                host, pool = super().build_connection_pool_key_attributes(*args, **kwargs)
+                return host, {**pool, "ssl_context": context}
+
+        for_tokens = requests.Session()
+        self._session = AuthorizedSession(credentials, auth_request=Request(for_tokens))
+        for session in (for_tokens, self._session):
+            session.mount("https://", Adapter())
 
     def request(
         self, uri: str, method: str, body: str | None, headers: dict[str, str]
@@ -236,7 +250,7 @@ class _Transport:
         return status, response.content
 
 
-def _holds(property_url: str, url: str) -> bool:
+def holds(property_url: str, url: str) -> bool:
     if (domain := property_url.removeprefix("sc-domain:")) == property_url:
         return url.startswith(absolute(property_url) or property_url)
     # In ASCII, as the URL's host is.
@@ -246,3 +260,14 @@ def _holds(property_url: str, url: str) -> bool:
 
 def _narrowness(property_url: str) -> tuple[bool, int]:
     return not property_url.startswith("sc-domain:"), len(property_url)
+
+
+def _cause(error: Exception) -> str:
+    """Say why a request got no answer. The error's whole text may hold a proxy's password."""
+    if tunnel := re.search(r"Tunnel connection failed: (\d+)([\w -]*)", str(error)):
+        is_transient = int(tunnel[1]) in TRANSIENT
+        step = "Try again later." if is_transient else "Check the proxy's rules and credentials."
+        return f"the proxy answers {tunnel[1]}{tunnel[2]}. {step}"
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "its certificate cannot be trusted. Name your own authority in SSL_CERT_FILE."
+    return f"{type(error).__name__}. Try again later."

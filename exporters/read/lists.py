@@ -4,15 +4,24 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
-from exporters.xmlio.reading import CHUNK_BYTES, NotASitemap, SitemapError
+from exporters.xmlio.reading import NotASitemap, SitemapError
 from pipelines.errors import UsageError
-from pipelines.tables import FIRST_ROWS, MAX_BYTES, Table, is_workbook, tables_in, text_table
+from pipelines.tables import FIRST_ROWS, Table, address_in, tables_in, text_table
+from pipelines.urls.extensions import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, extension_of
+from pipelines.user_files import decoded, files_in, is_workbook, kind_of_content
 
 _URL = re.compile(r"https?://", re.I)
-_PAGE_HEADING = re.compile(r"(?:(?:page|full|top) )?(?:url|address|loc|page|path)s?", re.I)
+# A path, or a URL without its scheme.
+_PARTIAL_URL = re.compile(r"/(?![/*])\S*|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/\S*", re.I)
+_PAGE_HEADING = re.compile(
+    r"(?:(?:page|full|top|landing|post) )?(?:url|address|loc|page|path|permalink)s?", re.I
+)
+_LIKE_PAGE_HEADING = re.compile(r"\b(?:page|permalink|link|path)", re.I)
+_LINE = re.compile(r"[^\r\n]+")
+_FILES = {*IMAGE_EXTENSIONS, *VIDEO_EXTENSIONS}
+_START = 2**16
 
 
 def read_urls(content: io.BufferedReader, name: str) -> Iterator[str]:
@@ -29,16 +38,18 @@ def read_urls(content: io.BufferedReader, name: str) -> Iterator[str]:
 
 
 def _urls(content: io.BufferedReader, name: str) -> Iterator[str]:
-    start = content.peek()
-    if is_workbook(start):
-        for table in tables_in(content.read(MAX_BYTES + 1), "the file"):
+    for file in files_in(content.read(), "the file"):
+        if kind := kind_of_content(file.data):
+            raise NotASitemap(f"{file.name} seems to be {kind}, not a sitemap or a list of URLs")
+        if is_workbook(file.data):
+            tables = tables_in(file.data, file.name)
+        elif _is_table((text := decoded(file.data, file.name))[:_START], f"{name} {file.name}"):
+            tables = [text_table(text, file.name)]
+        else:
+            tables, lines = [], (line[0].strip().strip('"') for line in _LINE.finditer(text))
+            yield from filter(None, map(_address, lines))
+        for table in tables:
             yield from _page_column(table)
-    elif _is_table(start.decode(errors="replace"), name):
-        yield from _page_column(text_table(content.read().decode(errors="replace"), "the file"))
-    else:
-        for raw in iter(partial(content.readline, CHUNK_BYTES), b""):
-            lines = (line.strip().strip('"') for line in raw.decode(errors="replace").splitlines())
-            yield from filter(_URL.match, lines)
 
 
 def _is_table(start: str, name: str) -> bool:
@@ -54,22 +65,38 @@ def _is_table(start: str, name: str) -> bool:
     if rows and any(map(_PAGE_HEADING.fullmatch, rows[0])):
         return len(rows[0]) > 1 or not any(_URL.match(row[0]) for row in rows)
     return any(len(row) > 1 for row in rows) and (
-        name.lower().endswith((".csv", ".tsv"))
+        re.search(r"\.[ct]sv\b", name.lower()) is not None
         or table.separator == "\t"
         or f"{table.separator} " in start
-        or any(not _URL.match(row[0]) or " " in "".join(row) for row in rows)
+        or any(not _address(row[0]) or " " in "".join(row) for row in rows)
     )
 
 
 def _page_column(table: Table) -> Iterator[str]:
-    """Take the column that is headed as the pages, or else the first that holds URLs."""
-    rows = (line.cells for line in table.lines)
+    """Take the column that is headed as the pages, or else the one that holds the most."""
+    rows = (list(map(address_in, line.cells)) for line in table.lines)
     first = list(islice(rows, FIRST_ROWS))
-    places = [(at, cell) for row in first for at, cell in enumerate(row)]
-    with_urls = {at for at, cell in places if _URL.match(cell)}
-    with_paths = {at for at, cell in places if cell.startswith("/")}
-    headed = [at for at, cell in places if _PAGE_HEADING.fullmatch(cell)]
-    choices = [at for found in (with_urls, with_paths) for at in headed if at in found]
-    for column in (choices or sorted(with_urls))[:1]:
-        cells = (row[column] for row in chain(first, rows) if column < len(row))
-        yield from (cell for cell in cells if _URL.match(cell) or cell.startswith("/"))
+
+    def merit(column: tuple[str, ...]) -> tuple[int, ...]:
+        words = [cell for cell in column if not _address(cell)]
+        pages = [cell for cell in column if _address(cell) and extension_of(cell) not in _FILES]
+        return (
+            bool(pages),
+            any(map(_PAGE_HEADING.fullmatch, words)),
+            any(map(_LIKE_PAGE_HEADING.search, words)),
+            any(map(_URL.match, pages)),
+            len(set(pages)),
+        )
+
+    merits = list(map(merit, zip_longest(*first, fillvalue="")))
+    if merits and max(merits)[0]:
+        at = merits.index(max(merits))
+        yield from filter(None, (_address(row[at]) for row in chain(first, rows) if at < len(row)))
+
+
+def _address(text: str) -> str | None:
+    if _URL.match(text):
+        return text
+    if _PARTIAL_URL.fullmatch(text):
+        return text if text[0] == "/" else f"//{text}"
+    return None

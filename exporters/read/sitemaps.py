@@ -38,7 +38,7 @@ from exporters.xmlio.reading import (
 from exporters.xmlio.writing import SIGNATURE
 from pipelines.model.record import Record
 from pipelines.model.video import Entry
-from pipelines.tables import is_workbook
+from pipelines.user_files import is_workbook, is_zip
 
 __all__ = ["Child", "NotASitemap", "SitemapError", "read_sitemap"]
 
@@ -81,7 +81,7 @@ def read_sitemap(
     content = stream_of(chunks)
     start = content.peek().lstrip()
     # Caches put comments before the declaration, and PHP its warnings.
-    declared = None if is_workbook(start) else _DECLARATION.search(start)
+    declared = None if is_zip(start) or is_workbook(start) else _DECLARATION.search(start)
     if declared and not _ROOT_TAG.search(start, 0, declared.start()):
         start = start[declared.start() :]
     if not start.startswith(b"<"):

@@ -3,9 +3,7 @@
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-import msgspec
-
-from pipelines.checks.responses import describe, is_challenge, is_html
+from pipelines.checks.responses import describe, is_challenge, is_html, json_object
 from pipelines.model.checks import Check, State
 from pipelines.model.fault import Fault
 from pipelines.model.fetch import FetchResult
@@ -34,7 +32,7 @@ def read_oembed(url: str, response: FetchResult) -> Check:
     # YouTube sometimes sends its refusal with the status 200.
     if response.body.strip() == b"Forbidden" and 403 in refusals:
         return Check(State.BROKEN, Fault(refusals[403], video, "its host answers Forbidden"))
-    data = _json_object(response.body)
+    data = json_object(response.body)
     if data.get("domain_status_code") == 403:
         return Check(State.BROKEN, Fault("embedding-disabled", video, "not allowed on this domain"))
     if not data.keys() & {"title", "html", "thumbnail_url", "type"}:
@@ -54,13 +52,6 @@ def _read_refusal(video: str, response: FetchResult, meaning: RuleId | None) -> 
     if not meaning or is_html(response) or is_challenge(response):
         return Check(State.UNKNOWN, Fault("oembed-unknown", video, detail))
     return Check(State.BROKEN, Fault(meaning, video, detail))
-
-
-def _json_object(body: bytes) -> dict[str, Any]:
-    try:
-        return msgspec.json.decode(body.decode("utf-8-sig", "replace"), type=dict[str, Any])
-    except (msgspec.DecodeError, RecursionError):
-        return {}
 
 
 def _values(data: dict[str, Any], base: str) -> Video:

@@ -1,6 +1,8 @@
 """Recognise a response that is not the file that was requested."""
 
+import json
 import re
+from typing import Any
 
 from pipelines.checks.challenges import MAX_CHALLENGE_SIZE, has_challenge_header, has_challenge_mark
 from pipelines.model.fetch import FetchResult
@@ -29,3 +31,12 @@ def describe(response: FetchResult) -> str:
     return (
         "answers with a bot challenge" if is_challenge(response) else f"answers {response.status}"
     )
+
+
+def json_object(body: bytes) -> dict[str, Any]:
+    """Read a response as a JSON object. Anything else gives an empty one."""
+    try:
+        data = json.loads(body)
+    except (ValueError, RecursionError):
+        return {}
+    return data if isinstance(data, dict) else {}

@@ -12,6 +12,7 @@ class Cause(StrEnum):
     CRAWL_DELAY = auto()
     SKIPPED = auto()
     # No response came.
+    PROXY_REFUSED = auto()
     UNKNOWN_HOST = auto()
     CONNECTION_REFUSED = auto()
     CONNECTION_FAILED = auto()

@@ -8,9 +8,10 @@ from typing import Self
 from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
 
-_TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504, *range(520, 525)})
-_TRANSIENT_CAUSES = frozenset(
-    {Cause.UNKNOWN_HOST, Cause.CONNECTION_REFUSED, Cause.CONNECTION_FAILED, Cause.TIMEOUT}
+# The statuses and causes of failures that may pass.
+TRANSIENT: frozenset[int | Cause | None] = frozenset(
+    {408, 429, 500, 502, 503, 504, *range(520, 525)}
+    | {Cause.UNKNOWN_HOST, Cause.CONNECTION_REFUSED, Cause.CONNECTION_FAILED, Cause.TIMEOUT}
     | {Cause.CUT_SHORT, Cause.BAD_COMPRESSION}
 )
 
@@ -41,7 +42,7 @@ class FetchResult:
     @property
     def transient(self) -> bool:
         """Whether the host failed in a way that may pass."""
-        return self.status in _TRANSIENT_STATUSES or self.cause in _TRANSIENT_CAUSES
+        return self.status in TRANSIENT or self.cause in TRANSIENT
 
     @property
     def timed_out(self) -> bool:

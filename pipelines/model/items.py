@@ -36,6 +36,8 @@ class SitemapItem:
     is_echo: bool = False
     # The pages that it gives a video for. Only a limited run reads these, to visit them first.
     video_pages: list[str] = field(default_factory=list)
+    # The user named it, and it led to no page.
+    doubt: Fault | None = None
 
 
 @dataclass(slots=True)

@@ -18,7 +18,9 @@ RuleId = Literal[
     "thumbnail-format", "thumbnail-noindex", "thumbnail-not-image", "thumbnail-passed-over",
     "thumbnail-too-small", "thumbnail-transparent", "thumbnail-unknown", "url-too-long",
     "video-deleted", "video-private", "video-restricted",
+    "media-needs-referer", "thumbnail-needs-referer",
     # coverage
+    "list-unmatched", "pattern-unmatched",
     "bot-challenge", "checks-not-sent", "crawl-trap", "listed-nowhere", "locked-video",
     "long-unreachable", "no-frame", "not-rendered", "override-column-ignored",
     "override-row-skipped", "override-unmatched", "page-fragment", "page-too-large",

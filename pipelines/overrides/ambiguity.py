@@ -7,7 +7,6 @@ import re
 
 from pipelines.errors import UsageError
 from pipelines.overrides.headings import Heading
-from pipelines.values.dates import w3c_date
 from pipelines.values.numbers import flag
 from pipelines.values.restrictions import countries
 
@@ -16,15 +15,9 @@ _WHOLE_MINUTES = re.compile(r"(\d+):(\d\d):00(?:[.,]0+)?")
 _TIME_OF_DAY = re.compile(r".*\d\d?s?\s*[AP]\.?M\.?s?|0[.,]\d+|[1-4][.,]\d{4,}", re.I)
 # No typed minutes and seconds end up like this, so whoever wrote it spells out the hours.
 _WITH_ZERO_HOURS = re.compile(r"00?:\d\d:(?!00)\d\d(?:[.,]\d+)?")
+_FRACTION = re.compile(r"0?[.,]\d+|[01]")
 _NOT_APPLICABLE = re.compile(r"n\.? ?a\.?", re.I)
 _ABOUT_COUNTRIES = re.compile("countr|region|territor|market", re.I)
-
-
-def day_first(cells: dict[str, str]) -> bool | None:
-    """Tell the order of day and month from the dates that can be read only one way."""
-    readings = ((w3c_date(cell, True), w3c_date(cell, False)) for cell in set(cells.values()))
-    orders = {bool(by_day) for by_day, by_month in readings if bool(by_day) != bool(by_month)}
-    return orders.pop() if len(orders) == 1 else None
 
 
 def refuse_times_of_day(heading: Heading, cells: dict[str, str]) -> None:
@@ -60,3 +53,14 @@ def refuse_yes_and_no(heading: Heading, cells: dict[str, str]) -> None:
             + (f"If you mean the country {code}, write its name. " if code else "")
             + "For no restriction, empty the cell. To drop the video, use a column named exclude."
         )
+
+
+def refuse_bare_fractions(heading: Heading, cells: dict[str, str]) -> None:
+    """Stop at ratings that are all fractions of one, as percentages are saved without a format."""
+    if not heading.unit and cells and all(map(_FRACTION.fullmatch, cells.values())):
+        for where, cell in cells.items():
+            if len(cell) > 1:
+                raise UsageError(
+                    f"{where}: rating {cell!r} could be stars or a share. "
+                    "Write it as 4.5/5 or 90%, or name the column rating (out of 5)."
+                )

@@ -79,6 +79,11 @@ class Index:
                 decision = Decision(decision.values, rule.override.listed, rule.override.where)
         return decision
 
+    def rows_for(self, page_url: str) -> set[str]:
+        """Name the rows that are written for exactly this page."""
+        rules = (rule for each in self._rules.values() for rule in each.matching(page_url))
+        return {rule.override.where for rule in rules if rule.rank[1]}
+
     def _pattern(self, page: str | None) -> UrlPattern:
         if not page:
             return _ANY_PAGE

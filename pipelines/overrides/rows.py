@@ -6,14 +6,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipelines.errors import UsageError
-from pipelines.overrides.ambiguity import day_first, refuse_times_of_day, refuse_yes_and_no
+from pipelines.overrides.ambiguity import (
+    refuse_bare_fractions,
+    refuse_times_of_day,
+    refuse_yes_and_no,
+)
 from pipelines.overrides.columns import COLUMNS, DATE_COLUMNS
 from pipelines.overrides.headings import Heading
 from pipelines.overrides.sheet import Row
 from pipelines.urls.rewrite import Rewriter
+from pipelines.values.dates import is_day_first
 from pipelines.values.restrictions import restriction
 
 _CLEARED = "(none)"
+_NEVER = re.compile(
+    r"never(?: expires)?|none|no (?:expiry|expiration|end|limit)(?: date)?|(?:in )?perpetu\w+"
+    r"|forever|unlimited|indefinite(?:ly)?|permanent|open[- ]ended|ongoing",
+    re.I,
+)
 _BLANK = re.compile(r"[-\u2013\u2014]|n/a", re.I)
 # The apostrophe with which vidmap's own CSV keeps text from being run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@\uff1d\uff0b\uff0d\uff20-])")
@@ -57,8 +67,10 @@ def read_overrides(rows: list[Row], *, from_spreadsheet: bool) -> list[Override]
             refuse_yes_and_no(heading, cells)
         elif heading.name == "duration" and from_spreadsheet:
             refuse_times_of_day(heading, cells)
+        elif heading.name == "rating" and from_spreadsheet:
+            refuse_bare_fractions(heading, cells)
         elif heading.name in DATE_COLUMNS and heading.day_first is None:
-            heading = heading._replace(day_first=day_first(cells))
+            heading = heading._replace(day_first=is_day_first(cells.values()))
         for where, cell in cells.items():
             values[where][heading.name] = _value(where, heading, cell)
     overrides = (_override(where, row) for where, row in values.items())
@@ -78,7 +90,7 @@ def _override(where: str, values: dict[str, Any]) -> Override:
 
 def _value(where: str, heading: Heading, cell: str) -> Any:
     name, column = heading.name, COLUMNS[heading.name]
-    if cell.lower() == _CLEARED:
+    if cell.lower() == _CLEARED or (name == "expiration_date" and _NEVER.fullmatch(cell)):
         if name in _ALWAYS_SET:
             raise UsageError(f"{where}: {name} cannot be removed. Leave the cell empty.")
         return None

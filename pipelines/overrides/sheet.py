@@ -1,15 +1,16 @@
 """Find the table of overrides in a file, and give its rows by column."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from pipelines.errors import UsageError
 from pipelines.model.fault import Fault
+from pipelines.overrides.columns import URL_COLUMNS
 from pipelines.overrides.headings import Heading, UnclearHeading, column_resembling, read_heading
-from pipelines.tables import FIRST_ROWS, Line, Table, read_tables
+from pipelines.tables import FIRST_ROWS, Line, Table, address_in, kind_of_table, tables_in
+from pipelines.user_files import UserFile, read_files
 
 _SELECTORS = {"page", "video", "content_loc", "player_loc"}
 _REMARKS = {"note", "notes", "comment", "comments", "lastmod"}
@@ -32,8 +33,14 @@ class Sheet(NamedTuple):
     faults: list[Fault]
 
 
-def read_sheet(path: Path) -> Sheet:
-    table, header = _table_in(path)
+def read_sheets(path: Path) -> list[Sheet]:
+    """Read a file of overrides, or each one in a zip or a folder."""
+    if not (files := read_files(path)):
+        raise UsageError(f"{path} holds no CSV file or workbook.")
+    return [_read_sheet(*_table_in(file)) for file in files]
+
+
+def _read_sheet(table: Table, header: Line) -> Sheet:
     headings = _headings(header)
     ignored = [text for text, heading in zip(header.cells, headings, strict=True) if not heading]
     faults = [
@@ -44,7 +51,11 @@ def read_sheet(path: Path) -> Sheet:
     rows = []
     for line in table.lines:
         pairs = zip(headings, line.cells, strict=False)
-        cells = {heading: cell for heading, cell in pairs if heading and cell}
+        cells = {
+            heading: address_in(cell) if heading.name in URL_COLUMNS else cell
+            for heading, cell in pairs
+            if heading and cell
+        }
         _refuse_error_cells(line.where, cells)
         if line.cells[0].startswith("#"):
             selects = any(heading.name in _SELECTORS for heading in cells)
@@ -64,30 +75,36 @@ def read_sheet(path: Path) -> Sheet:
     return Sheet(rows, faults)
 
 
-def _table_in(path: Path) -> tuple[Table, Line]:
+def _table_in(file: UserFile) -> tuple[Table, Line]:
     """Give the one table that has a header, with its lines read as far as that."""
-    found = [
-        (table, header)
-        for table in read_tables(path, lambda rows: max(map(_known_columns, rows), default=0))
-        if (header := _header_in(table.lines))
-    ]
+    found, kind = [], None
+    for table in tables_in(
+        file.data, file.name, lambda rows: max(map(_known_columns, rows), default=0)
+    ):
+        first = list(islice(table.lines, FIRST_ROWS))
+        at = next((at for at, line in enumerate(first) if _known_columns(line.cells)), None)
+        kind = kind or kind_of_table([line.cells for line in first])
+        if at is not None and not (kind and _names_in(first[at].cells) <= {"page", "video"}):
+            found.append((table._replace(lines=chain(first[at + 1 :], table.lines)), first[at]))
     if not found:
+        problem = f"seems to be {kind}, not overrides" if kind else "has no header row"
         raise UsageError(
-            f"{path} has no header row. It needs a column named page or video, "
+            f"{file.name} {problem}. It needs a column named page or video, "
             "and another such as title, expires or exclude."
         )
     if len(found) > 1:
         sheets = " and ".join(repr(table.name) for table, _ in found)
-        raise UsageError(f"{path} has overrides in the sheets {sheets}. Hide all but one.")
+        raise UsageError(f"{file.name} has overrides in the sheets {sheets}. Hide all but one.")
     return found[0]
-
-
-def _header_in(lines: Iterator[Line]) -> Line | None:
-    return next((line for line in islice(lines, FIRST_ROWS) if _known_columns(line.cells)), None)
 
 
 def _known_columns(cells: list[str]) -> int:
     """Count the columns that a row names, if it could be the header."""
+    names = _names_in(cells)
+    return len(names) if names & _SELECTORS and sum(map(bool, cells)) > 1 else 0
+
+
+def _names_in(cells: list[str]) -> set[str]:
     names = set()
     for cell in cells:
         try:
@@ -95,7 +112,7 @@ def _known_columns(cells: list[str]) -> int:
                 names.add(heading.name)
         except UnclearHeading as unclear:
             names.add(unclear.name)
-    return len(names) if names & _SELECTORS and sum(map(bool, cells)) > 1 else 0
+    return names
 
 
 def _headings(header: Line) -> list[Heading | None]:

@@ -19,7 +19,7 @@ _OF_THE_MEDIA: set[RuleId] = {
 }
 _OF_THE_FIELDS: set[RuleId] = {
     *("thumbnail-dead", "thumbnail-not-image", "thumbnail-blocked", "thumbnail-transparent"),
-    *("thumbnail-too-small", "missing-thumbnail", "missing-title"),
+    *("thumbnail-too-small", "thumbnail-needs-referer", "missing-thumbnail", "missing-title"),
 }
 BLOCKERS = frozenset(_OF_THE_PAGE | _OF_THE_MEDIA | _OF_THE_FIELDS)
 

@@ -8,7 +8,7 @@ from pipelines.model.fault import Fault
 from pipelines.model.page import Page
 from pipelines.model.reasons import Objection, Reason
 from pipelines.model.sighting import PageVideo
-from pipelines.model.tasks import Kind
+from pipelines.model.tasks import PAGES, Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.model.video import Video
 from pipelines.overrides import Decision
@@ -134,9 +134,21 @@ class Judge:
         return list(checks.requests)
 
     def unmatched_settings(self) -> list[Fault]:
-        """The overrides and selectors that had no effect. Call it once every page is judged."""
-        selectors = self.policy.selectors.unmatched(self._site.matched_selectors)
-        return [*self.policy.overrides.unmatched(), *selectors]
+        """The overrides, selectors and patterns with no effect. Judge every page first."""
+        policy, tasks = self.policy, self._store.tasks
+        return [
+            *policy.overrides.unmatched(),
+            *policy.selectors.unmatched(self._site.matched_selectors),
+            *(() if tasks.pending(PAGES) else policy.excluded.unmatched(tasks.page_urls())),
+        ]
+
+    def unmatched_on(self, page: Page) -> list[Fault]:
+        """The overrides and selectors for this page that had no effect. Judge it first."""
+        policy = self.policy
+        return [
+            *policy.overrides.unmatched(self._overrides.rows_for(page.url)),
+            *policy.selectors.unmatched(set(page.facts.selectors), page.url),
+        ]
 
     def is_closed_to_google(self, page_url: str) -> bool:
         return not CheckResults(self._store, self.policy).allows(page_url, GOOGLEBOT)

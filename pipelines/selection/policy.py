@@ -1,10 +1,10 @@
 """The settings and the date on which verdicts depend."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from pipelines.overrides import Overrides
+from pipelines.patterns import Exclusions
 from pipelines.selectors import Selectors
 from pipelines.urls.providers import Providers
 
@@ -18,7 +18,7 @@ class Policy:
     overrides: Overrides = field(default_factory=Overrides)
     selectors: Selectors = field(default_factory=Selectors)
     # Whether the user has ruled a page's URL out.
-    excluded: Callable[[str], bool] = lambda url: False
+    excluded: Exclusions = field(default_factory=lambda: Exclusions((), ()))
     # False for a staging site, whose own robots.txt and noindex do not hold for the public one.
     obey_site_blocks: bool = True
     # Where the output folder is served. None where no frame is published, as in an audit.

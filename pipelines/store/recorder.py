@@ -137,3 +137,5 @@ class Recorder:
         for child in item.children if task.depth < MAX_INDEX_DEPTH else ():
             store.tasks.add_sitemap(child, declared=True, depth=task.depth + 1)
         store.sitemaps.save(task.id, item.file)
+        if item.doubt:
+            store.runs.report(str(store.site), item.doubt)

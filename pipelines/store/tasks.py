@@ -1,7 +1,7 @@
 """The queue. Every URL that is ever fetched has one row, leased while it is being fetched."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -67,6 +67,12 @@ class Tasks:
 
     def knows(self, page_url: str) -> bool:
         return page_url in self._page_ids or self.find(Kind.PAGE, page_url) is not None
+
+    def page_urls(self) -> Iterator[str]:
+        """Every page that a link or a sitemap has named, visited or not."""
+        return (
+            url for (url,) in self._db.execute(f"SELECT url FROM tasks WHERE kind = {Kind.PAGE}")
+        )
 
     def link(
         self,

@@ -46,6 +46,9 @@ _PRESENTATION = re.compile(
 )
 _WRAPPER = re.compile(r"embedly\.com/widgets/|iframe\.ly/|if-cdn\.com/|/media/oembed\?")
 _PASTED = re.compile(r"[^?]+?/(https?:/.+)")
+_POSTER_PARAMETERS = ("poster", "posterurl", "poster_url", "stillurl")
+# Asked for no size, some hosts give a thumbnail of under 300 pixels.
+_OEMBED_WIDTH = 1280
 _BUILT_IN_HOSTS = {provider.name: provider.hosts for provider in BUILT_IN}
 _NOTHING = VideoUrl(kind=UrlKind.NOTHING)
 
@@ -129,11 +132,26 @@ def _hosted(url: str, found: Match, site: str) -> VideoUrl:
         key=f"{provider.name}:{unquote(fill(provider.identity, fields))}",
         provider=provider.name,
         id=fields["id"],
-        thumbnail=fill(provider.thumbnail, fields) if provider.thumbnail and not signed else None,
+        thumbnail=_poster_in(url) or _derived_thumbnail(provider, fields, signed),
         oembed=_oembed(provider, fields, derived if kind == UrlKind.FILE else listed),
         mixed=provider.mixed,
         white_label=provider.white_label,
     )
+
+
+def _poster_in(player: str) -> str | None:
+    """The picture that the owner chose, where a player takes it as a parameter."""
+    given = parameters(player) if "?" in player else {}
+    posters = (absolute(unquote(given[name])) for name in _POSTER_PARAMETERS if name in given)
+    return next(filter(None, posters), None)
+
+
+def _derived_thumbnail(provider: Provider, fields: dict[str, str], signed: bool) -> str | None:
+    """A signed video's thumbnail is signed too, so it is known only if its token is."""
+    if not provider.thumbnail:
+        return None
+    thumbnail = fill(provider.thumbnail, fields)
+    return thumbnail if not signed or is_signed(thumbnail) else None
 
 
 def _essential(url: str, provider: Provider) -> str:
@@ -154,7 +172,7 @@ def _oembed(provider: Provider, fields: dict[str, str], player: str) -> str | No
     usable = (form for form in forms if len(forms) == 1 or can_fill(form, fields))
     subject = unquote(fill(next(usable, ""), fields)) if forms else player
     endpoint = fill(provider.oembed, fields)
-    query = f"url={quote(subject, safe='')}&format=json"
+    query = f"url={quote(subject, safe='')}&format=json&maxwidth={_OEMBED_WIDTH}"
     return f"{endpoint}{'&' if '?' in endpoint else '?'}{query}" if subject else None
 
 

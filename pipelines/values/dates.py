@@ -1,7 +1,7 @@
 """Read dates in any common form, and write them as sitemaps need. The clock is never used."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from datetime import UTC, date, datetime, timedelta
 
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.:年년] ?(\d\d?) ?[-/.:月월] ?(\d\d?)(?!\d)[日일.]?(.*)")
@@ -143,3 +143,10 @@ def _zoned_time(text: str) -> str:
     if not zone or hour > 23 or minute > 59 or second > 59:
         return ""
     return f"T{hour:02}:{minute:02}:{second:02}{zone}"
+
+
+def is_day_first(cells: Iterable[str]) -> bool | None:
+    """Tell the order of day and month from the dates that can be read only one way."""
+    readings = ((w3c_date(cell, True), w3c_date(cell, False)) for cell in set(cells))
+    orders = {bool(by_day) for by_day, by_month in readings if bool(by_day) != bool(by_month)}
+    return orders.pop() if len(orders) == 1 else None

@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from pipelines.model.video import Restriction
 
 _PLATFORMS = {"web": "web", "desktop": "web", "mobile": "mobile", "tv": "tv", "television": "tv"}
 _EVERYWHERE = re.compile(r"\*|all(?: countries)?|any|ww|world ?(?:wide)?|global|everywhere", re.I)
+_AND = re.compile(r" ?[&+] ?|(?:^| )and ", re.I)
 # Everyday names that ISO 3166 does not list.
 _EVERYDAY = {
     **{"uk": "GB", "greatbritain": "GB", "britain": "GB", "russia": "RU", "turkey": "TR"},
@@ -61,8 +63,20 @@ def _country_names(text: str) -> list[str]:
         if pending and len(name) > 3 and _key(name + pending[-1]) in _country_codes():
             name += f", {pending.pop()}"
         codes = re.fullmatch(r"[A-Z]{2,3}(?:\s+[A-Z]{2,3})+|[a-z]{2}(?:\s+[a-z]{2})+", name)
-        names += name.split() if codes else [name]
+        # "UK & Ireland" is two names, and "Trinidad and Tobago" is one.
+        if not codes and _key(name) not in _country_codes() and (joined := _joined_names(name)):
+            pending += reversed(joined)
+        else:
+            names += name.split() if codes else [name]
     return names
+
+
+def _joined_names(text: str) -> list[str]:
+    """Split a text at the first "and" that follows a country's whole name."""
+    for joint in islice(_AND.finditer(text), 3):
+        if not joint.start() or _key(text[: joint.start()]) in _country_codes():
+            return list(filter(None, (text[: joint.start()], text[joint.end() :])))
+    return []
 
 
 def _key(name: str) -> str:

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from crawler.config.load import load_options
-from crawler.config.patterns import Exclusions
 from crawler.config.target import parse_target
 from pipelines.errors import UsageError
+from pipelines.patterns import Exclusions
 
 
 @pytest.fixture(autouse=True)

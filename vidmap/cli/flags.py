@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from crawler.config.options import SPECS, Options, Spec
+from crawler.config.options import PATH, SPECS, Options, Spec
 
 
 def flags_of(command: str) -> Iterator[click.Option]:
@@ -18,6 +18,8 @@ def flags_of(command: str) -> Iterator[click.Option]:
     yield click.Option(
         ["-c", "--config"],
         type=click.Path(dir_okay=False),
+        multiple=True,
+        callback=_only_one,
         help="Settings file. Default: vidmap.toml, if there is one.",
     )
 
@@ -30,11 +32,20 @@ def _flag(name: str, spec: Spec) -> click.Option:
         return click.Option([name, flag, *spec.flags], is_flag=True, default=None, help=spec.help)
     shown = default[0] if default and spec.separator else default
     known = "" if not default or "Default" in spec.help else f" Default: {shown}."
+    names_one_file = spec.type is PATH and not spec.separator
     return click.Option(
         [name, flag, *spec.flags],
         # A list is split before its items are converted.
-        type=click.STRING if spec.separator else spec.type,
-        multiple=bool(spec.separator),
+        type=click.STRING if spec.separator and spec.type is not PATH else spec.type,
+        multiple=bool(spec.separator) or names_one_file,
+        callback=_only_one if names_one_file else None,
         metavar=spec.metavar or (spec.type.name.upper() if spec.separator else None),
         help=spec.help + known,
     )
+
+
+def _only_one(context: click.Context, flag: click.Parameter, paths: tuple[str, ...]) -> str | None:
+    """Refuse a second file, which would otherwise replace the first in silence."""
+    if len(set(paths)) > 1:
+        raise click.BadParameter(f"it takes one path, not {' and '.join(paths)}.", context, flag)
+    return paths[0] if paths else None

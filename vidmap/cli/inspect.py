@@ -9,7 +9,9 @@ from vidmap.commands.records import verdict_record
 
 
 def run(options: Options, subject: str, saved_from: str | None) -> int:
-    page, videos, ignored, findings, watch_page = inspect.run(options, subject, saved_from)
+    page, videos, ignored, findings, watch_page, caveat = inspect.run(options, subject, saved_from)
+    if caveat:
+        say(caveat, error=True)
     if options.json:
         print_json(
             {

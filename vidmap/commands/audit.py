@@ -66,8 +66,8 @@ def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAud
 
 def _read_download(options: Options, site: str) -> list[ReportedVideo] | None:
     """Read it before the crawl, so that a bad file costs no time."""
-    path = options.search_console_export
-    return read_indexing_report(Path(path), site) if path else None
+    paths = list(map(Path, options.search_console_export))
+    return [row for path in paths for row in read_indexing_report(path, site)] if paths else None
 
 
 def read_result(folder: Path) -> AuditResult:

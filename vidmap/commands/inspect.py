@@ -9,8 +9,8 @@ from crawler.config.target import Target, parse_target
 from crawler.run.inspection import Inspection
 from crawler.run.job import Job, open_last_run
 from pipelines.model.page import Page
-from pipelines.model.verdicts import JudgedPage, Verdict
-from pipelines.rules import Finding, Ignores
+from pipelines.model.verdicts import Verdict
+from pipelines.rules import Finding, Ignores, finding_of
 from pipelines.rules.page import page_findings
 from pipelines.rules.watch_pages import is_watch_page
 
@@ -22,23 +22,23 @@ class InspectedPage(NamedTuple):
     ignored: list[Verdict]
     findings: list[Finding]
     watch_page: bool
+    # What a saved file cannot show.
+    caveat: str
 
 
 def run(options: Options, subject: str, saved_from: str | None) -> InspectedPage:
-    judged = _judged(parse_target(subject, wants_file=True), saved_from, options)
-    ignores = Ignores(list(options.ignore))
-    return InspectedPage(
-        judged.page,
-        [verdict for verdict in judged.verdicts if not verdict.seen.ignored],
-        [verdict for verdict in judged.verdicts if verdict.seen.ignored],
-        [finding for finding in page_findings(judged) if not ignores.covers(finding)],
-        is_watch_page(judged),
-    )
+    """Use the last crawl's settings and what it learned of the site, if there was one."""
+    target = parse_target(subject, wants_file=True)
+    state = Path(options.state) if options.state else target.state_file() if target.url else None
+    if not (state and state.is_file()):
+        return _inspected(target, saved_from, options)
+    with open_last_run("inspect", options, state) as job:
+        return _inspected(target, saved_from, job.options, job)
 
 
 def _inspected(
     target: Target, saved_from: str | None, options: Options, job: Job | None = None
-) -> JudgedPage:
+) -> InspectedPage:
     with closing(Inspection(target, saved_from, options)) as inspection:
         if target.path:
             inspection.read_file(target.path)
@@ -47,13 +47,17 @@ def _inspected(
             from crawler.spiders.page import PageSpider
 
             RunningSpider(PageSpider, project_settings(), inspection=inspection).wait()
-        return inspection.judged(job)
-
-
-def _judged(target: Target, saved_from: str | None, options: Options) -> JudgedPage:
-    """Use the last crawl's settings and what it learned of the site, if there was one."""
-    state = Path(options.state) if options.state else target.state_file() if target.url else None
-    if not (state and state.is_file()):
-        return _inspected(target, saved_from, options)
-    with open_last_run("inspect", options, state) as job:
-        return _inspected(target, saved_from, job.options, job)
+        judged = inspection.judged(job)
+    saved, ignores = inspection.saved_page, Ignores(list(options.ignore))
+    findings = page_findings(judged)
+    findings += (finding_of(fault, judged.page.url) for fault in inspection.unmatched_settings)
+    if not saved.has_scripts:
+        findings = [each for each in findings if each.rule != "player-without-markup"]
+    return InspectedPage(
+        judged.page,
+        [verdict for verdict in judged.verdicts if not verdict.seen.ignored],
+        [verdict for verdict in judged.verdicts if verdict.seen.ignored],
+        [finding for finding in findings if not ignores.covers(finding)],
+        is_watch_page(judged),
+        saved.caveat,
+    )

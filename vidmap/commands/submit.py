@@ -16,12 +16,8 @@ from crawler.run.job import open_publication
 from crawler.spiders.download import SitemapOpener, connect
 from exporters.engines import indexnow
 from exporters.engines.deployment import deployed_pages
-from exporters.engines.search_console import (
-    SearchConsole,
-    SearchConsoleError,
-    SitemapStatus,
-    require_google_extra,
-)
+from exporters.engines.google_credentials import SearchConsoleError
+from exporters.engines.search_console import SearchConsole, SitemapStatus, require_google_extra
 from exporters.publish.remote import open_folder
 from pipelines.errors import RefusedError, RunError
 from pipelines.store.engines import Submissions
@@ -175,16 +171,17 @@ def _live_key_file(
 
 
 def _indexnow_refusal(response: FetchResult) -> RunError:
-    reason = indexnow.REFUSALS.get(response.status, "Check the endpoint, or try again later.")
     return RunError(
-        f"IndexNow at {host_of(response.url)} did not accept the URLs: met {response.problem}. "
-        f"{reason}\nThe next submit sends those that are left."
+        f"IndexNow at {host_of(response.url)} did not accept the URLs: "
+        f"{indexnow.refusal(response)}\nThe next submit sends those that are left."
     )
 
 
 def _tell_google(result: SubmitResult, endpoint: str | None) -> None:
     console = SearchConsole(endpoint, read_only=False)
-    property_url = console.find_property(result.sitemap_url, result.site)
+    property_url = console.property_of(result.sitemap_url)
+    if not property_url:
+        raise console.no_property(result.sitemap_url)
     console.submit_sitemap(property_url, result.sitemap_url)
     result.search_console = SearchConsoleResult(property_url)
     # The sitemap is submitted, whether or not Google has a status for it yet.

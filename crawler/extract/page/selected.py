@@ -114,7 +114,7 @@ def _merged(field: str, matches: list[tuple[Element, Any]]) -> Any:
 
 def _matches(source: Source, selector: Selector) -> list[tuple[Element, Any]]:
     """Each element that the selector finds and that holds a valid value, with that value."""
-    elements: Iterable[Element] = selector.find(source.root)  # type: ignore[assignment]
+    elements: Iterable[Element] = selector.find(source.root)
     found = ((one, _value(source, selector, one)) for one in islice(elements, _MAX_MATCHES))
     return [(element, value) for element, value in found if value not in (None, ())]
 

@@ -31,6 +31,8 @@ _VIDEO_ID = re.compile(r"(?:video|embed|movie|clip)(?!.*(?:list|player|user))\w*
 _WORDLIKE = re.compile(r"[A-Z]?[a-z]{2,12}(?:[-_]?[A-Z]?[a-z]{2,12}){0,4}(?:[-_]?\d{1,8})?")
 _ANY_MARK = re.compile("|".join(marks for _, marks, _ in _ROWS))
 _ID_LIKE = re.compile(r"[\s']*+(?:ref:)?[\w.-]{5,}+[\s']*+(?:[?&]|$)")
+# A name or a number, or a signed token.
+_FIELD_VALUE = re.compile(r"[\w-]{1,40}|eyJ[\w.-]{1,900}")
 _NAMED = re.compile("|".join(row.named for row, _, _ in _ROWS if row.named))
 _BACKGROUND = re.compile("|".join(row.background for row, _, _ in _ROWS if row.background))
 
@@ -133,6 +135,6 @@ def _url(
         field: settings[key].lstrip("_")
         for field, keys in row.fields.items()
         for key in keys
-        if re.fullmatch(r"[\w-]{1,40}", settings.get(key, ""))
+        if _FIELD_VALUE.fullmatch(settings.get(key, ""))
     }
     return fill(template, fields) if can_fill(template, fields) else None

@@ -250,13 +250,18 @@ BUILT_IN = (
     ),
     Provider(
         "mux", ("mux.com",),
-        embeds=(rf"^//player\.mux\.com/(?P<id>[a-z0-9]{{8,}}){LAST}",),
+        embeds=(rf"^//player\.mux\.com/(?P<id>[a-z0-9]{{8,}})(?={LAST})"
+                + maybe(param("thumbnail-token", group="thumbnail_token")),),
         files=(r"^//stream\.mux\.com/(?P<id>[a-z0-9]{8,})(?:\.m3u8|/[\w-]+\.mp4|$|\?)",),
         posters=(r"^//image\.mux\.com/(?P<id>[a-z0-9]{8,})/",),
         keep=("playback-token", "thumbnail-token"),
-        thumbnail="https://image.mux.com/{id}/thumbnail.webp", white_label=True,
+        thumbnail="https://image.mux.com/{id}/thumbnail.webp[?token={thumbnail_token}]",
+        white_label=True,
         placeholder=Placeholder(
-            "[A-Za-z0-9]{8,}", "playbackid", "https://player.mux.com/{id}", keys=("playbackid",)
+            "[A-Za-z0-9]{8,}", "playbackid",
+            "https://player.mux.com/{id}[?playback-token={token}][&thumbnail-token={picture}]",
+            keys=("playbackid",),
+            fields={"token": ("playbacktoken",), "picture": ("thumbnailtoken",)},
         ),
         words=("playback",),
     ),

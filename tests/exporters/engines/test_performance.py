@@ -1,8 +1,9 @@
 import pytest
 
 from exporters.engines import performance
+from exporters.engines.google_credentials import SearchConsoleError
 from exporters.engines.performance import fetch_search_data
-from exporters.engines.search_console import SearchConsole, SearchConsoleError
+from exporters.engines.search_console import SearchConsole
 from pipelines.model.search import VideoTraffic
 from pipelines.store import Store
 from pipelines.values.durations import DAY

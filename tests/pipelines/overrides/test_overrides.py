@@ -11,7 +11,7 @@ YOUTUBE = "https://www.youtube.com/embed/AAAAAAAAAAA"
 
 
 def rules(*rows):
-    return load_overrides(None, rows)
+    return load_overrides([], rows)
 
 
 def videos(world, overrides):
@@ -95,7 +95,7 @@ def test_vidmaps_own_csv_changes_nothing_until_it_is_edited(world, tmp_path):
     [entry] = [judged.entry() for judged in world.judge().pages()]
     path, exported = tmp_path / "videos.csv", csv_head(SITE) + render_csv(entry)
     path.write_text(exported)
-    overrides = load_overrides(path)
+    overrides = load_overrides([path])
     assert (videos(world, overrides), overrides.unmatched()) == (entry.videos, [])
     path.write_text(exported.replace("Sail Co", "Ana"))
-    assert [listed.uploader for listed in videos(world, load_overrides(path))] == ["Ana", None]
+    assert [listed.uploader for listed in videos(world, load_overrides([path]))] == ["Ana", None]

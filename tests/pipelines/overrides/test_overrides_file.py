@@ -25,7 +25,7 @@ def load(tmp_path_factory):
 
     def load(content):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_overrides(path)
+        return load_overrides([path])
 
     return load
 
@@ -136,7 +136,7 @@ def test_a_bad_file_is_refused_with_its_cause(load, content, message):
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(UsageError, match=r"absent\.csv: No such file"):
-        load_overrides(tmp_path / "absent.csv")
+        load_overrides([tmp_path / "absent.csv"])
 
 
 def test_an_unknown_column_is_reported(load):
@@ -146,9 +146,9 @@ def test_an_unknown_column_is_reported(load):
 
 def test_rules_take_the_same_keys_with_native_values():
     rule = {"page": "/w/*", "name": "São João", "expires": date(2030, 1, 25), "allow": ["US", "CA"]}
-    assert load_overrides(None, [rule]).rows[0].values == VALUES
+    assert load_overrides([], [rule]).rows[0].values == VALUES
     with pytest.raises(UsageError, match=r"override\]\] 1 .*'exclud'.*exclude"):
-        load_overrides(None, [{"page": "/a", "exclud": True}])
+        load_overrides([], [{"page": "/a", "exclud": True}])
 
 
 @given(st.binary(max_size=40) | st.text('/,;"\n\r\0 019:.-aUS(€', max_size=40).map(str.encode))
@@ -164,7 +164,7 @@ def test_any_content_is_read_or_refused(load, content):
 def test_whole_minutes_are_read_where_no_spreadsheet_can_have_made_them(load):
     settled = load("page,duration\n/a,01:30:00\n/b,00:44:30\n/c,4h5m\n/d,0m30s\n").rows
     assert [row.values["duration"] for row in settled] == [5400, 2670, 14700, 30]
-    (rule,) = load_overrides(None, [{"page": "/a", "duration": "1:30:00"}]).rows
+    (rule,) = load_overrides([], [{"page": "/a", "duration": "1:30:00"}]).rows
     assert rule.values == {"duration": 5400}
 
 
