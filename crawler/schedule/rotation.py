@@ -43,8 +43,8 @@ class Rotation:
         # Canonicals and redirect targets, which go before any turn.
         self._targets: deque[int] = deque()
 
-    def note_sitemap(self, page_ids: list[int]) -> None:
-        self._new.add_sitemap(page_ids)
+    def note_sitemap(self, page_ids: list[int], are_tagged: bool) -> None:
+        self._new.add_sitemap(page_ids, are_tagged)
 
     def note_page(self, item: PageItem | SkippedItem, links: Sequence[int]) -> None:
         page = item.page if isinstance(item, PageItem) else None

@@ -19,6 +19,9 @@ from pipelines.urls.patterns import pattern_of
 # Of this many pages, one is the page that has waited longest and one tries a neglected lead.
 _CYCLE = 16
 _MOST_PATTERNS = 4_000
+# Pages with video tags in a sitemap count as a pattern of their own. They are visited first, so
+# their videos would otherwise be expected on the pages without tags too.
+_TAGGED = 1
 # How many pages' links, and how many words, are kept in memory.
 _REMEMBERED = 5_000
 # A page with more inbound links is in a menu, so a link to it says nothing about either page.
@@ -71,14 +74,15 @@ class VideosFirst:
         self._backlog = backlog
         self._leads = Leads()
         self._random = Random(0)
-        # Indexed by page id. They take 9 bytes a page, where dicts would take hundreds.
+        # Indexed by page id. They take 10 bytes a page, where dicts would take hundreds.
         self._is_waiting = bytearray()
         self._pattern_number = array("H")
         self._first_linked_from = array("I")
         self._inbound_links = bytearray()
         self._had_video = bytearray()
+        self._is_tagged = bytearray()
         # Number 0 stands for a page that is not new.
-        self._patterns = [self._new_pattern()]
+        self._patterns = [self._new_pattern(), self._new_pattern()]
         self._pattern_numbers: dict[str, int] = {}
         self._links: OrderedDict[int, _Links] = OrderedDict()
         self._words = _Words()
@@ -93,14 +97,10 @@ class VideosFirst:
 
     def admit_new_pages(self) -> None:
         """Take in the pages that were queued since the last call."""
-        if (missing := self._backlog.last_id() + 1 - len(self._is_waiting)) > 0:
-            for column in (self._is_waiting, self._inbound_links, self._had_video):
-                column.extend(bytes(missing))
-            for numbers in (self._pattern_number, self._first_linked_from):
-                numbers.frombytes(bytes(missing * numbers.itemsize))
+        self._make_room()
         grown = set()
         for id_, url in self._backlog.new_pages(self._last_id):
-            number = self._number_of(url)
+            number = _TAGGED if self._is_tagged[id_] else self._number_of(url)
             self._last_id, self._is_waiting[id_], self._pattern_number[id_] = id_, True, number
             self._patterns[number].page_ids.append(id_)
             self._patterns[number].left += 1
@@ -117,7 +117,11 @@ class VideosFirst:
     def has_admitted(self) -> bool:
         return self._last_id > 0
 
-    def add_sitemap(self, page_ids: Iterable[int]) -> None:
+    def add_sitemap(self, page_ids: Sequence[int], are_tagged: bool) -> None:
+        if are_tagged:
+            self._make_room()
+            for id_ in page_ids:
+                self._is_tagged[id_] = True
         self._leads.add(Lead(LeadKind.SITEMAP, partial(self._draw, array("I", page_ids))))
 
     def take(self) -> int | None:
@@ -170,6 +174,13 @@ class VideosFirst:
     def videos_left(self) -> int | None:
         """Estimate the videos on the new pages that were not visited. None without evidence."""
         return self._visits.videos_left([pattern.left for pattern in self._patterns])
+
+    def _make_room(self) -> None:
+        if (missing := self._backlog.last_id() + 1 - len(self._is_waiting)) > 0:
+            for column in (self._is_waiting, self._inbound_links, self._had_video, self._is_tagged):
+                column.extend(bytes(missing))
+            for numbers in (self._pattern_number, self._first_linked_from):
+                numbers.frombytes(bytes(missing * numbers.itemsize))
 
     def _hand_out(self, id_: int, pick: Pick | None) -> int:
         self._is_waiting[id_] = False

@@ -43,8 +43,9 @@ class Recorder:
         self._depth_of = depth_of
         self._follow_links = follow_links
         self.page_observers: list[PageObserver] = []
-        # Is given the ids of each sitemap's pages with video tags, and then of its first pages.
-        self.sitemap_observer: Callable[[list[int]], None] | None = None
+        # Is given the ids of each sitemap's pages with video tags and True, then of its first
+        # pages and False.
+        self.sitemap_observer: Callable[[list[int], bool], None] | None = None
 
     def transaction(self) -> AbstractContextManager[object]:
         """The items that are saved inside it are committed together, or not at all."""
@@ -132,8 +133,8 @@ class Recorder:
         else:
             store.tasks.seed(chain(first, pages))
         if self.sitemap_observer:
-            for urls in (item.video_pages, [url for url, _ in first]):
-                self.sitemap_observer(store.tasks.link(urls)[0])
+            self.sitemap_observer(store.tasks.link(item.video_pages)[0], True)
+            self.sitemap_observer(store.tasks.link([url for url, _ in first])[0], False)
         for child in item.children if task.depth < MAX_INDEX_DEPTH else ():
             store.tasks.add_sitemap(child, declared=True, depth=task.depth + 1)
         store.sitemaps.save(task.id, item.file)

@@ -23,6 +23,8 @@ class ModelSite:
     redirects: dict = field(default_factory=dict)
     # Videos that every page shows.
     template: tuple = ()
+    # Pages that have video tags in their sitemap.
+    tagged: set = field(default_factory=set)
 
     def paths(self):
         lists = (*self.sitemaps, *self.links.values(), self.links, self.redirects.values())
@@ -39,8 +41,11 @@ class ModelSite:
         return PageItem(task, page, links=links)
 
 
-def limited_run(site, pages, store=None):
-    """Give the paths visited, in order, and the estimate of the videos left."""
+def limited_run(site, pages, store=None, arrivals=None):
+    """Give the paths visited, in order, and the estimate of the videos left.
+
+    With `arrivals`, a `Random`, responses overtake each other.
+    """
     store = store or Store.open(None)
     tasks = store.tasks
     store.runs.begin("job")
@@ -55,7 +60,9 @@ def limited_run(site, pages, store=None):
         tasks.add_sitemap(f"{SITE}/{number}.xml", declared=True)
         (task,) = tasks.lease(SITEMAPS, 1, "key")
         listed = [(SITE + path, None) for path in paths]
-        recorder.save(SitemapItem(task, SitemapFile(task.url, 200, True), listed))
+        item = SitemapItem(task, SitemapFile(task.url, 200, True), listed)
+        item.video_pages = [SITE + path for path in paths if path in site.tagged]
+        recorder.save(item)
     recorder.page_observers.append(rotation.note_page)
     tasks.choose_pages = rotation.choose
     visited, in_flight = ["/"], deque()
@@ -64,6 +71,8 @@ def limited_run(site, pages, store=None):
             in_flight.extend(tasks.lease(PAGES, 64, "key"))
         if not in_flight:
             break
+        if arrivals:
+            in_flight.rotate(-arrivals.randrange(4))
         task = in_flight.popleft()
         recorder.save(site.item(task))
         visited.append(task.url.removeprefix(SITE))

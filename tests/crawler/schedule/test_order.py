@@ -36,6 +36,15 @@ def test_the_videos_left_are_estimated(build, pages):
     assert estimate == pytest.approx(len(site.videos.difference(visited)), rel=0.3)
 
 
+@pytest.mark.parametrize("pages", [30, 50, 70, 90])
+def test_pages_with_video_tags_promise_nothing_of_the_others_in_any_order_of_arrival(pages):
+    paths = names(Random(0), "/{id}", 600)
+    site = ModelSite(set(paths[::20]), sitemaps=[paths], tagged=set(paths[::20]))
+    for seed in range(10):
+        visited, estimate = limited_run(site, pages, arrivals=Random(seed))
+        assert estimate == len(site.videos.difference(visited))
+
+
 def test_the_next_run_starts_from_what_the_last_one_learned():
     site, store = SHAPES["few_of_many_sections"](Random(0)), Store.open(None)
     first, _ = limited_run(site, 150, store)
