@@ -11,7 +11,7 @@ from crawler.render.rendering import NotMeasured, is_same_page
 from crawler.render.tab import LATE_CONTENT, LOADING, MOST_SCREENS, Tab
 from pipelines.model.measurements import Box, MeasuredPlayer
 from pipelines.model.video_url import PLAYABLE
-from pipelines.rules.geometry import box_hindrances
+from pipelines.selection.visibility import box_faults
 from pipelines.urls import absolute
 from pipelines.urls.identity import locate
 
@@ -62,7 +62,7 @@ async def measure(
     rendering = tab.rendering
     if rendering.gap and not measured.box:
         raise NotMeasured(rendering.why)
-    if rendering.missing_style and any(box_hindrances(measured)):
+    if rendering.missing_style and any(box_faults(measured)):
         raise NotMeasured(rendering.missing_style)
     return measured, await _screenshot(tab, measured) if wants_screenshot(measured) else b""
 

@@ -17,12 +17,10 @@ from crawler.render.measuring import VideoOnPage, measure
 from crawler.render.rendering import NotMeasured, RenderFailed, is_same_page
 from crawler.render.tabs import Tabs
 from pipelines.model.measurements import MeasuredPlayer, MeasuredTemplate, Measurements
+from pipelines.model.standing import Status, status_of
 from pipelines.model.verdicts import JudgedPage
 from pipelines.rules.access import objection_of
-from pipelines.rules.geometry import box_hindrances
-from pipelines.rules.obstacles import Obstacle
-from pipelines.rules.standing import Status, status_of
-from pipelines.rules.watch_pages import purpose_of
+from pipelines.selection.visibility import box_faults
 from pipelines.urls.patterns import section_of
 
 # `auto` measures this many pages of each template, and more where those disagree.
@@ -62,15 +60,16 @@ async def survey(
 def _templates(pages: Iterable[JudgedPage]) -> dict[_TemplateKey, list[VideoOnPage]]:
     templates = defaultdict(list)
     for judged in pages:
-        if not judged.verdicts:
-            continue
-        page, (main, hindrance) = judged.page, purpose_of(judged)
-        if status_of(main) is Status.LEFT_OUT or objection_of(main, page):
+        page, main = judged.page, judged.main
+        if not main or status_of(main) is Status.LEFT_OUT or objection_of(main, page):
             continue
         above = [one.placement for one in main.seen.sightings if one.placement]
         steps = min((one.words // _WORDS_PER_STEP + one.pictures for one in above), default=0)
         key = _TemplateKey(
-            not hindrance, section_of(page.url), page.facts.outline.layout, min(steps, _MOST_STEPS)
+            judged.is_watch_page,
+            section_of(page.url),
+            page.facts.outline.layout,
+            min(steps, _MOST_STEPS),
         )
         keys = frozenset(main.seen.keys)
         others = frozenset(key for seen in page.videos for key in seen.keys) - keys
@@ -152,8 +151,8 @@ class _Survey:
         self.result.players[video.url] = player
 
 
-def _obstacles(player: MeasuredPlayer) -> tuple[Obstacle, ...]:
-    return tuple(hindrance.obstacle for hindrance in box_hindrances(player))
+def _obstacles(player: MeasuredPlayer) -> tuple[str, ...]:
+    return tuple(fault.rule for fault in box_faults(player))
 
 
 def _spread(videos: list[VideoOnPage], count: int) -> list[VideoOnPage]:

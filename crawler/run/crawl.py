@@ -23,8 +23,8 @@ from exporters.publish.export import CrawlExport, Export
 from pipelines.errors import RunError
 from pipelines.model.checks import Check
 from pipelines.model.items import CrawlItem, PageItem
-from pipelines.model.measurements import Measurements
 from pipelines.model.tasks import PAGES, Kind
+from pipelines.selection import Judge
 from pipelines.store.recorder import Recorder
 
 
@@ -32,6 +32,7 @@ class Crawl:
     """The spider calls `find_start_page`, `begin`, each of `stages`, and `conclude`."""
 
     # Set by `begin`.
+    judge: Judge
     recorder: Recorder
     stages: Stages
 
@@ -43,7 +44,6 @@ class Crawl:
         self.interrupted = Event()
         # Set by `conclude`. An audit has none.
         self.export: Export | None = None
-        self.measurements = Measurements()
         self._job = job
         self._store = job.store
         self._options = job.options
@@ -74,9 +74,9 @@ class Crawl:
         job, session, store = self._job, self.session, self._store
         robots = session.scope.publicise(await visitor.checker.robots(start_page.url), Check)
         start = await begin_run(job, session, visitor, start_page, robots)
-        self._judge = job.judging.judge(store, session.scope.site)
+        self.judge = job.judging.judge(store, session.scope.site)
         steady = job.output.steady_urls(job.plan(session.scope.site), store) if job.output else None
-        checks = WantedChecks(store, self._judge, session, steady)
+        checks = WantedChecks(store, self.judge, session, steady)
         self.recorder = Recorder(
             store,
             session.extraction_key,
@@ -124,14 +124,14 @@ class Crawl:
                 f"The robots.txt of {session.scope.host} closes the site to vidmap. Nothing was "
                 "replaced.\nAllow vidmap there or, for a staging site, pass --staging."
             )
-        prune(store, self._judge, session)
+        prune(store, self.judge, session)
         store.remember("traps", self._traps.closed)
         if job.output:
             plan = job.plan(session.scope.site)
             if job.options.inject and session.folder:
                 plan = replace(plan, build=BuildFolder(session.folder, plan.site))
             self.export = CrawlExport(
-                store, self._judge, plan, job.judging.ignores, job.output, self.interrupted
+                store, self.judge, plan, job.judging.ignores, job.output, self.interrupted
             )
         store.commit()
         return self.export
@@ -143,5 +143,5 @@ class Crawl:
 
             self.progress.stage = "Measuring players"
             deadline = (limit := self._options.max_time) and self._began + limit
-            pages, tabs = self._judge.pages(), visitor.renderer.tabs
-            self.measurements = await survey(pages, tabs, self.session, deadline)
+            pages, tabs = self.judge.pages(), visitor.renderer.tabs
+            self.judge.measurements = await survey(pages, tabs, self.session, deadline)

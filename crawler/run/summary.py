@@ -7,8 +7,8 @@ from crawler.run.counts import counted, row, severity_counts
 from exporters.publish.assets import THUMBNAILS
 from exporters.publish.report import Report
 from pipelines.model.reasons import Reason
+from pipelines.model.standing import ON_PURPOSE
 from pipelines.model.tasks import Dates
-from pipelines.rules.standing import ON_PURPOSE
 from pipelines.store.runs import Coverage
 
 _LASTMOD_HINTS = {

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
@@ -31,14 +31,12 @@ from exporters.audit.videos import VideoRow, unchecked_players, video_row
 from exporters.publish.folders import LocalFolder
 from exporters.publish.staging import File
 from pipelines.model.fault import Fault
-from pipelines.model.measurements import Measurements
+from pipelines.model.standing import INCOMPLETE, Status, key_of, status_of
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules import Ignores, finding_of
-from pipelines.rules.eligibility import eligibility_of
 from pipelines.rules.history import Alarms
 from pipelines.rules.markup import Markup
 from pipelines.rules.site import SiteRules
-from pipelines.rules.standing import INCOMPLETE, Status, key_of, status_of
 from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.store.codec import decode
@@ -64,7 +62,6 @@ class Auditor:
     ignores: Ignores
     file_of: FileOf = lambda url: None
     page_of: PageOf = lambda url: url
-    measurements: Measurements = field(default_factory=Measurements)
     google: SearchConsoleColumns | None = None
 
     def write(self, out: Path) -> WrittenAudit:
@@ -77,7 +74,7 @@ class Auditor:
             self._examine()
             answer = self.google.add_to(self._results) if self.google else None
             self._results.link_findings()
-            self._changes.compare(self.measurements)
+            self._changes.compare(self.judge.measurements)
             summary = self._summary(out, answer)
             self._save(out, summary)
             self._changes.remember(summary.audited_at, Totals(summary.funnel, summary.counts))
@@ -96,7 +93,7 @@ class Auditor:
         store, judge, results = self.store, self.judge, self._results
         results.add_findings(self._sitemaps.read(store, self.site))
         reconciler = Reconciler(results.db, self._sitemaps, store, judge)
-        with closing(SiteRules(self.measurements)) as rules:
+        with closing(SiteRules(self.judge.measurements)) as rules:
             for judged in judge.pages():
                 matches = reconciler.see(judged)
                 results.add_findings(rules.see(judged))
@@ -113,16 +110,15 @@ class Auditor:
 
     def _video_rows(self, judged: JudgedPage, matches: list[SitemapMatch]) -> Iterator[VideoRow]:
         by_key = {match.key: match for match in sorted(matches, key=lambda each: each.completes)}
-        eligibilities = eligibility_of(judged, self.measurements)
         markup = Markup(judged.page)
-        for verdict, eligibility in zip(judged.verdicts, eligibilities, strict=True):
+        for verdict in judged.verdicts:
             key = key_of(verdict)
             match = by_key.get(key)
             status = self._status(judged.page.url, verdict, match, markup)
             # A promo on every page needs one row, not thousands.
             if key and not (status is Status.LEFT_OUT and self._results.has_video(key)):
                 listed = match.usable if match else None
-                yield video_row(judged, verdict, status, eligibility, listed, self.store.checks)
+                yield video_row(judged, verdict, status, listed, self.store.checks)
 
     def _status(
         self, url: str, verdict: Verdict, match: SitemapMatch | None, markup: Markup
@@ -165,14 +161,14 @@ class Auditor:
             rules=rules,
             templates=[
                 MeasuredPages(each.pattern, each.pages, each.players)
-                for each in self.measurements.templates
+                for each in self.judge.measurements.templates
             ],
             search_console=answer,
         )
 
     def _save(self, out: Path, summary: AuditSummary) -> None:
         writers = (
-            partial(html_chunks, summary, self._results, self.measurements.templates),
+            partial(html_chunks, summary, self._results, self.judge.measurements.templates),
             partial(json_chunks, summary, self._results),
             partial(csv_chunks, summary, self._results),
         )

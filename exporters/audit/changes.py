@@ -6,24 +6,21 @@ from exporters.audit.results import AuditResults
 from exporters.audit.summary import Totals
 from pipelines.model.measurements import Measurements
 from pipelines.model.record import Record
-from pipelines.model.rule_ids import RuleId
+from pipelines.model.standing import Status, key_of, status_of
 from pipelines.rules import RULES, Finding
-from pipelines.rules.history import SITE_WIDE, FindingChange, FindingHistory, is_alarming
-from pipelines.rules.obstacles import MEASURED
-from pipelines.rules.standing import Status, key_of, status_of
+from pipelines.rules.history import FindingChange, FindingHistory, is_alarming
 from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.store.audits import Audits
 from pipelines.store.codec import encode
 
 _AUDITED_AT, _LAST_AUDIT = "audited_at", "last-audit"
-# The video was gone already, so taking away what points to it is the fix.
-_FIXED_BY_REMOVAL: set[RuleId] = {"video-deleted", "video-private", "expired", "listed-but-gone"}
 # A version 1 state does not record which rules its last audit tested.
 _UNKNOWN_TO_VERSION_1 = {
     *("thumbnail-transparent", "thumbnail-denied", "thumbnail-noindex"),
     *("media-denied", "media-noindex", "upload-date-without-zone", "override-row-skipped"),
-    *("wrapper-blocked", "watch-url-in-iframe", "past-fetch-limit", *MEASURED),
+    *("wrapper-blocked", "watch-url-in-iframe", "past-fetch-limit"),
+    *("player-hidden", "player-outside-viewport", "player-too-small", "player-too-tall"),
     *("implausible-date", "player-is-watch-page", "selector-unmatched", "listed-nowhere"),
 }
 
@@ -88,7 +85,7 @@ class AuditChanges:
 
     def _is_first_reached(self, finding: Finding) -> bool:
         """Tell whether it rests on a page that no earlier audit read."""
-        if finding.rule in SITE_WIDE and not self._last.has_seen_all:
+        if "site" in RULES[finding.rule].needs and not self._last.has_seen_all:
             return True
         if RULES[finding.rule].topic == "files" or self._audits.has_read(finding.url):
             return False
@@ -109,7 +106,7 @@ class AuditChanges:
             is_cut_short = file in sitemaps.broken_off or (file, finding.rule) in sitemaps.capped
             if sitemaps.unanswered or is_cut_short:
                 return False
-        if finding.rule in MEASURED and finding.url not in measurements.players:
+        if "browser" in RULES[finding.rule].needs and finding.url not in measurements.players:
             return False
         if self._results.rests_on_unsent_check(finding):
             return False
@@ -118,7 +115,7 @@ class AuditChanges:
     def _is_fixed(self, finding: Finding) -> bool:
         if self._results.ignores.covers(finding):
             return False
-        return finding.rule in _FIXED_BY_REMOVAL or not self.videos.is_worse_off(finding)
+        return RULES[finding.rule].fixed_by_removal or not self.videos.is_worse_off(finding)
 
 
 def recover_last_audit(store: Store, judge: Judge) -> None:

@@ -5,9 +5,8 @@ from typing import Any
 from exporters.audit.summary import AuditFinding, AuditSummary, ListingStatus, LostVideo
 from pipelines.model.measurements import MeasuredPlayer
 from pipelines.model.reasons import Reason
+from pipelines.model.standing import Status
 from pipelines.model.video import Video
-from pipelines.rules.obstacles import Obstacle
-from pipelines.rules.standing import Status
 
 
 class AuditedVideo(Video, kw_only=True):
@@ -26,7 +25,7 @@ class AuditedVideo(Video, kw_only=True):
     reason: Reason | None = None
     detail: str = ""
     # What would keep it from being eligible even if it were listed.
-    obstacle: Obstacle | None = None
+    obstacle: str | None = None
     obstacle_detail: str = ""
     player: MeasuredPlayer | None = None
     # The VideoObject to paste, and the required properties that it lacks.

@@ -13,10 +13,9 @@ from exporters.audit.videos import rests_on
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
 from pipelines.model.record import Record
+from pipelines.model.standing import Status
 from pipelines.model.verdicts import Verdict
-from pipelines.rules import Finding
-from pipelines.rules.blockers import BLOCKERS
-from pipelines.rules.standing import Status
+from pipelines.rules import RULES, Finding
 from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.store.audits import Audits
@@ -54,7 +53,7 @@ class TrackedVideo(Record):
 
     def was_untested_for(self, rule: str, now: "TrackedVideo") -> bool:
         """Tell whether that fault may have been there, unseen, when this record was made."""
-        if rule.startswith("thumbnail"):
+        if "thumbnail-check" in RULES[rule].needs:
             is_same_file = now.thumbnail in (None, self.thumbnail)
         else:
             is_same_file = now.video == self.video
@@ -232,7 +231,7 @@ class VideoHistory:
         """Return the message of each rule that holds it back."""
         query = "SELECT rule, message FROM findings WHERE url = ? AND video = ?"
         found = self._db.execute(query, (video.url, video.video))
-        return {rule: message for rule, message in found if rule in BLOCKERS}
+        return {rule: message for rule, message in found if RULES[rule].holds_back}
 
     def _is_lost(
         self, before: TrackedVideo, now: TrackedVideo | None, page: _PageNow, had_seen_all: bool

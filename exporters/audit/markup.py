@@ -9,7 +9,7 @@ from pipelines.model.checks import State
 from pipelines.model.page import Page
 from pipelines.model.sighting import STRUCTURED_DATA
 from pipelines.model.tasks import Kind
-from pipelines.model.verdicts import JudgedPage, Verdict
+from pipelines.model.verdicts import JudgedPage, PageRole, Verdict
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE, Video
 from pipelines.rules.markup import structured_data
 from pipelines.store.checks import Checks
@@ -90,7 +90,9 @@ def _thumbnails(verdict: Verdict, checks: Checks) -> list[str]:
 def _fallbacks(judged: JudgedPage, verdict: Verdict, listed: Video) -> dict[str, str | None]:
     video, seen = verdict.video, verdict.seen
     # A list's date says nothing about the videos on it.
-    page_date = None if judged.is_list else judged.page.facts.published
+    page_date = (
+        None if judged.role in (PageRole.HOME, PageRole.LIST) else judged.page.facts.published
+    )
     fallbacks = {
         "name": listed.title,
         "thumbnailUrl": listed.thumbnail_loc,

@@ -14,13 +14,13 @@ from exporters.publish.assets import frame_name
 from pipelines.model.fault import Fault
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
+from pipelines.model.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
 from pipelines.model.tasks import MAX_REDIRECTS, Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.model.video import Video
 from pipelines.rules import Finding, finding_of
 from pipelines.rules.access import BAD_THUMBNAIL
 from pipelines.rules.site import UNIQUE_FIELDS, declared_value
-from pipelines.rules.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
 from pipelines.selection import Judge
 from pipelines.store import Store
 

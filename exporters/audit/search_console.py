@@ -19,8 +19,8 @@ from exporters.engines.performance import SearchData, fetch_search_data
 from exporters.engines.search_console import holds
 from pipelines.model.fault import Fault
 from pipelines.model.search import UrlInspection, VideoTraffic
+from pipelines.model.standing import Status
 from pipelines.rules import finding_of
-from pipelines.rules.standing import Status
 from pipelines.store import Store
 from pipelines.store.codec import decode
 from pipelines.urls.identity import locate

@@ -4,9 +4,8 @@ from enum import StrEnum
 
 from pipelines.model.measurements import MeasuredPlayer
 from pipelines.model.record import Record
+from pipelines.model.standing import Status
 from pipelines.rules import Finding, Severity
-from pipelines.rules.obstacles import Obstacle
-from pipelines.rules.standing import Status
 from pipelines.store.runs import Coverage
 
 
@@ -43,7 +42,7 @@ class PatternObstacle(Record):
     """The listed videos of one URL pattern that the same thing keeps from being eligible."""
 
     pattern: str
-    obstacle: Obstacle
+    obstacle: str
     title: str
     fix: str
     videos: int

@@ -6,10 +6,9 @@ from typing import TypeVar
 
 from exporters.audit.results import RANKS
 from exporters.audit.summary import Funnel, ListingStatus, PatternObstacle, RuleSummary
+from pipelines.model.standing import Status
 from pipelines.rules import RULES, Severity
-from pipelines.rules.blockers import BLOCKERS
-from pipelines.rules.obstacles import Obstacle
-from pipelines.rules.standing import Status
+from pipelines.rules.catalogue import OBSTACLES
 
 E = TypeVar("E", bound=StrEnum)
 
@@ -64,10 +63,8 @@ class Tallies:
         """
         found = []
         for pattern, name, videos, example in self._db.execute(query):
-            obstacle = Obstacle(name)
-            found.append(
-                PatternObstacle(pattern, obstacle, obstacle.label, obstacle.advice, videos, example)
-            )
+            rule = OBSTACLES[name]
+            found.append(PatternObstacle(pattern, name, rule.title, rule.fix, videos, example))
         return found
 
     def at_risk(self) -> int:
@@ -106,10 +103,8 @@ class Tallies:
         gained: dict[str, int] = {}
         for rule, status, obstacle, count in self._db.execute(query):
             videos[rule] = videos.get(rule, 0) + count
-            holds_back = status == Status.HELD_BACK and rule in BLOCKERS
-            is_obstacle = (
-                status == Status.INDEXABLE and obstacle and Obstacle(obstacle).rule == rule
-            )
+            holds_back = status == Status.HELD_BACK and RULES[rule].holds_back
+            is_obstacle = status == Status.INDEXABLE and obstacle and OBSTACLES[obstacle].id == rule
             if holds_back or is_obstacle:
                 gained[rule] = gained.get(rule, 0) + count
         return videos, gained

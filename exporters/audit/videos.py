@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 from exporters.audit.markup import full_title, markup_to_paste
 from exporters.formats.tables import video_record
 from pipelines.checks.robots import robots_url
+from pipelines.model.standing import Status, key_of
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.model.video import Video
-from pipelines.rules import Finding, finding_of
-from pipelines.rules.eligibility import Eligibility
+from pipelines.rules import RULES, Finding, finding_of
 from pipelines.rules.markup import REQUIRED_PROPERTIES
-from pipelines.rules.standing import Status, key_of
 from pipelines.store.checks import Checks
 from pipelines.store.codec import encode
 
@@ -41,17 +40,17 @@ def video_row(
     judged: JudgedPage,
     verdict: Verdict,
     status: Status,
-    eligibility: Eligibility,
     listed: Video | None,
     checks: Checks,
 ) -> VideoRow:
     """`listed` is what the site's own sitemap says about the video, where that is usable."""
-    video, key, obstacle = verdict.video, key_of(verdict), eligibility.obstacle
+    video, key = verdict.video, key_of(verdict)
+    obstacle = next((fault.rule for fault in verdict.obstacles), None)
     record: dict[str, Any] = {
         "loc": judged.page.url,
         "video": key,
         "status": status,
-        "watch_page": eligibility.watch_page,
+        "watch_page": not verdict.misplacements,
         "eligible": status is Status.INDEXABLE and obstacle is None,
         **video_record(video),
         "sources": verdict.sources,
@@ -61,10 +60,10 @@ def video_row(
         record |= {"reason": verdict.reason, "detail": verdict.detail}
     if obstacle:
         record["obstacle"] = obstacle
-    if not eligibility.watch_page:
-        record["obstacle_detail"] = eligibility.detail
-    if eligibility.player:
-        record["player"] = eligibility.player
+    if verdict.misplacements:
+        record["obstacle_detail"] = verdict.misplacements[0].value
+    if verdict.player:
+        record["player"] = verdict.player
     if status is not Status.LEFT_OUT:
         record["markup"] = markup = markup_to_paste(judged, verdict, listed, checks)
         record["markup_lacks"] = [name for name in REQUIRED_PROPERTIES if name not in markup]
@@ -72,7 +71,7 @@ def video_row(
         url=judged.page.url,
         video=key,
         status=status,
-        watch_page=eligibility.watch_page,
+        watch_page=not verdict.misplacements,
         obstacle=obstacle,
         unverified=" ".join(_unsent_checks(verdict, checks)) or None,
         needs_sitemap=status is Status.INDEXABLE and verdict.reason is not None,
@@ -86,13 +85,13 @@ def video_row(
 
 
 def _unsent_checks(verdict: Verdict, checks: Checks) -> list[str]:
-    """Name each by the first word of the rules that rest on it."""
+    """Name each as the rules that need it do."""
     if verdict.reason:
         return []
     wanted = {
-        "thumbnail": (Kind.THUMBNAIL, verdict.video.thumbnail_loc),
-        "media": (Kind.MEDIA, verdict.video.content_loc),
-        "video embedding": (Kind.OEMBED, verdict.seen.oembed),
+        "thumbnail-check": (Kind.THUMBNAIL, verdict.video.thumbnail_loc),
+        "media-check": (Kind.MEDIA, verdict.video.content_loc),
+        "host": (Kind.OEMBED, verdict.seen.oembed),
     }
     # A signed URL has a finding of its own, and is never requested.
     signed = {fault.value for fault in verdict.faults if fault.rule == "signed-url"}
@@ -104,8 +103,8 @@ def _unsent_checks(verdict: Verdict, checks: Checks) -> list[str]:
 
 
 def rests_on(rule: str, unverified: str) -> bool:
-    """Tell whether a rule needs one of these checks. A robots.txt is read without them."""
-    return rule.partition("-")[0] in unverified.split() and not rule.endswith("-blocked")
+    """Tell whether a rule needs one of these checks."""
+    return not RULES[rule].needs.isdisjoint(unverified.split())
 
 
 def unchecked_players(judged: JudgedPage, checks: Checks) -> Iterator[Finding]:

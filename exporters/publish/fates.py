@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
-from pipelines.model.verdicts import Verdict
+from pipelines.model.verdicts import PageRole, Verdict
 from pipelines.model.video import Video
 from pipelines.selection import Judge
 from pipelines.store import Store
@@ -148,7 +148,7 @@ class StoredFates(Fates):
             for verdict in reversed(judged.verdicts)
             for key in (*verdict.seen.keys, *self.keys_of(verdict.video))
         }
-        return _JudgedVideos(page, by_key, judged.is_list)
+        return _JudgedVideos(page, by_key, judged.role in (PageRole.HOME, PageRole.LIST))
 
 
 def _fate_of_page(page: Page | None) -> Fate:

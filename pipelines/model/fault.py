@@ -2,13 +2,13 @@
 
 from pipelines.model.causes import Cause
 from pipelines.model.record import Record
-from pipelines.model.rule_ids import RuleId
+from pipelines.model.rule_ids import PurposeId, RuleId
 
 
 class Fault(Record):
     """Something wrong, with the value that is wrong and any particulars."""
 
-    rule: RuleId
+    rule: RuleId | PurposeId
     value: str = ""
     detail: str = ""
     # Set if a request failed.

@@ -51,3 +51,9 @@ RuleId = Literal[
     "player-hidden", "player-not-seen", "player-outside-viewport", "player-too-small",
     "player-too-tall", "script-built", "script-only", "watch-url-in-iframe", "wrapper-blocked",
 ]  # fmt: skip
+
+
+# Why a page is not a video's watch page. The rule not-a-watch-page reports each of them.
+PurposeId = Literal[
+    "list", "several-videos", "other-video", "other-subject", "article", "player-far-down"
+]

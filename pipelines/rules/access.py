@@ -6,9 +6,9 @@ from pipelines.model.fault import Fault
 from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
 from pipelines.model.rule_ids import RuleId
+from pipelines.model.standing import Status, name_of, status_of
 from pipelines.model.verdicts import Verdict
 from pipelines.rules.catalogue import RULES
-from pipelines.rules.standing import Status, name_of, status_of
 from pipelines.urls import bare_host
 from pipelines.urls.extensions import UNSUPPORTED_BY_GOOGLE, extension_of
 from pipelines.urls.providers import Providers

@@ -8,8 +8,10 @@ Each rule is a `[topic.id]` table in one of the files under `declared/`, and its
 import tomllib
 from enum import StrEnum
 from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from pipelines.model.fault import Fault
 from pipelines.model.record import Record
@@ -26,6 +28,14 @@ class Severity(StrEnum):
     NOTE = "note"
 
 
+# What must be at hand before a rule can be tested: a usable file or player, a complete entry, the
+# answer of one check, a measured player, every page of the site, or only the site's sitemap.
+Need = Literal[
+    "media", "entry", "thumbnail-check", "media-check", "host", "robots", "canonical", "browser",
+    "site", "sitemap",
+]  # fmt: skip
+
+
 class Rule(Record, forbid_unknown_fields=True):
     id: RuleId
     topic: str
@@ -37,6 +47,30 @@ class Rule(Record, forbid_unknown_fields=True):
     search_console: str | None = None
     # It says that something could not be checked, not that it is wrong.
     unchecked: bool = False
+    needs: frozenset[Need] = frozenset()
+    # The first thing that a video with this fault cannot have.
+    blocks: Literal["page", "media", "entry", "eligibility"] | None = None
+    # For a rule that is `unchecked`, what the run then lacks. By default that is all that its
+    # topic needs or, if the page was not read, everything.
+    skips: frozenset[Need] | None = None
+    # The video was gone already, so taking away what points to it is the fix.
+    fixed_by_removal: bool = False
+
+    @property
+    def holds_back(self) -> bool:
+        """Whether it keeps a video out of the index."""
+        return self.blocks in ("page", "media", "entry")
+
+    def hides(self, other: "Rule") -> bool:
+        """Whether a video with this fault is never tested for the other."""
+        if not self.holds_back or other is self or "sitemap" in other.needs:
+            return False
+        return self.blocks == "page" or not other.needs.isdisjoint({"entry", self.blocks})
+
+    def leaves_untested(self, other: "Rule") -> bool:
+        if self.skips is not None:
+            return not self.skips.isdisjoint(other.needs)
+        return self.unchecked and self.topic in (other.topic, "coverage")
 
 
 class Finding(Record):
@@ -55,17 +89,24 @@ class Finding(Record):
     unchecked: bool = False
 
 
-def _load() -> dict[str, Rule]:
-    files = sorted(Path(__file__).with_name("declared").glob("*.toml"))
-    return {
+def _load() -> tuple[dict[str, Rule], dict[str, Rule]]:
+    declared: dict[str, Any] = {}
+    for file in sorted(Path(__file__).with_name("declared").glob("*.toml")):
+        declared |= tomllib.loads(file.read_text(encoding="utf-8"))
+    purposes = declared.pop("purpose")
+    rules = {
         id_: msgspec.convert({"id": id_, "topic": topic, **fields}, Rule)
-        for file in files
-        for topic, rules in tomllib.loads(file.read_text(encoding="utf-8")).items()
-        for id_, fields in rules.items()
+        for topic, of_topic in declared.items()
+        for id_, fields in of_topic.items()
     }
+    misplaced = rules["not-a-watch-page"]
+    obstacles = {id_: replace(misplaced, **words) for id_, words in purposes.items()}
+    others = (rule for rule in rules.values() if rule.blocks == "eligibility")
+    return rules, obstacles | {rule.id: rule for rule in others if rule is not misplaced}
 
 
-RULES = _load()
+# `OBSTACLES` has what can keep a listed video from being eligible, each as the rule to report.
+RULES, OBSTACLES = _load()
 
 
 def finding_of(
@@ -76,7 +117,7 @@ def finding_of(
     file: str | None = None,
     line: int | None = None,
 ) -> Finding:
-    rule = RULES[fault.rule]
+    rule = RULES[OBSTACLES[fault.rule].id if fault.rule in OBSTACLES else fault.rule]
     message = rule.message.format(value=_shortened(fault.value), detail=_shortened(fault.detail))
     if fault.detail and "{detail}" not in rule.message:
         # A detail is a clause, or a sentence of its own.

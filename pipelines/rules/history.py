@@ -13,32 +13,13 @@ from functools import lru_cache
 from typing import Self
 
 from pipelines.model.fault import Fault
-from pipelines.rules.blockers import hides
-from pipelines.rules.catalogue import RULES, Finding, Severity, finding_of
-from pipelines.rules.standing import may_hide_videos
+from pipelines.model.standing import may_hide_videos
+from pipelines.rules.catalogue import RULES, Finding, Rule, Severity, finding_of
 from pipelines.store import Store
 from pipelines.store.audits import KnownFindings
 from pipelines.store.codec import decode, encode
 
 MOST_ALARMS_PER_RULE = 1000
-# Their outcome depends on other pages than the finding's own.
-SITE_WIDE = {
-    *("duplicate-title", "duplicate-thumbnail", "listed-nowhere"),
-    *("canonical-broken", "canonical-redirects", "canonical-loop", "canonical-without-video"),
-}
-# For a note that one check failed, how the ids begin of the rules that it leaves untested.
-# Any other such note leaves its whole topic untested, or everything if the page was not read.
-_HOSTS_ANSWER = ("video-", "embedding-", "missing-")
-_LEAVES_UNTESTED: dict[str, tuple[str, ...]] = {
-    "thumbnail-unknown": ("thumbnail-",),
-    "media-unknown": ("media-",),
-    "oembed-unknown": _HOSTS_ANSWER,
-    "video-restricted": _HOSTS_ANSWER,
-    "robots-unknown": ("thumbnail-blocked", "media-blocked", "player-blocked"),
-    "canonical-unvisited": ("canonical-",),
-    "not-measured": ("player-",),
-    "checks-not-sent": (),
-}
 
 _SCHEMA = """
     CREATE TABLE compared (is_current, url, video, rule, message, json, paired DEFAULT 0);
@@ -156,21 +137,24 @@ class FindingHistory:
         """Tell whether that run found the video held back by something that hides this rule."""
         if RULES[finding.rule].topic == "files":
             return False
-        return any(hides(rule, finding.rule) for rule in self._beside(finding, in_current_run))
+        return any(
+            rule.hides(RULES[finding.rule]) for rule in self._beside(finding, in_current_run)
+        )
 
-    def _beside(self, finding: Finding, is_current: bool) -> list[str]:
+    def _beside(self, finding: Finding, is_current: bool) -> list[Rule]:
         """Return the rules of one run's findings about the same page and video."""
         query = "SELECT DISTINCT rule FROM compared WHERE url = ? AND video = ? AND is_current = ?"
         rows = self._db.execute(query, (finding.url, finding.video or "", is_current))
-        return [rule for (rule,) in rows]
+        return [RULES[rule] for (rule,) in rows]
 
     def _was_checked(self, finding: Finding) -> bool:
-        topic = RULES[finding.rule].topic
+        rule = RULES[finding.rule]
+        topic = rule.topic
         if self._excluded(finding.url):
             return False
-        if self._is_partial and (topic == "coverage" or finding.rule in SITE_WIDE):
+        if self._is_partial and (topic == "coverage" or "site" in rule.needs):
             return False
-        if any(_leaves_untested(rule, finding.rule) for rule in self._beside(finding, True)):
+        if any(note.leaves_untested(rule) for note in self._beside(finding, True)):
             return False
         if topic == "files" and finding.file:
             return True
@@ -178,12 +162,6 @@ class FindingHistory:
         if page is None:
             return not self._is_partial
         return not page.last_error and bool(page.videos or not may_hide_videos(page.facts))
-
-
-def _leaves_untested(note: str, rule: str) -> bool:
-    if note in _LEAVES_UNTESTED:
-        return rule.startswith(_LEAVES_UNTESTED[note])
-    return RULES[note].unchecked and RULES[note].topic in (RULES[rule].topic, "coverage")
 
 
 def loss_alarm(url: str, title: str | None, why: str) -> Finding:

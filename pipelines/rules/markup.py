@@ -8,8 +8,8 @@ from pipelines.model.fault import Fault
 from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
+from pipelines.model.standing import name_of
 from pipelines.model.verdicts import Verdict
-from pipelines.rules.standing import name_of
 from pipelines.urls import absolute
 from pipelines.urls.signatures import stable_url
 from pipelines.values.shapes import first

@@ -3,24 +3,21 @@
 from collections.abc import Iterator
 
 from pipelines.model.fault import Fault
-from pipelines.model.measurements import MeasuredPlayer
 from pipelines.model.reasons import Reason
+from pipelines.model.standing import Status, key_of, status_of
 from pipelines.model.verdicts import JudgedPage, Verdict
+from pipelines.rules import RULES
 from pipelines.rules.access import access_faults, missing_field_faults, objection_of
 from pipelines.rules.catalogue import Finding, Severity, finding_of
 from pipelines.rules.markup import Markup, unlocated_faults
-from pipelines.rules.obstacles import MEASURED, Obstacle
-from pipelines.rules.standing import Status, key_of, status_of
-from pipelines.rules.visibility import Visibility, script_faults
-from pipelines.rules.watch_pages import purpose_of
+from pipelines.selection.visibility import Visibility
 from pipelines.urls import host_of
 
 
-def page_findings(judged: JudgedPage, measured: MeasuredPlayer | None = None) -> list[Finding]:
-    """`measured` is the player of the page's main video, or the one that stands for it."""
+def page_findings(judged: JudgedPage) -> list[Finding]:
     findings = [finding_of(fault, judged.page.url) for fault in _page_faults(judged)]
     if judged.verdicts:
-        findings += _VideoRules(judged, measured).findings()
+        findings += _VideoRules(judged).findings()
     # Two syntaxes often make the same mistake.
     return list({(found.rule, found.video, found.message): found for found in findings}.values())
 
@@ -36,26 +33,33 @@ def _page_faults(judged: JudgedPage) -> Iterator[Fault]:
     canonical = page.facts.canonical
     if Reason.NOT_CANONICAL in reasons and canonical and host_of(canonical) != host_of(page.url):
         yield Fault("canonical-elsewhere", canonical)
-    yield from script_faults(judged)
+    yield from _script_faults(judged)
+
+
+def _script_faults(judged: JudgedPage) -> Iterator[Fault]:
+    if any(status_of(verdict) is not Status.LEFT_OUT for verdict in judged.verdicts):
+        return
+    if judged.page.facts.unresolved_player:
+        yield Fault("script-built", "the page has a player whose video its HTML does not name")
+    elif judged.page.facts.script_built:
+        yield Fault("script-built", "the page's HTML is an almost empty shell")
 
 
 class _VideoRules:
-    def __init__(self, judged: JudgedPage, measured: MeasuredPlayer | None) -> None:
+    def __init__(self, judged: JudgedPage) -> None:
         self._judged = judged
-        self._measured = measured
-        self._purpose = purpose_of(judged)
         self._markup = Markup(judged.page)
         self._visibility = Visibility(judged.page)
 
     def findings(self) -> Iterator[Finding]:
         url, verdicts = self._judged.page.url, self._judged.verdicts
-        misplaced = self._purpose.hindrance
+        misplaced = self._judged.main and self._judged.main.misplacements
         if misplaced and any(verdict.reason is None for verdict in verdicts):
-            yield finding_of(misplaced.fault(), url)
+            yield finding_of(misplaced[0], url)
         for verdict in verdicts:
             for fault in self._faults(verdict):
                 finding = finding_of(fault, url, video=key_of(verdict) or None)
-                if misplaced and fault.rule in MEASURED:
+                if misplaced and "browser" in RULES[finding.rule].needs:
                     # Moving the player alone would not make this a watch page.
                     finding.severity = Severity.NOTE
                 yield finding
@@ -75,18 +79,20 @@ class _VideoRules:
             if not self._markup.gives_thumbnail(verdict):
                 yield from missing_field_faults(verdict)
             yield from self._player_faults(verdict)
-            other = not self._purpose.hindrance and self._purpose.hindrance_for(verdict)
-            if other and verdict.reason is None:
-                yield other.fault()
+            if self._judged.is_watch_page and verdict.reason is None:
+                yield from verdict.misplacements
 
     def _player_faults(self, verdict: Verdict) -> Iterator[Fault]:
-        measured = self._measured if verdict is self._purpose.main else None
-        is_sample = measured and measured.page != self._judged.page.url
-        where = f"Measured on {measured.page}, which has the same template." if measured else ""
-        for obstacle, detail in self._visibility.hindrances(verdict, measured):
+        measured = verdict.player
+        for fault in verdict.player_faults:
+            if (
+                measured
+                and measured.page != self._judged.page.url
+                and "browser" in RULES[fault.rule].needs
+            ):
+                where = f"Measured on {measured.page}, which has the same template."
+                yield Fault(fault.rule, fault.value, where)
             # Google discards incomplete markup, so then the page promises no player.
-            if obstacle is not Obstacle.NO_PLAYER or self._markup.is_complete(verdict):
-                yield Fault(
-                    obstacle.rule, detail, where if is_sample and obstacle in MEASURED else ""
-                )
+            elif fault.rule != "markup-without-player" or self._markup.is_complete(verdict):
+                yield fault
         yield from self._visibility.doubts(verdict, measured)

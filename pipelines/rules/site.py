@@ -1,7 +1,6 @@
 """Make a site's findings: those of each page, and those that compare several pages."""
 
 import json
-import re
 from collections.abc import Iterator
 from enum import IntEnum
 from urllib.parse import unquote
@@ -12,26 +11,19 @@ from pipelines.model.fault import Fault
 from pipelines.model.measurements import Measurements
 from pipelines.model.reasons import Reason
 from pipelines.model.rule_ids import RuleId
-from pipelines.model.verdicts import JudgedPage, Verdict
+from pipelines.model.standing import is_stand_in, key_of, name_of
+from pipelines.model.verdicts import JudgedPage, PageRole, Verdict
 from pipelines.rules.catalogue import Finding, finding_of
 from pipelines.rules.markup import structured_data
 from pipelines.rules.page import page_findings
-from pipelines.rules.standing import is_stand_in, key_of, name_of
 from pipelines.store import Store
 from pipelines.store.scratch import scratch_database
-from pipelines.urls import path_and_query, without_scheme
+from pipelines.urls import without_scheme
 
 UNIQUE_FIELDS = {"title": "duplicate-title", "thumbnail_loc": "duplicate-thumbnail"}
 # Closing a second page of a video to Google is good practice, not a fault.
 _CLOSED_PAGE_RULES: tuple[RuleId, ...] = ("noindex", "page-blocked")
 _CLOSED = {Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL, Reason.TEASER}
-# Revisions, editors, previews, print views, searches and archives.
-_COPY_URL = re.compile(
-    r"[?&](?:oldid|diff|rev(?:ision)?|print(?:able)?|preview|replytocom|s|paged)="
-    r"|[?&](?:(?:ve)?action|do|mode|view)=(?:edit|history|diff|print|preview|revisions)"
-    r"|/(?:edit|history|print|preview|search|embed|archives?|revisions(?:/[^?]*)?|page/\d+"
-    r"|(?:tags?|category|author)/[^/?]+)/?(?:\?|$)"
-)
 
 
 class _Merit(IntEnum):
@@ -62,7 +54,7 @@ class SiteRules:
 
     def see(self, judged: JudgedPage) -> Iterator[Finding]:
         page = judged.page
-        is_copy = _is_copy_or_list(judged)
+        is_copy = judged.role in (PageRole.HOME, PageRole.LIST, PageRole.COPY)
         for verdict in judged.verdicts:
             if verdict.reason not in _CLOSED:
                 rows = ((key, _merit(verdict, is_copy)) for key in verdict.seen.keys)
@@ -72,7 +64,7 @@ class SiteRules:
         if why := self._measurements.unmeasured.get(page.url):
             yield finding_of(Fault("not-measured", why), page.url)
         verdicts = {key_of(verdict): verdict for verdict in judged.verdicts}
-        for finding in page_findings(judged, self._measurements.players.get(page.url)):
+        for finding in page_findings(judged):
             if finding.rule in _CLOSED_PAGE_RULES:
                 self._note_closed(verdicts[finding.video or ""], finding, is_copy)
             else:
@@ -148,10 +140,3 @@ def _merit(verdict: Verdict, is_copy: bool) -> _Merit:
     if is_copy:
         return _Merit.LIST_OR_COPY
     return _Merit.PAGE_WITH_MARKUP if structured_data(verdict) else _Merit.PAGE
-
-
-def _is_copy_or_list(judged: JudgedPage) -> bool:
-    page = judged.page
-    path = path_and_query(page.url)
-    names_another = path_and_query(page.facts.canonical or page.url).rstrip("/") != path.rstrip("/")
-    return names_another or judged.is_list or bool(_COPY_URL.search(path))

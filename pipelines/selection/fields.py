@@ -60,8 +60,12 @@ class EntryBuilder:
         no_thumbnail = None if no_media else self._choose_thumbnail()
         verdict = self._verdict
         verdict.video = video = Video(**self._fields)
-        objection = self._expiry(video) or no_media or no_thumbnail or _no_title(video)
-        verdict.reason, verdict.detail = objection or (None, "")
+        objections = list(
+            filter(None, (self._expiry(video), no_media, no_thumbnail, _no_title(video)))
+        )
+        if objections:
+            verdict.reason, verdict.detail = objections[0]
+            verdict.reasons = [reason for reason, _ in objections]
         return verdict
 
     def look_up(self) -> None:

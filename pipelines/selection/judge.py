@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pipelines.checks.robots import GOOGLEBOT
 from pipelines.model.checks import CheckRequest
 from pipelines.model.fault import Fault
+from pipelines.model.measurements import Measurements
 from pipelines.model.page import Page
 from pipelines.model.reasons import Objection, Reason
 from pipelines.model.sighting import PageVideo
@@ -22,6 +23,7 @@ from pipelines.selection.learning import SiteModel
 from pipelines.selection.linked_pages import LinkedPages
 from pipelines.selection.locations import sitemap_only_faults
 from pipelines.selection.policy import Policy
+from pipelines.selection.roles import assign_role
 from pipelines.selection.signs import SignReader
 from pipelines.selection.teasers import (
     is_whole_video_teaser,
@@ -31,6 +33,7 @@ from pipelines.selection.teasers import (
 )
 from pipelines.selection.template import Template
 from pipelines.selection.topic import Topic
+from pipelines.selection.visibility import Visibility
 from pipelines.selection.wording import choose_titles
 from pipelines.selection.wrappers import wrapper_faults
 from pipelines.store import Store
@@ -54,6 +57,8 @@ class Judge:
         self.policy = policy
         self._overrides = policy.overrides.index(policy.site, policy.providers)
         self._site = SiteModel(store, policy)
+        # Set by an audit that has measured players in a browser.
+        self.measurements = Measurements()
 
     def pages(self) -> Iterator[JudgedPage]:
         """Every page with videos, sorted by URL, after site-wide selection."""
@@ -193,8 +198,8 @@ class Judge:
             verdict = EntryBuilder(topic, videos[position], checks).verdict(title)
             verdict.faults += wrapper_faults(seen, checks)
             lost = withheld_objection(page, seen, linked) or losses.get(position)
-            objection = unfit or canonical.objection(seen) or (None if decision.listed else lost)
-            _overrule(verdict, decision, objection)
+            objections = [unfit, canonical.objection(seen), None if decision.listed else lost]
+            _overrule(verdict, decision, list(filter(None, objections)))
             judged.verdicts.append(verdict)
             if verdict.reason is Reason.LOCKED and not unfit:
                 judged.faults.append(Fault("locked-video", verdict.video.title or "A video"))
@@ -202,7 +207,13 @@ class Judge:
                 verdict.faults.append(_boilerplate_fault(verdict))
         yielded = {at for at, (reason, _) in losses.items() if reason is Reason.LISTING_PAGE}
         is_overview = subject is None and (topic.is_home or bool(yielded))
-        judged.is_list = page.facts.listing or is_overview or subject in yielded
+        is_list = page.facts.listing or is_overview or subject in yielded
+        assign_role(judged, topic.is_home, is_list)
+        visibility = Visibility(page)
+        for verdict in judged.verdicts:
+            if verdict is judged.main:
+                verdict.player = self.measurements.players.get(page.url)
+            verdict.player_faults = visibility.faults(verdict, verdict.player)
         return judged
 
 
@@ -234,12 +245,14 @@ def _may_be_listed(seen: PageVideo, decision: Decision) -> bool:
     return decision.listed
 
 
-def _overrule(verdict: Verdict, decision: Decision, objection: Objection | None) -> None:
+def _overrule(verdict: Verdict, decision: Decision, objections: list[Objection]) -> None:
+    """Put the user's, the page's and the site's reasons before the video's own."""
     if verdict.seen.ignored and not decision.listed:
-        verdict.reason, verdict.faults = verdict.seen.ignored, []
-        verdict.detail = _WHY_IGNORED.get(verdict.reason, "")
+        objections = [(verdict.seen.ignored, _WHY_IGNORED.get(verdict.seen.ignored, ""))]
+        verdict.faults, verdict.reasons = [], []
     elif decision.listed is False:
-        verdict.reason, verdict.detail = Reason.EXCLUDED, f"It is excluded by {decision.where}."
+        objections.insert(0, (Reason.EXCLUDED, f"It is excluded by {decision.where}."))
         verdict.faults = []
-    elif objection:
-        verdict.reason, verdict.detail = objection
+    if objections:
+        verdict.reason, verdict.detail = objections[0]
+        verdict.reasons[:0] = (reason for reason, _ in objections)

@@ -1,6 +1,5 @@
 """Work out what a page is about, once the site's template is taken away."""
 
-import re
 from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
@@ -10,10 +9,8 @@ from pipelines.model.reasons import Reason
 from pipelines.model.sighting import PageVideo, Region
 from pipelines.selection.layers import PAGE
 from pipelines.selection.template import Template
-from pipelines.urls import path_and_query
+from pipelines.urls import is_home_url
 from pipelines.values.phrases import phrase
-
-_INDEX = re.compile(r"(?:index|default)\.\w+$")
 
 
 class Wording(NamedTuple):
@@ -91,8 +88,8 @@ class Topic:
 
 def is_home_page(page: Page, site: str, template: Template) -> bool:
     """Whether it is the site's home page, or a translation of that."""
-    url = _INDEX.sub("", page.url)
-    return url == site or path_and_query(url) == "/" or page.url in template.translated_homes
+    is_root = is_home_url(page.url, site, page.facts.language)
+    return is_root or page.url in template.translated_homes
 
 
 def in_content(seen: PageVideo) -> bool:

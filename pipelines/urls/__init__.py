@@ -106,3 +106,13 @@ def with_parameters(url: str, names: Container[str]) -> str:
     written = (part.partition("=")[0] for part in query_of(url).split("&"))
     kept = [name for name in written if unquote(name).lower() in names]
     return url_query_cleaner(url, kept, unique=False)
+
+
+_HOME = re.compile(r"/(?:([a-z]{2})(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|default)\.\w+)?", re.I)
+
+
+def is_home_url(url: str, site: str = "", language: str | None = None) -> bool:
+    """Whether it is the root of its host or of `site`, or the root's folder for `language`."""
+    path = f"/{url.removeprefix(site)}" if site and url.startswith(site) else path_and_query(url)
+    found = _HOME.fullmatch(path)
+    return found is not None and (language or "").lower().startswith((found[1] or "").lower())

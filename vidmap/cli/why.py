@@ -2,7 +2,7 @@
 
 from crawler.config.options import Options
 from crawler.run.counts import counted
-from pipelines.rules.standing import name_of
+from pipelines.model.standing import name_of
 from vidmap.cli.terminal import print_json, say
 from vidmap.cli.verdicts import outcome_of
 from vidmap.commands import why

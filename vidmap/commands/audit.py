@@ -48,10 +48,7 @@ def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAud
         RunningSpider(VideosSpider, settings, crawl=crawl).wait(lambda: observe(crawl))
         out.mkdir(parents=True, exist_ok=True)
         site, page_of = session.scope.site, session.scope.page
-        judge = judging.judge(store, site)
-        auditor = Auditor(
-            store, judge, site, judging.ignores, session.file_of, page_of, crawl.measurements
-        )
+        auditor = Auditor(store, crawl.judge, site, judging.ignores, session.file_of, page_of)
         if options.search_console or reported is not None:
             api = options.search_console, options.google_endpoint
             auditor.google = SearchConsoleColumns(

@@ -12,7 +12,6 @@ from pipelines.model.page import Page
 from pipelines.model.verdicts import Verdict
 from pipelines.rules import Finding, Ignores, finding_of
 from pipelines.rules.page import page_findings
-from pipelines.rules.watch_pages import is_watch_page
 
 
 class InspectedPage(NamedTuple):
@@ -58,6 +57,6 @@ def _inspected(
         [verdict for verdict in judged.verdicts if not verdict.seen.ignored],
         [verdict for verdict in judged.verdicts if verdict.seen.ignored],
         [finding for finding in findings if not ignores.covers(finding)],
-        is_watch_page(judged),
+        judged.is_watch_page,
         saved.caveat,
     )

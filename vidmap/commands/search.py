@@ -8,10 +8,10 @@ from enum import IntEnum
 
 from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
+from pipelines.model.standing import key_of
 from pipelines.model.tasks import MAX_REDIRECTS
 from pipelines.model.verdicts import Verdict
 from pipelines.model.video import Video
-from pipelines.rules.standing import key_of
 from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.urls.identity import keys_of

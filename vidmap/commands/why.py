@@ -11,8 +11,8 @@ from pipelines.checks.robots import robots_url, rules_of
 from pipelines.errors import UsageError
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
+from pipelines.model.standing import may_hide_videos
 from pipelines.model.tasks import Kind
-from pipelines.rules.standing import may_hide_videos
 from pipelines.urls import origin_of
 from vidmap.commands.search import Matches, find_page, find_videos, videos_of
 

@@ -1,6 +1,5 @@
 """Find a page's own heading, its main content and the paragraphs that open it."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice, takewhile
@@ -15,7 +14,7 @@ from crawler.extract.page.blocks import HEADINGS, Block, blocks_from, text_in
 from pipelines.model.sighting import Region
 from pipelines.model.video import MAX_TITLE
 from pipelines.model.video_url import UrlKind
-from pipelines.urls import absolute, bare_host, path_and_query
+from pipelines.urls import absolute, bare_host, is_home_url, path_and_query
 from pipelines.values.phrases import phrase, title_parts
 from pipelines.values.text import tidy
 
@@ -30,7 +29,6 @@ _MAX_BYLINE = 40
 _MAX_EXTRAS_WORDS = 4
 _IN_MAIN = 2
 _PLACES = {Region.MAIN: _IN_MAIN, Region.BODY: 1}
-_HOME = re.compile(r"/(?:index\.\w+)?")
 
 
 class _Heading(NamedTuple):
@@ -126,7 +124,7 @@ class Content:
         """The first page of this site that the links lead to, other than this and the home page."""
         for link in links:
             url = None if link is None else absolute(link.get("href", ""), self._source.base)
-            if not url or _page_key(url) in self._own_urls or _HOME.fullmatch(path_and_query(url)):
+            if not url or _page_key(url) in self._own_urls or is_home_url(url):
                 continue
             is_on_site = any(key.startswith(f"{bare_host(url)}/") for key in self._own_urls)
             if is_on_site and self._source.locate(url).kind == UrlKind.UNKNOWN:
@@ -186,7 +184,7 @@ class Content:
         if link is None or link.get("href", "#").startswith("#"):
             return False
         url = absolute(link.get("href", ""), self._source.base)
-        return link.get("rel") == "home" or bool(url and _HOME.fullmatch(path_and_query(url)))
+        return link.get("rel") == "home" or bool(url and is_home_url(url))
 
     def _until_teasers(self, blocks: Iterable[Block]) -> Iterator[Block]:
         for block in blocks:

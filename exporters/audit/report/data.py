@@ -11,7 +11,7 @@ from isal import igzip
 from exporters.audit.results import RANKS, AuditResults, ReportRow, pattern_of
 from exporters.audit.summary import AuditSummary, LostVideo
 from pipelines.rules import RULES, Finding
-from pipelines.rules.obstacles import Obstacle
+from pipelines.rules.catalogue import OBSTACLES
 from pipelines.store.codec import decode, encode
 from pipelines.urls import origin_of
 
@@ -53,7 +53,7 @@ def _settings(summary: AuditSummary, results: AuditResults) -> dict[str, object]
         "batch": _BATCH,
         "videoFields": _VIDEO_FIELDS,
         "rules": {id_: rule for id_, rule in RULES.items() if id_ in named},
-        "obstacles": {each.value: [each.label, each.advice] for each in Obstacle},
+        "obstacles": {name: [rule.title, rule.fix] for name, rule in OBSTACLES.items()},
     }
 
 

@@ -12,7 +12,6 @@ from exporters.audit.results import RANKS, AuditResults
 from exporters.audit.summary import AuditSummary, PatternObstacle
 from pipelines.model.measurements import MeasuredTemplate
 from pipelines.rules import RULES
-from pipelines.rules.obstacles import MEASURED
 from pipelines.urls import origin_of, without_scheme
 from pipelines.urls.display import readable
 
@@ -52,7 +51,9 @@ def html_chunks(
         by_severity=sorted(summary.rules, key=lambda rule: RANKS[rule.severity]),
         obstacles=_by_obstacle(summary.obstacles),
         templates=templates,
-        measured_faults=lambda url: [rule for rule in results.rules_at(url) if rule in MEASURED],
+        measured_faults=lambda url: [
+            rule for rule in results.rules_at(url) if "browser" in RULES[rule].needs
+        ],
         data=data_elements(summary, results),
         style="".join(_read(f"styles/{name}.css") for name in _STYLES),
         script=script,

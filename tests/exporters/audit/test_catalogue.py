@@ -2,13 +2,13 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from pipelines.rules.obstacles import Obstacle
 
 from exporters.audit.reference import reference
 from pipelines.errors import UsageError
 from pipelines.model.fault import Fault
 from pipelines.model.rule_ids import RuleId
 from pipelines.rules import RULES, Ignores, Severity, finding_of
-from pipelines.rules.obstacles import Obstacle
 
 ROOT = Path(__file__).parents[3]
 

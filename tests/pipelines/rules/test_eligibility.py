@@ -1,4 +1,5 @@
 import pytest
+from pipelines.rules.eligibility import Obstacle, eligibility_of
 
 from pipelines.model.checks import Check, State
 from pipelines.model.fault import Fault
@@ -6,7 +7,6 @@ from pipelines.model.markup import MARK
 from pipelines.model.measurements import Box, MeasuredPlayer, Measurements
 from pipelines.model.tasks import Kind
 from pipelines.rules import Severity
-from pipelines.rules.eligibility import Obstacle, eligibility_of
 from pipelines.rules.page import page_findings
 from tests.pipelines.rules.judging import SITE, judged, meta, page, player, prose, video_object
 

@@ -1,21 +1,20 @@
-"""Decide whether a page's main purpose is to show one video.
+"""Decide what a page is, and whether its main purpose is to show one video.
 
-Three things are weighed: what the page declares, where the player stands in the main content, and
-how much of that content is about something else. The more clearly a page declares that it is a
-video's page, the more text it may have.
+For that, three things are weighed: what the page declares, where the player stands in the main
+content, and how much of that content is about something else. The more clearly a page declares
+that it is a video's page, the more text it may have.
 """
 
 import math
 import re
-from typing import NamedTuple
 
 from pipelines.model.declarations import Declarations
-from pipelines.model.page import PageFacts
+from pipelines.model.fault import Fault
+from pipelines.model.page import Page, PageFacts
 from pipelines.model.reasons import Reason
 from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Hidden, Region
-from pipelines.model.verdicts import JudgedPage, Verdict
-from pipelines.rules.obstacles import Hindrance, Obstacle
-from pipelines.rules.standing import name_of
+from pipelines.model.standing import name_of
+from pipelines.model.verdicts import JudgedPage, PageRole, Verdict
 from pipelines.urls import path_and_query
 
 # The words of other content that a watch page may have, by its points.
@@ -31,8 +30,16 @@ _BYLINE = 15
 _WORDS_PER_PART = 20
 _SHARED_WORDS = 0.6
 
-_HOME_URL = re.compile(r"/(?:(?P<language>[a-z]{2})(?:[-_][a-z]{2})?/?)?(?:index\.\w+)?")
-_INDEX_URL = re.compile(r"/(?:videos|blog|news|page/\d+|(?:category|tag)/[^/]+)/?$")
+_INDEX_URL = re.compile(
+    r"/(?:videos|blog|news|search|archives?|page/\d+|(?:category|tags?|author)/[^/?]+)/?$"
+    r"|[?&](?:s|paged)="
+)
+# Revisions, editors, previews and print views.
+_COPY_URL = re.compile(
+    r"[?&](?:oldid|diff|rev(?:ision)?|print(?:able)?|preview|replytocom)="
+    r"|[?&](?:(?:ve)?action|do|mode|view)=(?:edit|history|diff|print|preview|revisions)"
+    r"|/(?:edit|history|print|preview|embed|revisions(?:/[^?]*)?)/?(?:\?|$)"
+)
 _BUSINESS_URL = re.compile(
     r"/(?:about(?:-us)?|contact(?:-us)?|pricing|products?|shop|services?)[/.?]"
 )
@@ -82,56 +89,65 @@ class _Video:
         return self.has_player >= main.has_player and self.is_shown >= main.is_shown
 
 
-class Purpose(NamedTuple):
-    """A page's most prominent video, and why the page is not its watch page, if it is not."""
+def assign_role(judged: JudgedPage, is_home: bool, is_list: bool) -> None:
+    """Set the page's role and main video, and say for each video why this is not its watch page.
 
-    main: Verdict
-    hindrance: Hindrance | None
+    `is_list` tells what the page's content and the rest of the site suggest.
+    """
+    if not judged.verdicts:
+        return
+    page = _Page(judged, is_home, is_list)
+    purpose = page.other_purpose()
+    faults = list(filter(None, (purpose, page.several_videos(), page.other_content())))
+    judged.main = page.main.verdict
+    for verdict in judged.verdicts:
+        verdict.misplacements = faults
+        if not (faults or verdict is judged.main):
+            why = f"{name_of(verdict.video)} is not its main video"
+            verdict.misplacements = [Fault("other-video", why)]
+    if _is_copy(judged.page):
+        judged.role = PageRole.COPY
+    elif not purpose:
+        judged.role = PageRole.ARTICLE if faults else PageRole.WATCH_PAGE
+    elif purpose.rule == "list":
+        judged.role = PageRole.HOME if is_home else PageRole.LIST
+    else:
+        judged.role = PageRole.OTHER_SUBJECT
 
-    def hindrance_for(self, verdict: Verdict) -> Hindrance | None:
-        if self.hindrance or verdict is self.main:
-            return self.hindrance
-        return Hindrance(Obstacle.OTHER_VIDEO, f"{name_of(verdict.video)} is not its main video")
 
-
-def is_watch_page(judged: JudgedPage) -> bool:
-    return bool(judged.verdicts) and purpose_of(judged).hindrance is None
-
-
-def purpose_of(judged: JudgedPage) -> Purpose:
-    """Judge a page that has at least one verdict."""
-    page = _Page(judged)
-    hindrance = page.other_purpose() or page.several_videos() or page.other_content()
-    return Purpose(page.main.verdict, hindrance)
+def _is_copy(page: Page) -> bool:
+    path, canonical = map(path_and_query, (page.url, page.facts.canonical or page.url))
+    return canonical.rstrip("/") != path.rstrip("/") or bool(_COPY_URL.search(path))
 
 
 class _Page:
-    def __init__(self, judged: JudgedPage) -> None:
-        self._url, self._facts, self._is_list = judged.page.url, judged.page.facts, judged.is_list
+    def __init__(self, judged: JudgedPage, is_home: bool, is_list: bool) -> None:
+        self._url, self._facts = judged.page.url, judged.page.facts
+        self._is_home, self._is_list = is_home, is_list
         self._outline = self._facts.outline
         self._says = Declarations(self._url, self._outline)
         self._videos = [_Video(self._facts, verdict) for verdict in judged.verdicts]
         self.main = max(self._videos, key=lambda video: video.prominence(self._says))
         self.points = self._points()
 
-    def other_purpose(self) -> Hindrance | None:
+    def other_purpose(self) -> Fault | None:
         """Return what the page is, if it says that it is something other than a video's page."""
         says, is_titled = self._says, self.main.has_page_title
         is_declared = says.video_type and (self.main.has_social_tags or is_titled)
-        if self._is_home() and not (is_declared or is_titled):
-            return Hindrance(Obstacle.LIST, "it is a home page")
+        if self._is_home and not (is_declared or is_titled):
+            return Fault("list", "it is a home page")
         is_list = self._is_list or (_INDEX_URL.search(self._url) and not is_titled)
         if is_list and not (is_declared or (is_titled and says.video_url)):
-            return Hindrance(Obstacle.LIST, "it is a list of other pages")
+            return Fault("list", "it is a list of other pages")
         if says.video_url or (is_declared and self._outline.words <= _WORDS_ALLOWED[0]):
             return None
         if says.subject:
-            return Hindrance(Obstacle.OTHER_SUBJECT, f"it is about {says.subject}")
+            return Fault("other-subject", f"it is about {says.subject}")
         if not is_titled and _BUSINESS_URL.search(f"{path_and_query(self._url)}/"):
-            return Hindrance(Obstacle.OTHER_SUBJECT, "it is about the business or what it sells")
+            return Fault("other-subject", "it is about the business or what it sells")
         return None
 
-    def several_videos(self) -> Hindrance | None:
+    def several_videos(self) -> Fault | None:
         main = self.main
         rivals = [video for video in self._videos if video.rivals(main)]
         is_tagged = main.has_social_tags and not any(one.has_social_tags for one in rivals)
@@ -143,24 +159,24 @@ class _Page:
         ):
             return None
         count = len(rivals) + 1
-        return Hindrance(Obstacle.SEVERAL_VIDEOS, f"it has {count:,} videos of equal standing")
+        return Fault("several-videos", f"it has {count:,} videos of equal standing")
 
-    def other_content(self) -> Hindrance | None:
+    def other_content(self) -> Fault | None:
         says, outline, above, points = self._says, self._outline, self.main.placement, self.points
         allowed = _WORDS_ALLOWED[min(max(points, 0), len(_WORDS_ALLOWED) - 1)]
         if outline.words + _WORDS_PER_PART * (outline.pictures + outline.sections) > allowed:
             amount = self._amount(outline.words, outline.pictures, outline.sections)
-            return Hindrance(Obstacle.ARTICLE, f"it has {amount} beside the video")
+            return Fault("article", f"it has {amount} beside the video")
         # A short clip that loops can pass for decoration, even on its own page.
         if (self.main.is_aside and points < _OUTRIGHT) or not (self.main.is_own or says.video_type):
-            return Hindrance(Obstacle.PLAYER_FAR_DOWN, "the video is not in its main content")
+            return Fault("player-far-down", "the video is not in its main content")
         # The text of such an article is behind a paywall, or is added by a script.
         if points <= 0 and (says.news or (says.article and above is None)):
-            return Hindrance(Obstacle.ARTICLE, "it declares itself an article")
+            return Fault("article", "it declares itself an article")
         screens = 1 + (points >= _OUTRIGHT)
         if above and above.words / _WORDS_ABOVE + above.pictures / _PICTURES_ABOVE > screens:
             amount = self._amount(above.words, above.pictures)
-            return Hindrance(Obstacle.PLAYER_FAR_DOWN, f"it has {amount} above the player")
+            return Fault("player-far-down", f"it has {amount} above the player")
         return None
 
     def _points(self) -> int:
@@ -178,11 +194,6 @@ class _Page:
             + (main.placement is not None and main.placement.words <= _BYLINE)
             - says.news
         )
-
-    def _is_home(self) -> bool:
-        found = _HOME_URL.fullmatch(path_and_query(self._url).lower())
-        language = (self._facts.language or "").lower()
-        return found is not None and language.startswith(found["language"] or "")
 
     def _amount(self, words: int, pictures: int, sections: int = 0) -> str:
         if words >= self._says.words_to_count:

@@ -1,18 +1,21 @@
-"""Decide whether Google gets to see a video's player without clicking or consenting."""
+"""Decide whether Google gets to see a video's player unaided, and in a proper place."""
 
 from collections.abc import Iterator
 
 from pipelines.model.fault import Fault
-from pipelines.model.measurements import MeasuredPlayer
+from pipelines.model.measurements import Box, MeasuredPlayer
 from pipelines.model.page import Page
+from pipelines.model.rule_ids import RuleId
 from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.model.verdicts import JudgedPage, Verdict
-from pipelines.rules.geometry import box_hindrances
-from pipelines.rules.obstacles import Hindrance, Obstacle
-from pipelines.rules.standing import Status, may_hide_videos, name_of, status_of
+from pipelines.model.standing import may_hide_videos, name_of
+from pipelines.model.verdicts import Verdict
 
+_SMALLEST_SIDE = 140
+_TALLEST = 1_080
+# A default margin or a border may push this share of a full-width player off the screen.
+_OVERHANG = 0.05
 _PLAYERS = (Syntax.ELEMENT, Syntax.SCRIPT, Syntax.NETWORK, Syntax.PUBLISHED)
-_GATES = {Hidden.CONSENT: Obstacle.CONSENT_GATE, Hidden.CLICK: Obstacle.CLICK_TO_LOAD}
+_GATES: dict[Hidden, RuleId] = {Hidden.CONSENT: "consent-gate", Hidden.CLICK: "click-to-load"}
 
 
 class Visibility:
@@ -29,15 +32,15 @@ class Visibility:
             )
         )
 
-    def hindrances(self, verdict: Verdict, measured: MeasuredPlayer | None) -> list[Hindrance]:
+    def faults(self, verdict: Verdict, measured: MeasuredPlayer | None) -> list[Fault]:
         """What is known to keep Google from seeing the player."""
         if refused := _refusal(verdict):
             return [refused]
         # A player that a browser showed unaided is behind no gate, whatever the HTML suggests.
         is_shown = measured is not None and measured.box is not None and not measured.hidden
         if not is_shown and (absence := self._absence(verdict)):
-            return [Hindrance(absence, name_of(verdict.video))]
-        return list(box_hindrances(measured)) if measured else []
+            return [Fault(absence, name_of(verdict.video))]
+        return list(box_faults(measured)) if measured else []
 
     def doubts(self, verdict: Verdict, measured: MeasuredPlayer | None) -> Iterator[Fault]:
         """What only a browser could settle."""
@@ -49,23 +52,14 @@ class Visibility:
         elif self._may_have_more:
             yield Fault("player-not-seen", name_of(verdict.video))
 
-    def _absence(self, verdict: Verdict) -> Obstacle | None:
+    def _absence(self, verdict: Verdict) -> RuleId | None:
         states = _states(verdict)
         # Google scrolls and runs scripts, but neither clicks nor consents.
         if states & {None, Hidden.LAZY}:
             return None
         if states or self._may_have_more:
             return next((gate for hidden, gate in _GATES.items() if hidden in states), None)
-        return Obstacle.NO_PLAYER
-
-
-def script_faults(judged: JudgedPage) -> Iterator[Fault]:
-    if any(status_of(verdict) is not Status.LEFT_OUT for verdict in judged.verdicts):
-        return
-    if judged.page.facts.unresolved_player:
-        yield Fault("script-built", "the page has a player whose video its HTML does not name")
-    elif judged.page.facts.script_built:
-        yield Fault("script-built", "the page's HTML is an almost empty shell")
+        return "markup-without-player"
 
 
 def _players(verdict: Verdict) -> list[Sighting]:
@@ -80,11 +74,11 @@ def _states(verdict: Verdict) -> set[Hidden | None]:
     }
 
 
-def _refusal(verdict: Verdict) -> Hindrance | None:
+def _refusal(verdict: Verdict) -> Fault | None:
     """Why the page's players do not load for Googlebot, if none of them does."""
     players = _players(verdict)
     if (mentions := players or verdict.seen.sightings) and all(one.past_limit for one in mentions):
-        return Hindrance(Obstacle.PAST_FETCH_LIMIT, f"the player of {name_of(verdict.video)}")
+        return Fault("past-fetch-limit", f"the player of {name_of(verdict.video)}")
     # A wrapper that is itself a player is checked as one, and may have been passed over for a file.
     rules = ("wrapper-blocked",) if verdict.reason else ("wrapper-blocked", "player-blocked")
     closed = {fault.value for fault in verdict.faults if fault.rule in rules}
@@ -94,10 +88,37 @@ def _refusal(verdict: Verdict) -> Hindrance | None:
     return refusals[0] if refusals and all(refusals) else None
 
 
-def _iframe_refusal(player: Sighting, closed: set[str]) -> Hindrance | None:
+def _iframe_refusal(player: Sighting, closed: set[str]) -> Fault | None:
     placement = player.placement
     if placement and placement.watch_url:
-        return Hindrance(Obstacle.WATCH_URL_IN_IFRAME, placement.watch_url)
+        return Fault("watch-url-in-iframe", placement.watch_url)
     if placement and placement.wrapper and placement.wrapper in closed:
-        return Hindrance(Obstacle.WRAPPER_BLOCKED, placement.wrapper)
+        return Fault("wrapper-blocked", placement.wrapper)
     return None
+
+
+def box_faults(measured: MeasuredPlayer) -> Iterator[Fault]:
+    """Hold a measured player against Google's rules for its size and place."""
+    box, viewport = measured.box, measured.viewport
+    if box is None:
+        yield Fault("player-hidden", "not in the rendered page")
+        return
+    if measured.hidden:
+        place = f" ({box})" if box.width or box.height else ""
+        yield Fault("player-hidden", measured.hidden + place)
+        return
+    size = f"{box}, in a viewport of {viewport.width:,} by {viewport.height:,} px"
+    if _is_outside(box, viewport):
+        yield Fault("player-outside-viewport", size)
+    if min(box.width, box.height) <= _SMALLEST_SIDE or 3 * box.width < viewport.width:
+        yield Fault("player-too-small", size)
+    elif box.height >= _TALLEST:
+        yield Fault("player-too-tall", size)
+
+
+def _is_outside(box: Box, viewport: Box) -> bool:
+    beside = max(-box.x, box.x + box.width - viewport.width)
+    # Google allows players that are taller than the screen, so one that starts high up may run on.
+    starts_low = 3 * box.y > viewport.height
+    beyond = max(-box.y, box.y + box.height - viewport.height if starts_low else 0)
+    return beside > _OVERHANG * box.width or beyond > _OVERHANG * box.height
