@@ -3,11 +3,8 @@
 import sys
 from collections.abc import Iterator
 
-from exporters.publish.baseline import load_baseline
-from exporters.publish.entry_table import EntryTable
-from exporters.publish.guard import Guard
 from exporters.publish.plan import Plan
-from exporters.publish.publisher import publish
+from exporters.publish.publisher import drafted
 from pipelines.model.video import Entry, Video
 
 SITE = "https://example.com/"
@@ -29,5 +26,5 @@ def entries(count: int) -> Iterator[Entry]:
 
 
 if __name__ == "__main__":
-    plan = Plan(sys.argv[1], SITE, SITE)
-    publish(entries(int(sys.argv[2])), plan, Guard(plan, load_baseline(plan)), EntryTable())
+    with drafted(entries(int(sys.argv[2])), Plan(sys.argv[1], SITE, SITE)) as files:
+        files.swap_in()

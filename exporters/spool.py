@@ -17,8 +17,8 @@ logger = logging.getLogger(__name__)
 def checked_entry(item: Mapping[str, object]) -> Entry:
     """The item as a valid entry of one video. Each value that had to be left out is logged."""
     entry, rejected = entry_of(item)
-    for value in rejected:
-        logger.warning("%s: left out %s, as %r %s", entry.loc, value.field, value.value, value.why)
+    for fault in rejected:
+        logger.warning("%s: left out %r, as %s", entry.loc, fault.value, fault.detail)
     return entry
 
 

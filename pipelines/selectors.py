@@ -8,14 +8,13 @@ from lxml import etree
 
 from pipelines.errors import UsageError
 from pipelines.model.fault import Fault
-from pipelines.model.video import Video
-from pipelines.overrides.columns import COLUMNS
+from pipelines.model.video import FIELDS, Video
 from pipelines.patterns import UrlPattern
 
 _FIELDS = {
     spelling.replace(" ", "_"): name
-    for name in Video.__struct_fields__
-    for spelling in (name, *filter(None, COLUMNS[name].synonyms.split(", ")))
+    for name, field in FIELDS.items()
+    for spelling in (name, *filter(None, field.headings.split(", ")))
 } | {"date": "publication_date"}
 # Scrapy's way to name the part of an element that is wanted.
 _PART = re.compile(r"::(?:text|attr\(\s*([\w:.-]+)\s*\))\s*$")

@@ -11,6 +11,16 @@ As for the command, `VIDMAP_*` variables and `vidmap.toml` supply what the optio
 
 from crawler import __version__
 from pipelines.errors import VidmapError as Error
-from vidmap.api import audit, crawl, export, extract, submit, validate
+from vidmap.api import audit, crawl, export, extract, history, submit, validate
 
-__all__ = ["Error", "__version__", "audit", "crawl", "export", "extract", "submit", "validate"]
+__all__ = [
+    "Error",
+    "__version__",
+    "audit",
+    "crawl",
+    "export",
+    "extract",
+    "history",
+    "submit",
+    "validate",
+]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from exporters.publish.report import Report
     from exporters.validate import Validation
     from pipelines.model.video import Video
+    from vidmap.commands.history import History
     from vidmap.commands.submit import SubmitResult
 
 Location = str | PathLike[str]
@@ -48,6 +49,14 @@ def submit(target: Location | None = None, **options: Any) -> SubmitResult:
     from vidmap.commands.submit import run
 
     return run(_options("submit", target, options))
+
+
+@as_vidmap_errors()
+def history(target: Location | None = None, **options: Any) -> History:
+    """List the runs of the last 90 days, newest first, with no request."""
+    from vidmap.commands.history import run
+
+    return run(_options("history", target, options))
 
 
 @as_vidmap_errors()

@@ -1,21 +1,19 @@
-"""A checksum of the code that decides what is stored about a page."""
+"""A checksum of the code that shapes what is stored about a page, and the verdicts on it."""
 
 from functools import cache
 from pathlib import Path
 from zlib import crc32
 
 _ROOT = Path(__file__).parents[2]
-_PACKAGES = ("crawler/extract", "pipelines/urls", "pipelines/values", "pipelines/grouping")
+# Whole packages, since a list of the modules that matter would fall behind their imports.
+_PACKAGES = ("crawler", "pipelines")
 
 
 @cache
 def extraction_fingerprint(root: Path = _ROOT) -> int:
-    """It changes with any edit of the extractors, the providers, the values or grouping.
-
-    A page that was stored under another fingerprint is read again, even if it has not changed.
-    """
+    """A page that was stored under another fingerprint is read again, even if it is unchanged."""
     checksum = 0
     for package in _PACKAGES:
-        for file in sorted((root / package).rglob("*.py")):
+        for file in sorted((root / package).rglob("*.[pj][ys]")):
             checksum = crc32(file.read_bytes(), checksum)
     return checksum

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from crawler.config.options import PATH, SPECS, Options, Spec
+from crawler.config.secrets import split_provider_secrets
 from pipelines.errors import UsageError
 
 DEFAULT_FILE = Path("vidmap.toml")
@@ -25,6 +26,7 @@ _TABLES: dict[str, tuple[type, str]] = {
 _SELECTOR_HEADER = re.compile(r"^[ \t]*\[\[ *selector *\]\]", re.IGNORECASE | re.MULTILINE)
 _OTHER_NAMES = {
     "url": "target",
+    "from": "from_",
     "output": "out",
     "formats": "format",
     "headers": "header",
@@ -41,8 +43,8 @@ def load_options(command: str, given: Mapping[str, Any], file: str | Path | None
     in_file = _from_file(path) if config_file else {}
     variables = _from_environment()
     settings = in_file | variables
-    if command in ("audit", "demo"):
-        # A report must never land in the web root that is configured for the sitemap.
+    if command in ("audit", "demo", "history"):
+        # The folder that is configured for the sitemap is not where a report may land.
         settings.pop("out", None)
     settings = {name: value for name, value in settings.items() if _applies(name, command)}
     present = {name: value for name, value in given.items() if value not in (None, ())}
@@ -52,8 +54,11 @@ def load_options(command: str, given: Mapping[str, Any], file: str | Path | None
         raise UsageError(f"{foreign[0]} is not an option of {command}.")
     arguments |= _checked_tables(tables, "the arguments")
     sources = {name: "" if name in variables else config_file or "" for name in settings}
+    settings |= arguments
+    settings["providers"], secrets = split_provider_secrets(settings.get("providers", {}))
     return Options(
-        **settings | arguments,
+        **settings,
+        url_secrets=secrets,
         sources=sources | dict.fromkeys(arguments, ""),
         config_file=config_file,
         in_config_file=frozenset(in_file),

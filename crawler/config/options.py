@@ -142,7 +142,7 @@ class Options:
     out: str | None = _output(
         None,
         "Output folder or fsspec URL. Default: here, vidmap-audit/ or vidmap-demo/.",
-        "crawl export audit submit demo",
+        "crawl export audit submit history demo",
         PATH,
         "DIR",
         ("-o", "--output"),
@@ -167,12 +167,16 @@ class Options:
     )
     forget: tuple[str, ...] = _output(
         (),
-        "Drop a setting that is kept from the last run to this output, such as exclude.",
+        "Publish without a setting that the last run to this output had, such as exclude.",
         WRITES,
         metavar="NAME",
         separator=WORDS,
     )
     force: bool = _output(False, "Publish although the guard objects.", WRITES)
+    dry_run: bool = _output(False, "Report the changes and the status, and write nothing.", WRITES)
+    from_: str | None = _output(
+        None, "The crawl to export, by the folder that it published to.", "export", PATH, "DIR"
+    )
     overrides: tuple[str, ...] = _content(
         (),
         "A CSV or Excel file of corrections, rights and exclusions. Repeatable.",
@@ -184,7 +188,7 @@ class Options:
     state: str | None = _running(
         None,
         "State file. Default: one per site in your state folder.",
-        f"{DECIDES} submit",
+        f"{DECIDES} submit history",
         PATH,
         "FILE",
     )
@@ -343,7 +347,7 @@ class Options:
         metavar="RULE[:PATTERN]",
         separator=LINES,
     )
-    json: bool = _reporting(False, "Print one JSON document.", f"{DECIDES} validate submit")
+    json: bool = _reporting(False, "Print one JSON document.", f"{DECIDES} validate submit history")
     verbose: bool = _reporting(False, "Log every request.", FETCHES, flags=("-v",))
 
     # `[providers.NAME]`, `[[override]]` and `[[selector]]` tables, which no flag can give.
@@ -356,7 +360,7 @@ class Options:
     # The settings file that was read, and every option in it, whichever command it is for.
     config_file: str | None = field(default=None, compare=False)
     in_config_file: frozenset[str] = field(default=frozenset(), compare=False)
-    # What has been taken out of the target's and the sitemaps' URLs.
+    # What has been taken out of the URLs of the target, the sitemaps and the oEmbed services.
     url_secrets: tuple[UrlSecret, ...] = field(default=(), repr=False)
 
 

@@ -5,7 +5,9 @@ Nothing else sees them, so they cannot reach the state, the log or an output.
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, Literal
 from urllib.parse import quote, unquote, urlsplit
 
 from pipelines.urls import absolute, bare_host, query_of, without_query
@@ -17,6 +19,7 @@ _SECRET_NAME = re.compile(
 )
 _NAMES_A_PAGE = re.compile(r"(?:^|[^a-z])(?:[gu]?u?id|v|p|q|video|slug|page|list|utm_\w+)$|id$")
 _RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]*[A-Za-z\d]{16}[\w%.=-]*")
+_OEMBED_PARAMETER = re.compile(r"(?:format|scheme|(?:max)?(?:width|height))=")
 _SWITCHES = ("", "0", "1", "true", "false", "yes", "no")
 _AMPERSAND = rb"(?:&amp;|&#0*38;|\\u0026|&)"
 
@@ -29,8 +32,8 @@ class UrlSecret:
     auth: str | None = field(default=None, repr=False)
     # Each as written: name=value.
     parameters: tuple[str, ...] = field(default=(), repr=False)
-    # It came with a sitemap's URL, and is sent only for sitemaps.
-    for_sitemaps: bool = False
+    # The option that it came with. It is sent only with the requests that this option is for.
+    option: Literal["target", "sitemap", "providers"] = "target"
 
     @property
     def names(self) -> list[str]:
@@ -39,7 +42,11 @@ class UrlSecret:
 
     def applies_to(self, url: str, is_sitemap: bool) -> bool:
         is_downgrade = url.startswith("http:") and self.url.startswith("https:")
-        is_wanted = is_sitemap or not self.for_sitemaps
+        if self.option == "providers":
+            # An endpoint may have fields, such as `{origin}`.
+            pieces = map(re.escape, re.split(r"\{[^{}]*\}", without_query(self.url)))
+            return re.fullmatch(".*".join(pieces), without_query(url)) is not None
+        is_wanted = is_sitemap or self.option == "target"
         return is_wanted and bare_host(url) == bare_host(self.url) and not is_downgrade
 
     def added_to(self, url: str) -> str:
@@ -60,7 +67,9 @@ class UrlSecret:
         return text
 
 
-def split_secrets(text: str, for_sitemaps: bool = False) -> tuple[str, UrlSecret | None]:
+def split_secrets(
+    text: str, option: Literal["target", "sitemap"] = "target"
+) -> tuple[str, UrlSecret | None]:
     """Give a URL without its password and secret parameters, and those."""
     if not (url := absolute(text)):
         return text, None
@@ -71,7 +80,31 @@ def split_secrets(text: str, for_sitemaps: bool = False) -> tuple[str, UrlSecret
         return text, None
     query = "&".join(part for part in parts if part not in secret)
     plain = f"{without_query(url)}?{query}" if query else without_query(url)
-    return plain, UrlSecret(plain, auth, secret, for_sitemaps)
+    return plain, UrlSecret(plain, auth, secret, option)
+
+
+def split_provider_secrets(
+    providers: Mapping[str, dict[str, Any]],
+) -> tuple[dict[str, dict[str, Any]], tuple[UrlSecret, ...]]:
+    """Take the password, and every parameter that oEmbed does not define, out of each endpoint."""
+    plain, secrets = dict(providers), []
+    for name, table in providers.items():
+        if not isinstance(endpoint := table.get("oembed"), str):
+            continue
+        url, _, query = endpoint.partition("?")
+        login = re.search(r"(?<=://)([^/]*)@", url)
+        parts = list(filter(None, query.split("&")))
+        kept = [part for part in parts if _OEMBED_PARAMETER.match(part) or "{" in part]
+        if login or kept != parts:
+            url = (url.replace(login[0], "", 1) if login else url) + f"?{'&'.join(kept)}" * bool(
+                kept
+            )
+            plain[name] = table | {"oembed": url}
+            parameters = tuple(part for part in parts if part not in kept)
+            secrets.append(
+                UrlSecret(url, unquote(login[1]) if login else None, parameters, "providers")
+            )
+    return plain, tuple(secrets)
 
 
 def _is_secret(parameter: str) -> bool:

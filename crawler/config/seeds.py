@@ -21,7 +21,9 @@ def without_url_secrets(options: Options, target: Target) -> tuple[Options, Targ
         options,
         target=str(target),
         sitemap=tuple(plain for plain, _ in sitemaps),
-        url_secrets=tuple(filter(None, (secret, *(found for _, found in sitemaps)))),
+        url_secrets=tuple(
+            filter(None, (*options.url_secrets, secret, *(found for _, found in sitemaps)))
+        ),
     )
     return options, target
 
@@ -33,7 +35,7 @@ def _split_sitemap(given: str, site: str | None) -> tuple[str, UrlSecret | None]
     is_path = given.startswith("/") and not given.startswith("//")
     if not (is_path or ("://" in given and absolute(given))):
         raise UsageError(f"The sitemap {safe_to_show(given)} is neither a file nor a URL.")
-    plain, secret = split_secrets((is_path and absolute(given, site)) or given, for_sitemaps=True)
+    plain, secret = split_secrets((is_path and absolute(given, site)) or given, "sitemap")
     return (plain, secret) if secret else (given, None)
 
 

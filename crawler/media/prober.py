@@ -15,7 +15,7 @@ from crawler.media.remote import RemoteFile
 from crawler.media.streams import Stream
 from crawler.net.client import Client
 from crawler.net.session import Session
-from exporters.publish.assets import thumbnail_name
+from exporters.publish.frames import thumbnail_name
 from pipelines.checks.durations import whole_seconds
 from pipelines.checks.responses import describe, is_html
 from pipelines.model.checks import Check, State

@@ -9,7 +9,7 @@ from crawler.extract.page.fetch_limit import copy_marks
 from crawler.fetch.pages import read_page
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
-from crawler.render.rendering import Gap, Rendering, Snapshot
+from crawler.render.rendering import Capture, Gap, Rendering
 from pipelines.grouping.merge import merge
 from pipelines.model.fault import Fault
 from pipelines.model.items import PageItem
@@ -81,7 +81,7 @@ class Reading:
         lost = result.task.has_videos and gap is Gap.FAILED
         return gap is not None and (gap is Gap.BROKEN or stayed_empty or lost)
 
-    def _read(self, snapshot: Snapshot, sources: list[str]) -> PageItem:
+    def _read(self, snapshot: Capture, sources: list[str]) -> PageItem:
         html = snapshot.html
         # In its element, a stream gets the poster, caption and place that belong to it.
         if len(sources) >= len(snapshot.blobs) > 0:

@@ -20,7 +20,7 @@ class Gap(IntEnum):
 
 
 @dataclass(slots=True)
-class Snapshot:
+class Capture:
     url: str
     html: str
     # The `blob:` URLs that its videos play, in the order in which they were made.
@@ -31,9 +31,9 @@ class Snapshot:
 
 @dataclass
 class Rendering:
-    snapshot: Snapshot = field(init=False)
+    snapshot: Capture = field(init=False)
     # What it showed before and while it was scrolled.
-    earlier: list[Snapshot] = field(default_factory=list)
+    earlier: list[Capture] = field(default_factory=list)
     streams: Streams = field(default_factory=Streams)
     # Where the page sent the browser as it loaded, and where it moved on to later.
     redirect: str | None = None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import ValidationError, convert
 
-from crawler.render.rendering import RenderFailed, Rendering, Snapshot, is_same_page
+from crawler.render.rendering import Capture, RenderFailed, Rendering, is_same_page
 from crawler.render.tab import LATE_CONTENT, LOADING, MOST_SCREENS, Tab
 
 # Seconds on the page's clock.
@@ -52,7 +52,7 @@ async def _update(tab: Tab) -> bool:
     return not moved
 
 
-async def _scroll(tab: Tab) -> list[Snapshot]:
+async def _scroll(tab: Tab) -> list[Capture]:
     """Return what the page showed at first and as each player came, or [] if it cannot scroll."""
     shown, screens = [tab.rendering.snapshot], 0
     while screens < MOST_SCREENS and await tab.scroll():
@@ -65,8 +65,8 @@ async def _scroll(tab: Tab) -> list[Snapshot]:
     return [one for one in shown if is_same_page(shown[0].url, one.url, tab.session.scope)]
 
 
-async def _snapshot(tab: Tab) -> Snapshot:
+async def _snapshot(tab: Tab) -> Capture:
     try:
-        return convert(await tab.call("snapshot"), Snapshot)
+        return convert(await tab.call("snapshot"), Capture)
     except ValidationError as error:
         raise RenderFailed("its scripts keep it from being read") from error

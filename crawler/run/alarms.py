@@ -6,13 +6,13 @@ from operator import attrgetter
 
 from crawler.run.counts import counted
 from pipelines.rules import Severity
-from pipelines.rules.history import Alarms
+from pipelines.rules.catalogue import Findings
 from pipelines.urls.display import readable
 
 _MOST_PER_RULE = 20
 
 
-def alarm_lines(alarms: Alarms) -> Iterator[str]:
+def alarm_lines(alarms: Findings) -> Iterator[str]:
     if not alarms.totals:
         return
     yield f"{counted(alarms.totals.total(), 'new problem')}:"

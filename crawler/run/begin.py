@@ -1,42 +1,44 @@
 """Begin a run, or resume one."""
 
 import hashlib
-import time
+from dataclasses import replace
 
+from crawler.net.folder import BuildFolder
 from crawler.net.session import Session
-from crawler.run.job import Job
+from crawler.run.job import Job, plan_of
 from crawler.run.live_sitemap import read_live_sitemap
 from crawler.run.ownership import claim_for, refuse_new_host
 from crawler.run.seeds import queue_work
 from crawler.run.start_page import StartPage
 from crawler.visitor import Visitor
-from exporters.publish.output import Output
+from exporters.publish.destination import Destination
 from pipelines.checks.robots import robots_url
+from pipelines.history.results_table import discard_results
 from pipelines.model.checks import Check
-from pipelines.model.destination import VERSION_1
 from pipelines.model.items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import Kind
 from pipelines.store.stand_ins import StandIns
-from pipelines.urls import bare_host
+from pipelines.urls import bare_host, parameters, without_query
 
 
 async def begin_run(
     job: Job, session: Session, visitor: Visitor, start_page: StartPage, robots: Check
 ) -> PageItem | None:
     """Fill the queue. Returns the start page's item, tied to its task."""
-    store, output, site = job.store, job.output, session.scope.site
+    store, destination, site = job.store, job.destination, session.scope.site
     _claim_state(job, session, start_page)
-    if output and output.needs_live_sitemap(plan := job.plan(site)):
-        output.note_live_sitemap(await read_live_sitemap(visitor, session, plan))
+    if destination and destination.baseline.is_doubtful:
+        destination.note_live(await read_live_sitemap(visitor, session, destination.plan))
     with store.db:
+        discard_results(store)
         name = _name_of(job, session)
         # A folder is read quickly, and may have been rebuilt since.
         if session.folder or not store.runs.resumable(name):
-            follows_on = output and StandIns(store).last_run_published_to(output.destination)
+            follows_on = destination and destination.follows_on(store)
             store.runs.begin(name)
-            if output and not follows_on:
-                _lend_entries(job, output, session)
+            if destination and not follows_on:
+                _lend_entries(job, destination, session)
             queue_work(job, session, robots)
         store.checks.put(Kind.ROBOTS, robots_url(site), robots)
         store.tasks.reclaim()
@@ -44,55 +46,60 @@ async def begin_run(
 
 
 def _claim_state(job: Job, session: Session, start_page: StartPage) -> None:
-    """Record that the state now serves this site, view and destination."""
-    state, store, site = job.state, job.store, session.scope.site
-    is_published = any(each.history for each in state.destinations.all())
-    if job.named_site and (start_page.by_detour or is_published) and not job.options.force:
-        refuse_new_host(state.main, job.named_site, start_page.url, start_page.by_detour)
+    """Record that the state now serves this site, store and destination."""
+    state, store, site, options = job.state, job.store, session.scope.site, job.options
+    named = session.target.url
+    is_published = any(each.setup or each.snapshot for each in state.files.all())
+    if named and (start_page.by_detour or is_published) and not options.force:
+        refuse_new_host(state.main, named, start_page.url, start_page.by_detour)
     with state.main.db, store.db:
-        claim_for(state.main, session.scope, job.named_site)
-        has_moved = bare_host(store.site or site) != bare_host(site) and not job.options.public_url
-        if has_moved and job.output and not store.runs.is_published():
-            # The pages of the last run may be those of a parked domain.
-            store.forget_pages()
+        claim_for(state.main, session.scope, named, may_move=options.force and not named)
+        if store.site and store.site != site:
+            state.main.move_history(store.site, site)
+            has_new_host = bare_host(store.site) != bare_host(site)
+            if has_new_host and job.destination and not store.runs.is_published():
+                # The pages of the last run may be those of a parked domain.
+                store.forget_pages()
         store.move_to(site)
-        state.assign(store, job.setup.view)
-        if not job.output:
+        state.note_use(job.setup.store)
+        if job.destination:
+            plan = plan_of(options, site, named)
+            build = BuildFolder(session.folder, site) if options.inject and session.folder else None
+            job.destination.plan = replace(plan, build=build)
+            job.destination.note_crawl()
+        else:
             state.note_audit(job.setup)
-            return
-        destination = job.output.destination
-        destination.source, destination.crawled_at = None, time.time()
-        job.output.note_attempt()
-        if job.inherits_version_1:
-            state.destinations.forget(VERSION_1)
+            state.tidy()
 
 
 def _name_of(job: Job, session: Session) -> str:
     """Only a run of the same name resumes an unfinished one."""
-    options = job.options
-    asked = (
-        job.output.destination.id if job.output else job.command,
-        session.scope.site,
-        session.extraction_key,
-        options.include,
-        options.exclude,
-        options.sitemap,
-    )
+    owner = job.destination.record.id if job.destination else job.command
+    asked = owner, session.scope.site, session.extraction_key
     return hashlib.sha256(repr(asked).encode()).hexdigest()[:16]
 
 
-def _lend_entries(job: Job, output: Output, session: Session) -> None:
+def _lend_entries(job: Job, destination: Destination, session: Session) -> None:
     """Let the published entries stand in for the pages that this run may not reach."""
-    is_limited = job.options.max_pages or job.options.max_time
-    if session.folder and not is_limited:
-        StandIns(job.store).withdraw(output.destination)
-        return
-    plan = job.plan(session.scope.site)
-    output.lend_entries(plan, job.store, session.providers, not job.options.no_external)
+    if session.folder and not (job.options.max_pages or job.options.max_time):
+        StandIns(job.store).withdraw(destination.record.id)
+    else:
+        destination.lend_entries(job.store, asks_hosts=not job.options.no_external)
 
 
-def _tied(item: PageItem, job: Job, session: Session) -> PageItem:
+def _tied(item: PageItem, job: Job, session: Session) -> PageItem | None:
     tasks, url = job.store.tasks, item.task.url
+    typed = parameters(session.target.url or "").items() & parameters(url).items()
+    if typed and item.page and item.page.outcome is Outcome.OK:
+        # The query may be a secret. The page is stored only if another page or a sitemap names it.
+        links = [
+            without_query(url),
+            *(link for link in item.links if not typed & parameters(link).items()),
+        ]
+        tasks.seed((link, None) for link in links)
+        for feed in item.page.facts.feeds:
+            tasks.add_sitemap(feed, declared=False)
+        return None
     tasks.id_of(Kind.PAGE, url)
     item.task = tasks.get(Kind.PAGE, url, session.extraction_key) or item.task
     # A start page that is unchanged or has failed is not saved, but its feeds may have news.

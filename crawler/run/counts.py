@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from pipelines.rules import Severity
-from pipelines.rules.history import Alarms
+from pipelines.rules.catalogue import Findings
 
 _FAILING = {
     "error": [Severity.ERROR],
@@ -13,7 +13,7 @@ _FAILING = {
 
 
 def exit_status(
-    counts: Mapping[Severity, int], fail_on: str | None, alarms: Alarms | None = None
+    counts: Mapping[Severity, int], fail_on: str | None, alarms: Findings | None = None
 ) -> int:
     if fail_on == "new":
         return int(bool(alarms and alarms.totals))

@@ -2,10 +2,8 @@
 
 import asyncio
 import time
-from dataclasses import replace
 from threading import Event
 
-from crawler.net.folder import BuildFolder
 from crawler.net.session import Session
 from crawler.run.begin import begin_run
 from crawler.run.frontier import Frontier
@@ -20,10 +18,11 @@ from crawler.run.wanted_checks import WantedChecks
 from crawler.schedule.pruning import prune
 from crawler.visitor import Visitor
 from exporters.publish.export import CrawlExport, Export
+from exporters.publish.steady import SteadyUrls
 from pipelines.errors import RunError
 from pipelines.model.checks import Check
 from pipelines.model.items import CrawlItem, PageItem
-from pipelines.model.tasks import PAGES, Kind
+from pipelines.model.tasks import PAGES, Kind, Task
 from pipelines.selection import Judge
 from pipelines.store.recorder import Recorder
 
@@ -58,11 +57,16 @@ class Crawl:
             session.private |= await session.resolver.is_private_host(url)
         if session.folder:
             return StartPage(url, None)
-        finder = StartPageFinder(
-            visitor,
-            session,
-            lambda page: self._store.tasks.get(Kind.PAGE, page, session.extraction_key),
-        )
+
+        def known_task(page: str) -> Task | None:
+            # `begin_run` needs the links of a start page with a query, even if it is unchanged.
+            return (
+                None
+                if "?" in url
+                else self._store.tasks.get(Kind.PAGE, page, session.extraction_key)
+            )
+
+        finder = StartPageFinder(visitor, session, known_task)
         try:
             async with asyncio.timeout(self._options.max_time):
                 return await finder.land_on_canonical_origin(url)
@@ -74,8 +78,10 @@ class Crawl:
         job, session, store = self._job, self.session, self._store
         robots = session.scope.publicise(await visitor.checker.robots(start_page.url), Check)
         start = await begin_run(job, session, visitor, start_page, robots)
-        self.judge = job.judging.judge(store, session.scope.site)
-        steady = job.output.steady_urls(job.plan(session.scope.site), store) if job.output else None
+        self.judge, destination = job.judge(), job.destination
+        steady = (
+            SteadyUrls(destination.baseline.listings, store, time.time()) if destination else None
+        )
         checks = WantedChecks(store, self.judge, session, steady)
         self.recorder = Recorder(
             store,
@@ -83,6 +89,7 @@ class Crawl:
             checks.queue_for,
             self._traps.depth_of,
             follow_links=not session.folder,
+            start_url=session.start_page,
         )
         gate = Gate(
             job,
@@ -124,15 +131,17 @@ class Crawl:
                 f"The robots.txt of {session.scope.host} closes the site to vidmap. Nothing was "
                 "replaced.\nAllow vidmap there or, for a staging site, pass --staging."
             )
-        prune(store, self.judge, session)
+        earlier = job.destination and job.destination.record.setup
+        prune(
+            store,
+            self.judge,
+            session,
+            is_new_store=bool(earlier and earlier.store != job.setup.store),
+        )
         store.remember("traps", self._traps.closed)
-        if job.output:
-            plan = job.plan(session.scope.site)
-            if job.options.inject and session.folder:
-                plan = replace(plan, build=BuildFolder(session.folder, plan.site))
-            self.export = CrawlExport(
-                store, self.judge, plan, job.judging.ignores, job.output, self.interrupted
-            )
+        if job.destination:
+            ignores = job.judging.ignores
+            self.export = CrawlExport(store, self.judge, job.destination, ignores, self.interrupted)
         store.commit()
         return self.export
 

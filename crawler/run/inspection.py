@@ -11,7 +11,8 @@ from crawler.fetch.pages import read_page
 from crawler.net.messages import FetchResult
 from crawler.net.session import NOWHERE, Session
 from crawler.run.frontier import Frontier
-from crawler.run.job import Job, Judging
+from crawler.run.job import Job
+from crawler.run.judging import Judging
 from crawler.run.saved_page import SavedPage, read_saved_page
 from crawler.visitor import Visitor
 from pipelines.checks.robots import robots_url
@@ -64,7 +65,7 @@ class Inspection:
     def judged(self, job: Job | None = None) -> JudgedPage:
         """Judge the page by itself or, given the site's last crawl, as that crawl would."""
         if job and job.store.site and host_of(job.store.site) == host_of(self._page.url):
-            judge = job.judging.judge(job.store, job.store.site)
+            judge = job.judge()
             judged = judge.inspected(self._page, self._store)
         else:
             judge, judged = self._judge, self._judge.page(self._page)

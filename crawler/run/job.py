@@ -1,97 +1,84 @@
-"""Open what a command works with: the locked state, the settings and the destination."""
+"""Open what a command works with: the locked state, the store of pages and the destination."""
 
-import logging
-import time
+import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 
-from crawler.config.kept import as_flags, check_forget, settings_of
 from crawler.config.options import Options
+from crawler.config.recorded import (
+    check_forget,
+    refuse_missing,
+    settings_of,
+    setup_of,
+    with_crawl_settings,
+)
 from crawler.config.scope import Scope
 from crawler.config.seeds import without_url_secrets
-from crawler.config.target import Target, parse_target, state_folder
+from crawler.config.target import Target, parse_target, safe_to_show, state_folder
 from crawler.net.session import Session
-from crawler.run import destinations
-from crawler.run.ownership import is_known, refuse_other_site, staging_sites
-from crawler.run.upgrade import inherit_version_1, restore_record
-from crawler.run.views import apart_if_patterns_differ, setup_of, version_1_key, view_of
+from crawler.run.choice import crawl_to_export
+from crawler.run.judging import Judging
+from crawler.run.ownership import refuse_other_site, staging_sites
+from crawler.run.upgrade import upgrade
+from crawler.run.viewpoint import viewpoint_of
 from exporters.engines.indexnow import key_file
-from exporters.publish.output import Output
+from exporters.publish.destination import Destination, records_of, without_settings
 from exporters.publish.plan import Plan
 from exporters.publish.publisher import claim
 from pipelines.errors import RunError, UsageError
-from pipelines.model.destination import VERSION_1, Destination, Setup
-from pipelines.overrides import load_overrides
+from pipelines.history.results_table import discard_results
+from pipelines.history.snapshot import Snapshot
+from pipelines.model.records import FileRecord, Setup
+from pipelines.model.results import entries_of
 from pipelines.patterns import Exclusions
-from pipelines.rules import Ignores
-from pipelines.selection import Judge, Policy
-from pipelines.selectors import Selectors
+from pipelines.selection import Judge
 from pipelines.store import Store
+from pipelines.store.locks import hold
 from pipelines.store.stand_ins import StandIns
-from pipelines.store.state import SiteState, open_state
+from pipelines.store.state import SiteState
 from pipelines.urls.providers import Providers
-from pipelines.urls.rewrite import Rewriter
-
-logger = logging.getLogger(__name__)
-
-
-class Judging:
-    """Loads and checks the user's patterns, overrides and selectors, and builds the `Judge`."""
-
-    def __init__(
-        self, options: Options, publishes: bool = False, main: Store | None = None
-    ) -> None:
-        """`main` is the main state file, which knows the site's staging hosts."""
-        self.providers = Providers(options.providers)
-        self.excluded = Exclusions(options.include, options.exclude)
-        self.ignores = Ignores(list(options.ignore))
-        self._overrides = load_overrides(map(Path, options.overrides), options.override)
-        self._selectors = Selectors(options.selector)
-        self._options = options
-        self._publishes = publishes
-        self._main = main
-
-    def judge(self, store: Store, site: str) -> Judge:
-        options = self._options
-        if options.public_url and self._main:
-            self._overrides.move(Rewriter(each, site) for each in staging_sites(self._main, site))
-        policy = Policy(
-            now=datetime.fromtimestamp(time.time(), UTC),
-            site=site,
-            providers=self.providers,
-            overrides=self._overrides,
-            selectors=self._selectors,
-            excluded=self.excluded,
-            obey_site_blocks=not options.staging,
-            output_url=(options.output_url or site) if self._publishes else None,
-        )
-        return Judge(store, policy)
 
 
 @dataclass
 class Job:
     command: str
-    # With the settings that were kept from earlier runs.
     options: Options
     state: SiteState
-    # The pages as this job's view sees them.
     store: Store
     setup: Setup
     judging: Judging
     # Only for a command that publishes.
-    output: Output | None = None
-    # The site before any redirect or `--public-url` moved it.
-    named_site: str | None = None
-    # The destination has taken over the settings of a version 1 state.
-    inherits_version_1: bool = False
+    destination: Destination | None = None
+    # The name of an audit's history.
+    series: str = ""
 
-    def plan(self, site: str) -> Plan:
-        is_staging = self.named_site and self.options.public_url
-        former_sites = [str(self.named_site)] if is_staging else []
-        return replace(_plan(self.options, site), former_sites=former_sites)
+    def judge(self) -> Judge:
+        if not (site := self.store.site):
+            raise RunError("The state file holds no crawl yet. Run `vidmap crawl` first.")
+        return self.judging.judge(self.store, site, staging_sites(self.state.main, site))
+
+
+@contextmanager
+def open_state(
+    path: Path,
+    holder: str | None = None,
+    heals: bool = False,
+    is_default: bool = False,
+    as_copy: bool = False,
+) -> Iterator[SiteState]:
+    """Open a state and, if `holder` names this run, lock it.
+
+    `heals` sets damaged files aside. `is_default` says that vidmap chose the path itself, so
+    that whatever lies there is its own. What is written to a copy is thrown away.
+    """
+    with ExitStack() as opened:
+        if holder:
+            opened.enter_context(hold(path.with_name(f"{path.name}.lock"), holder))
+        state = SiteState(path, opened, heals, is_default, as_copy)
+        upgrade(state)
+        yield state
 
 
 @contextmanager
@@ -99,26 +86,25 @@ def open_crawl(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
     """Lock and open the state for `crawl` or `audit`, and prepare the session that fetches."""
     check_forget(options)
     options, target = without_url_secrets(options, parse_target(options.target))
-    if options.inject and not target.path:
-        raise UsageError("--inject needs a build folder. For a live site, use --format jsonld.")
-    if target.path and not target.path.is_dir():
-        raise UsageError(f"{target} is a file. Name a site or a folder, or use `vidmap inspect`.")
+    session, judging = _session(options, target), Judging(options, publishes=command == "crawl")
+    viewpoint, settings = viewpoint_of(session), settings_of(options)
     path = Path(options.state) if options.state else target.state_file()
-    holder = f"vidmap {command} {target}"
-    if not path.exists():
-        # Bad usage should leave no state file behind.
-        _session(options, target)
+    holder = f"vidmap {command} {safe_to_show(str(target))}"
     with ExitStack() as held:
-        state = held.enter_context(
-            open_state(path, holder, heals=True, is_default=not options.state)
-        )
-        if command == "audit":
-            yield _audit_job(state, options, target)
-            return
-        job, session = _crawl_job(state, options, target)
-        assert job.output
-        held.enter_context(closing(job.output))
-        held.enter_context(claim(job.plan(session.scope.site), holder))
+        opened = open_state(path, holder, True, not options.state, as_copy=options.dry_run)
+        state = held.enter_context(opened)
+        plan = plan_of(options, session.scope.site, target.url)
+        records = records_of(state, plan) if command == "crawl" else []
+        hash_ = viewpoint.store(settings, records[0].id if records else command)
+        setup = setup_of(options, hash_, viewpoint.source, viewpoint.credentials, path)
+        refuse_missing(records, setup, options)
+        job = Job(command, options, state, state.store_for(hash_), setup, judging)
+        if records:
+            lender = _placeless_crawl(state, options)
+            destination = Destination(state, plan, records, setup, judging.providers, lender)
+            job.destination = held.enter_context(_claimed(destination, command, holder))
+        else:
+            job.series = viewpoint.audit_series(settings)
         yield job, session
 
 
@@ -126,67 +112,53 @@ def open_crawl(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
 def open_export(options: Options) -> Iterator[Job]:
     check_forget(options)
     with ExitStack() as held:
-        state = held.enter_context(_open_saved(options, "vidmap export"))
-        destination = destinations.destination_of(state, options)
-        start = destinations.setup_to_export(state, destination, options, _plan(options, ""))
-        given, options = options, destinations.options_for_saved(start, options)
-        if kept := settings_of(options).keys() - settings_of(given).keys():
-            flags = as_flags({name: start.settings[name] for name in sorted(kept)})
-            logger.warning("Keeping %s from earlier runs.", flags)
-        store = _store_of(state, start)
-        setup = setup_of(options, start.view)
-        setup.given = destinations.given_to_export(start, given)
-        output = held.enter_context(closing(Output(state, destination, setup)))
-        judging = Judging(options, publishes=True, main=state.main)
-        site = options.public_url or site_of(store)
-        plan = _plan(options, site)
-        held.enter_context(claim(plan, "vidmap export"))
-        is_foreign = StandIns(store).are_foreign_to(destination)
-        if is_foreign or site != store.site:
+        state = held.enter_context(open_saved(options, "vidmap export"))
+        records = records_of(state, plan_of(options, ""))
+        crawled, crawl = crawl_to_export(state, options, records)
+        # Compression belongs to a file, so only the crawl's own file takes it over.
+        is_own_file = crawled and crawled.id == records[0].id
+        crawl = crawl if is_own_file else without_settings(crawl, {"gzip"})
+        options, setup = with_crawl_settings(options, crawl, state.path)
+        refuse_missing(records, setup, options)
+        if not ((store := state.saved_store(crawl.store)) and store.site):
+            raise RunError(
+                "The state no longer holds that crawl's pages. Run `vidmap crawl` again."
+            )
+        site, judging = options.public_url or store.site, Judging(options, publishes=True)
+        # Another run may have fetched the same pages since, on a worse day.
+        lender = crawled if crawled and not store.runs.is_published() else None
+        destination = Destination(
+            state, plan_of(options, site), records, setup, judging.providers, lender
+        )
+        held.enter_context(_claimed(destination, "export", "vidmap export"))
+        has_others = crawled and StandIns(store).lender not in (None, crawled.id)
+        if has_others or site != store.site:
             # The crawls that share these pages must find them as they left them.
             store = held.enter_context(closing(store.copy()))
+            discard_results(store)
+            if crawled and has_others:
+                _restore_stand_ins(state, crawled, store, judging.providers)
             store.move_to(site)
-            if is_foreign:
-                output.restore_entries(plan, store, judging.providers)
-        yield Job("export", options, state, store, setup, judging, output)
+        yield Job("export", options, state, store, setup, judging, destination)
 
 
 @contextmanager
-def open_last_run(command: str, options: Options, path: Path) -> Iterator[Job]:
+def open_last_run(options: Options, path: Path) -> Iterator[tuple[Job, FileRecord | None]]:
     """Open, for reading, what the last crawl saw or, if there was none, the last audit."""
     with open_state(path) as state:
-        crawled = destinations.last_crawled(state)
-        setup = (crawled and crawled.attempted) or state.last_audit() or Setup()
-        options = destinations.options_for_saved(setup, options)
-        store = state.saved_store(setup.view) or state.main
-        yield Job(command, options, state, store, setup, Judging(options, True, state.main))
+        crawled = next(iter(state.files.crawled()), None)
+        last = (crawled and crawled.crawl) or state.last_audit() or Setup()
+        options, setup = with_crawl_settings(options, last, path)
+        store = state.saved_store(last.store) or state.main
+        yield Job("read", options, state, store, setup, Judging(options, True)), crawled
 
 
 @contextmanager
-def open_publication(options: Options, holder: str) -> Iterator[tuple[Store, Plan, Destination]]:
-    """Give the main state file, a destination, and the plan by which it was last published.
-
-    The destination is the one that `-o` names. Without `-o` there must be no doubt about it.
-    """
-    with _open_saved(options, holder) as state:
-        destination = _published_destination(state, options)
-        place = destination.place
-        assert place
-        plan = Plan(
-            out=options.out if "://" in (options.out or "") and options.out else place.out,
-            output_url=place.output_url,
-            site=place.site,
-            formats=place.formats,
-            gzip=place.gzip,
-            merge_into=Path(place.merge_into) if place.merge_into else None,
-        )
-        yield state.main, plan, destination
-
-
-def site_of(store: Store) -> str:
-    if not store.site:
-        raise RunError("The state file holds no crawl yet. Run `vidmap crawl` first.")
-    return store.site
+def open_saved(options: Options, holder: str | None) -> Iterator[SiteState]:
+    with open_state(saved_state(options), holder, as_copy=options.dry_run) as state:
+        if options.target and (named := parse_target(options.target).url):
+            refuse_other_site(state.main, named)
+        yield state
 
 
 def saved_state(options: Options) -> Path:
@@ -204,71 +176,12 @@ def saved_state(options: Options) -> Path:
     return path
 
 
-def _crawl_job(state: SiteState, options: Options, target: Target) -> tuple[Job, Session]:
-    destination = destinations.destination_of(state, options)
-    inherits = inherit_version_1(state, destination, options, _plan(options, ""))
-    earlier = destination.published or Setup()
-    options = destinations.options_for_crawl(state, earlier, options, target)
-    options = destinations.with_known_public_url(state, options, target, is_audit=False)
-    session = _session(options, target)
-    view = view_of(session, destination.id)
-    view = apart_if_patterns_differ(state, view, options, destination.id, destination.attempted)
-    destinations.refuse_missing_credentials(earlier, view, options)
-    judging = Judging(options, publishes=True, main=state.main)
-    if inherits and state.main.site == session.scope.site:
-        restore_record(state, destination, judging.judge(state.main, session.scope.site))
-    # A run on what may be another site must not displace this one's pages.
-    is_own = is_known(state.main, session.scope.site, session.scope.base)
-    user = VERSION_1 if inherits else destination.id
-    store = state.store_for(view, version_1_key(session), user if is_own else None)
-    setup = setup_of(options, view)
-    output = Output(state, destination, setup)
-    return Job(
-        "crawl", options, state, store, setup, judging, output, target.url, inherits
-    ), session
-
-
-def _audit_job(state: SiteState, options: Options, target: Target) -> tuple[Job, Session]:
-    options = destinations.with_known_public_url(state, options, target, is_audit=True)
-    session = _session(options, target)
-    view = destinations.view_to_audit(state, view_of(session, "audit"))
-    view = apart_if_patterns_differ(state, view, options, "audit", state.last_audit())
-    judging = Judging(options, main=state.main)
-    store = state.store_for(view, version_1_key(session))
-    setup = setup_of(options, view)
-    return Job("audit", options, state, store, setup, judging, None, target.url), session
-
-
-@contextmanager
-def _open_saved(options: Options, holder: str) -> Iterator[SiteState]:
-    with open_state(saved_state(options), holder) as state:
-        if options.target and (named := parse_target(options.target).url):
-            refuse_other_site(state.main, named)
-        yield state
-
-
-def _store_of(state: SiteState, setup: Setup) -> Store:
-    if not (store := state.saved_store(setup.view)):
-        raise RunError("The state no longer holds that crawl's pages. Run `vidmap crawl` again.")
-    return store
-
-
-def _published_destination(state: SiteState, options: Options) -> Destination:
-    named = destinations.published_at(state, options.out or ".")
-    if named and named.place:
-        return named
-    published = [each for each in state.destinations.all() if each.place]
-    crawled = [each for each in published if each.source is None] or published
-    if options.out or not crawled:
-        where = " to that folder" if options.out else ""
-        raise RunError(f"Nothing has been published{where} yet. Run `vidmap crawl` first.")
-    if len(crawled) > 1:
-        places = ", ".join(sorted({each.place.out for each in crawled if each.place}))
-        raise UsageError(f"This site is published in several places. Name one with -o: {places}.")
-    return crawled[0]
-
-
-def _plan(options: Options, site: str) -> Plan:
+def plan_of(options: Options, site: str, named_site: str | None = None) -> Plan:
+    """`named_site` is the site before any redirect or `--public-url` moved it."""
+    include, exclude = (
+        () if options.sources.get(name) else getattr(options, name)
+        for name in ("include", "exclude")
+    )
     return Plan(
         out=options.out or ".",
         output_url=options.output_url or site,
@@ -277,14 +190,56 @@ def _plan(options: Options, site: str) -> Plan:
         gzip=options.gzip,
         merge_into=Path(options.merge_into) if options.merge_into else None,
         force=options.force,
+        dry_run=options.dry_run,
         feed_title=options.feed_title,
         extra_files=key_file(options.indexnow_key),
+        former_sites=[named_site] if named_site and options.public_url else [],
+        excluded_by_flag=Exclusions(include, exclude),
     )
 
 
+@contextmanager
+def _claimed(destination: Destination, command: str, holder: str) -> Iterator[Destination]:
+    """Keep other runs off the destination, and put a run that ends early in the history."""
+    with closing(destination), claim(destination.plan, holder):
+        try:
+            yield destination
+        except RunError as error:
+            if not destination.is_concluded:
+                run = replace(destination.new_run(command), error=str(error))
+                with suppress(sqlite3.Error):
+                    destination.state.main.db.rollback()
+                    destination.note_refusal(run)
+            raise
+
+
+def _placeless_crawl(state: SiteState, options: Options) -> FileRecord | None:
+    """Find a publication whose folder is not known, if this crawl may be its successor."""
+    for record in state.files.crawled():
+        public_url = record.crawl and record.crawl.settings.get("public_url")
+        if not record.names and options.public_url in (None, public_url):
+            return record
+    return None
+
+
+def _restore_stand_ins(
+    state: SiteState, crawled: FileRecord, store: Store, providers: Providers
+) -> None:
+    stand_ins = StandIns(store)
+    stand_ins.withdraw(crawled.id)
+    with closing(Snapshot(state.files.listings(crawled.snapshot))) as published:
+        unanswered = (each for each in published if stand_ins.is_unanswered(each.loc))
+        stand_ins.adopt(entries_of(unanswered), providers, asks_hosts=False)
+
+
 def _session(options: Options, target: Target) -> Session:
+    if options.inject and not target.path:
+        raise UsageError("--inject needs a build folder. For a live site, use --format jsonld.")
+    if target.path and not target.path.is_dir():
+        raise UsageError(f"{target} is a file. Name a site or a folder, or use `vidmap inspect`.")
     if not options.public_url and (target.path or options.staging):
         subject = "A build folder" if target.path else "--staging"
         raise UsageError(f"{subject} needs --public-url, the address that the site will have.")
-    start = target.url or str(options.public_url)
-    return Session(options, target, Scope(start, options.public_url))
+    return Session(
+        options, target, Scope(target.url or str(options.public_url), options.public_url)
+    )

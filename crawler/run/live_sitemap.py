@@ -1,4 +1,4 @@
-"""Read the sitemap that is live at the output URL, when nothing else says what is published."""
+"""Read the sitemap that is live at the output URL, when the destination has no file."""
 
 import io
 import logging
@@ -9,32 +9,51 @@ from crawler.fetch.sitemaps import request_for_sitemap, unmasked
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from crawler.visitor import Visitor
-from exporters.publish.entry_table import EntryTable
+from exporters.publish.baseline import Baseline, fields_read_from
 from exporters.publish.merge.own_entries import merged_entries
 from exporters.publish.merge.target import MergeTarget
 from exporters.publish.plan import Plan
 from exporters.publish.published import host_of_loc
 from exporters.publish.remote import open_folder
-from exporters.read.sitemaps import Child, NotASitemap, SitemapError, read_sitemap
-from pipelines.model.tasks import GONE, MAX_REDIRECTS
+from exporters.read.sitemaps import (
+    Child,
+    NotASitemap,
+    SitemapError,
+    is_written_by_vidmap,
+    read_sitemap,
+)
+from pipelines.model.causes import Cause
+from pipelines.model.tasks import MAX_REDIRECTS
 from pipelines.model.video import Entry
 from pipelines.urls import absolute, bare_host
 
 logger = logging.getLogger(__name__)
 
 MAX_FILES = 1000
+_NO_SITE = (Cause.UNKNOWN_HOST, Cause.PRIVATE_ADDRESS, Cause.OTHER_HOST)
 
 
-async def read_live_sitemap(visitor: Visitor, session: Session, plan: Plan) -> EntryTable:
+class _Unanswered(Exception):
+    pass
+
+
+async def read_live_sitemap(visitor: Visitor, session: Session, plan: Plan) -> Baseline:
     """Give the site's own entries in the sitemap, and in its parts if it is an index."""
-    live, queue = EntryTable(), list(filter(None, [_url_of(plan)]))
+    live, queue = (
+        Baseline(fields=fields_read_from(plan.files[0])),
+        list(filter(None, [_url_of(plan)])),
+    )
     for url in queue:
-        if not (body := await _download(url, visitor, session)):
-            continue
-        for record in _records(body, url, is_merged=bool(plan.merge_into)):
+        try:
+            body = await _download(url, visitor, session)
+        except _Unanswered as problem:
+            return Baseline(unanswered=f"the live {url} cannot be read ({problem})")
+        if body and url == queue[0]:
+            live.is_foreign = not (plan.merge_into or is_written_by_vidmap(body))
+        for record in _records(body, url, is_merged=bool(plan.merge_into)) if body else ():
             if isinstance(record, Entry):
                 if record.videos and host_of_loc(record.loc) == bare_host(plan.site):
-                    live.add(record)
+                    live.listings.add(record, session.providers)
             elif len(queue) < MAX_FILES and (child := absolute(record.loc, url)):
                 queue += [] if child in queue else [child]
     return live
@@ -67,13 +86,10 @@ async def _download(url: str, visitor: Visitor, session: Session) -> bytes:
 
 
 def _body_of(response: FetchResult) -> bytes:
-    # Object stores answer 403 for a file that is not there.
-    if response.status not in (200, 403, *GONE):
-        logger.warning(
-            "Cannot read %s (%s), so the guard has nothing to compare with.",
-            response.url,
-            response.problem,
-        )
+    # Object stores answer 403 for a file that is not there, and a new site may have no host yet.
+    is_absent = response.cause in _NO_SITE if response.fault else not response.transient
+    if response.status != 200 and not is_absent:
+        raise _Unanswered(response.problem)
     return response.body if response.status == 200 else b""
 
 

@@ -33,7 +33,7 @@ def log_outcome(
     except Exception:
         logger.exception("The crawl failed. Nothing was replaced.")
         return VidmapError.exit_status
-    if not (crawl and report and report.published):
+    if not (crawl and report and report.has_passed):
         logger.warning("The spider was closed early (%s), so nothing was published.", close_reason)
         if close_reason == "shutdown" and crawl:
             return INTERRUPTED

@@ -1,6 +1,6 @@
 """Tell whether a state belongs to the site at hand, by the URLs that it has been used with.
 
-The functions take the main state file, which holds those URLs for all views.
+The functions take the main state file, which holds those URLs for all stores.
 """
 
 from collections.abc import Iterable
@@ -16,14 +16,15 @@ _MOST_SITES = 20
 
 
 def is_known(main: Store, *urls: str) -> bool:
-    return not main.site or not _names([main.site, *_sites_of(main)]).isdisjoint(_names(urls))
+    known = _names(_sites_of(main))
+    return not known or not known.isdisjoint(_names(urls))
 
 
 def refuse_other_site(main: Store, *urls: str) -> None:
     if not is_known(main, *urls):
         raise RunError(
-            f"The state file belongs to {main.site}, not to {host_of(urls[0])}. "
-            "Name another file with --state."
+            f"The state file belongs to {_sites_of(main)[0]}, not to {host_of(urls[0])}. "
+            "Name another file with --state or, if a build folder's site has moved, use --force."
         )
 
 
@@ -38,9 +39,11 @@ def refuse_new_host(main: Store, named: str, landed: str, is_temporary: bool) ->
         )
 
 
-def claim_for(main: Store, scope: Scope, named: str | None) -> None:
+def claim_for(main: Store, scope: Scope, named: str | None, may_move: bool) -> None:
+    """`may_move` lets a site that the state does not know take it over."""
     current = [scope.site, scope.base, *([f"{origin_of(named)}/"] if named else [])]
-    refuse_other_site(main, *reversed(current))
+    if not may_move:
+        refuse_other_site(main, *reversed(current))
     main.remember("addresses", list(dict.fromkeys(current + _sites_of(main)))[:_MOST_SITES])
 
 

@@ -9,7 +9,7 @@ from crawler.net.session import Session
 from crawler.run.frontier import Frontier
 from crawler.run.progress import Progress
 from crawler.run.wanted_checks import WantedChecks
-from crawler.schedule.detours import undo_detours
+from crawler.schedule.detours import settle_deletions, undo_detours
 from crawler.schedule.folder_pages import drop_fragments
 from crawler.schedule.lastmod import LastmodCheck
 from crawler.schedule.rotation import Rotation
@@ -77,6 +77,7 @@ class Stages:
             # Free its memory for the export.
             self._rotation = self.recorder.sitemap_observer = store.tasks.choose_pages = None
             self.recorder.page_observers.clear()
+        settle_deletions(store)
         undo_detours(store)
         if session.folder:
             drop_fragments(store, BuildFolder(session.folder, session.scope.site))

@@ -1,16 +1,21 @@
 """A report in words, for the terminal and for Scrapy's log."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
+from itertools import islice
 
 from crawler.run.counts import counted, row, severity_counts
-from exporters.publish.assets import THUMBNAILS
+from exporters.publish.frames import THUMBNAILS
 from exporters.publish.report import Report
 from pipelines.model.reasons import Reason
+from pipelines.model.records import EntryChange
 from pipelines.model.standing import ON_PURPOSE
 from pipelines.model.tasks import Dates
 from pipelines.store.runs import Coverage
+from pipelines.values.text import cut
 
+_LONGEST_VALUE = 100
 _LASTMOD_HINTS = {
     Dates.TRUE: "The sitemaps' dates have proved true, so --trust-lastmod would save requests.",
     Dates.FALSE: "Pages changed while their lastmod did not, so the dates are not trusted.",
@@ -40,8 +45,8 @@ def summary_lines(report: Report) -> Iterator[str]:
     yield row(
         "Changes", f"{report.added:,} added, {report.changed:,} changed, {report.removed:,} removed"
     )
-    for change in report.changes.get("removed", [])[:3]:
-        yield row("", f"removed from {change.loc}: {change.why}")
+    shown = report.changes if report.dry_run else {"removed": report.changes.get("removed", [])}
+    yield from (row("", line) for line in change_lines(shown, 10 if report.dry_run else 3))
     if frames := report.totals["frame-used"]:
         yield row(
             "Frames", f"{counted(frames, 'thumbnail')} taken from the video, in {THUMBNAILS}/"
@@ -50,16 +55,32 @@ def summary_lines(report: Report) -> Iterator[str]:
     if report.totals:
         yield row("Findings", severity_counts(report.counts))
     for label, files in (
-        ("Written", report.written),
+        ("To write" if report.dry_run else "Written", report.written),
         ("Unchanged", report.unchanged),
-        ("Deleted", report.deleted),
+        ("To delete" if report.dry_run else "Deleted", report.deleted),
     ):
         if files:
             more = f" and {len(files) - 4:,} more" if len(files) > 5 else ""
             yield row(label, ", ".join(files[-4:] if more else files) + more)
     yield from hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
-    if report.sitemap_url:
+    if report.dry_run:
+        yield "This was a dry run, so nothing was written."
+    elif report.sitemap_url:
         yield f"robots.txt should have this line:\nSitemap: {report.sitemap_url}"
+
+
+def change_lines(changes: Mapping[str, list[EntryChange]], most: int) -> Iterator[str]:
+    """Show the first changes of each kind, with the old and the new value of each field."""
+    for change in changes.get("removed", [])[:most]:
+        yield f"removed from {change.loc}: {change.why}"
+    for change in changes.get("changed", [])[:most]:
+        for name, values in change.fields.items():
+            old, new = (
+                cut(json.dumps(each, ensure_ascii=False), _LONGEST_VALUE) for each in values
+            )
+            yield f"changed on {change.loc}: {name} from {old} to {new}"
+    for change in changes.get("added", [])[:most]:
+        yield f"added on {change.loc}: {change.title}"
 
 
 def failure_of(report: Report) -> str:
@@ -68,6 +89,8 @@ def failure_of(report: Report) -> str:
     if not report.listed_videos and lines[0].startswith("No videos"):
         lines[0] += "".join(f" {label}: {reasons}." for label, reasons in _omissions(report))
         lines += hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
+        unmatched = (each for each in report.findings if each.rule.endswith("-unmatched"))
+        lines += (each.message for each in islice(unmatched, 3))
         if first := next((each for each in report.findings if each.rule == "not-rendered"), None):
             pages = counted(report.totals["not-rendered"], "page")
             lines.append(f"{pages} could not be rendered. {first.url}: {first.message}")

@@ -1,18 +1,32 @@
-"""Pages that redirect temporarily to a variant of themselves, as A/B tests and trackers do."""
+"""Temporary redirects that prove something: to a variant of the page, or to an error page."""
 
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from crawler.fetch.url_shapes import split_filters
-from pipelines.model.page import Page
+from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import Kind
 from pipelines.store import Store
 from pipelines.urls import parameters
 
 
+def settle_deletions(store: Store) -> None:
+    """A page that redirects to one that answers 404 is as gone as if it answered so itself."""
+    for page in store.pages.at(store.pages.temporary_redirects()):
+        target = store.pages.redirect_chain(page.url)[-1]
+        end = store.pages.get(target) if page.last_error else None
+        if (
+            end
+            and end.outcome is Outcome.GONE
+            and not (end.last_error or store.tasks.is_pending(target))
+        ):
+            gone = Page(page.url, Outcome.GONE, end.status)
+            store.pages.save(store.tasks.id_of(Kind.PAGE, page.url), gone)
+
+
 def undo_detours(store: Store) -> None:
-    """Give each such page its variant's content, so that it is listed under its lasting URL."""
+    """Give a page the content of the variant that an A/B test or a tracker sends it to."""
     detours = list(_detours(store))
     # A variant that names no canonical is a page in its own right if the site links to it.
     linked = store.pages.linked_among(

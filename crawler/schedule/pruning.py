@@ -5,7 +5,8 @@ from pipelines.checks.robots import robots_url
 from pipelines.model.checks import CheckRequest
 from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
-from pipelines.model.tasks import Kind
+from pipelines.model.standing import ON_PURPOSE
+from pipelines.model.tasks import PAGES, Kind
 from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.store.folder import FolderPages
@@ -14,20 +15,23 @@ from pipelines.store.reach import Reach
 # If more of the known video pages than this loaded without a video, the site had a bad night.
 _MOST_EMPTIED = 0.25
 # With these reasons, visiting the page again is unlikely to give an entry.
-_NOT_WORTH_A_VISIT = {
-    *(Reason.DECORATION, Reason.ADVERT, Reason.PLAYLIST, Reason.TEASER, Reason.NO_URL),
-    Reason.FRAMED,
-    *(Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL),
+_NOT_WORTH_A_VISIT = ON_PURPOSE - {Reason.LOCKED, Reason.EXCLUDED} | {
     *(Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.PAGE_UNKNOWN, Reason.URL_TOO_LONG),
 }
 
 
-def prune(store: Store, judge: Judge, session: Session) -> None:
+def prune(store: Store, judge: Judge, session: Session, is_new_store: bool = False) -> None:
+    """`is_new_store` if the published entries were found with other settings than this run's.
+
+    A page that nothing leads to under these settings then does not stay for the sake of its video.
+    """
     store.checks.keep(CheckRequest(Kind.ROBOTS, robots_url(session.scope.site)))
     store.checks.prune()
     store.sitemaps.forget_unnamed()
     if session.folder:
         reach = _reach_in_folder(store)
+    elif is_new_store and not (store.tasks.pending(PAGES) or store.runs.coverage().unknown):
+        reach = _reach_from_start(store, session.start_page)
     elif store.runs.current > 1 and not _was_bad_night(store):
         reach = _reach_on_site(store, judge, session.start_page)
     else:
@@ -44,10 +48,15 @@ def _was_bad_night(store: Store) -> bool:
     return emptied > tried * _MOST_EMPTIED
 
 
-def _reach_on_site(store: Store, judge: Judge, start_url: str | None) -> Reach:
-    """Find what the start page, a sitemap or a page with a video of its own leads to."""
+def _reach_from_start(store: Store, start_url: str | None) -> Reach:
     reach = Reach(store.db, store.tasks)
     reach.add_named(start_url)
+    return reach
+
+
+def _reach_on_site(store: Store, judge: Judge, start_url: str | None) -> Reach:
+    """Find what the start page, a sitemap or a page with a video of its own leads to."""
+    reach = _reach_from_start(store, start_url)
     for id_, url in reach.missed_video_pages():
         if id_ not in reach and (page := store.pages.get(url)) and _is_worth_a_visit(page, judge):
             reach.add(id_)

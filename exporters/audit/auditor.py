@@ -30,15 +30,17 @@ from exporters.audit.tallies import Tallies, top_fixes
 from exporters.audit.videos import VideoRow, unchecked_players, video_row
 from exporters.publish.folders import LocalFolder
 from exporters.publish.staging import File
+from pipelines.history.results_table import Results
 from pipelines.model.fault import Fault
 from pipelines.model.standing import INCOMPLETE, Status, key_of, status_of
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.rules import Ignores, finding_of
-from pipelines.rules.history import Alarms
+from pipelines.rules.catalogue import Findings
 from pipelines.rules.markup import Markup
 from pipelines.rules.site import SiteRules
 from pipelines.selection import Judge
 from pipelines.store import Store
+from pipelines.store.audits import Reported
 from pipelines.store.codec import decode
 from pipelines.store.scratch import reporting_scratch_errors, scratch_database
 
@@ -48,7 +50,7 @@ _NAMED_LOST = 5
 
 class WrittenAudit(NamedTuple):
     summary: AuditSummary
-    alarms: Alarms
+    alarms: Findings
     first_lost: list[LostVideo]
 
 
@@ -63,6 +65,8 @@ class Auditor:
     file_of: FileOf = lambda url: None
     page_of: PageOf = lambda url: url
     google: SearchConsoleColumns | None = None
+    # The history to compare with and to add to. By default it lies in the store itself.
+    reported: Reported | None = None
 
     def write(self, out: Path) -> WrittenAudit:
         """Write the three files to `out`, and remember the result for the next audit."""
@@ -81,20 +85,24 @@ class Auditor:
             lost = [
                 decode(text, LostVideo) for text in islice(self._results.lost_json(), _NAMED_LOST)
             ]
-            return WrittenAudit(summary, Alarms.of(self._results.alarms()), lost)
+            return WrittenAudit(summary, Findings.of(self._results.alarms()), lost)
 
     def _begin(self, db: sqlite3.Connection) -> None:
         self._results = AuditResults(db, self.ignores, self.file_of)
         self._tallies = Tallies(db)
         self._sitemaps = SiteSitemaps(db, self.judge.policy.providers, self.page_of)
-        self._changes = AuditChanges(self.store, self.judge, self._results, self._sitemaps)
+        self._verdicts = Results(self.store, self.judge)
+        reported = self.reported or Reported(self.store, "audit")
+        self._changes = AuditChanges(
+            self.store, reported, self._verdicts, self._results, self._sitemaps
+        )
 
     def _examine(self) -> None:
         store, judge, results = self.store, self.judge, self._results
         results.add_findings(self._sitemaps.read(store, self.site))
         reconciler = Reconciler(results.db, self._sitemaps, store, judge)
         with closing(SiteRules(self.judge.measurements)) as rules:
-            for judged in judge.pages():
+            for judged in self._verdicts.judge_pages():
                 matches = reconciler.see(judged)
                 results.add_findings(rules.see(judged))
                 results.add_findings(unchecked_players(judged, store.checks))
@@ -102,7 +110,7 @@ class Auditor:
                 results.add_videos(list(self._video_rows(judged, matches)))
             results.add_findings(rules.conclude(store))
         results.add_matches(reconciler.conclude())
-        faults = judge.unmatched_settings()
+        faults = self._verdicts.unmatched_settings
         if unverified := self._tallies.unverified():
             faults.append(Fault("checks-not-sent", f"{unverified:,} of the indexable videos"))
         results.add_findings(finding_of(fault, self.site) for fault in faults)

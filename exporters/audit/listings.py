@@ -35,7 +35,9 @@ class SitemapVideo(NamedTuple):
     """One video of one entry."""
 
     file: str
+    # As the file writes it, and as the crawl spells it.
     loc: str
+    url: str
     keys: list[str]
     video: Video
     # vidmap wrote the file, so the next crawl will replace whatever the page no longer says.
@@ -81,7 +83,7 @@ class SiteSitemaps:
             yield finding_of(Fault("sitemap-not-announced", url), url)
 
     def take(self, page: str) -> list[SitemapVideo]:
-        """Return what is listed under a page, and leave it out of `rest`."""
+        """Return what is listed under a page or its redirects, and leave it out of `rest`."""
         query = "UPDATE listed SET seen = 1 WHERE page = ? RETURNING listing"
         return [self._decode(listing) for (listing,) in self._db.execute(query, (page,))]
 
@@ -156,10 +158,11 @@ class SiteSitemaps:
     def _rows(self, store: Store, file: SitemapFile) -> Iterator[tuple[str, str]]:
         ours = is_written_by_vidmap(file.body)
         for entry in video_entries(store, file):
-            page = self._page_of(entry.loc) or entry.loc
+            url = self._page_of(entry.loc) or entry.loc
+            page = store.pages.destination_of(url)
             for video in entry.videos:
                 listed = SitemapVideo(
-                    file.url, entry.loc, keys_of(video, self.providers), video, ours
+                    file.url, entry.loc, url, keys_of(video, self.providers), video, ours
                 )
                 yield page, msgspec.json.encode(listed).decode()
 

@@ -10,7 +10,7 @@ from pipelines.model.page import Page
 from pipelines.model.sighting import STRUCTURED_DATA
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import JudgedPage, PageRole, Verdict
-from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE, Video
+from pipelines.model.video import FIELD_OF_PROPERTY, MAX_DESCRIPTION, MAX_TITLE, Video
 from pipelines.rules.markup import structured_data
 from pipelines.store.checks import Checks
 from pipelines.values.shapes import first
@@ -19,16 +19,6 @@ from pipelines.values.text import cut, plain
 _HOURS_LONG = re.compile(r"PT[1-9]\d*H(?:\d+M)?(?:\d+S)?")
 # The page's value may be dead or badly spelled, so only the checked one is used.
 _CHECKED = ("name", "thumbnailUrl", "contentUrl", "embedUrl", "uploadDate", "expires", "duration")
-# The page's value may say more than the sitemap's field, so it stays if the field came from it.
-_FIELD_OF = {
-    "description": "description",
-    "keywords": "tag",
-    "author": "uploader",
-    "interactionStatistic": "view_count",
-    "regionsAllowed": "restriction",
-    "ineligibleRegion": "restriction",
-    "requiresSubscription": "requires_subscription",
-}
 
 
 def markup_to_paste(
@@ -40,7 +30,8 @@ def markup_to_paste(
         declared |= sighting.raw | sighting.unread
     markup = video_object(verdict.video)
     for name, value in declared.items():
-        is_its_source = verdict.sources.get(_FIELD_OF.get(name, "")) in STRUCTURED_DATA
+        # The page's value may say more than the sitemap's field, so it stays if that came from it.
+        is_its_source = verdict.sources.get(FIELD_OF_PROPERTY.get(name, "")) in STRUCTURED_DATA
         if name not in _CHECKED and (name not in markup or is_its_source):
             markup[name] = value
     if title := full_title(judged.page, verdict):

@@ -1,21 +1,25 @@
 """Match what the site's sitemaps list with what its pages hold, by video identity."""
 
 import sqlite3
-from collections import deque
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from exporters.audit.differences import PageClaims, words_of
+from exporters.audit.differences import PageClaims
 from exporters.audit.listings import SitemapVideo, SiteSitemaps
 from exporters.audit.summary import ListingStatus
-from exporters.publish.assets import frame_name
+from exporters.publish.frames import frame_name
+from pipelines.history.diff import pair_on_page
+from pipelines.history.results_table import why_absent
 from pipelines.model.fault import Fault
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
+from pipelines.model.results import Listing
 from pipelines.model.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
-from pipelines.model.tasks import MAX_REDIRECTS, Kind
+from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
 from pipelines.model.video import Video
 from pipelines.rules import Finding, finding_of
@@ -23,9 +27,6 @@ from pipelines.rules.access import BAD_THUMBNAIL
 from pipelines.rules.site import UNIQUE_FIELDS, declared_value
 from pipelines.selection import Judge
 from pipelines.store import Store
-
-# A sitemap's video, after the URL under which it is listed.
-_Listed = tuple[str, SitemapVideo]
 
 MISSING_FIELD_RULES = ("missing-thumbnail", "missing-title")
 _VIDEO_IS_GONE = {
@@ -76,8 +77,8 @@ class Reconciler:
 
     def see(self, judged: JudgedPage) -> list[SitemapMatch]:
         url = judged.page.url
-        matches = list(self._match([(url, one) for one in self._sitemaps.take(url)], judged))
-        matched = {match.key for match in matches}
+        matches = list(self._match(self._sitemaps.take(url), judged))
+        matched = {match.key for match in matches if match.page == url}
         for verdict in judged.verdicts:
             if status_of(verdict) is Status.INDEXABLE and key_of(verdict) not in matched:
                 row = url, key_of(verdict), name_of(verdict.video)
@@ -86,17 +87,8 @@ class Reconciler:
 
     def conclude(self) -> Iterator[SitemapMatch]:
         """Match the entries of the other pages, and the videos that no entry matched."""
-        # Many listed URLs may redirect to one gallery, which is then read and judged only once.
-        by_gallery: dict[str, list[_Listed]] = {}
-        for url, videos in self._sitemaps.rest():
-            listed = [(url, one) for one in videos]
-            page = self._after_redirects(url, by_gallery)
-            if page.url in by_gallery or len(page.videos) > 1:
-                by_gallery.setdefault(page.url, []).extend(listed)
-            else:
-                yield from self._match(listed, self._judged(page))
-        for url, listed in by_gallery.items():
-            yield from self._match(listed, self._judged(self._after_redirects(url)))
+        for url, listed in self._sitemaps.rest():
+            yield from self._match(listed, JudgedPage(self._store.pages.get(url) or Page(url), []))
         query = "SELECT page, key, name, key IN matched FROM unmatched"
         for url, key, name, elsewhere in self._db.execute(query):
             yield (
@@ -105,32 +97,13 @@ class Reconciler:
                 else self._unlisted(url, key, name)
             )
 
-    def _after_redirects(self, url: str, known: Container[str] = ()) -> Page:
-        """A page in `known` is not read, and comes back with only its URL."""
-        for _ in range(MAX_REDIRECTS):
-            if url in known:
-                return Page(url)
-            page = self._store.pages.get(url) or Page(url)
-            if page.outcome not in (Outcome.MOVED, None) or not page.redirect:
-                break
-            url = page.redirect
-        return page
-
-    def _judged(self, page: Page) -> JudgedPage:
-        return self._judge.page(page) if page.videos else JudgedPage(page, [])
-
-    def _match(self, listings: list[_Listed], judged: JudgedPage) -> Iterator[SitemapMatch]:
+    def _match(self, listings: list[SitemapVideo], judged: JudgedPage) -> Iterator[SitemapMatch]:
         """`judged` is the page that all their URLs lead to."""
-        by_key = {key: verdict for verdict in judged.verdicts for key in verdict.seen.keys}
-        found = [
-            next((by_key[key] for key in one.keys if key in by_key), None) for _, one in listings
-        ]
-        taken = set(map(id, found))
-        spare = _Lookalikes(verdict for verdict in judged.verdicts if id(verdict) not in taken)
-        videos = [listed.video for _, listed in listings]
+        found = _verdicts_for(listings, judged.verdicts)
+        videos = [listed.video for listed in listings]
         own_faults = self._judge.listing_faults(judged.page, videos) if videos else []
-        for (url, listed), same, faults in zip(listings, found, own_faults, strict=True):
-            verdict = same or spare.take(listed)
+        for listed, faults in zip(listings, own_faults, strict=True):
+            url, verdict = listed.url, found.get(id(listed.video))
             if verdict:
                 self._note_matched(verdict.seen.keys)
                 key = key_of(verdict)
@@ -160,10 +133,7 @@ class Reconciler:
             return ListingStatus.UNCHECKED, Fault(
                 "listing-not-checked", name, "it may be in a part of the page that was not seen"
             )
-        why = {
-            Outcome.GONE: f"the page answers {page.status}",
-            Outcome.NOT_A_PAGE: "the URL is not a web page",
-        }.get(page.outcome or Outcome.OK, f"{page.url} loads without it")
+        why = f"the {why_absent(page, is_partial=False)[1]}"
         return ListingStatus.GONE, Fault("listed-but-gone", name, why)
 
     def _note_matched(self, keys: Iterable[str]) -> None:
@@ -209,32 +179,23 @@ class Reconciler:
         return SitemapMatch(url, key, listing, (finding_of(fault, url, video=key),))
 
 
-class _Lookalikes:
-    """A page's unmatched videos. A sitemap may give the file, and the page only the player."""
-
-    def __init__(self, verdicts: Iterable[Verdict]) -> None:
-        self._by_look: dict[str, deque[Verdict]] = {}
-        self._taken: set[int] = set()
-        self._unindexed = iter(verdicts)
-
-    def take(self, listed: SitemapVideo) -> Verdict | None:
-        """Return one with the same thumbnail or title, and never the same one twice."""
-        for verdict in self._unindexed:
-            for look in _looks(verdict.video):
-                self._by_look.setdefault(look, deque()).append(verdict)
-        for look in _looks(listed.video):
-            alike = self._by_look.get(look, deque())
-            while alike and id(alike[0]) in self._taken:
-                alike.popleft()
-            # Two ids at one host are two videos, whatever they are called.
-            if alike and not any(k.startswith(f"{alike[0].seen.provider}:") for k in listed.keys):
-                self._taken.add(id(alike[0]))
-                return alike.popleft()
-        return None
+def _verdicts_for(listings: list[SitemapVideo], verdicts: list[Verdict]) -> dict[int, Verdict]:
+    """Find the page's verdict on each video of the sitemaps, by the `id` of that video."""
+    on_page = [Listing("", verdict.video, verdict.seen.keys) for verdict in verdicts]
+    by_video, found = {id(verdict.video): verdict for verdict in verdicts}, {}
+    # A sitemap and a feed may each list the same video.
+    for _, of_file in groupby(listings, attrgetter("file", "loc")):
+        listed = [Listing("", each.video, each.keys) for each in of_file]
+        for old, new in pair_on_page(listed, on_page):
+            if old and new and not _are_two_at_one_host(old, verdict := by_video[id(new.video)]):
+                found[id(old.video)] = verdict
+    return found
 
 
-def _looks(video: Video) -> Iterator[str]:
-    return filter(None, [video.thumbnail_loc, words_of(video.title)])
+def _are_two_at_one_host(listed: Listing, verdict: Verdict) -> bool:
+    """Two ids at one host are two videos, whatever they are called."""
+    is_there = any(key.startswith(f"{verdict.seen.provider}:") for key in listed.keys)
+    return is_there and set(listed.keys).isdisjoint(verdict.seen.keys)
 
 
 def _with_own_values(

@@ -11,9 +11,9 @@ from exporters.audit.reconcile import SitemapMatch
 from exporters.audit.summary import AuditFinding, ListingStatus, LostVideo
 from exporters.audit.videos import VideoRow, rests_on
 from exporters.formats.tables import video_record
+from pipelines.history.findings import loss_alarm
 from pipelines.model.standing import Status
 from pipelines.rules import Finding, Ignores, Severity
-from pipelines.rules.history import loss_alarm
 from pipelines.store.codec import decode, encode
 from pipelines.urls.patterns import section_of
 

@@ -3,39 +3,20 @@
 from collections.abc import Mapping
 from datetime import date, timedelta
 
-from pipelines.model.sighting import Rejected
-from pipelines.model.video import MAX_URL_LENGTH, Entry, Restriction, Video
+from pipelines.model.fault import Fault
+from pipelines.model.video import FIELDS, MAX_URL_LENGTH, Entry, Restriction, Video
 from pipelines.urls import absolute
 from pipelines.values import numbers, restrictions
 from pipelines.values.dates import lastmod
 from pipelines.values.fields import fields_of
 from pipelines.values.shapes import first, members, scalars
 
-# The VideoObject property under which `fields_of` reads each tag.
-_PROPERTIES = {
-    "thumbnail_loc": "thumbnailUrl",
-    "title": "name",
-    "description": "description",
-    "duration": "duration",
-    "expiration_date": "expires",
-    "rating": "aggregateRating",
-    "view_count": "interactionCount",
-    "publication_date": "uploadDate",
-    "tag": "keywords",
-    "family_friendly": "isFamilyFriendly",
-    "requires_subscription": "requiresSubscription",
-    "mime_type": "encodingFormat",
-    "file_size": "contentSize",
-    "width": "width",
-    "height": "height",
-}
-
 
 class IncompleteItem(Exception):
     """An item lacks a field that Google requires."""
 
 
-def entry_of(item: Mapping[str, object]) -> tuple[Entry, list[Rejected]]:
+def entry_of(item: Mapping[str, object]) -> tuple[Entry, list[Fault]]:
     """Give the entry, and the optional values that had to be left out of it."""
     fields = {name: _as_written(value) for name, value in item.items()}
     loc = _url(fields.get("loc"))
@@ -77,11 +58,20 @@ def _as_written(value: object) -> object:
 
 def _as_video_object(fields: Mapping[str, object]) -> dict[str, object]:
     relationship, countries = _listed(fields.get("restriction"))
-    return {name: fields.get(tag) for tag, name in _PROPERTIES.items()} | {
-        "ineligibleRegion" if relationship == "deny" else "regionsAllowed": countries,
-        "author": {"name": fields.get("uploader"), "url": fields.get("uploader_info")},
-        "offers": list(map(_offer, members(fields.get("price")))),
-    }
+    plain = {field.own_property: fields.get(name) for name, field in FIELDS.items()}
+    return (
+        plain
+        | {
+            "interactionCount": fields.get("view_count"),
+            "platform": None,
+            "regionsAllowed": None,
+        }
+        | {
+            "ineligibleRegion" if relationship == "deny" else "regionsAllowed": countries,
+            "author": {"name": fields.get("uploader"), "url": fields.get("uploader_info")},
+            "offers": list(map(_offer, members(fields.get("price")))),
+        }
+    )
 
 
 def _offer(price: object) -> dict[str, object]:

@@ -8,7 +8,7 @@ import msgspec
 
 from exporters.xmlio.reading import SitemapError
 from pipelines.model.markup import MARK
-from pipelines.model.video import Entry, Video
+from pipelines.model.video import FIELDS, Entry, Form, Video
 from pipelines.values.fields import fields_of
 
 TAIL = "\n}\n"
@@ -16,38 +16,42 @@ SEPARATOR = ",\n"
 
 # With these escaped, no title can close a script element, however a template prints it.
 _SAFE_IN_HTML = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\u2028\u2029"}
+# A page's markup keeps its bytes only while this order stays.
+_FIRST = (
+    "title", "description", "thumbnail_loc", "publication_date", "duration", "content_loc",
+    "player_loc", "expiration_date", "family_friendly", "requires_subscription", "tag",
+    "restriction",
+)  # fmt: skip
+_WRITTEN = {name: FIELDS[name] for name in (*_FIRST, *FIELDS) if FIELDS[name].in_markup}
 _REGION_PROPERTIES = {"allow": "regionsAllowed", "deny": "ineligibleRegion"}
 
 
 def video_object(video: Video) -> dict[str, Any]:
     """Say in schema.org's words what the sitemap says. A value that is not known is left out."""
-    properties: dict[str, Any] = {
-        "@context": "https://schema.org",
-        "@type": "VideoObject",
-        "name": video.title,
-        "description": video.description,
-        "thumbnailUrl": video.thumbnail_loc,
-        "uploadDate": video.publication_date,
-        "duration": video.duration and _iso_duration(video.duration),
-        "contentUrl": video.content_loc,
-        "embedUrl": video.player_loc,
-        "expires": video.expiration_date,
-        "isFamilyFriendly": video.family_friendly,
-        "requiresSubscription": video.requires_subscription,
-        "keywords": list(video.tag) or None,
-    }
-    if video.restriction:
-        properties[_REGION_PROPERTIES[video.restriction.relationship]] = video.restriction.values
-    if video.view_count is not None:
-        properties["interactionStatistic"] = {
-            "@type": "InteractionCounter",
-            "interactionType": {"@type": "WatchAction"},
-            "userInteractionCount": video.view_count,
-        }
-    if video.uploader:
-        url = {"url": video.uploader_info} if video.uploader_info else {}
-        properties["author"] = {"name": video.uploader, **url}
-    return {name: value for name, value in properties.items() if value is not None}
+    properties: dict[str, Any] = {"@context": "https://schema.org", "@type": "VideoObject"}
+    for name, field in _WRITTEN.items():
+        value, key = getattr(video, name), field.own_property
+        if value is None or value == ():
+            continue
+        match field.form:
+            case Form.DURATION:
+                value = _iso_duration(value)
+            case Form.TAGS:
+                value = list(value)
+            case Form.COUNTRIES:
+                key, value = _REGION_PROPERTIES[value.relationship], value.values
+            case Form.COUNT:
+                value = {
+                    "@type": "InteractionCounter",
+                    "interactionType": {"@type": "WatchAction"},
+                    "userInteractionCount": value,
+                }
+            case _ if name == "uploader":
+                value = {"name": value} | (
+                    {"url": video.uploader_info} if video.uploader_info else {}
+                )
+        properties[key] = value
+    return properties
 
 
 def dated(entry: Entry) -> Entry:

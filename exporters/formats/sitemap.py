@@ -2,10 +2,11 @@
 
 from exporters.xmlio import namespaces
 from exporters.xmlio.writing import PROLOGUE, decimal, escape
-from pipelines.model.video import Entry, Restriction, Video
+from pipelines.model.video import SITEMAP_FIELDS, Entry, Restriction, Video
 
 TAIL = "</urlset>\n"
-_YES_NO = ("no", "yes")
+# The link to the uploader is an attribute of that tag.
+_TAGS = [name for name in SITEMAP_FIELDS if name != "uploader_info"]
 
 
 def head(site: str, title: str | None = None) -> str:
@@ -25,49 +26,24 @@ def url_element(entry: Entry, blocks: str, prefix: str = "") -> str:
 
 def video_block(video: Video) -> str:
     """Write a `video:video` element on a new line, with its tags in the schema's order."""
-    tags = [
-        "\n  <video:video>",
-        f"<video:thumbnail_loc>{escape(video.thumbnail_loc)}</video:thumbnail_loc>",
-        f"<video:title>{escape(video.title)}</video:title>",
-        f"<video:description>{escape(video.description)}</video:description>",
-    ]
-    add = tags.append
-    if video.content_loc:
-        add(_tag("content_loc", escape(video.content_loc)))
-    if video.player_loc:
-        add(_tag("player_loc", escape(video.player_loc)))
-    if video.duration is not None:
-        add(_tag("duration", video.duration))
-    if video.expiration_date:
-        add(_tag("expiration_date", escape(video.expiration_date)))
-    if video.rating is not None:
-        add(_tag("rating", decimal(video.rating)))
-    if video.view_count is not None:
-        add(_tag("view_count", video.view_count))
-    if video.publication_date:
-        add(_tag("publication_date", escape(video.publication_date)))
-    for tag in video.tag:
-        add(_tag("tag", escape(tag)))
-    if video.family_friendly is not None:
-        add(_tag("family_friendly", _YES_NO[video.family_friendly]))
-    if video.restriction:
-        add(_restriction("restriction", video.restriction))
-    if video.requires_subscription is not None:
-        add(_tag("requires_subscription", _YES_NO[video.requires_subscription]))
-    if video.uploader:
-        info = f' info="{escape(video.uploader_info)}"' if video.uploader_info else ""
-        add(_tag("uploader", escape(video.uploader), info))
-    if video.platform:
-        add(_restriction("platform", video.platform))
-    if video.live is not None:
-        add(_tag("live", _YES_NO[video.live]))
+    tags = ["\n  <video:video>"]
+    for name in _TAGS:
+        value, attributes = getattr(video, name), ""
+        if value is None:
+            continue
+        if isinstance(value, Restriction):
+            attributes = f' relationship="{value.relationship}"'
+            value = " ".join(value.values)
+        elif name == "uploader" and video.uploader_info:
+            attributes = f' info="{escape(video.uploader_info)}"'
+        for each in value if isinstance(value, tuple) else [value]:
+            tags.append(f"<video:{name}{attributes}>{_text(each)}</video:{name}>")
     return "\n    ".join(tags) + "\n  </video:video>"
 
 
-def _tag(name: str, content: str | int, attributes: str = "") -> str:
-    return f"<video:{name}{attributes}>{content}</video:{name}>"
-
-
-def _restriction(name: str, restriction: Restriction) -> str:
-    values = escape(" ".join(restriction.values))
-    return _tag(name, values, f' relationship="{restriction.relationship}"')
+def _text(value: str | float) -> str:
+    if isinstance(value, str):
+        return escape(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value) if isinstance(value, int) else decimal(value)

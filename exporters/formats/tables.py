@@ -10,11 +10,11 @@ from typing import IO, Any
 import msgspec
 
 from exporters.xmlio.reading import SitemapError
-from pipelines.model.video import Entry, Price, Restriction, Video
+from pipelines.model.video import FIELDS, Entry, Form, Price, Restriction, Video, fields_in
 
 Row = dict[str, Any]
 
-COLUMNS = ("loc", *Video.__struct_fields__, "lastmod")
+COLUMNS = ("loc", *FIELDS, "lastmod")
 _FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
@@ -113,10 +113,10 @@ def _parse_prices(cell: str) -> list[Row]:
 
 
 _CELL_PARSERS: dict[str, Callable[[str], object]] = {
-    "tag": lambda cell: cell.split(", "),
-    "price": _parse_prices,
-    **dict.fromkeys(("restriction", "platform"), _parse_restriction),
-    **dict.fromkeys(("family_friendly", "requires_subscription", "live"), "yes".__eq__),
+    **dict.fromkeys(fields_in(Form.TAGS), lambda cell: cell.split(", ")),
+    **dict.fromkeys(fields_in(Form.PRICES), _parse_prices),
+    **dict.fromkeys(fields_in(Form.COUNTRIES, Form.PLATFORMS), _parse_restriction),
+    **dict.fromkeys(fields_in(Form.FLAG), "yes".__eq__),
 }
 
 

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from exporters.formats import Format
 from exporters.publish.folders import Folder
 from exporters.publish.plan import Plan
+from exporters.publish.published import is_signed_file
 from exporters.publish.staging import Content, File, PartNames, Spool
-from exporters.xmlio.reading import SitemapError, open_unzipped
-from exporters.xmlio.writing import PROLOGUE, render_index
+from exporters.xmlio.writing import render_index
 from pipelines.model.video import Entry
 
 logger = logging.getLogger(__name__)
@@ -32,6 +32,8 @@ class FileSet:
     url: str
     # Files that vidmap wrote earlier and that these replace.
     obsolete: list[str]
+    # The hosts of the pages that another tool put in a merged file.
+    their_hosts: frozenset[str] = frozenset()
 
 
 class Draft(Protocol):
@@ -130,12 +132,5 @@ class FileDraft:
     def _obsolete(self, keep: set[str]) -> list[str]:
         twin = self._format.entry_name(not self._plan.gzip)
         # An index must go before the parts that it lists.
-        twins = [twin] if self._folder.exists(twin) and self._is_signed(twin) else []
+        twins = [twin] if self._folder.exists(twin) and is_signed_file(self._folder, twin) else []
         return twins + self._folder.own_files(self._parts.pattern, keep)
-
-    def _is_signed(self, name: str) -> bool:
-        with self._folder.open(name) as stream:
-            try:
-                return open_unzipped(stream).read(len(PROLOGUE)) == PROLOGUE.encode()
-            except SitemapError:
-                return False

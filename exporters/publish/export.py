@@ -1,35 +1,45 @@
-"""Judge the stored pages, and publish their videos at a destination."""
+"""Publish a site's results at a destination: compare, ask the guard, and swap the files in."""
 
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from operator import attrgetter
+from pathlib import Path
 from threading import Event
 
 from exporters.formats import FORMATS
-from exporters.publish.alarms import CrawlAlarms
-from exporters.publish.entry_table import EntryTable
-from exporters.publish.fates import StoredFates
-from exporters.publish.frames import ListedFrames
-from exporters.publish.guard import Guard, GuardError, Visits, declines
-from exporters.publish.markup.export import MarkupExport
-from exporters.publish.output import Output
-from exporters.publish.plan import Plan, Publication
-from exporters.publish.publisher import publish
+from exporters.publish.destination import Destination
+from exporters.publish.folders import Folder, LocalFolder
+from exporters.publish.frames import remove_unlisted_frames
+from exporters.publish.guard import (
+    declines,
+    refuse_empty,
+    refuse_harm,
+    refuse_other_host,
+    refuse_outage,
+)
+from exporters.publish.harm import Comparison
+from exporters.publish.injection import MarkupExport
+from exporters.publish.publisher import NewFiles, drafted
 from exporters.publish.report import Report
+from exporters.publish.steady import SteadyUrls
 from pipelines.errors import RefusedError
+from pipelines.history.findings import FindingHistory, is_alarming, loss_alarm
+from pipelines.history.results_table import Results
+from pipelines.history.snapshot import Snapshot
 from pipelines.model.fault import Fault
+from pipelines.model.records import MERGED, RunRecord
+from pipelines.model.results import Listing, entries_of
 from pipelines.model.tasks import GONE
-from pipelines.model.verdicts import JudgedPage
 from pipelines.model.video import Entry
 from pipelines.rules import Finding, Ignores, finding_of
-from pipelines.rules.history import loss_alarm
 from pipelines.rules.site import SiteRules
 from pipelines.selection import Judge
-from pipelines.selection.eligibility import UNKNOWN_FOR
 from pipelines.store import Store
+from pipelines.store.scratch import reporting_scratch_errors, scratch_database
+from pipelines.urls.identity import keys_of
 
 
 class Interrupted(Exception):
@@ -39,140 +49,175 @@ class Interrupted(Exception):
 class Export:
     """Publishes what the store and the settings give today. A refusal ends up in the report."""
 
+    command = "export"
+
     def __init__(
-        self, store: Store, judge: Judge, plan: Plan, ignores: Ignores, output: Output
+        self, store: Store, judge: Judge, destination: Destination, ignores: Ignores
     ) -> None:
-        self.report = Report(plan.site, store.runs.coverage())
+        self._plan = plan = destination.plan
+        self.report = Report(plan.site, store.runs.coverage(), dry_run=plan.dry_run)
         self._store = store
-        self._judge = judge
-        self._plan = plan
+        self._results = Results(store, judge)
+        self._destination = destination
         self._ignores = ignores
-        self._output = output
-        self._markup = MarkupExport(plan.formats, plan.build)
 
     def entries(self) -> Iterator[Entry]:
-        """Judge every page, and give those that list a video, sorted by URL."""
-        steady = self._output.steady_urls(self._plan, self._store)
-        for judged in self._judged_pages():
-            self.report.note_page(judged)
-            self._markup.note_page(judged)
-            if entry := steady.entry_of(judged):
-                yield entry
+        """Give the pages that list a video, sorted by URL."""
+        return entries_of(self._listings())
 
     def run(self, entries: Iterable[Entry] | None = None) -> Report:
         """Publish the listed videos, or `entries`: what the user's item pipelines made of them."""
-        try:
-            self._publish(self._markup.noted_in(self.entries() if entries is None else entries))
-        except RefusedError as refusal:
-            self._refused(refusal)
-        else:
-            self.report.written[:0] = self._markup.finish()
-            self._note_findings(self._markup.findings)
-            for fault in self._judge.unmatched_settings():
-                self._note(fault)
-        finally:
-            self._markup.close()
+        run = self._destination.new_run(self.command)
+        with reporting_scratch_errors("prepare the new files", "Nothing was replaced."):
+            listings = self._listings() if entries is None else self._listings_in(entries)
+            with closing(Snapshot.of(listings)) as snapshot:
+                self._publish(snapshot, run)
         self._store.commit()
         return self.report
 
-    def _judged_pages(self) -> Iterator[JudgedPage]:
-        return self._judge.pages()
+    def _judge_site(self) -> None:
+        self._results.load()
 
-    def _publish(self, entries: Iterable[Entry]) -> None:
-        store, output, frames = self._store, self._output, ListedFrames(self._store)
-        plan = replace(self._plan, assets=frames)
-        fates = StoredFates(store, self._judge)
-        guard = Guard(
-            plan, output.baseline(plan), fates, time.time(), output.history(), self._visits()
+    def _listings(self) -> Iterator[Listing]:
+        self._judge_site()
+        self.report.held_back = self._results.held_back()
+        steady = SteadyUrls(self._destination.baseline.listings, self._store, time.time())
+        return steady.listings(self._results.listed())
+
+    def _listings_in(self, entries: Iterable[Entry]) -> Iterator[Listing]:
+        """Add to each item what only the results know, such as its page's role."""
+        for entry in entries:
+            for video in entry.videos:
+                item = Listing(
+                    entry.loc, video, keys_of(video, self._results.judge.policy.providers)
+                )
+                result = self._results.of(item)
+                listing = result.listing(video) if result else item
+                listing.lastmod = entry.lastmod
+                yield listing
+
+    def _publish(self, listings: Snapshot, run: RunRecord) -> None:
+        destination, plan, report = self._destination, self._plan, self.report
+        self._comparison = comparison = Comparison(
+            destination, listings, self._results, self._store
         )
-        with closing(EntryTable()) as listed:
-            done = publish(frames.noted_in(entries), plan, guard, listed)
-            store.runs.note_published(done.videos)
-            output.note_publication(plan, done, listed)
-        self._published(done)
+        comparison.fill_in(run)
+        report.note_changes(run)
+        self._note_findings(
+            finding_of(each, plan.site) for each in self._results.unmatched_settings
+        )
+        try:
+            with drafted(entries_of(listings), plan) as files:
+                self._ask_guard(listings, files)
+                markup = MarkupExport(plan, listings, self._results, self._store)
+                if plan.dry_run:
+                    deque(markup.pages(), maxlen=0)
+                else:
+                    files.swap_in(self._store.frames.jpeg, markup.pages())
+                self._note_erosion(listings)
+                run.published = report.published = not plan.dry_run
+                self._store.runs.note_published(listings.size)
+                destination.note_publication(run, files.sets, listings, comparison.tally)
+        except RefusedError as refusal:
+            run.error = report.error = str(refusal)
+            destination.note_refusal(
+                run, holds_exports=bool(listings.size or comparison.tally.before)
+            )
+            return
+        if not plan.dry_run:
+            remove_unlisted_frames(files.folder, files.frames, self._folders_of_merged_files())
+        report.listed_pages, report.listed_videos = sum(1 for _ in listings.locs()), listings.size
+        report.written = markup.written + files.written
+        report.unchanged, report.deleted = files.unchanged, files.deleted
+        report.sitemap_url = destination.record.url
+        self._note_findings(markup.findings)
 
-    def _published(self, done: Publication) -> None:
-        self.report.note_publication(done)
-        self._note_erosion(done.videos)
+    def _ask_guard(self, listings: Snapshot, files: NewFiles) -> None:
+        destination, runs = self._destination, self._store.runs
+        if self.command == "crawl" and not self._plan.force:
+            refuse_outage(destination, runs)
+        if not listings.size:
+            refuse_empty(destination, self._comparison)
+        if not self._plan.force:
+            refuse_other_host(destination, listings, files.sets[0].their_hosts)
+            refuse_harm(destination, self._comparison, runs)
 
-    def _visits(self) -> Visits:
-        runs = self._store.runs
-        if runs.is_published():
-            # The guard has passed that crawl already, or the user has overruled it.
-            return Visits()
-        errors = runs.known_unknown(time.time() - UNKNOWN_FOR)
-        return Visits(*runs.known_tried(), errors, is_sample=bool(self.report.pages.pending))
+    def _folders_of_merged_files(self) -> Iterator[Folder]:
+        out = set(self._destination.record.out)
+        for record in self._destination.state.files.all():
+            if record.format == MERGED and out.intersection(record.out):
+                yield LocalFolder(Path(record.names[0]).parent)
 
-    def _refused(self, refusal: RefusedError) -> None:
-        self.report.error = str(refusal)
-        self._output.note_refusal(self._plan)
-
-    def _note_erosion(self, videos: int) -> None:
+    def _note_erosion(self, listings: Snapshot) -> None:
         """Warn of harm that was too slow for the guard, which looks back only a week."""
-        if decline := max(declines(self._output.history()), key=attrgetter("harmed"), default=None):
-            counts = f"from {decline.before:,} to {videos:,}"
-            self._note(Fault("slow-erosion", counts, f"in {decline.runs} runs"))
-
-    def _note(self, fault: Fault) -> None:
-        self._note_findings([finding_of(fault, self._plan.site)])
+        tallies = [] if self._plan.force else [*self._destination.tallies(), self._comparison.tally]
+        if decline := max(declines(tallies), key=attrgetter("harmed"), default=None):
+            counts = f"from {decline.before:,} to {listings.videos:,}"
+            fault = Fault("slow-erosion", counts, f"in {decline.runs} runs")
+            self._note_findings([finding_of(fault, self._plan.site)])
 
     def _note_findings(self, findings: Iterable[Finding]) -> None:
-        for finding in findings:
-            if not self._ignores.covers(finding):
-                self._note_finding(finding)
+        for finding in filterfalse(self._ignores.covers, findings):
+            self._note_finding(finding)
 
     def _note_finding(self, finding: Finding) -> None:
         self.report.note_finding(finding)
 
 
 class CrawlExport(Export):
-    """The export that ends a crawl. It also reports the crawl's findings."""
+    """The export that ends a crawl. It also reports the crawl's findings, and which are new."""
+
+    command = "crawl"
 
     def __init__(
         self,
         store: Store,
         judge: Judge,
-        plan: Plan,
+        destination: Destination,
         ignores: Ignores,
-        output: Output,
         interrupted: Event,
     ) -> None:
-        super().__init__(store, judge, plan, ignores, output)
+        super().__init__(store, judge, destination, ignores)
         self._interrupted = interrupted
-        self._alarms = CrawlAlarms(store, output.destination.id, judge.policy.excluded)
+        self._scratch = scratch_database()
+        reported = destination.alarm_history()
+        self._history = FindingHistory(store, reported, self._scratch, judge.policy.excluded)
 
     def run(self, entries: Iterable[Entry] | None = None) -> Report:
-        super().run(entries)
-        self.report.new = self._alarms.conclude(self.report.published)
+        with closing(self._scratch):
+            if super().run(entries).has_passed:
+                self._raise_alarms()
+            else:
+                # The next run should learn first whether these pages have recovered.
+                harmed = sorted(self._comparison.harmed_locs)
+                self._store.tasks.hurry(loc for loc in harmed if loc.startswith(self._plan.site))
         self._store.runs.end()
         self._store.commit()
+        self._destination.state.main.commit()
         return self.report
 
-    def _note_finding(self, finding: Finding) -> None:
-        super()._note_finding(finding)
-        self._alarms.add(finding)
-
-    def _published(self, done: Publication) -> None:
-        super()._published(done)
-        losses = (loss_alarm(each.loc, each.title, each.why) for each in done.vanished)
-        self._alarms.losses += filterfalse(self._ignores.covers, losses)
-
-    def _judged_pages(self) -> Iterator[JudgedPage]:
+    def _judge_site(self) -> None:
         with closing(SiteRules()) as rules:
-            for judged in self._judge.pages():
+            for judged in self._results.judge_pages(keep=True):
                 if self._interrupted.is_set():
                     raise Interrupted
                 self._note_findings(rules.see(judged))
-                yield judged
             self._note_findings(rules.conclude(self._store))
         self._note_findings(self._unread_sitemaps())
 
-    def _refused(self, refusal: RefusedError) -> None:
-        super()._refused(refusal)
-        if isinstance(refusal, GuardError):
-            # The next run should learn first whether these pages have recovered.
-            site = self._plan.site
-            self._store.tasks.hurry(loc for loc in refusal.harmed_locs if loc.startswith(site))
+    def _note_finding(self, finding: Finding) -> None:
+        super()._note_finding(finding)
+        self._history.add(finding)
+
+    def _raise_alarms(self) -> None:
+        """Findings count as seen only once a run has published, so a refused run's stay new."""
+        new = self.report.new
+        new.add(found for change, found in self._history.changes() if is_alarming(change, found))
+        named = {found.url for found in new.findings}
+        vanished = chain.from_iterable(self._comparison.vanished.values())
+        losses = (loss_alarm(x.loc, x.title, x.why) for x in vanished if x.loc not in named)
+        new.add(filterfalse(self._ignores.covers, losses))
+        self._history.remember()
 
     def _unread_sitemaps(self) -> Iterator[Finding]:
         # robots.txt may well name the very file that is about to be written.

@@ -1,34 +1,57 @@
-"""Copy frames from the state to the output folder, and back if the state is lost."""
+"""Thumbnails that vidmap took from videos, which are published beside the sitemap."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from exporters.publish.assets import frame_name, thumbnail_name
 from exporters.publish.folders import Folder
 from exporters.publish.plan import Plan
 from exporters.publish.remote import open_folder
+from exporters.publish.staging import HASH_PATTERN, File, hash_of
+from exporters.xmlio.reading import SitemapError, open_unzipped
+from pipelines.errors import RunError
 from pipelines.model.checks import Check, State
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Entry, Video
 from pipelines.store import Store
 
+THUMBNAILS = "video-thumbnails"
+_THUMBNAIL = re.compile(rf"{THUMBNAILS}/{HASH_PATTERN}\.jpg")
+_MAY_LIST_FRAMES = re.compile(r".*\.(?:xml|rss|jsonl?|csv)(?:\.gz)?")
 
-class ListedFrames:
-    """Notes the frames that entries name. Iterate over it afterwards to get their files."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._names: set[str] = set()
+def thumbnail_name(jpeg: bytes) -> str:
+    """Name a frame by its hash, which proves that vidmap wrote it and may delete it."""
+    return f"{THUMBNAILS}/{hash_of([jpeg])}.jpg"
 
-    def noted_in(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        for entry in entries:
-            self._names.update(filter(None, (frame_name(v.thumbnail_loc) for v in entry.videos)))
-            yield entry
 
-    def __iter__(self) -> Iterator[tuple[str, bytes | None]]:
-        # The file is None for a frame that the site itself now uses as a poster.
-        return ((name, self._store.frames.jpeg(name)) for name in sorted(self._names))
+def frame_name(url: str | None) -> str | None:
+    """Give the file's name in the output folder, if the URL is that of a frame."""
+    found = url and url.endswith(".jpg") and _THUMBNAIL.search(url)
+    return found[0] if found else None
+
+
+def missing_frames(
+    names: set[str], jpeg_of: Callable[[str], bytes | None], folder: Folder
+) -> Iterator[File]:
+    for name in sorted(names.difference(folder.names(THUMBNAILS))):
+        # There is no JPEG for a frame that the site itself now uses as a poster.
+        if (jpeg := jpeg_of(name)) and not folder.exists(name):
+            yield File(name, [jpeg].copy, named_by_hash=True)
+
+
+def remove_unlisted_frames(folder: Folder, listed: set[str], others: Iterable[Folder]) -> None:
+    """Delete the frames that no file lists, in this folder or in those of merged files."""
+    unlisted = set(folder.own_files(_THUMBNAIL, listed, THUMBNAILS))
+    for place in (folder, *others) if unlisted else ():
+        for name in filter(place.exists, filter(_MAY_LIST_FRAMES.fullmatch, place.names())):
+            with suppress(SitemapError, RunError), place.open(name) as stream:
+                for line in open_unzipped(stream, limit=None):
+                    unlisted -= {found[0] for found in _THUMBNAIL.finditer(line.decode("latin-1"))}
+    for name in sorted(unlisted):
+        folder.remove(name)
 
 
 def recover_frames(entries: Iterable[Entry], plan: Plan, store: Store) -> Iterator[Entry]:

@@ -1,207 +1,142 @@
-"""The guard, which asks before every write: is this clearly worse than what was published?"""
+"""The guard, which asks before every write: would clearly fewer videos be well listed?"""
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence, Set
+from itertools import islice
+from typing import NamedTuple
 
-from exporters.publish.baseline import Baseline
-from exporters.publish.comparison import Comparison, compare
-from exporters.publish.entry_table import EntryTable
-from exporters.publish.fates import Fates
-from exporters.publish.markup.losses import lost_markup
-from exporters.publish.plan import Plan
+from exporters.publish.destination import Destination
+from exporters.publish.harm import Comparison
 from exporters.publish.published import host_of_loc
 from pipelines.errors import RefusedError
-from pipelines.model.destination import PublicationCounts
-from pipelines.model.fault import Fault
+from pipelines.history.snapshot import Snapshot
+from pipelines.model.records import Tally
+from pipelines.selection.eligibility import UNKNOWN_FOR
+from pipelines.store.runs import HISTORY, Runs
 from pipelines.values.durations import DAY
 
-# Harm is clear if it passes this share and MIN_HARMED videos, or reaches half and two videos.
+# Clearly fewer is over this share of the videos, and at least this many.
 MAX_HARMED_SHARE = 0.25
-MIN_HARMED = 5
-# Fewer than MIN_HARMED proved deletions are no harm, unless they pass this share.
+MIN_HARMED = 2
+# Up to this many proved deletions are no harm, unless they pass this share or, with other
+# harm, half.
+FEW_DELETED = 4
 MAX_DELETED_SHARE = 2 / 3
-# In one run, new videos make up for deleted ones up to this share for each day since the last.
-DAILY_TURNOVER = 1 / 3
 # A limited run in which this share of the video pages lost their videos speaks for the site.
 MAX_EMPTIED_SHARE = 0.75
 WEEK = 7 * DAY
 _SHOWN_CAUSES = 3
+_FORCE = "Nothing was replaced. If this is intended, run again with --force."
 
 
-class GuardError(RefusedError):
-    def __init__(self, message: str, harmed_locs: Iterable[str] = ()) -> None:
-        super().__init__(message)
-        self.harmed_locs = sorted(harmed_locs)
-
-
-@dataclass(frozen=True)
-class Visits:
-    """How the latest crawl fared on the pages that were known to have a video."""
-
-    tried: int = 0
-    # How many loaded with no video.
-    emptied: int = 0
-    # Why the others gave no definite answer, for those that did not.
-    errors: Sequence[Fault] = ()
-    # Pages were left for a later run.
-    is_sample: bool = False
-
-
-@dataclass
-class Guard:
-    plan: Plan
-    baseline: Baseline
-    fates: Fates = field(default_factory=Fates)
-    now: float = field(default_factory=time.time)
-    # The destination's earlier publications, oldest first.
-    history: Sequence[PublicationCounts] = ()
-    visits: Visits = field(default_factory=Visits)
-
-    def check(self, entries: EntryTable) -> Comparison:
-        """Raise `GuardError` unless `entries` may replace what is published."""
-        comparison = compare(self.baseline, entries, self.fates)
-        if not self.plan.force:
-            self._check_outage()
-        if not entries.videos:
-            raise _empty(comparison)
-        if not self.plan.force:
-            self._check_host(entries)
-            self._check_harm(comparison)
-            if self.plan.build or "jsonld" in self.plan.formats:
-                self._check_markup(entries)
-        return comparison
-
-    def tally(self, comparison: Comparison) -> PublicationCounts:
-        return PublicationCounts(
-            int(self.now),
-            comparison.before,
-            comparison.worsened,
-            comparison.deleted,
-            comparison.gained,
-        )
-
-    def _check_outage(self) -> None:
-        errors, tried = self.visits.errors, self.visits.tried
-        if is_clear(len(errors), tried):
-            causes = Counter(error.value or error.rule.replace("-", " ") for error in errors)
-            raise GuardError(
-                f"Outage: {len(errors):,} of the {tried:,} video pages tried gave no "
-                f"usable answer (mostly {causes.most_common(1)[0][0]}).\n"
-                "Nothing was replaced. Run again when the site answers."
-            )
-
-    def _check_host(self, entries: EntryTable) -> None:
-        """The published files must list the host that is to be listed now, or the one named."""
-        own_urls = [self.plan.site, *self.plan.former_sites, next(entries.rows())[0]]
-        own, theirs = set(map(host_of_loc, own_urls)), set()
-        for loc, _ in self.baseline.rows():
-            if (host := host_of_loc(loc)) in own:
-                return
-            theirs.add(host)
-        if theirs:
-            raise GuardError(
-                f"The published files list {self.baseline.videos:,} videos of another site,"
-                f" {max(theirs) or 'with no host'}, not of {host_of_loc(self.plan.site)}.\n"
-                "Nothing was replaced. Choose another folder with -o, set --public-url,"
-                " or use --force if the site has moved."
-            )
-
-    def _check_harm(self, comparison: Comparison) -> None:
-        tally, harmed = self.tally(comparison), comparison.worsened + comparison.deleted
-        if not harmed:
-            return
-        what = "vanished or got worse" if comparison.degraded else "vanished"
-        problem = f"{harmed:,} of the {tally.before:,} published videos {what}"
-        recent = [each for each in self.history if each.at > self.now - WEEK]
-        if self._is_worse_at_once(tally):
-            problem += f" ({_causes(comparison)})."
-        elif decline := next(declines([*recent, tally]), None):
-            problem += (
-                f" ({_causes(comparison)}). With the earlier runs of this week, that is"
-                f" {decline.harmed:,} of {decline.before:,}."
-            )
-        else:
-            return
-        raise GuardError(
-            f"{problem}\nNothing was replaced. If this is intended, run again with --force.",
-            comparison.harmed_locs,
-        )
-
-    def _check_markup(self, entries: EntryTable) -> None:
-        lost, before = lost_markup(self.baseline, entries)
-        if is_clear(lost.total(), before):
-            raise GuardError(
-                f"{lost.total():,} of the {before:,} videos with markup would lose it, because"
-                f" they no longer have a date (such as {min(lost)}).\n"
-                "Nothing was replaced. If this is intended, run again with --force.",
-                lost,
-            )
-
-    def _is_worse_at_once(self, tally: PublicationCounts) -> bool:
-        """Judge one run. Gains make up only for as much as the site can have turned over."""
-        days = max(1, (self.now - self.history[-1].at) / DAY) if self.history else 1
-        turnover = min(tally.gained, tally.deleted, int(tally.before * DAILY_TURNOVER * days))
-        # Losses without proof count in full, apart from those that daily runs would have passed.
-        earlier_days = int(tally.before * MAX_HARMED_SHARE * (days - 1))
-        worsened = tally.worsened - min(tally.worsened, tally.gained - turnover, earlier_days)
-        harmed = _harmed(worsened, tally.deleted - turnover, tally.before)
-        visits = self.visits
-        if visits.is_sample and visits.emptied > visits.tried * MAX_EMPTIED_SHARE:
-            # The pages that the run did not reach will have fared no better.
-            return harmed >= MIN_HARMED or is_clear(harmed, tally.before)
-        return is_clear(harmed, tally.before)
-
-
-@dataclass(frozen=True)
-class Decline:
+class Decline(NamedTuple):
     before: int
     harmed: int
     runs: int
 
 
-def declines(history: Sequence[PublicationCounts]) -> Iterator[Decline]:
-    """Give each stretch of publications, up to the last, that did clear harm in all.
-
-    Over several runs every gain counts, so that a busy site's turnover is no decline.
-    """
+def declines(tallies: Sequence[Tally]) -> Iterator[Decline]:
+    """Give each stretch of publications, up to the last, that leaves clearly fewer videos."""
     worsened = deleted = gained = 0
-    for runs, tally in enumerate(reversed(history), 1):
+    for runs, tally in enumerate(reversed(tallies), 1):
         worsened += tally.worsened
         deleted += tally.deleted
         gained += tally.gained
-        spare = max(0, gained - deleted)
-        harmed = _harmed(max(0, worsened - spare), max(0, deleted - gained), tally.before)
-        if runs > 1 and tally.before and is_clear(harmed, tally.before):
+        # New videos make up for deleted ones first.
+        lost, gone = max(0, worsened - max(0, gained - deleted)), max(0, deleted - gained)
+        is_few = gone <= min(FEW_DELETED, tally.before * MAX_DELETED_SHARE)
+        is_most = lost + gone > max(FEW_DELETED, tally.before / 2)
+        harmed = lost if is_few and not is_most else lost + gone
+        if _is_clear(harmed, tally.before):
             yield Decline(tally.before, harmed, runs)
 
 
-def is_clear(harmed: int, total: int) -> bool:
-    if harmed >= MIN_HARMED:
-        return harmed > total * MAX_HARMED_SHARE
-    return harmed >= 2 and 2 * harmed >= total > 0
-
-
-def _harmed(worsened: int, deleted: int, total: int) -> int:
-    """Add the two up, leaving out a few deletions unless most of the videos are affected."""
-    is_few = deleted < MIN_HARMED and deleted <= total * MAX_DELETED_SHARE
-    is_most = worsened + deleted >= max(MIN_HARMED, total // 2 + 1)
-    return worsened if is_few and not is_most else worsened + deleted
-
-
-def _empty(comparison: Comparison) -> GuardError:
-    if not comparison.before:
-        return GuardError(
+def refuse_empty(destination: Destination, comparison: Comparison) -> None:
+    """Call it if there is no video to list. Another tool's sitemap is valid without any."""
+    plan, before = destination.plan, comparison.tally.before
+    needs_video = not plan.merge_into or any(each.urls_in for each in plan.own_formats)
+    if not needs_video and (before or destination.record.setup):
+        return
+    if not before:
+        raise RefusedError(
             "No videos to list, so nothing was written."
             " Run `vidmap inspect` on a page that has one to see why it was left out."
         )
     causes = _causes(comparison) or "expired or excluded"
-    return GuardError(
-        f"No videos to list: all {comparison.before:,} published videos vanished ({causes}).\n"
-        "Nothing was replaced. An empty sitemap is invalid, so not even --force publishes one.",
-        comparison.harmed_locs,
+    raise RefusedError(
+        f"No videos to list: all {before:,} published videos vanished ({causes}).\n"
+        "Nothing was replaced. An empty sitemap is invalid, so not even --force publishes one."
     )
+
+
+def refuse_outage(destination: Destination, runs: Runs) -> None:
+    since = max(time.time() - UNKNOWN_FOR, destination.record.forced_at)
+    errors, (tried, _) = runs.known_unknown(since), runs.known_tried()
+    if _is_clear(len(errors), tried):
+        causes = Counter(error.value or error.rule.replace("-", " ") for error in errors)
+        raise RefusedError(
+            f"Outage: {len(errors):,} of the {tried:,} video pages tried gave no "
+            f"usable answer (mostly {causes.most_common(1)[0][0]}).\n"
+            "Nothing was replaced. Run again when the site answers or, if the pages are closed "
+            "for good, with --force."
+        )
+
+
+def refuse_other_host(destination: Destination, listings: Snapshot, merged: Set[str]) -> None:
+    """The published files must list the host that is to be listed now, or the one named.
+
+    `merged` are the hosts in the file of another tool that the videos are to join.
+    """
+    plan = destination.plan
+    own = set(map(host_of_loc, [plan.site, *islice(listings.locs(), 1)]))
+    if merged and own.isdisjoint(merged) and not destination.record.forced_at:
+        raise RefusedError(
+            f"{plan.merge_into} lists the pages of another site, {min(merged)}. It is untouched."
+            " Set --public-url, or use --force."
+        )
+    own.update(map(host_of_loc, plan.former_sites))
+    theirs = set()
+    for host in map(host_of_loc, destination.baseline.listings.locs()):
+        if host in own:
+            return
+        theirs.add(host)
+    if theirs:
+        raise RefusedError(
+            f"The published files list {destination.baseline.listings.size:,} videos of another"
+            f" site, {max(theirs) or 'with no host'}, not of {host_of_loc(plan.site)}.\n"
+            "Nothing was replaced. Choose another folder with -o, set --public-url,"
+            " or use --force if the site has moved."
+        )
+
+
+def refuse_harm(destination: Destination, comparison: Comparison, runs: Runs) -> None:
+    if why := destination.baseline.unanswered:
+        raise RefusedError(
+            f"The guard has nothing to compare with: {why}.\n"
+            "Nothing was replaced. Run again when it answers, or with --force."
+        )
+    tally = comparison.tally
+    harmed = tally.worsened + tally.deleted
+    if harmed <= tally.gained:
+        return
+    what = "vanished or got worse" if comparison.degraded else "vanished"
+    problem = f"{harmed:,} of the {tally.before:,} published videos {what} ({_causes(comparison)})."
+    recent = [each for each in destination.tallies() if each.at > tally.at - WEEK]
+    if decline := next(declines([*recent, tally]), None):
+        in_all = (
+            f" With this week's earlier runs, that is {decline.harmed:,} of {decline.before:,}."
+        )
+        raise RefusedError(f"{problem}{in_all * (decline.runs > 1)}\n{_FORCE}")
+    tried, emptied = runs.known_tried()
+    is_settled = runs.is_published() or destination.record.forced_at > tally.at - HISTORY
+    is_telling = harmed - tally.gained > FEW_DELETED and emptied > tried * MAX_EMPTIED_SHARE
+    if is_telling and not is_settled and runs.coverage().pending:
+        raise RefusedError(f"{problem} The pages left for later will be no better.\n{_FORCE}")
+
+
+def _is_clear(harmed: int, total: int) -> bool:
+    return harmed >= MIN_HARMED and harmed > total * MAX_HARMED_SHARE > 0
 
 
 def _causes(comparison: Comparison) -> str:

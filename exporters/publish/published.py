@@ -10,7 +10,8 @@ from urllib.parse import unquote
 from exporters.formats import Format
 from exporters.publish.folders import Folder
 from exporters.read.sitemaps import Child
-from exporters.xmlio.reading import SitemapError
+from exporters.xmlio.reading import SitemapError, open_unzipped
+from exporters.xmlio.writing import PROLOGUE
 from pipelines.model.video import Entry
 from pipelines.urls import absolute, bare_host, without_query
 
@@ -69,6 +70,15 @@ def host_of_loc(loc: str) -> str:
     """Give the host and port of a URL as anyone wrote it, without `www.`."""
     url = absolute(loc)
     return bare_host(url) if url else ""
+
+
+def is_signed_file(folder: Folder, name: str) -> bool:
+    """Tell whether vidmap wrote a sitemap or a feed."""
+    with folder.open(name) as stream:
+        try:
+            return open_unzipped(stream).read(len(PROLOGUE)) == PROLOGUE.encode()
+        except SitemapError:
+            return False
 
 
 def _is_child(record: Entry | Child) -> bool:

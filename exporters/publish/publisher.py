@@ -1,23 +1,21 @@
-"""Turn entries into published files: stage them, ask the guard, then swap them in."""
+"""Turn entries into files: draft them outside the destination, and then swap them in."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
 from posixpath import dirname
 
-from exporters.formats import FORMATS
-from exporters.publish.assets import THUMBNAILS, obsolete_assets, prepare_assets
 from exporters.publish.drafts import Draft, FileDraft, FileSet
-from exporters.publish.entry_table import EntryTable
 from exporters.publish.folders import Folder
-from exporters.publish.guard import Guard
+from exporters.publish.frames import THUMBNAILS, frame_name, missing_frames
 from exporters.publish.merge.draft import MergeDraft
 from exporters.publish.merge.target import MergeTarget
-from exporters.publish.plan import Plan, Publication
+from exporters.publish.plan import Plan
 from exporters.publish.remote import open_folder
-from exporters.publish.staging import File, Spool, hash_of
+from exporters.publish.staging import File, Spool
 from pipelines.model.video import Entry
-from pipelines.store.scratch import reporting_scratch_errors, scratch_database
+from pipelines.store.scratch import scratch_database
 
 
 @contextmanager
@@ -28,52 +26,77 @@ def claim(plan: Plan, holder: str) -> Iterator[None]:
         if plan.merge_into:
             target = MergeTarget(plan.merge_into, plan, folder)
             target.check()
-            if target.folder is not folder:
+            if target.folder is not folder and not plan.dry_run:
                 held.enter_context(target.folder.claim(holder))
-        held.enter_context(folder.claim(holder))
+        if not plan.dry_run:
+            held.enter_context(folder.claim(holder))
         yield
 
 
-def publish(entries: Iterable[Entry], plan: Plan, guard: Guard, listed: EntryTable) -> Publication:
-    """Write every format in one pass over `entries`, which are sorted by loc.
-
-    They are also added to `listed`, which starts empty.
-    """
+@contextmanager
+def drafted(entries: Iterable[Entry], plan: Plan) -> Iterator["NewFiles"]:
+    """Draft every format in one pass over `entries`, which are sorted by loc."""
     folder = open_folder(plan.out)
-    with (
-        reporting_scratch_errors("prepare the new files", "Nothing was replaced."),
-        ExitStack() as scratch,
-    ):
+    with ExitStack() as scratch:
         drafts = _drafts(plan, folder, scratch)
+        frames: set[str | None] = set()
         for entry in entries:
-            if entry.videos:
-                listed.add(entry)
-                for draft in drafts:
-                    draft.add(entry)
+            frames.update(frame_name(video.thumbnail_loc) for video in entry.videos)
+            for draft in drafts:
+                draft.add(entry)
         file_sets = [draft.finish() for draft in drafts]
-        comparison = guard.check(listed)
+        yield NewFiles(plan, folder, file_sets, set(filter(None, frames)))
+
+
+class NewFiles:
+    """The files of one run. Nothing at the destination changes before `swap_in`."""
+
+    def __init__(self, plan: Plan, folder: Folder, sets: list[FileSet], frames: set[str]) -> None:
+        self._plan = plan
+        self.folder = folder
+        self.frames = frames
+        self.sets = sets
         files = [
-            (each.folder, file, each.folder.holds(file))
-            for each in file_sets
-            for file in each.files
+            (each.folder, file, each.folder.holds(file)) for each in sets for file in each.files
         ]
-        hashes = {file.name: hash_of(file.content()) for file in file_sets[0].files}
-        changed = [(place, file) for place, file, is_held in files if not is_held]
-        _swap_in(plan, folder, file_sets, changed)
-    return Publication(
-        pages=listed.pages,
-        videos=listed.videos,
-        added=comparison.added,
-        changed=comparison.changed,
-        removed=comparison.removed,
-        vanished=comparison.vanished,
-        tally=guard.tally(comparison),
-        sitemap_url=next((file_set.url for file_set in file_sets if file_set.format.urls_in), None),
-        written=[place.path_of(file.name) for place, file in changed],
-        unchanged=[place.path_of(file.name) for place, file, is_held in files if is_held],
-        deleted=[each.folder.path_of(name) for each in file_sets for name in each.obsolete],
-        hashes=hashes,
-    )
+        self._changed = [(place, file) for place, file, is_held in files if not is_held]
+        self.written = [place.path_of(file.name) for place, file in self._changed]
+        self.unchanged = [place.path_of(file.name) for place, file, is_held in files if is_held]
+        self.deleted = [each.folder.path_of(name) for each in sets for name in each.obsolete]
+
+    def swap_in(
+        self,
+        jpeg_of: Callable[[str], bytes | None] = lambda name: None,
+        pages: Iterable[tuple[Folder, File]] = (),
+    ) -> None:
+        """Every byte is on disk before the first file is replaced, so a full disk changes nothing.
+
+        `jpeg_of` gives a frame by its name, and `pages` are those of a build folder to rewrite.
+        """
+        folder, first = self.folder, self.sets[0].folder
+        places = {(each.folder, dirname(file.name)) for each in self.sets for file in each.files}
+        for place, subfolder in places | {(folder, THUMBNAILS)}:
+            place.sweep(subfolder)
+        extras = (File(name, [data].copy) for name, data in self._plan.extra_files.items())
+        files = chain(
+            pages,
+            ((folder, frame) for frame in missing_frames(self.frames, jpeg_of, folder)),
+            ((first, extra) for extra in extras if not first.holds(extra)),
+            self._changed,
+        )
+        folders: dict[Folder, None] = {}
+        try:
+            for place, file in files:
+                folders[place] = None
+                place.prepare(file)
+            for each in folders:
+                each.commit()
+        finally:
+            for each in folders:
+                each.discard()
+        for file_set in self.sets:
+            for name in file_set.obsolete:
+                file_set.folder.remove(name)
 
 
 def _drafts(plan: Plan, folder: Folder, scratch: ExitStack) -> list[Draft]:
@@ -86,41 +109,3 @@ def _drafts(plan: Plan, folder: Folder, scratch: ExitStack) -> list[Draft]:
         target = MergeTarget(plan.merge_into, plan, folder)
         drafts.insert(0, MergeDraft(target, plan, new_spool(), database))
     return drafts
-
-
-def _swap_in(
-    plan: Plan, folder: Folder, file_sets: list[FileSet], changed: list[tuple[Folder, File]]
-) -> None:
-    """Every byte is on disk before the first file is replaced, so a full disk changes nothing."""
-    folders = list(dict.fromkeys([folder, *(file_set.folder for file_set in file_sets)]))
-    _sweep(folder, file_sets)
-    try:
-        assets = prepare_assets(plan.assets, folder)
-        for name, content in plan.extra_files.items():
-            if not file_sets[0].folder.holds(extra := File(name, [content].copy)):
-                file_sets[0].folder.prepare(extra)
-        for place, file in changed:
-            place.prepare(file)
-        for each in folders:
-            each.commit()
-    finally:
-        for each in folders:
-            each.discard()
-    for file_set in file_sets:
-        for name in file_set.obsolete:
-            file_set.folder.remove(name)
-    if not _older_sitemap_remains(plan, folder):
-        for name in obsolete_assets(assets, folder):
-            folder.remove(name)
-
-
-def _sweep(folder: Folder, file_sets: list[FileSet]) -> None:
-    places = {(each.folder, dirname(file.name)) for each in file_sets for file in each.files}
-    for place, subfolder in places | {(folder, THUMBNAILS)}:
-        place.sweep(subfolder)
-
-
-def _older_sitemap_remains(plan: Plan, folder: Folder) -> bool:
-    """Tell whether a sitemap or feed that this run left alone may still name older frames."""
-    others = (each for each in FORMATS.values() if each.urls_in and each not in plan.own_formats)
-    return any(folder.exists(each.entry_name(gzip)) for each in others for gzip in (False, True))

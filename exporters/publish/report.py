@@ -3,14 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from exporters.publish.plan import Change, Publication
 from pipelines.model.reasons import Reason
-from pipelines.model.verdicts import JudgedPage
+from pipelines.model.records import EntryChange, RunRecord
 from pipelines.rules import Finding, Severity
-from pipelines.rules.history import Alarms
+from pipelines.rules.catalogue import MOST_KEPT_PER_RULE, Findings
 from pipelines.store.runs import Coverage
-
-MOST_FINDINGS_PER_RULE = 1000
 
 
 @dataclass
@@ -18,6 +15,8 @@ class Report:
     site: str
     pages: Coverage
     published: bool = False
+    # Nothing was written. The rest says what a real run would have done.
+    dry_run: bool = False
     error: str | None = None
     listed_pages: int = 0
     listed_videos: int = 0
@@ -27,7 +26,7 @@ class Report:
     changed: int = 0
     removed: int = 0
     # The first few hundred of each.
-    changes: dict[str, list[Change]] = field(default_factory=dict)
+    changes: dict[str, list[EntryChange]] = field(default_factory=dict)
     written: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)
@@ -37,28 +36,19 @@ class Report:
     totals: Counter[str] = field(default_factory=Counter)
     findings: list[Finding] = field(default_factory=list)
     # The errors and warnings that the last crawl to this destination did not have.
-    new: Alarms = field(default_factory=Alarms)
-
-    def note_page(self, judged: JudgedPage) -> None:
-        for verdict in judged.verdicts:
-            if verdict.reason:
-                self.held_back[verdict.reason] += 1
+    new: Findings = field(default_factory=Findings)
 
     def note_finding(self, finding: Finding) -> None:
         self.counts[finding.severity] += 1
         self.totals[finding.rule] += 1
-        if self.totals[finding.rule] <= MOST_FINDINGS_PER_RULE:
+        if self.totals[finding.rule] <= MOST_KEPT_PER_RULE:
             self.findings.append(finding)
 
-    def note_publication(self, done: Publication) -> None:
-        self.published = True
-        self.listed_pages, self.listed_videos = done.pages, done.videos
-        for name, changes in (
-            ("added", done.added),
-            ("changed", done.changed),
-            ("removed", done.removed),
-        ):
-            setattr(self, name, changes.count)
-            self.changes[name] = changes.samples
-        self.written, self.unchanged, self.deleted = done.written, done.unchanged, done.deleted
-        self.sitemap_url = done.sitemap_url
+    def note_changes(self, run: RunRecord) -> None:
+        self.added, self.changed, self.removed = run.added, run.changed, run.removed
+        self.changes = run.changes
+
+    @property
+    def has_passed(self) -> bool:
+        """Whether the run got past the guard."""
+        return bool(self.written or self.unchanged) and not self.error

@@ -1,16 +1,18 @@
 """Keep a published URL while it works, though the site has since given it a new signature or
 cache-buster. An unchanged site then gives the same bytes every night."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 
 from msgspec.structs import replace
 
-from exporters.publish.entry_table import EntryTable
+from pipelines.history.snapshot import Snapshot
 from pipelines.model.checks import CheckRequest, State
 from pipelines.model.page import Page
+from pipelines.model.results import Listing, Result
 from pipelines.model.tasks import Kind
-from pipelines.model.verdicts import JudgedPage
-from pipelines.model.video import Entry, Video
+from pipelines.model.video import Video
 from pipelines.store import Store
 from pipelines.urls.signatures import expires_at, is_signed, stable_url
 from pipelines.values.durations import DAY
@@ -23,7 +25,7 @@ _FIELDS = {"thumbnail_loc": Kind.THUMBNAIL, "content_loc": Kind.MEDIA, "player_l
 
 
 class SteadyUrls:
-    def __init__(self, published: EntryTable, store: Store, now: float) -> None:
+    def __init__(self, published: Snapshot, store: Store, now: float) -> None:
         self._published = published
         self._checks = store.checks
         self._now = now
@@ -43,13 +45,15 @@ class SteadyUrls:
             if kind and is_live and stable in rotated and url not in given:
                 yield CheckRequest(kind, url, page.url)
 
-    def entry_of(self, judged: JudgedPage) -> Entry | None:
-        entry = judged.entry()
-        if not (entry and (published := self._published_urls(entry.loc))):
-            return entry
-        listed = (verdict for verdict in judged.verdicts if verdict.reason is None)
-        videos = [self._steadied(each.video, each.sources, published) for each in listed]
-        return replace(entry, videos=videos)
+    def listings(self, results: Iterable[Result]) -> Iterator[Listing]:
+        """Give the listings of the results, which are sorted by page."""
+        for loc, of_page in groupby(results, attrgetter("loc")):
+            published = self._published_urls(loc)
+            for each in of_page:
+                video = each.video
+                yield each.listing(
+                    self._steadied(video, each.sources, published) if published else video
+                )
 
     def _steadied(
         self, video: Video, sources: dict[str, str], published: dict[tuple[str, str], str]
@@ -75,10 +79,9 @@ class SteadyUrls:
 
     def _published_urls(self, loc: str) -> dict[tuple[str, str], str]:
         """Give the page's published URLs that have a rotating part, by field and stable form."""
-        entry = self._published.get(loc)
         return {
             (name, stable): url
-            for video in (entry.videos if entry else ())
+            for listing in (self._published.at(loc) if self._published.size else ())
             for name in _FIELDS
-            if (url := getattr(video, name)) and (stable := stable_url(url)) != url
+            if (url := getattr(listing.video, name)) and (stable := stable_url(url)) != url
         }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pipelines.model.fault import Fault
-from pipelines.model.sighting import STRUCTURED_DATA, Rejected, Sighting, Syntax
+from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
 from pipelines.model.video import MAX_URL_LENGTH
 from pipelines.model.video_url import PLAYABLE, UrlKind, VideoUrl
 from pipelines.urls import host_of, path_and_query, path_of, without_scheme
@@ -86,7 +86,8 @@ def _reject_videos_as_thumbnails(sighting: Sighting, page_url: str, providers: P
         # Image services make a still of a video file when its query asks for one.
         if kind in PLAYABLE and not (kind == UrlKind.FILE and "?" in thumbnail):
             fields.thumbnails.remove(thumbnail)
-            fields.rejected.append(Rejected("thumbnail_loc", thumbnail, "is a video, not an image"))
+            why = "thumbnail_loc is a video, not an image"
+            fields.rejected.append(Fault("invalid-value", thumbnail, why))
             fields.values.thumbnail_width = fields.values.thumbnail_height = None
 
 

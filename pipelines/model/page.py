@@ -1,7 +1,6 @@
 """What is known about one URL."""
 
 from enum import StrEnum
-from http import HTTPStatus
 from typing import Any
 
 import msgspec
@@ -86,8 +85,3 @@ class Page(Record):
     unknown_since: int | None = None
     # The `lastmod` that the site's own sitemap gives it.
     sitemap_lastmod: str | None = None
-
-    @property
-    def is_retired(self) -> bool:
-        """The site says that it took the page away on purpose."""
-        return self.outcome is Outcome.MOVED or self.status == HTTPStatus.GONE

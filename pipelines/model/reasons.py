@@ -31,6 +31,16 @@ class Reason(StrEnum):
     UNUSABLE_MEDIA = "unusable-media"
     DELETED = "deleted"
     PRIVATE = "private"
+    # It was on the page in an earlier run, and the page now has no such video.
+    NOT_ON_PAGE = "not-on-page"
+    PAGE_DELETED = "page-deleted"
+    # The page redirects, or answers 410.
+    PAGE_RETIRED = "page-retired"
+    PAGE_NOT_FOUND = "page-not-found"
+    # The page gave no answer, or a limit left it to a later run.
+    NOT_SEEN = "not-seen"
+    # It is listed, but an item pipeline of the user's dropped it.
+    DROPPED = "dropped"
 
 
 # A reason, and its particulars in a sentence.

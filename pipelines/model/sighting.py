@@ -56,21 +56,14 @@ class Hidden(StrEnum):
     TEMPLATE = "template"
 
 
-class Rejected(Record):
-    """A value that was omitted. `field` is the `Video` field that it was meant for."""
-
-    field: str
-    value: str
-    why: str
-
-
 class Fields(Record):
     """The valid values that one source gives for a video."""
 
     # The thumbnail, file and player are left empty here, because each has several candidates.
     values: Video = msgspec.field(default_factory=Video)
     thumbnails: list[str] = []
-    rejected: list[Rejected] = []
+    # The values that were left out.
+    rejected: list[Fault] = []
     # A broadcast's start and end. Whether it is live depends on the day of the export.
     broadcast: tuple[str | None, str | None] | None = None
 

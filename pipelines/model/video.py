@@ -1,6 +1,8 @@
 """What vidmap publishes. Field names are the video sitemap's tag names."""
 
-from typing import Literal
+from enum import StrEnum, auto
+from functools import partial
+from typing import Literal, NamedTuple
 
 from pipelines.model.record import Record
 
@@ -46,7 +48,6 @@ class Video(Record):
     uploader_info: str | None = None
     platform: Restriction | None = None
     live: bool | None = None
-    # Only mRSS has a place for the rest.
     price: tuple[Price, ...] = ()
     mime_type: str | None = None
     file_size: int | None = None
@@ -54,6 +55,99 @@ class Video(Record):
     height: int | None = None
     thumbnail_width: int | None = None
     thumbnail_height: int | None = None
+
+
+class Form(StrEnum):
+    """How a value is read from markup and from a cell, and how it is written."""
+
+    URL = auto()
+    TEXT = auto()
+    DURATION = auto()
+    DATE = auto()
+    DEADLINE = auto()
+    RATING = auto()
+    COUNT = auto()
+    TAGS = auto()
+    FLAG = auto()
+    COUNTRIES = auto()
+    PLATFORMS = auto()
+    PRICES = auto()
+    MIME_TYPE = auto()
+    BYTES = auto()
+    PIXELS = auto()
+
+
+class VideoField(NamedTuple):
+    form: Form
+    # The VideoObject properties that give it. vidmap's own markup uses the first.
+    properties: str = ""
+    # What else people call its column in a spreadsheet.
+    headings: str = ""
+    # The most characters of a text.
+    limit: int = 0
+    in_sitemap: bool = True
+    in_markup: bool = True
+
+    @property
+    def own_property(self) -> str:
+        return self.properties.partition(" ")[0]
+
+
+_not_in_markup = partial(VideoField, in_markup=False)
+_only_in_feed = partial(VideoField, in_sitemap=False, in_markup=False)
+
+# One row for each attribute of `Video`, in the order of the sitemap's schema. Readers and writers
+# follow from it, so a field of a known form needs nothing else.
+FIELDS = {
+    "thumbnail_loc": VideoField(
+        Form.URL, "thumbnailUrl thumbnail image", "thumbnail, thumb, poster, image"
+    ),
+    "title": VideoField(Form.TEXT, "name headline", "name", MAX_TITLE),
+    "description": VideoField(Form.TEXT, "description abstract", "summary", MAX_DESCRIPTION),
+    "content_loc": VideoField(Form.URL, "contentUrl", "content, file, media"),
+    "player_loc": VideoField(Form.URL, "embedUrl", "player, embed"),
+    "duration": VideoField(Form.DURATION, "duration", "length"),
+    "expiration_date": VideoField(
+        Form.DEADLINE,
+        "expires",
+        "expires, expiry, expiration, expires on, end, available until, available to, valid until, "
+        "valid to, rights end, rights expiry, licence end, license end",
+    ),
+    "rating": _not_in_markup(Form.RATING, "aggregateRating"),
+    "view_count": VideoField(Form.COUNT, "interactionStatistic interactionCount", "views"),
+    "publication_date": VideoField(
+        Form.DATE,
+        "uploadDate datePublished",
+        "published, publication, publish, upload, uploaded, release",
+    ),
+    "tag": VideoField(Form.TAGS, "keywords", "tags, keywords"),
+    "family_friendly": VideoField(Form.FLAG, "isFamilyFriendly"),
+    "restriction": VideoField(Form.COUNTRIES, "regionsAllowed ineligibleRegion"),
+    "requires_subscription": VideoField(
+        Form.FLAG, "requiresSubscription isAccessibleForFree", "subscription"
+    ),
+    "uploader": VideoField(Form.TEXT, "author creator publisher", "author", MAX_UPLOADER),
+    "uploader_info": _not_in_markup(Form.URL, headings="uploader url, author url"),
+    "platform": _not_in_markup(Form.PLATFORMS, "platform", "platforms"),
+    "live": _not_in_markup(Form.FLAG),
+    "price": _only_in_feed(Form.PRICES, "offers", "prices"),
+    "mime_type": _only_in_feed(Form.MIME_TYPE, "encodingFormat"),
+    "file_size": _only_in_feed(Form.BYTES, "contentSize"),
+    "width": _only_in_feed(Form.PIXELS, "width"),
+    "height": _only_in_feed(Form.PIXELS, "height"),
+    "thumbnail_width": _only_in_feed(Form.PIXELS),
+    "thumbnail_height": _only_in_feed(Form.PIXELS),
+}
+FIELD_OF_PROPERTY = {
+    each: name for name, field in FIELDS.items() for each in field.properties.split()
+}
+SITEMAP_FIELDS = [name for name, field in FIELDS.items() if field.in_sitemap]
+# Those that every format gives back exactly as they were written.
+BASIC_FIELDS = ["thumbnail_loc", "title", "description", "content_loc", "player_loc", "duration"]
+
+
+def fields_in(*forms: Form) -> tuple[str, ...]:
+    return tuple(name for name, field in FIELDS.items() if field.form in forms)
 
 
 class Entry(Record):

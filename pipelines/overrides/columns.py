@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 
 from pipelines.errors import UsageError
 from pipelines.model.video import (
+    FIELDS,
     MAX_DESCRIPTION,
     MAX_DURATION,
     MAX_TAGS,
-    MAX_TITLE,
-    MAX_UPLOADER,
     MAX_URL_LENGTH,
+    Form,
     Price,
     Restriction,
+    VideoField,
+    fields_in,
 )
 from pipelines.patterns import UrlPattern
 from pipelines.urls import absolute
@@ -120,17 +122,40 @@ def _with_places(words: str) -> str:
     return ", ".join(f"{word} {place}, {place} {word}" for word, place in pairs)
 
 
+def _column_of(field: VideoField) -> Column:
+    if field.form is Form.TEXT:
+        return Column(partial(plain, limit=field.limit), "text", field.headings)
+    return _CELL_FORMS[field.form]._replace(synonyms=field.headings)
+
+
 _HOW_TO_NAME: dict[object, str] = {
     restrictions.countries: "Use ISO codes, such as DE, or English names",
     restrictions.platforms: "Use web, mobile or tv",
 }
-_URL = partial(Column, _url, "a URL, or a path on the site")
 _A_DATE = "a date such as 2030-12-31"
+_CELL_FORMS = {
+    Form.URL: Column(_url, "a URL, or a path on the site"),
+    Form.DURATION: Column(_duration, f"1 to {MAX_DURATION} seconds: 245 or 4m5s"),
+    Form.DATE: Column(_date, _A_DATE),
+    Form.DEADLINE: Column(partial(_date, years=DEADLINE_YEARS), _A_DATE),
+    Form.RATING: Column(numbers.rating, "a number from 0 to 5"),
+    Form.COUNT: Column(numbers.count, "a whole number"),
+    Form.TAGS: Column(_tags, "a list of tags"),
+    Form.FLAG: Column(_ticked, "yes or no"),
+    Form.COUNTRIES: Column(
+        partial(_restriction, restrictions.countries), "allow or deny, then countries: allow US CA"
+    ),
+    Form.PLATFORMS: Column(_platform, "allow or deny, then web, mobile or tv"),
+    Form.PRICES: Column(_prices, "an amount and a currency: 3.99 USD rent"),
+    Form.MIME_TYPE: Column(
+        lambda text: text if text.count("/") == 1 else None, "a type: video/mp4"
+    ),
+    Form.BYTES: Column(lambda text: numbers.byte_size(text) or numbers.count(text), "bytes"),
+    Form.PIXELS: Column(numbers.pixels, "a number of pixels"),
+}
 _FLAG = partial(Column, _ticked, "yes or no")
-_PIXELS = Column(numbers.pixels, "a number of pixels")
 _COUNTRIES = partial(Column, partial(_members, restrictions.countries), "a list of countries")
 
-# Names are those of `Video`'s fields, apart from the first six.
 COLUMNS = {
     "page": Column(_page, "a URL or a path", "loc, url, path, address, link, page path, pattern"),
     "video": Column(str, "a video's URL or id", "id, video id, video link"),
@@ -147,37 +172,7 @@ COLUMNS = {
             "unavailable, not available, not allowed, disallowed, blacklist"
         )
     ),
-    "thumbnail_loc": _URL("thumbnail, thumb, poster, image"),
-    "title": Column(partial(plain, limit=MAX_TITLE), "text", "name"),
-    "description": Column(partial(plain, limit=MAX_DESCRIPTION), "text", "summary"),
-    "content_loc": _URL("content, file, media"),
-    "player_loc": _URL("player, embed"),
-    "duration": Column(_duration, f"1 to {MAX_DURATION} seconds: 245 or 4m5s", "length"),
-    "expiration_date": Column(
-        partial(_date, years=DEADLINE_YEARS),
-        _A_DATE,
-        "expires, expiry, expiration, expires on, end, available until, available to, valid until, "
-        "valid to, rights end, rights expiry, licence end, license end",
-    ),
-    "rating": Column(numbers.rating, "a number from 0 to 5"),
-    "view_count": Column(numbers.count, "a whole number", "views"),
-    "publication_date": Column(
-        _date, _A_DATE, "published, publication, publish, upload, uploaded, release"
-    ),
-    "tag": Column(_tags, "a list of tags", "tags, keywords"),
-    "family_friendly": _FLAG(),
-    "restriction": Column(
-        partial(_restriction, restrictions.countries), "allow or deny, then countries: allow US CA"
-    ),
-    "requires_subscription": _FLAG("subscription"),
-    "uploader": Column(partial(plain, limit=MAX_UPLOADER), "text", "author"),
-    "uploader_info": _URL("uploader url, author url"),
-    "platform": Column(_platform, "allow or deny, then web, mobile or tv", "platforms"),
-    "live": _FLAG(),
-    "price": Column(_prices, "an amount and a currency: 3.99 USD rent", "prices"),
-    "mime_type": Column(lambda text: text if text.count("/") == 1 else None, "a type: video/mp4"),
-    "file_size": Column(lambda text: numbers.byte_size(text) or numbers.count(text), "bytes"),
-    **dict.fromkeys(("width", "height", "thumbnail_width", "thumbnail_height"), _PIXELS),
+    **{name: _column_of(field) for name, field in FIELDS.items()},
 }
-DATE_COLUMNS = ("expiration_date", "publication_date")
-URL_COLUMNS = ("page", "video", "thumbnail_loc", "content_loc", "player_loc", "uploader_info")
+DATE_COLUMNS = fields_in(Form.DATE, Form.DEADLINE)
+URL_COLUMNS = ("page", "video", *fields_in(Form.URL))

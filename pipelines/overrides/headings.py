@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from pipelines.model.video import Form, fields_in
 from pipelines.overrides.columns import COLUMNS, DATE_COLUMNS, URL_COLUMNS
 from pipelines.values import numbers
 from pipelines.values.dates import zone_offset
@@ -48,7 +49,7 @@ _UNITS = {
     },
     "price": {kind: kind for kind in ("rent", "purchase", "subscription", "package")},
     "platform": {"allow(?:ed)?|only": "allow", "deny|denied|block(?:ed)?|excluded": "deny"},
-    **dict.fromkeys(("width", "height", "thumbnail_width", "thumbnail_height"), _PIXELS),
+    **dict.fromkeys(fields_in(Form.PIXELS), _PIXELS),
     **{name: {"(?:date ?)?time|hh:mm(?::ss)?": ""} for name in DATE_COLUMNS},
 }
 

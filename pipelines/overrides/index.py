@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from pipelines.model.video import Form, fields_in
 from pipelines.model.video_url import UrlKind, VideoUrl
 from pipelines.overrides.columns import typed_url
 from pipelines.overrides.rows import Override
@@ -15,7 +16,7 @@ from pipelines.urls.identity import locate
 from pipelines.urls.providers import Providers
 
 _MEDIA_FIELDS = ("content_loc", "player_loc")
-_URL_FIELDS = ("thumbnail_loc", "uploader_info", *_MEDIA_FIELDS)
+_URL_FIELDS = fields_in(Form.URL)
 _ANY_VIDEO = ""
 _ANY_PAGE = UrlPattern("*")
 

@@ -6,9 +6,12 @@ Each rule is a `[topic.id]` table in one of the files under `declared/`, and its
 """
 
 import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import msgspec
 from msgspec.structs import replace
@@ -17,6 +20,7 @@ from pipelines.model.fault import Fault
 from pipelines.model.record import Record
 from pipelines.model.rule_ids import RuleId
 
+MOST_KEPT_PER_RULE = 1000
 _LONGEST_QUOTE = 400
 
 
@@ -87,6 +91,26 @@ class Finding(Record):
     video: str | None = None
     search_console: str | None = None
     unchecked: bool = False
+
+
+@dataclass
+class Findings:
+    """The first findings of each rule, and how many each has in all."""
+
+    findings: list[Finding] = field(default_factory=list)
+    totals: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> Self:
+        kept = cls()
+        kept.add(findings)
+        return kept
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            self.totals[finding.rule] += 1
+            if self.totals[finding.rule] <= MOST_KEPT_PER_RULE:
+                self.findings.append(finding)
 
 
 def _load() -> tuple[dict[str, Rule], dict[str, Rule]]:

@@ -109,8 +109,7 @@ def _written(sighting: Sighting, name: str) -> str:
 
 
 def _invalid_values(sighting: Sighting) -> Iterator[Fault]:
-    for rejected in sighting.fields.rejected:
-        yield Fault("invalid-value", rejected.value, f"{rejected.field} {rejected.why}")
+    yield from sighting.fields.rejected
     if sighting.syntax not in STRUCTURED_DATA:
         return
     for name, field, form in _ISO_PROPERTIES:

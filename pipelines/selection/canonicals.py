@@ -7,7 +7,8 @@ from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Objection, Reason
 from pipelines.model.rule_ids import RuleId
 from pipelines.model.sighting import PageVideo
-from pipelines.selection.linked_pages import MAX_HOPS, LinkedPage, LinkedPages
+from pipelines.model.tasks import MAX_REDIRECTS
+from pipelines.selection.linked_pages import LinkedPage, LinkedPages
 from pipelines.urls import host_of
 
 _PAGE_NUMBER = re.compile(r"[/?]+[\w/-]*page[-=/]\d{1,4}/?")
@@ -73,7 +74,7 @@ class Canonical:
 
     def _follow_chain(self, target: LinkedPage) -> None:
         chain: dict[str, LinkedPage] = {}
-        while target.page and target.url not in chain and len(chain) < MAX_HOPS:
+        while target.page and target.url not in chain and len(chain) < MAX_REDIRECTS:
             chain[target.url] = target
             target = self._pages.at(_declared_by(target.page))
             # If the pages of a loop yielded to each other, none would be listed.

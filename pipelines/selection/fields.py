@@ -14,7 +14,6 @@ from pipelines.model.verdicts import Verdict
 from pipelines.model.video import Video
 from pipelines.model.video_url import VideoUrl
 from pipelines.selection.check_results import CheckResults
-from pipelines.selection.eligibility import is_future
 from pipelines.selection.layers import CARD, OEMBED, OVERRIDE, PAGE, PROVIDER, SELECTOR, Layers
 from pipelines.selection.locations import FILE, FRAME, PLAYER, THUMBNAIL, Choice, Role, choose
 from pipelines.selection.topic import Topic, Wording
@@ -22,7 +21,7 @@ from pipelines.selection.wording import choose_description
 from pipelines.urls import host_of
 from pipelines.urls.identity import locate
 from pipelines.urls.signatures import is_signed
-from pipelines.values.dates import has_passed, instant
+from pipelines.values.dates import instant
 
 _CHECK, _FRAME = "check", "frame"
 _CHOSEN = ("title", "description", "content_loc", "player_loc")
@@ -46,7 +45,7 @@ class EntryBuilder:
         self._seen = layers.seen
         self._overrides = layers.overrides
         self._checks = checks
-        self._now = checks.policy.now
+        self._policy = checks.policy
         self._fields: dict[str, Any] = {}
         self._verdict = Verdict(layers.seen, Video(), is_subject=layers.is_subject)
         self._sources = self._verdict.sources
@@ -105,10 +104,11 @@ class EntryBuilder:
                 if values[at] is not None and values[at] != ():
                     self._offer(name, values[at], source)
             start, end = fields.broadcast or (None, None)
-            if start and instant(start) <= self._now and not (end and has_passed(end, self._now)):
+            has_begun = start and self._policy.has_come(instant(start).timestamp())
+            if has_begun and not (end and self._policy.has_passed(end)):
                 self._offer("live", True, source)
         published = self._page.facts.published
-        if self._layers.is_subject and published and not is_future(published, self._now):
+        if self._layers.is_subject and published and not self._policy.is_future(published):
             self._offer("publication_date", published, PAGE)
         if "uploader_info" in self._fields and not self._uploader_info_fits():
             self._put("uploader_info", None, "")
@@ -146,7 +146,7 @@ class EntryBuilder:
             candidates = [VideoUrl(url, OVERRIDE)] if (url := self._overrides[name]) else []
         elif url := next(filter(None, selected), None):
             # A host's watch page, as the selector may have found it, is listed as its player.
-            place = locate(url, self._checks.policy.providers)
+            place = locate(url, self._policy.providers)
             candidates = [VideoUrl(place.url or url, SELECTOR, place.signed)]
         return [candidate for candidate in candidates if candidate.url != self._page.url]
 
@@ -208,7 +208,7 @@ class EntryBuilder:
                 yield THUMBNAIL, _image(card.picture, CARD)
         image = self._page.facts.image
         images = [(THUMBNAIL, _image(image, PAGE))] if image else []
-        file, output_url = self._fields.get("content_loc"), self._checks.policy.output_url
+        file, output_url = self._fields.get("content_loc"), self._policy.output_url
         # A video at a host has its thumbnail there, even if the host is silent today.
         if file and output_url and not self._seen.oembed:
             if image and self._layers.is_subject and not self._is_site_image(image):
@@ -257,7 +257,7 @@ class EntryBuilder:
                 self._faults.append(Fault("signed-url-avoided", url))
 
     def _expiry(self, video: Video) -> Objection | None:
-        if video.expiration_date and has_passed(video.expiration_date, self._now):
+        if video.expiration_date and self._policy.has_passed(video.expiration_date):
             return Reason.EXPIRED, f"It expired on {video.expiration_date}."
         return None
 

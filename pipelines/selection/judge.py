@@ -55,7 +55,7 @@ class Judge:
     def __init__(self, store: Store, policy: Policy) -> None:
         self._store = store
         self.policy = policy
-        self._overrides = policy.overrides.index(policy.site, policy.providers)
+        self.overrides = policy.overrides.index(policy.site, policy.providers)
         self._site = SiteModel(store, policy)
         # Set by an audit that has measured players in a browser.
         self.measurements = Measurements()
@@ -66,7 +66,7 @@ class Judge:
             self._site.learn()
         checks = CheckResults(self._store, self.policy)
         linked = LinkedPages(self._store, checks)
-        for page in pages_to_judge(self._store, self._overrides):
+        for page in pages_to_judge(self._store, self.overrides):
             yield self._judge_in_site(page, checks, linked)
 
     def page(self, page: Page) -> JudgedPage:
@@ -106,8 +106,8 @@ class Judge:
         if self.policy.excluded(page.url):
             return []
         checks = RecordingCheckResults(self._store, self.policy, page.url)
-        topic = Topic(with_additions(page, self._overrides), Template(), self.policy.site)
-        decided = ((one, self._overrides.decide(page.url, one.keys)) for one in topic.page.videos)
+        topic = Topic(with_additions(page, self.overrides), Template(), self.policy.site)
+        decided = ((one, self.overrides.decide(page.url, one.keys)) for one in topic.page.videos)
         listable = [
             (seen, decision) for seen, decision in decided if _may_be_listed(seen, decision)
         ]
@@ -151,7 +151,7 @@ class Judge:
         """The overrides and selectors for this page that had no effect. Judge it first."""
         policy = self.policy
         return [
-            *policy.overrides.unmatched(self._overrides.rows_for(page.url)),
+            *policy.overrides.unmatched(self.overrides.rows_for(page.url)),
             *policy.selectors.unmatched(set(page.facts.selectors), page.url),
         ]
 
@@ -183,16 +183,16 @@ class Judge:
         checks: CheckResults,
         linked: LinkedPages,
     ) -> JudgedPage:
-        page = with_additions(with_teasers_checked(page, linked), self._overrides)
+        page = with_additions(with_teasers_checked(page, linked), self.overrides)
         topic = Topic(page, template, self.policy.site)
         subject = _subject(topic, losses, checks)
-        decisions = [self._overrides.decide(page.url, seen.keys) for seen in page.videos]
+        decisions = [self.overrides.decide(page.url, seen.keys) for seen in page.videos]
         videos = [
             Layers(seen, decision.values, checks, is_subject=position == subject)
             for position, (seen, decision) in enumerate(zip(page.videos, decisions, strict=True))
         ]
         unfit, canonical = page_objection(page, checks), Canonical(page, linked)
-        judged = JudgedPage(page, [], lastmod_of(page, self.policy.now), canonical.faults())
+        judged = JudgedPage(page, [], lastmod_of(page, self.policy), canonical.faults())
         for position, title in enumerate(choose_titles(topic, videos)):
             seen, decision = page.videos[position], decisions[position]
             verdict = EntryBuilder(topic, videos[position], checks).verdict(title)

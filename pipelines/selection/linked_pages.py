@@ -3,13 +3,12 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from pipelines.model.page import Outcome, Page
+from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.eligibility import page_objection
 from pipelines.store import Store
 
-MAX_HOPS = 10
 # A gallery is looked up once for each of its videos' pages, so the last few are kept.
 _REMEMBERED = 64
 
@@ -41,14 +40,11 @@ class LinkedPages:
         return next((one for one in spellings if one.page and one.page.outcome), self.at(url))
 
     def _follow(self, url: str) -> LinkedPage:
-        for _ in range(MAX_HOPS):
-            page = self._pages.get(url)
-            if page is None:
-                break
-            if not (page.redirect and (page.outcome is Outcome.MOVED or page.last_error)):
-                return self._described(page)
-            url = page.redirect
-        return LinkedPage(url, None)
+        page = self._pages.get(url)
+        if page and page.redirect:
+            *steps, url = self._pages.redirect_chain(url)
+            page = None if url in steps else self._pages.get(url)
+        return self._described(page) if page else LinkedPage(url, None)
 
     def _described(self, page: Page) -> LinkedPage:
         videos = [seen for seen in page.videos if not seen.ignored]

@@ -104,7 +104,7 @@ def _evident_fault(role: Role, candidate: VideoUrl, policy: Policy) -> Fault | N
     if has_private_host(url) and not has_private_host(policy.site):
         return Fault("private-url", url, "is on a private host")
     deadline = expires_at(url) if candidate.signed or "=" in url else None
-    if deadline is not None and 0 <= deadline <= policy.now.timestamp():
+    if deadline is not None and deadline >= 0 and policy.has_come(deadline):
         expiry = datetime.fromtimestamp(deadline, UTC)
         return Fault(role.dead, url, f"has a signature that expired on {expiry:%Y-%m-%d}")
     return None

@@ -1,5 +1,6 @@
 """The settings and the date on which verdicts depend."""
 
+import math
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -7,9 +8,11 @@ from pipelines.overrides import Overrides
 from pipelines.patterns import Exclusions
 from pipelines.selectors import Selectors
 from pipelines.urls.providers import Providers
+from pipelines.values.dates import instant
+from pipelines.values.durations import DAY
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Policy:
     now: datetime
     # The site's base URL, ending in "/".
@@ -23,3 +26,23 @@ class Policy:
     obey_site_blocks: bool = True
     # Where the output folder is served. None where no frame is published, as in an audit.
     output_url: str | None = None
+
+    # A hash of the settings above. Stored results stand only for the same one.
+    fingerprint: str = ""
+    # The earliest moment that was asked about and is still to come. Results stand until then.
+    next_change: float = math.inf
+
+    def has_come(self, moment: float) -> bool:
+        """Whether a time, in seconds since 1970, is now or earlier."""
+        if moment <= self.now.timestamp():
+            return True
+        self.next_change = min(self.next_change, moment)
+        return False
+
+    def has_passed(self, deadline: str) -> bool:
+        """Whether a W3C date is over. A bare day lasts to its end."""
+        return self.has_come(instant(deadline).timestamp() + (0 if "T" in deadline else DAY))
+
+    def is_future(self, date: str) -> bool:
+        # Somewhere it is already tomorrow, but a later date is simply wrong.
+        return not self.has_come(instant(date).timestamp() - DAY)

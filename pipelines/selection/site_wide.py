@@ -11,7 +11,7 @@ from pipelines.selection.linked_pages import LinkedPages
 from pipelines.selection.signs import SignReader
 from pipelines.selection.teasers import teased_page
 from pipelines.selection.topic import Topic, in_content, was_teaser
-from pipelines.store.video_index import Presence, Ruling, Sign, Tally, VideoIndex
+from pipelines.store.video_index import PageGroup, Presence, Ruling, Sign, VideoIndex
 from pipelines.urls import without_query
 from pipelines.values.phrases import phrase
 
@@ -45,8 +45,8 @@ def select(
     video_index.mark_listings(FEW, MANY)
     video_index.enforce(
         ruling
-        for _, tallies in groupby(video_index.tallies(), attrgetter("video"))
-        for ruling in _rulings(list(tallies), video_index)
+        for _, groups in groupby(video_index.groups(), attrgetter("video"))
+        for ruling in _rulings(list(groups), video_index)
     )
 
 
@@ -87,44 +87,46 @@ def _content_hash(topic: Topic) -> int:
     return hash((facts.title, topic.own_title, topic.own_text, facts.language, *videos))
 
 
-def _rulings(tallies: list[Tally], video_index: VideoIndex) -> Iterator[Ruling]:
-    share = _share_of_pages(tallies, video_index)
+def _rulings(groups: list[PageGroup], video_index: VideoIndex) -> Iterator[Ruling]:
+    share = _share_of_pages(groups, video_index)
     is_furniture = share >= NEARLY_ALL
-    is_repeated = share >= HALF or _works(_without(Sign.LISTING, tallies)) >= MANY
-    keepers = _subjects(tallies) if is_repeated else _watch_pages(tallies)
+    is_repeated = share >= HALF or _works(_without(Sign.LISTING, groups)) >= MANY
+    keepers = _subjects(groups) if is_repeated else _watch_pages(groups)
     only_one = is_repeated and not is_furniture and not keepers
     if only_one:
-        articles = _without(Sign.LISTING, _with(Sign.CONTENT, tallies)) or tallies
-        keepers = _best_of_each_language(articles, lambda tally: tally.signs & Sign.IN_MAIN, True)
+        articles = _without(Sign.LISTING, _with(Sign.CONTENT, groups)) or groups
+        keepers = _best_of_each_language(articles, lambda group: group.signs & Sign.IN_MAIN, True)
     if is_repeated:
         better = f"is listed on {keepers[0].url}" if keepers else "no page has it as its subject"
-        detail = f"It is repeated on {_works(tallies):,} pages, and {better}."
+        detail = f"It is repeated on {_works(groups):,} pages, and {better}."
     else:
         detail = f"It belongs on {keepers[0].url}."
-    for tally in tallies:
-        is_kept = tally in keepers
+    for group in groups:
+        is_kept = group in keepers
         # Of several lists with nothing to choose between them, one is enough.
-        if not is_kept or only_one or tally.signs & Sign.LISTING:
-            spared = tally.url if is_kept else ""
-            reason = Reason.FURNITURE if is_repeated else _reason(tally)
-            yield Ruling(tally.video, tally.language, tally.signs, spared, reason, detail)
+        if not is_kept or only_one or group.signs & Sign.LISTING:
+            keep_url = group.url if is_kept else ""
+            reason = Reason.FURNITURE if is_repeated else _reason(group)
+            yield Ruling(group.video, group.language, group.signs, keep_url, reason, detail)
 
 
-def _reason(tally: Tally) -> Reason:
-    if not tally.signs & Sign.CONTENT:
+def _reason(group: PageGroup) -> Reason:
+    if not group.signs & Sign.CONTENT:
         return Reason.FURNITURE
-    return Reason.LISTING_PAGE if tally.signs & Sign.LISTING else Reason.TEASER
+    return Reason.LISTING_PAGE if group.signs & Sign.LISTING else Reason.TEASER
 
 
-def _share_of_pages(tallies: list[Tally], video_index: VideoIndex) -> float:
+def _share_of_pages(groups: list[PageGroup], video_index: VideoIndex) -> float:
     """How much of the site, or of a section, has the video. It is 1 for evident furniture."""
-    if not _with(Sign.CONTENT, tallies):
-        return _works(tallies) > 1
-    works = _works_by_language(_without(Sign.LISTING, tallies) or tallies)
+    if not _with(Sign.CONTENT, groups):
+        return _works(groups) > 1
+    works = _works_by_language(_without(Sign.LISTING, groups) or groups)
     if max(works.values()) >= COUNTLESS:
         return 1
-    groups = (video_index.urls(tallies[0].video, one) for one in works if works[one] > FEW)
-    return max((share for urls in groups for share in _folder_shares(urls, video_index)), default=0)
+    by_language = (video_index.urls(groups[0].video, one) for one in works if works[one] > FEW)
+    return max(
+        (share for urls in by_language for share in _folder_shares(urls, video_index)), default=0
+    )
 
 
 def _folder_shares(urls: list[str], video_index: VideoIndex) -> Iterator[float]:
@@ -139,26 +141,26 @@ def _folder_shares(urls: list[str], video_index: VideoIndex) -> Iterator[float]:
             yield count / max(count, video_index.pages_under(folder, at_most=2 * count + 1))
 
 
-def _subjects(tallies: list[Tally]) -> list[Tally]:
+def _subjects(groups: list[PageGroup]) -> list[PageGroup]:
     """The pages most closely tied to a repeated video, by signs that few of its pages show."""
-    total = _works(tallies)
+    total = _works(groups)
     rare = min(max(FEW, total // MANY), MANY - 1, total - 1)
-    telling = sum(sign for sign in Sign.TIES if _works(_with(sign, tallies)) <= rare)
-    marked = _with(telling, tallies)
+    telling = sum(sign for sign in Sign.TIES if _works(_with(sign, groups)) <= rare)
+    marked = _with(telling, groups)
     # A similar word or a second player does not lift a video out of the footer.
     marked = _with(Sign.CONTENT | Sign.SUBJECT & telling | Sign.DESCRIBED & telling, marked)
     marked = _without(Sign.LISTING, marked) or marked
     if named := _with(Sign.SUBJECT & telling, marked):
         marked = named
-    return _best_of_each_language(marked, lambda tally: tally.signs & telling)
+    return _best_of_each_language(marked, lambda group: group.signs & telling)
 
 
-def _watch_pages(tallies: list[Tally]) -> list[Tally]:
-    shown = _with(Sign.CONTENT | Sign.SUBJECT, tallies) or tallies
+def _watch_pages(groups: list[PageGroup]) -> list[PageGroup]:
+    shown = _with(Sign.CONTENT | Sign.SUBJECT, groups) or groups
     posts = _without(Sign.LISTING, shown)
     if not posts:
         return _best_of_each_language(
-            shown, lambda tally: tally.signs & (Sign.SUBJECT | Sign.NAMED)
+            shown, lambda group: group.signs & (Sign.SUBJECT | Sign.NAMED)
         )
     if subjects := _with(Sign.SUBJECT, posts):
         return subjects + _without(Sign.SUBJECT | Sign.BESIDE_SUBJECT, posts)
@@ -166,31 +168,31 @@ def _watch_pages(tallies: list[Tally]) -> list[Tally]:
 
 
 def _best_of_each_language(
-    tallies: list[Tally], merit: Callable[[Tally], int], only_one: bool = False
-) -> list[Tally]:
+    groups: list[PageGroup], merit: Callable[[PageGroup], int], only_one: bool = False
+) -> list[PageGroup]:
     best = []
-    for _, group in groupby(tallies, attrgetter("language")):
-        ranked = sorted(group, key=lambda tally: (-merit(tally), tally.ranked_url))
-        equals = [tally for tally in ranked if merit(tally) == merit(ranked[0])]
+    for _, alike in groupby(groups, attrgetter("language")):
+        ranked = sorted(alike, key=lambda group: (-merit(group), group.ranked_url))
+        equals = [group for group in ranked if merit(group) == merit(ranked[0])]
         best += equals[:1] if only_one or ranked[0].signs & Sign.LISTING else equals
     return best
 
 
-def _with(signs: int, tallies: list[Tally]) -> list[Tally]:
-    return [tally for tally in tallies if tally.signs & signs]
+def _with(signs: int, groups: list[PageGroup]) -> list[PageGroup]:
+    return [group for group in groups if group.signs & signs]
 
 
-def _without(signs: int, tallies: list[Tally]) -> list[Tally]:
-    return [tally for tally in tallies if not tally.signs & signs]
+def _without(signs: int, groups: list[PageGroup]) -> list[PageGroup]:
+    return [group for group in groups if not group.signs & signs]
 
 
-def _works_by_language(tallies: list[Tally]) -> dict[str, int]:
+def _works_by_language(groups: list[PageGroup]) -> dict[str, int]:
     works: dict[str, int] = {}
-    for tally in tallies:
-        works[tally.language] = works.get(tally.language, 0) + tally.works
+    for group in groups:
+        works[group.language] = works.get(group.language, 0) + group.works
     return works
 
 
-def _works(tallies: list[Tally]) -> int:
+def _works(groups: list[PageGroup]) -> int:
     """How many pages there are, counting a page and its translations as one."""
-    return max(_works_by_language(tallies).values(), default=0)
+    return max(_works_by_language(groups).values(), default=0)

@@ -1,6 +1,7 @@
-"""What crawls have seen of a site under one view: tasks, pages, sightings and check results."""
+"""What crawls with the same settings have seen of a site: tasks, pages, videos and checks."""
 
 import sqlite3
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -24,6 +25,8 @@ _COLUMNS_WITH_URLS = {
     "frames": ("video",),
     "sitemaps": ("fault",),
     "run_faults": ("url", "fault"),
+}
+_HISTORY_COLUMNS = {
     "known_findings": ("finding",),
     "audit_videos": ("video",),
     "audit_pages": ("url",),
@@ -43,8 +46,8 @@ class Store:
         self.sitemaps = Sitemaps(db, self.runs)
 
     @classmethod
-    def open(cls, path: Path | None) -> Self:
-        return cls(connect(path))
+    def open(cls, path: Path | None, as_copy: bool = False) -> Self:
+        return cls(connect(path, as_copy))
 
     def commit(self) -> None:
         self.db.commit()
@@ -65,6 +68,7 @@ class Store:
     def forget_pages(self) -> None:
         """Forget everything that crawls have seen and checked."""
         self.db.execute("DELETE FROM tasks")
+        self.db.execute("DELETE FROM results")
         self.db.execute("UPDATE runs SET ended_at = coalesce(ended_at, started_at)")
         self.tasks.forget_ids()
 
@@ -82,12 +86,18 @@ class Store:
     def move_to(self, site: str) -> None:
         """Rewrite the stored URLs for a site that is now published at another URL."""
         if self.site not in (None, site):
-            rewrite = Rewriter(str(self.site), site)
-            self.db.create_function("moved", 1, lambda text: text and rewrite.text(text))
-            for table, columns in _COLUMNS_WITH_URLS.items():
-                changes = ", ".join(f"{column} = moved({column})" for column in columns)
-                self.db.execute(f"UPDATE OR IGNORE {table} SET {changes}")
+            self._rewrite(_COLUMNS_WITH_URLS, Rewriter(str(self.site), site))
             # A page may go on naming the old URL, so the next crawl reads each afresh.
             self.db.execute("UPDATE pages SET recipe = NULL")
             self.tasks.forget_ids()
         self.remember("site", site)
+
+    def move_history(self, old_site: str, site: str) -> None:
+        """Rewrite the URLs of what earlier audits and crawls reported."""
+        self._rewrite(_HISTORY_COLUMNS, Rewriter(old_site, site))
+
+    def _rewrite(self, tables: Mapping[str, tuple[str, ...]], rewriter: Rewriter) -> None:
+        self.db.create_function("moved", 1, lambda text: text and rewriter.text(text))
+        for table, columns in tables.items():
+            changes = ", ".join(f"{column} = moved({column})" for column in columns)
+            self.db.execute(f"UPDATE OR IGNORE {table} SET {changes}")

@@ -21,8 +21,8 @@ _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _FILE_SUFFIXES = ("", "-wal", "-shm")
 
 
-def connect(path: Path | None) -> sqlite3.Connection:
-    """Open a state file or, with no path, a temporary one that SQLite deletes itself."""
+def connect(path: Path | None, as_copy: bool = False) -> sqlite3.Connection:
+    """Open a state file or, with no path or `as_copy`, a temporary one that SQLite deletes."""
     if sqlite3.sqlite_version_info < MIN_SQLITE:
         raise RunError(
             f"vidmap needs SQLite {'.'.join(map(str, MIN_SQLITE))} or later, and this Python has"
@@ -31,8 +31,11 @@ def connect(path: Path | None) -> sqlite3.Connection:
     if path and (header := _header_of(path)) and not _is_ours(header):
         raise RunError(f"{path} is not a vidmap state file. Name another file with --state.")
     # One thread at a time uses it, but not always the one that opened it.
-    db = sqlite3.connect(path or "", check_same_thread=False)
+    db = sqlite3.connect("" if as_copy else path or "", check_same_thread=False)
     try:
+        if as_copy and path and path.exists():
+            with closing(sqlite3.connect(path)) as original:
+                original.backup(db)
         _migrate(db, path)
         db.executescript(
             """

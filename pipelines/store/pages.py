@@ -42,6 +42,11 @@ class Pages:
         """
         return map(_page, self._db.execute(query))
 
+    def answered(self) -> Iterator[str]:
+        """Yield the URL of each page that has given a definite answer."""
+        query = "SELECT url FROM pages CROSS JOIN tasks USING (id) WHERE outcome NOT NULL"
+        return (url for (url,) in self._db.execute(query))
+
     def links_of(self, id_: int) -> list[int]:
         """Return the ids of the pages that a page links to."""
         row = self._db.execute("SELECT links FROM pages WHERE id = ?", (id_,)).fetchone()
@@ -141,6 +146,11 @@ class Pages:
                 break
             chain.append(row[0])
         return chain
+
+    def destination_of(self, url: str) -> str:
+        """Return the first URL along a page's redirects that has videos, or else the last."""
+        *steps, last = self.redirect_chain(url)
+        return next((page.url for page in self.at(steps) if page.videos), last)
 
     def temporary_redirects(self) -> list[str]:
         query = f"""

@@ -25,6 +25,8 @@ DepthOfLink = Callable[[PageItem, str], int]
 PageObserver = Callable[[PageItem | SkippedItem, Sequence[int]], None]
 
 _OBSERVED_SITEMAP_PAGES = 10_000
+# This many links that a page shares with the start page are its menu.
+_MENU_LINKS = 2
 
 
 class Recorder:
@@ -35,6 +37,7 @@ class Recorder:
         queue_checks: QueueChecks,
         depth_of: DepthOfLink,
         follow_links: bool = True,
+        start_url: str | None = None,
     ) -> None:
         """Without `follow_links`, links are stored but only canonicals and redirects are queued."""
         self._store = store
@@ -42,6 +45,7 @@ class Recorder:
         self._queue_checks = queue_checks
         self._depth_of = depth_of
         self._follow_links = follow_links
+        self._start_url = start_url
         self.page_observers: list[PageObserver] = []
         # Is given the ids of each sitemap's pages with video tags and True, then of its first
         # pages and False.
@@ -70,6 +74,7 @@ class Recorder:
 
     def _save_page(self, item: PageItem) -> None:
         store, task, page = self._store, item.task, item.page
+        emptied = False
         if task.has_videos:
             loaded = page if page and page.outcome is Outcome.OK else None
             # The videos of a page's own iframes are added once all pages are visited.
@@ -82,6 +87,8 @@ class Recorder:
         ids = self._save_links(item, page)
         if page.facts.truncated and task.has_videos and self._loses_video(page):
             page.last_error = page.facts.faults[-1]
+        elif emptied and not self._has_template(page, task.id, ids):
+            page.last_error = Fault("page-unreachable", "a page without the site's template")
         self._notify(item, ids)
         if page.last_error:
             store.pages.note_error(task.id, page.last_error, page.redirect, ids)
@@ -109,6 +116,23 @@ class Recorder:
         target = page.redirect or page.facts.canonical
         item.discovered = [target] if target and tasks.queue_page(target) else []
         return ids
+
+    def _has_template(self, page: Page, id_: int, links: list[int]) -> bool:
+        """Tell a page that has lost its video from a firewall's or an error page in its place."""
+        pages, tasks = self._store.pages, self._store.tasks
+        known = pages.get(page.url)
+        # A build folder has no start page, and nothing stands between vidmap and its files.
+        if not (self._start_url and known):
+            return True
+        start = tasks.find(Kind.PAGE, self._start_url) or 0
+        menu = set(pages.links_of(id_)).intersection(pages.links_of(start)) - {id_, start}
+        if len(menu) >= _MENU_LINKS:
+            return len(menu.intersection(links)) >= _MENU_LINKS
+        # With no menu to go by, the template shows in what a page says about itself.
+        before = (known if known.outcome else pages.get(self._start_url) or known).facts
+        marks = ("language", "description", "canonical")
+        has_marks = all(getattr(page.facts, name) for name in marks if getattr(before, name))
+        return has_marks or page.facts.full_title == before.full_title is not None
 
     def _loses_video(self, page: Page) -> bool:
         known = self._store.pages.get(page.url)

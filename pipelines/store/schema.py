@@ -172,4 +172,60 @@ MIGRATIONS = (
         WHERE key IN ('crawl-settings', 'audit-settings', 'crawl-recipe', 'audit-recipe');
     PRAGMA secure_delete = OFF;
     """,
+    """
+    CREATE TABLE results (             -- of the latest crawl
+        loc TEXT NOT NULL,
+        reason TEXT,                   -- NULL if the video is listed on this page
+        result TEXT NOT NULL
+    );
+    CREATE INDEX results_by_loc ON results (loc);
+
+    -- A value that was left out becomes a fault like any other.
+    UPDATE sightings SET videos = (
+        SELECT json_group_array(json_set(video.value, '$.sightings', json((
+            SELECT json_group_array(iif(
+                json_extract(one.value, '$.fields.rejected') IS NULL, json(one.value),
+                json_set(one.value, '$.fields.rejected', json((
+                    SELECT json_group_array(json_object(
+                        'rule', 'invalid-value', 'value', json_extract(value, '$.value'),
+                        'detail',
+                        json_extract(value, '$.field') || ' ' || json_extract(value, '$.why')
+                    )) FROM json_each(one.value, '$.fields.rejected')
+                )))
+            )) FROM json_each(video.value, '$.sightings') AS one
+        )))) FROM json_each(videos) AS video
+    ) WHERE videos LIKE '%"rejected":%';
+
+    -- crawler/run/upgrade.py moves these into the tables below, and drops them.
+    ALTER TABLE destinations RENAME TO old_destinations;
+    ALTER TABLE published_entries RENAME TO old_entries;
+    ALTER TABLE known_findings RENAME TO old_findings;
+    ALTER TABLE audit_videos RENAME TO old_audit_videos;
+    ALTER TABLE audit_pages RENAME TO old_audit_pages;
+
+    -- Only the main state file of a site has rows in the rest.
+    CREATE TABLE stores (
+        hash TEXT PRIMARY KEY,         -- of the settings that change what is seen
+        suffix TEXT NOT NULL,          -- of its file's name; empty for the main file
+        used_at INTEGER NOT NULL
+    );
+    CREATE TABLE files (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE listings (            -- what the files list; equal files share their rows
+        snapshot TEXT NOT NULL,
+        loc TEXT NOT NULL,
+        key TEXT NOT NULL,
+        listing TEXT NOT NULL
+    );
+    CREATE INDEX listings_by_snapshot ON listings (snapshot);
+    CREATE TABLE history (at INTEGER NOT NULL, run TEXT NOT NULL);
+
+    -- A scope is one series of audits, or the crawls to one file.
+    CREATE TABLE known_findings (scope TEXT NOT NULL, finding TEXT NOT NULL);
+    CREATE TABLE audit_videos (scope TEXT NOT NULL, video TEXT NOT NULL);
+    CREATE TABLE audit_pages (
+        scope TEXT NOT NULL,
+        url TEXT NOT NULL,
+        PRIMARY KEY (scope, url)
+    ) WITHOUT ROWID;
+    """,
 )

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from pipelines.model.checks import Check, State
-from pipelines.model.destination import Destination
 from pipelines.model.page import Page, PageFacts
 from pipelines.model.sighting import Fields, PageVideo, Region, Sighting, Syntax
 from pipelines.model.tasks import Kind
@@ -20,7 +19,7 @@ _STAND_INS = "SELECT id FROM sightings CROSS JOIN pages USING (id) WHERE outcome
 
 
 class StandIns:
-    """The stand-ins in a store. They come from one destination, and only it may publish them."""
+    """The stand-ins in a store. They come from one file, and only it may publish them."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -38,25 +37,21 @@ class StandIns:
             for video in entry.videos if asks_hosts else ():
                 _keep_thumbnail(video, store, providers)
 
-    def withdraw(self, destination: Destination) -> None:
-        """Remove any other destination's stand-ins, to make way for this one's."""
-        if self._store.recall(_LENDER, str) != destination.id:
-            self._store.db.execute(f"DELETE FROM sightings WHERE id IN ({_STAND_INS})")
-            self._store.remember(_LENDER, destination.id)
+    @property
+    def lender(self) -> str | None:
+        """The id of the file's record."""
+        return self._store.recall(_LENDER, str)
 
-    def are_foreign_to(self, destination: Destination) -> bool:
-        """Tell whether the last crawl was neither this destination's nor its source's."""
-        return self._store.recall(_LENDER, str) not in (None, destination.id, destination.source)
+    def withdraw(self, lender: str) -> None:
+        """Remove any other file's stand-ins, to make way for this one's."""
+        if self.lender != lender:
+            self._store.db.execute(f"DELETE FROM sightings WHERE id IN ({_STAND_INS})")
+            self._store.remember(_LENDER, lender)
 
     def is_unanswered(self, url: str) -> bool:
         """Tell whether a page is known, and no visit to it has had a definite answer."""
         page = self._store.pages.get(url)
         return page is not None and page.outcome is None
-
-    def last_run_published_to(self, destination: Destination) -> bool:
-        """Tell whether the store already holds all that this destination shows."""
-        is_lender = self._store.recall(_LENDER, str) == destination.id
-        return is_lender and not destination.refused and self._store.runs.is_published()
 
 
 def _keep_thumbnail(video: Video, store: Store, providers: Providers) -> None:

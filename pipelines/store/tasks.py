@@ -212,6 +212,10 @@ class Tasks:
         query = "SELECT count(*) FROM tasks WHERE lane = ? AND due NOT NULL"
         return int(self._db.execute(query, (lane,)).fetchone()[0])
 
+    def is_pending(self, page_url: str) -> bool:
+        query = f"SELECT 1 FROM tasks WHERE url = ? AND kind = {Kind.PAGE} AND due NOT NULL"
+        return bool(self._db.execute(query, (page_url,)).fetchone())
+
     def _insert(self, kind: Kind, url: str, due: int | None, depth: int = 0, hops: int = 0) -> int:
         lane = lane_of(kind, url)
         if due is not None:

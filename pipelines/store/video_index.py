@@ -68,7 +68,7 @@ class Presence(NamedTuple):
     content: int
 
 
-class Tally(NamedTuple):
+class PageGroup(NamedTuple):
     """The pages, in one language, that show the same signs for one video."""
 
     video: str
@@ -84,12 +84,12 @@ class Tally(NamedTuple):
 
 
 class Ruling(NamedTuple):
-    """The pages of a tally do not list the video, apart from `spared`."""
+    """Drop the video from each page of a group, except `keep_url`."""
 
     video: str
     language: str
     signs: int
-    spared: str
+    keep_url: str
     reason: Reason
     detail: str
 
@@ -320,13 +320,13 @@ class VideoIndex:
             {"few": few, "many": many},
         )
 
-    def tallies(self) -> Iterator[Tally]:
+    def groups(self) -> Iterator[PageGroup]:
         query = """
             SELECT video, language, signs, count(DISTINCT work),
                 min(printf('%05d%05d %s', crowd, length(url), url))
             FROM presence GROUP BY video, language, signs ORDER BY video, language, signs
         """
-        return starmap(Tally, self._db.execute(query))
+        return starmap(PageGroup, self._db.execute(query))
 
     def urls(self, video: str, language: str) -> list[str]:
         """One page of each work that has the video."""
@@ -351,7 +351,7 @@ class VideoIndex:
             """
             INSERT INTO loser SELECT url, position, reason, detail FROM (
                 SELECT url, position, reason, detail,
-                    max(coalesce(url = spared, true)) OVER (PARTITION BY video, work) AS kept
+                    max(coalesce(url = keep_url, true)) OVER (PARTITION BY video, work) AS kept
                 FROM presence LEFT JOIN ruling USING (video, language, signs)
             ) WHERE NOT kept
             """

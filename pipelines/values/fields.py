@@ -3,16 +3,18 @@
 import re
 from collections.abc import Callable, Container, Iterator
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pipelines.model.sighting import Fields, Rejected
+from pipelines.model.fault import Fault
+from pipelines.model.sighting import Fields
 from pipelines.model.video import (
-    MAX_DESCRIPTION,
+    FIELD_OF_PROPERTY,
+    FIELDS,
     MAX_DURATION,
     MAX_TAGS,
-    MAX_TITLE,
     MAX_UPLOADER,
     MAX_URL_LENGTH,
+    Form,
     Price,
     Restriction,
     Video,
@@ -52,33 +54,39 @@ class _Reader:
     def __init__(self, raw: dict[str, object], page_url: str) -> None:
         self.raw = raw
         self.page_url = page_url
-        self.rejected: list[Rejected] = []
+        self.rejected: list[Fault] = []
 
     def video(self) -> Video:
-        uploader, uploader_info = self.uploader()
-        return Video(
-            title=self.text(MAX_TITLE, "name", "headline"),
-            description=self.text(MAX_DESCRIPTION, "description", "abstract"),
-            duration=self.duration(),
-            expiration_date=self.date("expiration_date", self.values("expires"), DEADLINE_YEARS),
-            rating=self.rating(),
-            view_count=self.read("view_count", self.views(), numbers.count, "is not a count"),
-            publication_date=self.date(
-                "publication_date", self.values("uploadDate", "datePublished")
-            ),
-            tag=self.tags(),
-            family_friendly=self.flag("family_friendly", "isFamilyFriendly"),
-            restriction=self.restriction(),
-            requires_subscription=self.subscription(),
-            uploader=uploader,
-            uploader_info=uploader_info,
-            platform=self.platform(),
-            price=tuple(self.prices()),
-            mime_type=next(filter(None, map(_mime_type, self.values("encodingFormat"))), None),
-            file_size=numbers.byte_size(first(self.raw.get("contentSize"))),
-            width=_pixels(self.raw.get("width")),
-            height=_pixels(self.raw.get("height")),
-        )
+        present = {FIELD_OF_PROPERTY[name] for name in self.raw.keys() & FIELD_OF_PROPERTY.keys()}
+        video = Video(**{name: self.field(name) for name in FIELDS if name in present})
+        if "uploader" in present:
+            video.uploader, video.uploader_info = self.uploader()
+        return video
+
+    def field(self, name: str) -> Any:
+        """Read a field by its form. URLs are left out, since each has several candidates."""
+        field = FIELDS[name]
+        properties = field.properties.split()
+        match field.form:
+            case Form.TEXT if name != "uploader":
+                return self.text(field.limit, *properties)
+            case Form.DATE:
+                return self.date(name, self.values(*properties))
+            case Form.DEADLINE:
+                return self.date(name, self.values(*properties), DEADLINE_YEARS)
+            case Form.FLAG if name == "requires_subscription":
+                return self.subscription()
+            case Form.FLAG:
+                return self.flag(name, field.own_property)
+            case Form.COUNT:
+                return self.read(name, self.views(), numbers.count, "is not a count")
+            case Form.MIME_TYPE:
+                return next(filter(None, map(_mime_type, self.values(*properties))), None)
+            case Form.BYTES:
+                return numbers.byte_size(first(self.raw[field.own_property]))
+            case Form.PIXELS:
+                return _pixels(self.raw[field.own_property])
+        return _OWN_READERS[field.form](self) if field.form in _OWN_READERS else None
 
     def values(self, *names: str, keys: tuple[str, ...] = ()) -> Iterator[Scalar]:
         for name in names:
@@ -90,7 +98,7 @@ class _Reader:
     def reject(self, field: str, value: object, why: str) -> None:
         quoted = str(value)[:_MAX_QUOTED].encode(errors="replace").decode()
         if len(self.rejected) < MAX_TAGS:
-            self.rejected.append(Rejected(field, quoted, why))
+            self.rejected.append(Fault("invalid-value", quoted, f"{field} {why}"))
 
     def read(
         self, field: str, values: Iterator[Scalar], reader: Callable[[Scalar], T | None], why: str
@@ -235,6 +243,16 @@ class _Reader:
         text = re.sub(r"&(?:amp;|#0?38;)+", "&", written.strip()).encode(errors="ignore").decode()
         url = absolute(text, self.page_url)
         return url if url and url != self.page_url and len(url) <= MAX_URL_LENGTH else None
+
+
+_OWN_READERS: dict[Form, Callable[[_Reader], object]] = {
+    Form.DURATION: _Reader.duration,
+    Form.RATING: _Reader.rating,
+    Form.TAGS: _Reader.tags,
+    Form.COUNTRIES: _Reader.restriction,
+    Form.PLATFORMS: _Reader.platform,
+    Form.PRICES: lambda reader: tuple(reader.prices()),
+}
 
 
 def _mime_type(value: Scalar) -> str | None:

@@ -3,11 +3,11 @@
 import gzip
 from contextlib import closing
 
+from exporters.publish.entry_table import EntryTable
+from exporters.publish.fates import Fate, Fates, Removal
 from lxml import etree
 
 from exporters.publish.baseline import load_baseline
-from exporters.publish.entry_table import EntryTable
-from exporters.publish.fates import Fate, Fates, Removal
 from exporters.publish.guard import Guard, Visits
 from exporters.publish.plan import Plan
 from exporters.publish.publisher import publish

@@ -48,7 +48,10 @@ _COMMANDS = {
     "export": _About(
         "[TARGET]",
         "Write any format from the saved state, with no crawl.",
-        ("example.com --format csv -o exports",),
+        (
+            "example.com --format csv -o exports",
+            "example.com --from /var/www/html -o feeds --format mrss",
+        ),
     ),
     "submit": _About(
         "[TARGET]",
@@ -69,6 +72,11 @@ _COMMANDS = {
         "VIDEO_OR_PAGE [TARGET]",
         "Tell from the saved state where a video is listed, or why it is not.",
         ("/watch/bowline example.com", '"how to tie a bowline"'),
+    ),
+    "history": _About(
+        "[TARGET]",
+        "List the runs of the last 90 days, and what each changed.",
+        ("example.com", "example.com -o /var/www/html --json"),
     ),
     "demo": _About("", "Crawl and audit a small bundled site on loopback.", ("-o /tmp/demo",)),
 }

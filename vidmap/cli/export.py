@@ -39,6 +39,6 @@ def publish_and_print(publish: Callable[[], Report], options: Options) -> int:
 
 def _worth_showing(finding: Finding, report: Report) -> bool:
     """Advice is for the audit, but what the crawl could not reach matters here."""
-    if not report.published:
+    if not report.has_passed:
         return finding.severity is Severity.ERROR
     return finding.severity is not Severity.NOTE or RULES[finding.rule].topic == "coverage"

@@ -26,7 +26,7 @@ def flags_of(command: str) -> Iterator[click.Option]:
 
 def _flag(name: str, spec: Spec) -> click.Option:
     """An absent flag gives None, so that the variable or the file can speak."""
-    flag = f"--{name.replace('_', '-')}"
+    flag = f"--{name.rstrip('_').replace('_', '-')}"
     default = getattr(Options, name)
     if isinstance(default, bool):
         return click.Option([name, flag, *spec.flags], is_flag=True, default=None, help=spec.help)

@@ -3,9 +3,9 @@
 from crawler.config.options import Options
 from crawler.run.counts import counted
 from vidmap.cli.terminal import print_json, say, show_findings
-from vidmap.cli.verdicts import show_verdict
+from vidmap.cli.verdicts import show_result
 from vidmap.commands import inspect
-from vidmap.commands.records import verdict_record
+from vidmap.commands.records import result_record
 
 
 def run(options: Options, subject: str, saved_from: str | None) -> int:
@@ -17,15 +17,15 @@ def run(options: Options, subject: str, saved_from: str | None) -> int:
             {
                 "url": page.url,
                 "watch_page": watch_page,
-                "videos": [verdict_record(verdict) for verdict in videos],
-                "ignored": [verdict_record(verdict) for verdict in ignored],
+                "videos": [result_record(result) for result in videos],
+                "ignored": [result_record(result) for result in ignored],
                 "findings": findings,
             }
         )
         return 0
     moved = f" It redirects to {page.redirect}." if page.redirect else ""
     say(f"{page.url}: {counted(len(videos), 'video')}, {len(ignored):,} ignored.{moved}\n")
-    for verdict in (*videos, *ignored):
-        show_verdict(verdict)
+    for result in (*videos, *ignored):
+        show_result(result)
     show_findings(findings, most_per_rule=20, here=page.url)
     return 0

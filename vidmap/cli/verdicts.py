@@ -1,32 +1,30 @@
 """Showing what was decided about a video, and on what evidence."""
 
-from exporters.formats.tables import spelled, video_record
+from exporters.formats.tables import spelled
+from pipelines.model.results import Result
 from pipelines.model.sighting import Sighting
-from pipelines.model.verdicts import Verdict
+from pipelines.model.video import FIELDS
 from vidmap.cli.terminal import say
-from vidmap.commands.records import verdict_record
 
 _LONGEST_VALUE = 110
 
 
-def outcome_of(verdict: Verdict) -> str:
-    return f"Not listed: {verdict.reason}. {verdict.detail}" if verdict.reason else "Listed."
+def outcome_of(result: Result) -> str:
+    return f"Not listed: {result.reason}. {result.detail}" if result.reason else "Listed."
 
 
-def show_verdict(verdict: Verdict) -> None:
-    record = verdict_record(verdict)
-    name = record.get("title") or record.get("content_loc") or record.get("player_loc")
-    say(name or "A video with no title or URL", bold=True)
-    say(f"  {outcome_of(verdict)}")
-    say(f"  Seen as {'; '.join(dict.fromkeys(map(_place, verdict.seen.sightings)))}")
-    urls = {name: record[name] for name in ("content_loc", "player_loc") if record.get(name)}
-    for field, value in (
-        urls if verdict.seen.ignored else video_record(verdict.video) | urls
-    ).items():
-        if value not in (None, [], ()):
-            text = str(spelled(getattr(verdict.video, field)) or value)
+def show_result(result: Result) -> None:
+    video, sources = result.video, result.sources
+    say(
+        video.title or video.content_loc or video.player_loc or "A video with no title or URL",
+        bold=True,
+    )
+    say(f"  {outcome_of(result)}")
+    say(f"  Seen as {'; '.join(dict.fromkeys(map(_place, result.sightings)))}")
+    for field in ("content_loc", "player_loc") if result.ignored else FIELDS:
+        if text := str(spelled(getattr(video, field))):
             cut = len(text) > _LONGEST_VALUE and not field.endswith("_loc")
-            source = f"  [{verdict.sources[field]}]" if field in verdict.sources else ""
+            source = f"  [{sources[field]}]" if field in sources else ""
             say(f"  {field:<18}{text[:_LONGEST_VALUE] + '...' if cut else text}{source}")
     say()
 

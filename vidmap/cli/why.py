@@ -1,40 +1,56 @@
 """`vidmap why`."""
 
+from itertools import islice
+
 from crawler.config.options import Options
 from crawler.run.counts import counted
+from pipelines.model.results import Result
 from pipelines.model.standing import name_of
 from vidmap.cli.terminal import print_json, say
 from vidmap.cli.verdicts import outcome_of
 from vidmap.commands import why
-from vidmap.commands.records import verdict_record
-from vidmap.commands.search import Matches
+from vidmap.commands.records import result_record
 
 _SHOWN_VIDEOS = 20
-_SHOWN_PER_REASON = 3
+_SHOWN_PER_OUTCOME = 3
 
 
 def run(options: Options, subject: str) -> int:
-    matches, answer = why.run(options, subject)
+    answer = why.run(options, subject)
     if options.json:
-        videos = [{"loc": loc} | verdict_record(verdict) for loc, verdict in matches]
-        print_json({"videos": videos, "answer": answer})
+        videos = [
+            {"loc": result.loc, **result_record(result), "published": is_published}
+            for result, is_published in answer.results
+        ]
+        print_json({"videos": videos, "answer": answer.sentence, "refused": answer.was_refused})
         return 0
-    _show(matches)
-    if answer:
-        say(answer)
+    _show(answer)
+    if answer.sentence:
+        say(answer.sentence)
     return 0
 
 
-def _show(matches: Matches) -> None:
-    """What is listed comes first."""
-    videos = sorted(matches.videos.values(), key=lambda fates: None not in fates)
-    for by_reason in videos[:_SHOWN_VIDEOS]:
-        fates = [by_reason[reason] for reason in sorted(by_reason, key=bool)]
-        say(name_of(fates[0].pages[0][1].video), bold=True)
-        for fate in fates:
-            for loc, verdict in fate.pages[:_SHOWN_PER_REASON]:
-                say(f"  {loc}: {outcome_of(verdict)}")
-            if (more := fate.count - _SHOWN_PER_REASON) > 0:
+def _show(answer: why.Answer) -> None:
+    """Group the pages by video and then by outcome. What is listed comes first."""
+    videos: dict[str, dict[object, list[tuple[Result, bool | None]]]] = {}
+    for row in sorted(answer.results, key=lambda row: bool(row[0].reason)):
+        result, is_published = row
+        videos.setdefault(result.key, {}).setdefault((result.reason, is_published), []).append(row)
+    for outcomes in islice(videos.values(), _SHOWN_VIDEOS):
+        say(name_of(next(iter(outcomes.values()))[0][0].video), bold=True)
+        for rows in outcomes.values():
+            for result, is_published in rows[:_SHOWN_PER_OUTCOME]:
+                say(f"  {result.loc}: {_outcome(result, is_published, answer.was_refused)}")
+            if (more := len(rows) - _SHOWN_PER_OUTCOME) > 0:
                 say(f"  ... and {counted(more, 'more page')} like these")
     if (more := len(videos) - _SHOWN_VIDEOS) > 0:
         say(f"... and {counted(more, 'more video')}. Give more words, or use --json.")
+
+
+def _outcome(result: Result, is_published: bool | None, was_refused: bool) -> str:
+    if is_published in (None, not result.reason):
+        return outcome_of(result)
+    cause = "the last run was refused" if was_refused else "no run has published that yet"
+    if is_published:
+        return f"Still published. It would go ({result.reason}), but {cause}. {result.detail}"
+    return f"Not published. It would be listed, but {cause}."

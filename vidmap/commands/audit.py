@@ -13,13 +13,13 @@ from crawler.run.job import open_crawl
 from crawler.spiders.videos import VideosSpider
 from exporters.audit import Auditor
 from exporters.audit.auditor import WrittenAudit
-from exporters.audit.changes import recover_last_audit
 from exporters.audit.document import AuditResult
 from exporters.audit.results import FileOf
 from exporters.audit.search_console import SearchConsoleColumns
 from exporters.engines.indexing_report import ReportedVideo, read_indexing_report
 from exporters.engines.search_console import require_google_extra
 from pipelines.errors import UsageError
+from pipelines.store.audits import Reported
 from vidmap.commands.crawl import Observer
 
 DEFAULT_FOLDER = "vidmap-audit"
@@ -41,14 +41,13 @@ def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAud
     with open_crawl("audit", with_scrapy_settings(options, settings)) as (job, session):
         store, judging = job.store, job.judging
         reported = _read_download(options, session.scope.site)
-        if store.site:
-            recover_last_audit(store, judging.judge(store, store.site))
         crawl = Crawl(job, session)
         observe(crawl)
         RunningSpider(VideosSpider, settings, crawl=crawl).wait(lambda: observe(crawl))
         out.mkdir(parents=True, exist_ok=True)
         site, page_of = session.scope.site, session.scope.page
         auditor = Auditor(store, crawl.judge, site, judging.ignores, session.file_of, page_of)
+        auditor.reported = Reported(job.state.main, job.series)
         if options.search_console or reported is not None:
             api = options.search_console, options.google_endpoint
             auditor.google = SearchConsoleColumns(

@@ -4,7 +4,7 @@ from typing import Self
 
 from crawler.config.options import Options
 from crawler.project import user_settings
-from crawler.run.job import open_export, site_of
+from crawler.run.job import open_export
 from crawler.run.summary import failure_of
 from exporters.publish.export import Export
 from exporters.publish.report import Report
@@ -24,10 +24,8 @@ class NotPublished(RefusedError):
 
 def run(options: Options) -> Report:
     with open_export(options) as job:
-        assert job.output
-        site = site_of(job.store)
-        judge = job.judging.judge(job.store, site)
-        export = Export(job.store, judge, job.plan(site), job.judging.ignores, job.output)
+        assert job.destination
+        export = Export(job.store, job.judge(), job.destination, job.judging.ignores)
         if user_settings():
             _run_through_pipelines(export)
         else:
@@ -39,7 +37,7 @@ def published(report: Report | None) -> Report:
     """The report of a run that published. Raises for any other."""
     if report and report.error:
         raise NotPublished(report)
-    if not (report and report.published):
+    if not (report and report.has_passed):
         raise RunError(
             "Nothing was published, because CLOSESPIDER_ITEMCOUNT or a Scrapy component of yours "
             "closed the spider early."

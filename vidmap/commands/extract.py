@@ -5,8 +5,8 @@ from contextlib import closing
 from crawler.config.options import Options
 from crawler.config.target import Target
 from crawler.run.inspection import Inspection
+from pipelines.model.results import results_of
 from pipelines.model.video import Video
-from vidmap.commands.records import shown_video
 
 
 def run(html: str | bytes, url: str) -> list[Video]:
@@ -16,5 +16,4 @@ def run(html: str | bytes, url: str) -> list[Video]:
             inspection.read_html(html.encode(errors="replace"), "text/html; charset=utf-8")
         else:
             inspection.read_html(html, "text/html")
-        verdicts = inspection.judged().verdicts
-    return [shown_video(verdict) for verdict in verdicts if not verdict.seen.ignored]
+        return [each.video for each in results_of(inspection.judged()) if not each.ignored]

@@ -9,16 +9,16 @@ from crawler.config.target import Target, parse_target
 from crawler.run.inspection import Inspection
 from crawler.run.job import Job, open_last_run
 from pipelines.model.page import Page
-from pipelines.model.verdicts import Verdict
+from pipelines.model.results import Result, results_of
 from pipelines.rules import Finding, Ignores, finding_of
 from pipelines.rules.page import page_findings
 
 
 class InspectedPage(NamedTuple):
     page: Page
-    videos: list[Verdict]
+    videos: list[Result]
     # Adverts, backgrounds and other things that are not the page's videos.
-    ignored: list[Verdict]
+    ignored: list[Result]
     findings: list[Finding]
     watch_page: bool
     # What a saved file cannot show.
@@ -31,7 +31,7 @@ def run(options: Options, subject: str, saved_from: str | None) -> InspectedPage
     state = Path(options.state) if options.state else target.state_file() if target.url else None
     if not (state and state.is_file()):
         return _inspected(target, saved_from, options)
-    with open_last_run("inspect", options, state) as job:
+    with open_last_run(options, state) as (job, _):
         return _inspected(target, saved_from, job.options, job)
 
 
@@ -48,14 +48,14 @@ def _inspected(
             RunningSpider(PageSpider, project_settings(), inspection=inspection).wait()
         judged = inspection.judged(job)
     saved, ignores = inspection.saved_page, Ignores(list(options.ignore))
-    findings = page_findings(judged)
+    results, findings = list(results_of(judged)), page_findings(judged)
     findings += (finding_of(fault, judged.page.url) for fault in inspection.unmatched_settings)
     if not saved.has_scripts:
         findings = [each for each in findings if each.rule != "player-without-markup"]
     return InspectedPage(
         judged.page,
-        [verdict for verdict in judged.verdicts if not verdict.seen.ignored],
-        [verdict for verdict in judged.verdicts if verdict.seen.ignored],
+        [each for each in results if not each.ignored],
+        [each for each in results if each.ignored],
         [finding for finding in findings if not ignores.covers(finding)],
         judged.is_watch_page,
         saved.caveat,

@@ -1,36 +1,22 @@
-"""A verdict as `inspect`, `why` and `extract` give it."""
+"""A result as `inspect` and `why` give it in JSON."""
 
 from typing import Any
 
-from msgspec.structs import replace
-
 from exporters.formats.tables import video_record
-from pipelines.model.verdicts import Verdict
-from pipelines.model.video import Video
+from pipelines.model.results import Result
 
 
-def shown_video(verdict: Verdict) -> Video:
-    """The video's fields. If it has no usable URL, a dead one tells which video is meant."""
-    video, seen = verdict.video, verdict.seen
-    if video.content_loc or video.player_loc:
-        return video
-    return replace(
-        video,
-        content_loc=seen.files[0].url if seen.files else None,
-        player_loc=seen.players[0].url if seen.players else None,
-    )
-
-
-def verdict_record(verdict: Verdict) -> dict[str, Any]:
-    seen = verdict.seen
-    return video_record(shown_video(verdict)) | {
-        "listed": verdict.reason is None,
-        "reason": verdict.reason,
-        "detail": verdict.detail,
-        "provider": seen.provider,
-        "sources": verdict.sources,
+def result_record(result: Result) -> dict[str, Any]:
+    return video_record(result.video) | {
+        "listed": result.reason is None,
+        "reason": result.reason,
+        "detail": result.detail,
+        "reasons": result.reasons,
+        "obstacles": [fault.rule for fault in result.obstacles],
+        "provider": result.provider,
+        "sources": result.sources,
         "sightings": [
             {"syntax": each.syntax, "via": each.via, "region": each.region, "hidden": each.hidden}
-            for each in seen.sightings
+            for each in result.sightings
         ],
     }

@@ -2,49 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from enum import IntEnum
 
 from pipelines.model.page import Page
 from pipelines.model.reasons import Reason
-from pipelines.model.standing import key_of
-from pipelines.model.tasks import MAX_REDIRECTS
-from pipelines.model.verdicts import Verdict
-from pipelines.model.video import Video
-from pipelines.selection import Judge
+from pipelines.model.results import L, Result
 from pipelines.store import Store
-from pipelines.urls.identity import keys_of
 
-_KEPT_PER_REASON = 1000
+_MOST_FOUND = 100_000
 _WORD = re.compile(r"[^\W_]+")
 _UNTYPED = re.compile("['\u2019\u0300-\u036f]")
-
-
-@dataclass
-class PagesWithOneOutcome:
-    """The pages on which one video is listed, or is left out for one reason."""
-
-    count: int = 0
-    pages: list[tuple[str, Verdict]] = field(default_factory=list)
-
-
-class Matches:
-    def __init__(self) -> None:
-        self.videos: dict[str, dict[Reason | None, PagesWithOneOutcome]] = {}
-
-    def add(self, loc: str, verdict: Verdict) -> None:
-        fate = self.videos.setdefault(key_of(verdict), {}).setdefault(
-            verdict.reason, PagesWithOneOutcome()
-        )
-        fate.count += 1
-        if fate.count <= _KEPT_PER_REASON:
-            fate.pages.append((loc, verdict))
-
-    def __iter__(self) -> Iterator[tuple[str, Verdict]]:
-        for fates in self.videos.values():
-            for fate in fates.values():
-                yield from fate.pages
 
 
 class _Likeness(IntEnum):
@@ -57,41 +25,30 @@ class _Likeness(IntEnum):
 def find_page(store: Store, url: str) -> Page | None:
     """With or without its final slash, and where it redirects if that page has videos."""
     other = url.removesuffix("/") if url.endswith("/") else f"{url}/"
-    first = page = store.pages.get(url) or store.pages.get(other)
-    for _ in range(MAX_REDIRECTS):
-        if page and page.redirect and not page.videos:
-            page = store.pages.get(page.redirect)
-    return page if page and page.videos else first
+    page = store.pages.get(url) or store.pages.get(other)
+    end = page and store.pages.get(store.pages.destination_of(page.url))
+    return end if end and end.videos else page
 
 
-def videos_of(judge: Judge, page: Page) -> Matches:
-    matches = Matches()
-    for verdict in judge.selected(page).verdicts:
-        matches.add(page.url, verdict)
-    return matches
-
-
-def find_videos(judge: Judge, text: str, url: str | None) -> Matches:
-    """Those that come closest to a URL, an id, or words of a title."""
-    keys = set(keys_of(Video(player_loc=url), judge.policy.providers)) if url else set()
-    words = _words(text)
-    matches, best = Matches(), _Likeness.PART_OF_A_WORD
-    for judged in judge.pages():
-        facts = judged.page.facts
-        titled = _has_words(f"{facts.heading or ''} {facts.title or ''}", words)
-        for verdict in judged.verdicts:
-            names = [verdict.video.title or "", *verdict.seen.keys]
-            if keys.intersection(verdict.seen.keys) or any(_has_words(n, words) for n in names):
-                likeness = _Likeness.VIDEO
-            elif titled and verdict.reason is not Reason.FURNITURE:
-                likeness = _Likeness.PAGE_TITLE
-            else:
-                likeness = _Likeness(any(text.casefold() in name.casefold() for name in names))
-            if likeness > best:
-                matches, best = Matches(), likeness
-            if likeness == best:
-                matches.add(judged.page.url, verdict)
-    return matches
+def find_videos(listings: Iterable[L], text: str, keys: set[str]) -> list[L]:
+    """Those that come closest to a video's keys, its id, or words of its title."""
+    found: list[L] = []
+    words, best = _words(text), _Likeness.PART_OF_A_WORD
+    for listing in listings:
+        names = [listing.video.title or "", *listing.keys]
+        is_own = isinstance(listing, Result) and listing.reason is not Reason.FURNITURE
+        page_title = listing.page_title if isinstance(listing, Result) and is_own else ""
+        if keys.intersection(listing.keys) or any(_has_words(name, words) for name in names):
+            likeness = _Likeness.VIDEO
+        elif _has_words(page_title, words):
+            likeness = _Likeness.PAGE_TITLE
+        else:
+            likeness = _Likeness(any(text.casefold() in name.casefold() for name in names))
+        if likeness > best:
+            found, best = [], likeness
+        if likeness == best and len(found) < _MOST_FOUND:
+            found.append(listing)
+    return found
 
 
 def _words(text: str) -> set[str]:

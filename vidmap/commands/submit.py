@@ -12,7 +12,8 @@ from crawler.config.target import Target
 from crawler.net.client import Client
 from crawler.net.messages import Fetch, FetchRequest, FetchResult
 from crawler.net.session import Session
-from crawler.run.job import open_publication
+from crawler.run.choice import file_to_submit
+from crawler.run.job import open_saved
 from crawler.spiders.download import SitemapOpener, connect
 from exporters.engines import indexnow
 from exporters.engines.deployment import deployed_pages
@@ -20,6 +21,7 @@ from exporters.engines.google_credentials import SearchConsoleError
 from exporters.engines.search_console import SearchConsole, SitemapStatus, require_google_extra
 from exporters.publish.remote import open_folder
 from pipelines.errors import RefusedError, RunError
+from pipelines.model.records import MERGED
 from pipelines.store.engines import Submissions
 from pipelines.urls import absolute, host_of, origin_of
 from pipelines.urls.private import has_private_host
@@ -67,20 +69,23 @@ def run(options: Options) -> SubmitResult:
     indexnow.key_file(options.indexnow_key)
     if options.search_console:
         require_google_extra()
-    with open_publication(options, "vidmap submit") as (store, plan, destination):
-        sitemap_url = destination.place and destination.place.sitemap_url
-        if not sitemap_url:
-            raise RunError("No sitemap or feed was published there. Add --format sitemap.")
-        _refuse_private_site(plan.site, options)
-        folder = open_folder(str(Path(plan.merge_into).parent) if plan.merge_into else plan.out)
+    with open_saved(options, "vidmap submit") as state:
+        record = file_to_submit(state, options.out)
+        sitemap_url = str(record.url)
+        _refuse_private_site(record.site, options)
+        # Only the option has a remote folder's password.
+        out = options.out if "://" in (options.out or "") else record.names[0]
+        folder = open_folder(str(Path(record.names[0]).parent if record.format == MERGED else out))
         with _connected(sitemap_url, options) as (fetch, session):
             opener = SitemapOpener(fetch, session)
-            pages = deployed_pages(sitemap_url, destination.files, folder, opener.open)
-        result = SubmitResult(plan.site, sitemap_url, len(pages))
+            pages = deployed_pages(sitemap_url, record.hashes, folder, opener.open)
+        result = SubmitResult(record.site, sitemap_url, len(pages))
         errors = []
         if key := options.indexnow_key:
             try:
-                _tell_indexnow(result, pages, key, Submissions(store.db, plan.output_url), options)
+                _tell_indexnow(
+                    result, pages, key, Submissions(state.main.db, record.output_url), options
+                )
             except RunError as error:
                 errors.append(str(error))
     if options.search_console:

@@ -1,76 +1,112 @@
 """Tell from the saved state where a video is listed, or why it is not."""
 
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
+from typing import NamedTuple
 
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target, web_address
 from crawler.net.session import AGENT
-from crawler.run.job import Job, open_last_run, saved_state, site_of
+from crawler.run.job import Job, open_last_run, saved_state
 from pipelines.checks.robots import robots_url, rules_of
 from pipelines.errors import UsageError
+from pipelines.history.results_table import Results
+from pipelines.history.snapshot import Snapshot
 from pipelines.model.page import Outcome, Page
 from pipelines.model.reasons import Reason
-from pipelines.model.standing import may_hide_videos
+from pipelines.model.results import Listing, Result
+from pipelines.model.standing import may_hide_videos, name_of
 from pipelines.model.tasks import Kind
+from pipelines.model.video import Video
 from pipelines.urls import origin_of
-from vidmap.commands.search import Matches, find_page, find_videos, videos_of
+from pipelines.urls.identity import keys_of
+from vidmap.commands.search import find_page, find_videos
+
+_MOST_NAMED = 5
 
 
-def run(options: Options, subject: str) -> tuple[Matches, str | None]:
-    """The videos that `subject` names and, if that does not answer the question, a sentence."""
+class Answer(NamedTuple):
+    # Each with whether the published file has it, or None if no crawl has a file.
+    results: Sequence[tuple[Result, bool | None]]
+    # What else there is to say, if the results do not answer the question.
+    sentence: str | None
+    # The results are those of a run that replaced nothing.
+    was_refused: bool
+
+
+def run(options: Options, subject: str) -> Answer:
+    """Find the videos that `subject` names."""
     if not (subject := subject.strip()):
         raise UsageError("Name a page, or a video by its URL, its id or words of its title.")
     url = web_address(subject) if " " not in subject else None
     # The host that was crawled, which for a staging site is not the one that is listed.
     crawled = url and not options.state and Target(url).state_file().is_file()
     path = saved_state(replace(options, target=url) if crawled else options)
-    with open_last_run("why", options, path) as job:
-        site = site_of(job.store)
-        scope = Scope(f"{origin_of(url)}/" if url and crawled else site, site)
-        page_url = scope.page(url or subject, site) if url or subject[0] == "/" else None
-        return _look_up(job, subject, url, page_url)
+    with open_last_run(options, path) as (job, record):
+        results = Results(job.store, job.judge())
+        results.load()
+        policy = results.judge.policy
+        scope = Scope(f"{origin_of(url)}/" if url and crawled else policy.site, policy.site)
+        page_url = scope.page(url or subject, policy.site) if url or subject[0] == "/" else None
+        keys = set(keys_of(Video(player_loc=url), policy.providers)) if url else set()
+        found, sentence = _look_up(job, results, subject, keys, page_url)
+        if not record:
+            return Answer([(each, None) for each in found], sentence, was_refused=False)
+        with closing(Snapshot(job.state.files.listings(record.snapshot))) as published:
+            if sentence:
+                kept = published.at(page_url) if page_url else find_videos(published, subject, keys)
+                sentence += "".join(map(_still_published, kept[:_MOST_NAMED]))
+            marked = [(each, _is_among(each, published.at(each.loc))) for each in found]
+        return Answer(marked, sentence, record.refused)
 
 
 def _look_up(
-    job: Job, subject: str, url: str | None, page_url: str | None
-) -> tuple[Matches, str | None]:
-    judge = job.judging.judge(job.store, site_of(job.store))
+    job: Job, results: Results, subject: str, keys: set[str], page_url: str | None
+) -> tuple[list[Result], str | None]:
     if page := find_page(job.store, page_url) if page_url else None:
-        matches = videos_of(judge, page)
-        if any(verdict.reason is not Reason.FURNITURE for _, verdict in matches):
-            return matches, None
+        found = results.at(page.url)
+        if any(each.reason is not Reason.FURNITURE for each in found):
+            return found, None
         if page.outcome is not Outcome.NOT_A_PAGE:
-            return matches, _why_none(job, page.url, page)
-    matches = find_videos(judge, subject, url)
-    if matches.videos:
-        return matches, None
+            return found, _why_none(job, page.url, page)
+    if found := find_videos(results, subject, keys):
+        return found, None
     if page_url:
-        return matches, _why_none(job, page_url, page)
-    return matches, f"No crawled page has a video like {subject!r}. Ask about its page instead."
+        return [], _why_none(job, page_url, page)
+    return [], f"No crawled page has a video like {subject!r}. Ask about its page instead."
+
+
+def _is_among(result: Result, published: list[Listing]) -> bool:
+    return any(not set(result.keys).isdisjoint(each.keys) for each in published)
+
+
+def _still_published(listing: Listing) -> str:
+    return f"\n{name_of(listing.video)} is still published on {listing.loc}, from an earlier run."
 
 
 def _why_none(job: Job, page_url: str, page: Page | None) -> str:
     robots = job.store.checks.get(Kind.ROBOTS, robots_url(page_url))
     if job.judging.excluded(page_url):
-        fate = "is excluded in the settings"
+        cause = "is excluded in the settings"
     elif robots and not rules_of(robots.text).allows(page_url, AGENT):
-        fate = "is closed to vidmap by robots.txt"
+        cause = "is closed to vidmap by robots.txt"
     elif not page:
         known = job.store.tasks.get(Kind.PAGE, page_url, "")
-        fate = (
+        cause = (
             "has not been visited yet" if known else "is named by no link or sitemap that was read"
         )
     elif page.redirect:
-        fate = f"redirects to {page.redirect}"
+        cause = f"redirects to {page.redirect}"
     elif page.last_error:
-        fate = f"gave no usable answer ({page.last_error.value or page.last_error.rule})"
+        cause = f"gave no usable answer ({page.last_error.value or page.last_error.rule})"
     elif page.outcome is Outcome.GONE:
-        fate = f"answers {page.status}"
+        cause = f"answers {page.status}"
     elif page.facts.script_built:
-        fate = "is an empty shell that scripts fill; crawl with --render auto"
+        cause = "is an empty shell that scripts fill; crawl with --render auto"
     elif may_hide_videos(page.facts):
-        fate = "may have a video that its HTML does not name; crawl with --render auto"
+        cause = "may have a video that its HTML does not name; crawl with --render auto"
     else:
-        fate = "held no video of its own when it was crawled"
-    return f"{page_url} {fate}. `vidmap inspect` shows the page as it is now."
+        cause = "held no video of its own when it was crawled"
+    return f"{page_url} {cause}. `vidmap inspect` shows the page as it is now."

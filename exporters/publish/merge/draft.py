@@ -56,11 +56,9 @@ class MergeDraft:
         self._plan = plan
         self._spool = spool
         self._waiting = _Waiting(database)
-        self._own_hosts = {host_of_loc(plan.site)}
         self._their_hosts: set[str] = set()
 
     def add(self, entry: Entry) -> None:
-        self._own_hosts.add(host_of_loc(entry.loc))
         self._waiting.add(entry)
 
     def finish(self) -> FileSet:
@@ -71,12 +69,12 @@ class MergeDraft:
             folder_url, files = members.folder_url, self._merge_index(root, members)
         else:
             folder_url, files = target.presumed_url, [self._merge_urlset(target.name, root)]
-        self._check_site()
         names = {file.name for file in files}
         obsolete = target.folder.own_files(target.parts.pattern, names)
         files = [each for file in files for each in (*self._twins_of(file, names), file)]
         url = folder_url + quote(target.name)
-        return FileSet(target.folder, FORMATS["sitemap"], files, url, obsolete)
+        hosts = frozenset(self._their_hosts - {""})
+        return FileSet(target.folder, FORMATS["sitemap"], files, url, obsolete, hosts)
 
     def _merge_index(self, index: EditableSitemap, members: Members) -> list[File]:
         target = self._target
@@ -128,14 +126,6 @@ class MergeDraft:
             self._spool.append(chunk)
         content = partial(self._spool.read, start, self._spool.size)
         return File(name, content, self._target.is_gzipped(name))
-
-    def _check_site(self) -> None:
-        theirs = self._their_hosts - {""}
-        if theirs and theirs.isdisjoint(self._own_hosts) and not self._plan.force:
-            raise RefusedError(
-                f"{self._target.folder.path_of(self._target.name)} lists the pages of another"
-                f" site, {min(theirs)}. It is untouched. Set --public-url, or use --force."
-            )
 
     def _no_room(self, name: str) -> RefusedError:
         return RefusedError(

@@ -11,7 +11,7 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from exporters.publish.assets import thumbnail_name
+from exporters.publish.frames import thumbnail_name
 from exporters.publish.publisher import claim
 from pipelines.errors import RunError
 from tests.exporters.samples import entries, plan, read_set, run, snapshot

@@ -1,10 +1,10 @@
 import pytest
+from exporters.publish.fates import Fate, Removal, StoredFates
 from msgspec.structs import replace
 
 from exporters.formats import FORMATS
-from exporters.publish.fates import Fate, Removal, StoredFates
 from exporters.publish.guard import GuardError
-from exporters.publish.plan import Change
+from pipelines.model.results import Change
 from pipelines.model.video import Entry
 from tests.exporters.samples import EMPTIED, GONE, SITE, entries, entry, read, run, snapshot, video
 from tests.pipelines.world import World

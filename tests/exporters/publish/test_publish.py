@@ -6,7 +6,7 @@ import pytest
 
 from exporters.formats import FORMATS
 from exporters.formats.limits import MAX_BYTES, MAX_URLS
-from exporters.publish.assets import thumbnail_name
+from exporters.publish.frames import thumbnail_name
 from pipelines.model.video import Entry
 from tests.exporters.samples import (
     SITE,

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from exporters.publish.assets import thumbnail_name
+from exporters.publish.frames import thumbnail_name
 from exporters.publish.guard import GuardError
 from exporters.publish.publisher import claim
 from pipelines.errors import RunError, UsageError

@@ -4,7 +4,7 @@ import json
 
 from crawler.config.options import Options
 from crawler.extract import extract
-from crawler.run.job import Judging
+from crawler.run.judging import Judging
 from pipelines.grouping.merge import merge
 from pipelines.model.page import Outcome, Page
 from pipelines.store import Store

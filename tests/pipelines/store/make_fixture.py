@@ -10,9 +10,10 @@ from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pipelines.store.destinations import Destinations
+
 import vidmap
 from crawler import demo
-from pipelines.store.destinations import Destinations
 from pipelines.store.schema import MIGRATIONS
 
 

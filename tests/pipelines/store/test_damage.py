@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
+from crawler.run.job import open_state
 from pipelines.errors import RunError
 from pipelines.model.page import Page
 from pipelines.store import Store
-from pipelines.store.state import open_state
 
 DAMAGE = {
     "cut in half": lambda data: data[: len(data) // 2],

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from crawler import demo
+from crawler.run.job import open_state
 from pipelines.model.checks import State
 from pipelines.model.tasks import Kind
 from pipelines.store import Store
 from pipelines.store.schema import MIGRATIONS
-from pipelines.store.state import open_state
 from tests.support.pages import OFFLINE, contents, listed, page, video_page
 
 VERSIONS = sorted(Path(__file__).parent.glob("version-*"))

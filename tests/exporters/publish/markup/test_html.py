@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exporters.formats.jsonld import objects_of
-from exporters.publish.markup.html import NoPlace, with_scripts
+from exporters.publish.page_scripts import NoPlace, with_scripts
 from pipelines.model.video import Entry, Video
 
 SCRIPT = '<script type="application/ld+json" data-vidmap="">{"a": 1}</script>'

@@ -5,21 +5,17 @@ therefore fixes nothing, and the next good run raises no second alarm.
 """
 
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import lru_cache
-from typing import Self
 
 from pipelines.model.fault import Fault
+from pipelines.model.reasons import Reason
 from pipelines.model.standing import may_hide_videos
 from pipelines.rules.catalogue import RULES, Finding, Rule, Severity, finding_of
 from pipelines.store import Store
-from pipelines.store.audits import KnownFindings
+from pipelines.store.audits import Reported
 from pipelines.store.codec import decode, encode
-
-MOST_ALARMS_PER_RULE = 1000
 
 _SCHEMA = """
     CREATE TABLE compared (is_current, url, video, rule, message, json, paired DEFAULT 0);
@@ -45,36 +41,19 @@ class FindingChange(StrEnum):
     RESOLVED = "resolved"
 
 
-@dataclass
-class Alarms:
-    """The findings that `--fail-on new` fails on: the first of each rule, and their numbers."""
-
-    findings: list[Finding] = field(default_factory=list)
-    totals: Counter[str] = field(default_factory=Counter)
-
-    @classmethod
-    def of(cls, findings: Iterable[Finding]) -> Self:
-        alarms = cls()
-        alarms.add(findings)
-        return alarms
-
-    def add(self, findings: Iterable[Finding]) -> None:
-        for finding in findings:
-            self.totals[finding.rule] += 1
-            if self.totals[finding.rule] <= MOST_ALARMS_PER_RULE:
-                self.findings.append(finding)
-
-
 class FindingHistory:
     """Call `add` with the run's findings, then `changes`, and `remember` once they are told."""
 
     def __init__(
-        self, store: Store, scope: str, scratch: sqlite3.Connection, excluded: Callable[[str], bool]
+        self,
+        store: Store,
+        reported: Reported,
+        scratch: sqlite3.Connection,
+        excluded: Callable[[str], bool],
     ) -> None:
-        """`scope` names whose history this is: the audit's, or a crawl destination's."""
         # Findings come page by page, and a gallery is slow to decode for each of its many.
         self.page_at = lru_cache(maxsize=1)(store.pages.get)
-        self._known = KnownFindings(store.db, scope)
+        self._known = reported
         self._db = scratch
         self._excluded = excluded
         self._is_partial = store.runs.coverage().pending > 0
@@ -89,7 +68,7 @@ class FindingHistory:
         self, follow: Callable[[Finding], Finding] = lambda finding: finding
     ) -> Iterator[tuple[FindingChange, Finding]]:
         """`follow` moves an earlier finding to the page and identity that its video has now."""
-        for text in self._known.all():
+        for text in self._known.findings():
             finding = decode(text, Finding)
             if finding.rule in RULES and RULES[finding.rule].severity is not Severity.NOTE:
                 self._insert(follow(finding), is_current=False)
@@ -110,7 +89,7 @@ class FindingHistory:
             SELECT json FROM compared WHERE is_current AND json NOT NULL
             UNION ALL SELECT json FROM still_open
         """
-        self._known.replace(text for (text,) in self._db.execute(query))
+        self._known.replace_findings(text for (text,) in self._db.execute(query))
 
     def _insert(self, finding: Finding, is_current: bool) -> None:
         text = None if finding.unchecked else encode(finding)
@@ -174,3 +153,7 @@ def is_alarming(change: FindingChange, finding: Finding) -> bool:
     return change is FindingChange.NEW or (
         change is FindingChange.UNCOVERED and finding.severity is Severity.ERROR
     )
+
+
+# A video that is gone for one of these has no finding, and nothing says that it was meant to go.
+VANISHED = {Reason.NOT_ON_PAGE, Reason.PAGE_DELETED, Reason.PAGE_NOT_FOUND}

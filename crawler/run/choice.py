@@ -1,0 +1,106 @@
+"""Find the crawl that an export means, and the file that a submission means."""
+
+import os
+
+from click import format_filename
+
+from crawler.config.options import Options
+from exporters.formats import FORMATS
+from exporters.publish.destination import place_names, without_settings
+from exporters.publish.remote import open_folder
+from pipelines.errors import RefusedError, RunError, UsageError
+from pipelines.model.records import MERGED, FileRecord, Setup
+from pipelines.store.state import SiteState
+
+
+def crawl_to_export(
+    state: SiteState, options: Options, records: list[FileRecord]
+) -> tuple[FileRecord | None, Setup]:
+    """Take that of `--from`, else the one that published to `-o`, else the only one.
+
+    A state with no crawl gives its last audit, which has no record.
+    """
+    crawls = state.files.crawled()
+    if options.from_:
+        if not (named := _at(crawls, options.from_, state)):
+            raise UsageError(f"No crawl has published to {options.from_}. {_choices(crawls)}")
+    else:
+        named = [each for each in crawls if each.id == records[0].id]
+        named = named or _at(crawls, options.out or ".", state)
+    # Of a folder's crawls, the sitemap's comes first.
+    found = [each for each in named if each.format in (MERGED, "sitemap")] or named or crawls
+    if any(_differ(each.crawl, found[0].crawl) for each in found):
+        raise UsageError(f"This site has been crawled with different settings. {_choices(found)}")
+    crawled = next(iter(found), None)
+    if not (setup := crawled.crawl if crawled else state.last_audit()):
+        raise RunError("The state file holds no crawl yet. Run `vidmap crawl` first.")
+    if not (named or options.force) and _may_leak(setup, records[0], options):
+        raise UsageError(
+            "The only crawl had credentials or --staging, so it may have seen what is not public."
+            f" {_choices(crawls)}"
+        )
+    if crawled and crawled.refused and not options.force:
+        raise RefusedError(
+            f"The last crawl to {_shown(crawled)} was refused, so it cannot be exported. Nothing"
+            " was replaced.\n`vidmap history` says why. Crawl again, or use --force."
+        )
+    return crawled, setup
+
+
+def file_to_submit(state: SiteState, out: str | None) -> FileRecord:
+    """Take the sitemap or feed that `-o` names. Without `-o` there must be no doubt about it."""
+    published = [each for each in state.files.all() if each.hashes]
+    found = _at(published, out or ".", state)
+    if not (found or out):
+        served = [each for each in published if each.url] or published
+        found = [each for each in served if each.crawl] or served
+    if not found:
+        where = " to that folder" if out else ""
+        raise RunError(f"Nothing has been published{where} yet. Run `vidmap crawl` first.")
+    if len(places := sorted({_shown(each) for each in found})) > 1 and not out:
+        raise UsageError(
+            f"This site is published in several places. Name one with -o: {', '.join(places)}."
+        )
+    record = max(found, key=lambda x: (x.format in (MERGED, "sitemap"), bool(x.url), x.used_at))
+    if not record.url:
+        raise RunError("No sitemap or feed was published there. Add --format sitemap.")
+    return record
+
+
+def _at(records: list[FileRecord], place: str, state: SiteState) -> list[FileRecord]:
+    """Find the files that went to a folder, or the merged file that `place` names or holds."""
+    names = set(place_names(place, state.path))
+    return [each for each in records if names.intersection([*each.out, *each.names])] or [
+        each
+        for each in records
+        if each.format == MERGED and names.intersection(map(os.path.dirname, each.names))
+    ]
+
+
+def _differ(one: Setup | None, other: Setup | None) -> bool:
+    def shape(setup: Setup | None) -> object:
+        return setup and (setup.store, without_settings(setup, {"gzip"}).settings)
+
+    return shape(one) != shape(other)
+
+
+def _may_leak(setup: Setup, record: FileRecord, options: Options) -> bool:
+    """A staging site's password guards what is going to be public. The public site's does not."""
+    if not setup.access or (record.setup and setup.access <= record.setup.access):
+        return False
+    if setup.source == "site" and setup.access != {"staging"}:
+        return True
+    folder = open_folder(options.out or ".")
+    names = (FORMATS[name].entry_name(gzip) for name in options.format for gzip in (False, True))
+    return bool(record.setup or options.merge_into) or any(map(folder.exists, names))
+
+
+def _shown(record: FileRecord) -> str:
+    return format_filename(record.out[0]) if record.out else "its folder"
+
+
+def _choices(crawls: list[FileRecord]) -> str:
+    places = {x.names[0] if x.format == MERGED else x.out[0] for x in crawls if x.names}
+    if not places:
+        return "Run `vidmap crawl`, or use --force."
+    return f"Name one with --from: {', '.join(map(format_filename, sorted(places)))}."

@@ -1,1 +1,0 @@
-"""Getting VideoObjects onto a site's pages."""
