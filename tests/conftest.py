@@ -2,6 +2,7 @@ import compileall
 import os
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -9,9 +10,11 @@ import pytest
 from hypothesis import settings
 
 from tests.support.reference import ROOT
+from tests.support.runs import Runs
 from tests.support.server import Site
 
 INSTALLED = Path(sys.executable).with_name("vidmap")
+DAY = 24 * 60 * 60
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -39,6 +42,20 @@ def site(serve):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "out"
+
+
+@pytest.fixture
+def runs(site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Runs(site)
+
+
+@pytest.fixture
+def pass_days(monkeypatch):
+    """A function that moves this process's clock."""
+    real_time, passed = time.time, [0]
+    monkeypatch.setattr(time, "time", lambda: real_time() + sum(passed) * DAY)
+    return passed.append
 
 
 class Program:

@@ -58,6 +58,25 @@ def add_videos(site, count):
     return paths
 
 
+def show(site, pages):
+    """Make these pages the whole site, with a home page that links to each."""
+    site.routes = {"/": page(links(*pages), "Home")} | pages
+
+
+def knots(numbers, **parts):
+    """A watch page for each number, by path."""
+    return {f"/w/{number}": video_page(number, **parts) for number in numbers}
+
+
+def gallery(names, title="All knots", head=""):
+    players = (
+        f'<figure><video controls src="/v/{name}.mp4" poster="/t/{name}.png" title="Knot {name}">'
+        "</video></figure>"
+        for name in names
+    )
+    return page("".join(players), title, head)
+
+
 def urlset(*urls):
     """Each URL is a text, or a text and its lastmod."""
     rows = "".join(
