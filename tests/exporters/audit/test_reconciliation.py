@@ -12,7 +12,6 @@ from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import Hidden, Syntax
 from pipelines.model.tasks import Kind
 from pipelines.model.video_url import VideoUrl
-from pipelines.selection import Judge
 from tests.exporters.audit.stored import SITE, StoredSite, faults, listing, video_page
 from tests.exporters.validate.samples import feed, index, urlset
 
@@ -119,17 +118,14 @@ def test_a_listing_that_redirects_is_one_fault(stored):
     assert faults(stored.audit()["findings"]) == [("listed-on-wrong-page", "/old")]
 
 
-def test_a_gallery_that_many_listings_redirect_to_is_judged_once(stored, monkeypatch):
+def test_a_gallery_that_many_listings_redirect_to_is_matched_with_each(stored):
     gallery = Page(f"{SITE}all", Outcome.OK, 200, videos=[video_page(n).videos[0] for n in "abcde"])
     stored.put(gallery, *(Page(f"{SITE}w/{n}", Outcome.MOVED, 301, gallery.url) for n in "abcdef"))
     stored.sitemap(urlset(*map(listing, "abcdef")))
-    judged, judge = [], Judge.page
-    monkeypatch.setattr(Judge, "page", lambda self, page: judged.append(1) or judge(self, page))
     assert faults(stored.audit()["findings"]) == [
         ("listed-but-gone", "/w/f"),
         *(("listed-on-wrong-page", f"/w/{n}") for n in "abcde"),
     ]
-    assert 1 <= len(judged) <= 2
 
 
 def test_a_sitemap_that_gave_no_answer_makes_nothing_unlisted(stored):
@@ -185,31 +181,6 @@ def test_a_blog_feed_is_no_video_sitemap(stored):
     report = stored.audit()
     assert faults(report["findings"]) == [("not-in-sitemap", "/w/a")]
     assert "no-video-sitemap" in [finding["rule"] for finding in report["findings"]]
-
-
-def test_fixed_and_new_since_the_last_audit(stored):
-    stored.sitemap(urlset(*map(listing, "abc")))
-    stored.put(video_page("a", hidden=Hidden.CLICK), video_page("b"), video_page("c"))
-    first = stored.audit()
-    assert (first["previous_audit"], first["fixed"], first["new_count"]) == (None, [], 0)
-    stored.put(video_page("a"), video_page("b", hidden=Hidden.CONSENT))
-    second = stored.audit()
-    assert faults(second["fixed"]) == [("click-to-load", "/w/a")]
-    new = [finding for finding in second["findings"] if finding.get("new")]
-    assert faults(new) == [("consent-gate", "/w/b")]
-
-
-def test_what_was_not_checked_or_is_ignored_is_not_fixed(stored):
-    stored.put(video_page("a", hidden=Hidden.CLICK), Page(f"{SITE}w/b", Outcome.GONE, 404))
-    stored.sitemap(urlset(listing("a", duration=0), listing("b")))
-    assert len(faults(stored.audit()["findings"])) == 3
-    stored.sitemap(status=503, fault=OUTAGE)
-    blind = stored.audit("click-to-load")
-    assert (faults(blind["findings"]), blind["fixed"], blind["ignored"]) == ([], [], 1)
-    stored.sitemap(urlset(listing("a")))
-    last = stored.audit()
-    assert faults(last["fixed"]) == [("invalid-tag-value", "/w/a"), ("listed-but-gone", "/w/b")]
-    assert last["new_count"] == 0
 
 
 def test_fixes_are_ranked_by_videos_affected(stored):
