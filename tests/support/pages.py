@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import struct
 import zlib
 from html import escape
@@ -33,6 +34,16 @@ def page(body="", title="A page", head=""):
     )
 
 
+def themed(html):
+    """The page within a site's template."""
+    header = (
+        '<header><p>The Rope Loft</p><nav><a href="/">Home</a> <a href="/#knots">Knots</a> '
+        '<a href="/#shop">Shop</a></nav></header>'
+    )
+    footer = "<footer><p>The Rope Loft has taught knots on the quay since 1952.</p></footer>"
+    return html.replace("<main>", f"{header}<main>").replace("</main>", f"</main>{footer}")
+
+
 def links(*hrefs):
     return "".join(f'<a href="{escape(href)}">Read on</a> ' for href in hrefs)
 
@@ -61,6 +72,16 @@ def add_videos(site, count):
 def show(site, pages):
     """Make these pages the whole site, with a home page that links to each."""
     site.routes = {"/": page(links(*pages), "Home")} | pages
+
+
+def build(folder, pages):
+    """Make a fresh build folder of these pages, in which /w/1 is w/1.html."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for path, html in pages.items():
+        file = folder / f"{path[1:]}.html"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(html)
+    return folder
 
 
 def knots(numbers, **parts):

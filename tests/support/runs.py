@@ -21,6 +21,10 @@ class Runs:
         options = {"no_check": True, "no_external": True} | options
         return self.run(vidmap.crawl, self.site.url + start, out=out, **options)
 
+    def crawl_folder(self, folder, out=None, **options):
+        usual = {"no_check": True, "no_external": True, "public_url": "https://example.com"}
+        return self.run(vidmap.crawl, folder, out=out or folder, **usual | options)
+
     def export(self, out="out", **options):
         return self.run(vidmap.export, None, out=out, **options)
 
