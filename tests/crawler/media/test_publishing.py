@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.crawler.media.videos import BLUE, GREEN, RED, Picture, halves, plain, write, write_large
-from tests.support.pages import contents, json_ld, listed, page, png, video_page
+from tests.support.pages import contents, json_ld, listed, page, png, urlset, video_page
 from tests.support.server import Answer
 
 PUBLIC = "https://example.com"
@@ -128,6 +128,19 @@ def test_an_entry_that_stands_in_for_its_page_keeps_its_frame(one, tmp_path):
     one.site["/w/a"] = Answer("", 403)
     one.crawl("--force", "--no-check")
     assert contents(one.out) == before
+
+
+@pytest.mark.parametrize("flags", [("--format", "mrss"), ("--merge-into", "out/pages.xml")])
+def test_a_frame_stays_while_any_file_lists_it(one, vidmap, flags):
+    one.show("b.mp4", attributes='poster="/t/b.png"')
+    one.site["/v/b.mp4"], one.site["/t/b.png"] = one.site.routes["/v/a.mp4"], png()
+    one.out.mkdir()
+    (one.out / "pages.xml").write_text(urlset(f"{one.site.url}/"))
+    vidmap("crawl", one.site.url, "-o", one.out, "--no-external", *flags)
+    (frame,) = one.frames()
+    for name in ("jsonl", "sitemap"):
+        vidmap("export", "-o", one.out, "--format", name, "--include", "/w/b")
+        assert one.frames() == [frame]
 
 
 def test_a_file_that_is_signed_anew_keeps_its_frame(one):

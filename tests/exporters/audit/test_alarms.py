@@ -53,8 +53,8 @@ def test_a_skipped_page_raises_no_second_alarm(site, tmp_path):
     sound = site.routes["/w/7"]
     site["/w/7"] = broken = sound.replace("/v/7.mp4", "/v/gone.mp4")
 
-    def crawl(out="a", **options):
-        where = {"out": tmp_path / out, "state": tmp_path / "state", "no_external": True}
+    def crawl(**options):
+        where = {"out": tmp_path / "out", "state": tmp_path / "state", "no_external": True}
         return dict(api.crawl(site.url, **where, **options).new.totals)
 
     once = {"media-dead": 1}
@@ -62,11 +62,23 @@ def test_a_skipped_page_raises_no_second_alarm(site, tmp_path):
     site["/w/7"] = Answer("", 403)
     assert crawl() == {}
     site["/w/7"] = broken
-    assert [crawl(), crawl("b")] == [{}, once]
+    assert crawl() == {}
     site["/w/7"] = sound
     assert crawl() == {}
     site["/w/7"] = broken
     assert crawl() == once
+
+
+def test_a_new_release_folder_raises_no_second_alarm(runs, site):
+    add_videos(site, 5)
+    del site["/v/2.mp4"]
+
+    def release(name):
+        return dict(runs.crawl(f"releases/{name}", no_check=False, fail_on="new").new.totals)
+
+    assert [release("monday"), release("tuesday")] == [{"media-dead": 1}, {}]
+    del site["/v/3.mp4"]
+    assert [release("wednesday"), release("thursday")] == [{"media-dead": 1}, {}]
 
 
 def test_a_limited_run_over_a_build_folder_forgets_nothing(tmp_path):
