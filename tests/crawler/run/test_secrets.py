@@ -1,6 +1,7 @@
 """Secrets in a start URL or a sitemap's URL are sent, and written nowhere."""
 
 import base64
+import json
 import logging
 
 import pytest
@@ -81,3 +82,26 @@ def test_a_sitemaps_secrets_go_with_sitemaps_only(runs, site, tmp_path, caplog):
 def test_a_mistyped_sitemap_is_refused_without_its_secret(runs, given):
     assert not runs.crawl(sitemap=given.format(SECRET))
     assert "neither a file nor a URL" in runs.error and SECRET not in runs.error
+
+
+def test_a_start_urls_query_is_listed_only_if_the_site_links_to_it(runs, site):
+    site["/"] = video_page("home", links("/a"))
+    site["/a"] = video_page("a")
+    assert runs.crawl(start="/?door=sesame")
+    assert "/a" in runs.listed() and not any("sesame" in loc for loc in runs.listed())
+    site["/film?part=2"] = video_page("film", links("/film?part=2"))
+    assert runs.crawl("other", start="/film?part=2") and "/film?part=2" in runs.listed("other")
+
+
+def test_the_token_of_an_oembed_endpoint_is_written_nowhere(runs, site, tmp_path, caplog):
+    add_videos(site, 2)
+    site["/w/1"] = page(f'<iframe src="{site.url}/reel/play/k9"></iframe>', "Knot 1")
+    site["/about-reel"] = json.dumps({"title": "Knot 1", "thumbnail_url": f"{site.url}/t/1.png"})
+    reel = {
+        "embeds": [r"^/reel/play/(?P<id>\w+)"],
+        "oembed": f"{site.url}/about-reel?api_key={SECRET}",
+    }
+    assert runs.crawl(providers={"reel": reel}, no_check=False).listed_videos == 2
+    assert any(SECRET in path for path in site.paths())
+    assert runs.export("copy").listed_videos == 2
+    assert_hidden(tmp_path, caplog)
