@@ -14,12 +14,14 @@ from lxml import etree
 
 from pipelines.errors import UsageError
 from pipelines.user_files import ZIP_DAMAGE, decoded, is_workbook, kind_of_content
-from pipelines.workbooks import LINK_MARK, as_shown
+from pipelines.workbooks import LINK_MARK, as_shown, link_of
 
 # A header may have this many title rows above it.
 FIRST_ROWS = 50
 
 _SEPARATORS = ",;\t|"
+# A URL, a path or a URL without its scheme, unless it is cut short.
+_SHOWN_ADDRESS = re.compile(r"(?:https?://|/|(?:[\w-]+\.)+[a-z]{2,}/).*(?<!…)(?<!\.\.\.)", re.I)
 
 
 class Link(str):
@@ -54,17 +56,19 @@ def regularity(rows: list[list[str]]) -> int:
 
 def tables_in(data: bytes, name: str, score: Score = regularity) -> list[Table]:
     """Give a CSV file's one table, or a workbook's visible sheets. Raises `UsageError`."""
-    if is_workbook(data):
-        return _sheets(data, name)
     if kind := kind_of_content(data):
         raise UsageError(f"{name} seems to be {kind}, not a table. Give a CSV file or a workbook.")
+    if is_workbook(data):
+        return _sheets(data, name)
     return [text_table(decoded(data, name), name, score)]
 
 
 def address_in(cell: str) -> str:
     """Give the URL that a cell means: the one that it shows, or else the one that it links to."""
-    is_label = isinstance(cell, Link) and not cell.lower().startswith(("http://", "https://", "/"))
-    return cell.target if isinstance(cell, Link) and is_label else cell
+    if isinstance(cell, Link):
+        return cell if _SHOWN_ADDRESS.fullmatch(cell) else cell.target
+    # A CSV file may hold the formula itself.
+    return (cell.startswith("=") and link_of(cell)) or cell
 
 
 def kind_of_table(rows: list[list[str]]) -> str | None:
@@ -72,8 +76,12 @@ def kind_of_table(rows: list[list[str]]) -> str | None:
     if any(sum(map(_is_figure, row)) >= 3 and any("%" in c for c in row) for row in rows):
         return "a report of clicks or visits, such as Search Console's Performance report"
     if any("last crawled" in map(str.lower, row) for row in rows):
+        if "item name" in map(str.lower, rows[0]):
+            return "one of Search Console's rich result reports"
         is_video = any("video" in cell.lower() for cell in rows[0])
         return f"Search Console's {'Video' if is_video else 'Page'} indexing report"
+    if rows and all(len(row) == 1 and _SHOWN_ADDRESS.fullmatch(row[0]) for row in rows):
+        return "a list of URLs"
     return None
 
 

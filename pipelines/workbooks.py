@@ -1,4 +1,4 @@
-"""Rewrite a workbook's percentages and link formulas as the text that they show.
+"""Rewrite a workbook's percentages, prices and links as the text that they show.
 
 The library that reads workbooks gives 0.9 for a cell that shows 90%, and only a link's label.
 """
@@ -17,9 +17,16 @@ LINK_MARK = "\ue000"
 
 _MAX_UNZIPPED_BYTES = 5 * MAX_BYTES
 _BUILT_IN_PERCENTAGES = {"9", "10"}
-_LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"', re.IGNORECASE)
-_ODS_LINK = re.compile(rb'<text:a [^<>]*?xlink:href="([^"]*)"[^<>]*>(.*?)</text:a>', re.DOTALL)
-_ODS_PERCENTAGE = re.compile(rb'office:value-type="percentage" office:value="[^"]*"')
+_PERCENTAGE = "%"
+# In a number format. Brackets hold a currency and then a locale, or a locale alone.
+_SIGN = re.compile(r"\[\$([^]-]+)|(?<!\[)[$€£¥%]")
+_LINK_FORMULA = re.compile(r'(?:of:)?=?HYPERLINK\(\s*(?:"([^"]+)"\s*[,;)])?', re.IGNORECASE)
+# No column takes this for a URL, so the label of such a link is never read as a path.
+_COMPUTED = "a link that a formula computes"
+_OFFICE, _TABLE, _TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text")
+)
+_HREF = "{http://www.w3.org/1999/xlink}href"
 _PARSER = etree.XMLParser(resolve_entities=False)
 
 
@@ -30,44 +37,70 @@ def as_shown(data: bytes, name: str) -> bytes:
         if sum(member.file_size for member in book.infolist()) > _MAX_UNZIPPED_BYTES:
             raise UsageError(f"{name} unzips to over {_MAX_UNZIPPED_BYTES >> 20} MB.")
         parts = {member: book.read(member) for member in book.namelist()}
-    percent_styles = _percent_styles(parts["xl/styles.xml"]) if "xl/styles.xml" in parts else set()
+    signs = _signs(parts["xl/styles.xml"]) if "xl/styles.xml" in parts else {}
     shown = io.BytesIO()
     with zipfile.ZipFile(shown, "w") as book:
         for member, part in parts.items():
             if member == "content.xml":
-                part = _ODS_PERCENTAGE.sub(b'office:value-type="string"', part)
-                part = _ODS_LINK.sub(rb"\2" + LINK_MARK.encode() + rb"\1", part)
+                part = _open_document(part)
             elif re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-                part = _excel_sheet(part, percent_styles)
+                part = _excel_sheet(part, signs)
             book.writestr(member, part)
     return shown.getvalue()
 
 
-def _percent_styles(styles: bytes) -> set[str]:
+def link_of(formula: str) -> str | None:
+    """Give the URL that a HYPERLINK formula links to."""
+    found = _LINK_FORMULA.match(formula)
+    return found and (found[1] or _COMPUTED)
+
+
+def _signs(styles: bytes) -> dict[str, str]:
+    """Give the percent or currency sign of each cell style that has one."""
     root = etree.fromstring(styles, _PARSER)
-    formats = _BUILT_IN_PERCENTAGES | {
-        each.get("numFmtId", "")
-        for each in root.iter("{*}numFmt")
-        # A quoted or escaped sign is only text.
-        if "%" in re.sub(r'"[^"]*"|\\.', "", each.get("formatCode", ""))
-    }
-    cell_styles = enumerate(root.iterfind("{*}cellXfs/{*}xf"))
-    return {str(number) for number, style in cell_styles if style.get("numFmtId") in formats}
+    formats = dict.fromkeys(_BUILT_IN_PERCENTAGES, _PERCENTAGE)
+    for each in root.iter("{*}numFmt"):
+        code = each.get("formatCode", "")
+        # A quoted or escaped percent sign is only text.
+        if "%" in re.sub(r'"[^"]*"|\\.', "", code):
+            formats[each.get("numFmtId", "")] = _PERCENTAGE
+        elif sign := _SIGN.search(code):
+            formats[each.get("numFmtId", "")] = f" {sign[1] or sign[0]}"
+    used = (style.get("numFmtId", "") for style in root.iterfind("{*}cellXfs/{*}xf"))
+    return {str(number): formats[each] for number, each in enumerate(used) if each in formats}
 
 
-def _excel_sheet(sheet: bytes, percent_styles: set[str]) -> bytes:
-    if not (percent_styles or b"HYPERLINK" in sheet):
+def _excel_sheet(sheet: bytes, signs: dict[str, str]) -> bytes:
+    if not (signs or b"HYPERLINK" in sheet):
         return sheet
     root = etree.fromstring(sheet, _PARSER)
     for cell in root.iter("{*}c"):
-        value = cell.find("{*}v")
+        value, sign = cell.find("{*}v"), signs.get(cell.get("s", ""))
         if value is None or cell.get("t") not in (None, "n", "str"):
             continue
-        if link := _LINK_FORMULA.match(cell.findtext("{*}f") or ""):
-            value.text = f"{value.text or link[1]}{LINK_MARK}{link[1]}"
-        elif cell.get("s") in percent_styles and cell.get("t") != "str" and value.text:
-            value.text = f"{float(value.text) * 100:.12g}%"
+        if link := link_of(cell.findtext("{*}f") or ""):
+            value.text = f"{value.text or link}{LINK_MARK}{link}"
+        elif sign and cell.get("t") != "str" and value.text:
+            value.text = f"{float(value.text) * (100 if sign == _PERCENTAGE else 1):.12g}{sign}"
         else:
             continue
         cell.set("t", "str")
+    return etree.tostring(root)
+
+
+def _open_document(content: bytes) -> bytes:
+    if not re.search(rb'"percentage"|"currency"|HYPERLINK|:href=', content):
+        return content
+    root = etree.fromstring(content, _PARSER)
+    for cell in root.iter(f"{_TABLE}table-cell"):
+        if cell.get(f"{_OFFICE}value-type") in ("percentage", "currency"):
+            cell.set(f"{_OFFICE}value-type", "string")
+            cell.attrib.pop(f"{_OFFICE}value", "")
+        anchor = cell.find("{*}p//{*}a")
+        formula = cell.get(f"{_TABLE}formula", "")
+        link = link_of(formula) if anchor is None else anchor.get(_HREF)
+        if link and (paragraphs := cell.findall("{*}p")):
+            cell.attrib.pop(f"{_OFFICE}string-value", "")
+            span = etree.SubElement(paragraphs[-1], f"{_TEXT}span")
+            span.text = LINK_MARK + link
     return etree.tostring(root)

@@ -1,5 +1,7 @@
 """The error that ends a run when the site's start page or robots.txt cannot be fetched."""
 
+from urllib.request import getproxies, proxy_bypass
+
 from crawler.net.client import SITE_PATIENCE
 from pipelines.errors import RunError
 from pipelines.model.causes import Cause
@@ -29,6 +31,10 @@ class Unreachable(RunError):
         may_pass = cause in TRANSIENT or cause == 200
         usual = "Check the URL, or try again later." if may_pass else "Check the URL."
         step = _NEXT_STEPS.get(cause, usual)
+        # Without TLS, a proxy's refusal looks like the site's.
+        is_proxied = url.startswith("http:") and "http" in getproxies()
+        if cause == 403 and is_proxied and not proxy_bypass(host_of(url)):
+            step += " The answer came through http_proxy, so it may be the proxy that refuses."
         super().__init__(f"Cannot fetch {url}: met {problem}. {step}")
         self.cause = cause
 

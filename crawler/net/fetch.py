@@ -15,6 +15,7 @@ from crawler.net.session import Session
 from crawler.net.url_secrets import fetch_with_secrets
 from pipelines.model.causes import Cause
 from pipelines.model.fault import Fault
+from pipelines.model.fetch import TRANSIENT
 from pipelines.urls import absolute
 
 logger = logging.getLogger(__name__)
@@ -120,7 +121,7 @@ def _proxy_fault(error: TunnelError) -> Fault:
     answer = re.search(r"'status': (\d+), 'reason': b.(.{0,100}?).\}", str(error))
     if not answer:
         return unreachable(Cause.CONNECTION_FAILED)
-    cause = Cause.PROXY_REFUSED if int(answer[1]) < 500 else Cause.CONNECTION_FAILED
+    cause = Cause.CONNECTION_FAILED if int(answer[1]) in TRANSIENT else Cause.PROXY_REFUSED
     said = f"{answer[1]} {answer[2]}".strip()
     return Fault("page-unreachable", f"a proxy that answers {said}", cause=cause)
 

@@ -19,6 +19,13 @@ _ARCHIVES = (".mhtml", ".mht")
 _RECORDED_URL = re.compile(
     rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(\S+)"
 )
+_CANONICAL = re.compile(rb'<link rel="canonical" href="(https?://[^"]+)"')
+# Firefox records no URL, and ends the folder's name in its own language's word for files.
+_FOLDER_ENDINGS = (
+    rb"[_.-](?:files?|Dateien|fichiers|bestanden|archivos|arquivos|ficheiros|filer|tiedostot|pliki"
+    rb"|soubory|elemei|dosyalar)"
+)
+_SOURCE_VIEW = re.compile(rb'<body[^>]*(?: id="viewsource"|><div class="line-gutter-backdrop")')
 _RENDERED = (
     "so it holds what scripts had added by then, and not the server's HTML or headers. "
     "Inspect the URL itself to see what a crawl reads."
@@ -49,6 +56,10 @@ def read_saved_page(path: Path) -> SavedPage:
     kind = "a zip or a workbook" if is_zip(content) else kind_of_content(content)
     if kind not in (None, "a web page", "XML"):
         raise UsageError(f"{path} seems to be {kind}, not a web page.")
+    if b"<" not in content:
+        raise UsageError(f"{path} holds no HTML.")
+    if _SOURCE_VIEW.search(content, 0, 10_000):
+        raise UsageError(f"{path} is the browser's view of a page's source. Save the page itself.")
     return _from_html(content, path)
 
 
@@ -59,18 +70,22 @@ def _from_html(content: bytes, path: Path) -> SavedPage:
         copy = path.parent / unquote(html.unescape(reference["copy"].decode(errors="replace")))
         is_beside = copy.resolve().is_relative_to(path.parent.resolve()) and copy.is_file()
         is_page = is_beside and copy.suffix.lower() in (".html", ".htm")
-        url = _recorded_url(copy.read_bytes()) if is_page else None
+        framed = copy.read_bytes() if is_page else b""
+        canonical = _CANONICAL.search(framed)
+        url = _recorded_url(framed) or (canonical and canonical[1].decode(errors="replace"))
         return f'="{html.escape(url or "")}"'.encode()
 
     url = _recorded_url(content)
     # The folder's name ends in the browser's word for files.
     stems = b"|".join(re.escape(each) for each in _spellings(path.stem))
     folder = rb"(?:\./[^\"/]+_files|(?:\./)?(?:%s)[_-][^\"/]+)" % stems if url else b""
-    folder = folder or rb"(?:\./)?(?:%s)_files" % stems
+    folder = folder or rb"(?:\./)?(?:%s)%s" % (stems, _FOLDER_ENDINGS)
     restored, copies = re.subn(rb'="(?P<copy>%s/[^"]+)"' % folder, original, content)
     if not (url or copies):
         return SavedPage(content)
-    lost = "The addresses of the posters and files that it copied are lost. " * bool(copies)
+    has_copies = copies or b"Page saved with SingleFile" in content[:10_000]
+    lost = "The addresses of the posters, files and players that it copied may be lost. "
+    lost *= bool(has_copies)
     return SavedPage(restored, url=url, caveat=f"{lost}A browser saved this page, {_RENDERED}")
 
 

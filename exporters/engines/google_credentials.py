@@ -11,6 +11,15 @@ from pipelines.errors import RunError
 
 _VARIABLE = "GOOGLE_APPLICATION_CREDENTIALS"
 _NEW_KEY = "In Google Cloud's console, open the service account, and add a JSON key under Keys."
+# By how the file starts.
+_NOT_JSON = {
+    "-----BEGIN": "a private key alone, without its account",
+    "AIza": "an API key, which Search Console does not take",
+    "ewog": "in base64, and must be decoded first",
+    "{\\rtf": "rich text",
+    "<": "a web page",
+    "": "not JSON",
+}
 
 
 class SearchConsoleError(RunError):
@@ -24,15 +33,18 @@ class SearchConsoleError(RunError):
 def load_credentials(scope: str) -> Any:
     """Use the key file that the variable names, or else Google's other defaults."""
     import google.auth
+    from google.oauth2.service_account import Credentials
 
     named = os.environ.get(_VARIABLE)
     key = _read_key(named) if named else None
     try:
-        if key:
-            return google.auth.load_credentials_from_dict(key, scopes=[scope])[0]
+        if key and key["type"] == "service_account":
+            return Credentials.from_service_account_info(key, scopes=[scope])
         return google.auth.default(scopes=[scope])[0]
-    except (google.auth.exceptions.GoogleAuthError, ValueError, AttributeError) as error:
+    except (google.auth.exceptions.GoogleAuthError, ValueError, AttributeError, TypeError) as error:
         # The error's own text can quote the file.
+        if key and key["type"] != "service_account":
+            raise _unusable(f"whose type is unknown, or lacks its values. {_NEW_KEY}") from error
         if key:
             raise _unusable(f"whose private key or other values are damaged. {_NEW_KEY}") from error
         raise SearchConsoleError(
@@ -51,8 +63,10 @@ def _read_key(named: str) -> dict[str, Any]:
     except OSError as error:
         raise _unusable(f"that cannot be read: {error.strerror}. Check the path.") from error
     except json.JSONDecodeError as error:
-        if not error.doc.lstrip().startswith("{"):
-            raise _unusable(f"that is {'not JSON' if error.doc else 'empty'}. {_NEW_KEY}") from None
+        start = error.doc.lstrip()
+        if not start.startswith("{") or start.startswith("{\\"):
+            kind = next(kind for mark, kind in _NOT_JSON.items() if start.startswith(mark))
+            raise _unusable(f"that is {kind if start else 'empty'}. {_NEW_KEY}") from None
         place = f"{error.msg.removesuffix(' at')} on line {error.lineno}"
         raise _unusable(f"whose JSON is broken: {place}. Use it as it was downloaded.") from None
     except ValueError:

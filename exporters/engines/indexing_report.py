@@ -15,7 +15,7 @@ from pipelines.tables import FIRST_ROWS, address_in, kind_of_table, tables_in
 from pipelines.urls import absolute, bare_host, plain_escapes
 from pipelines.urls.extensions import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, extension_of
 from pipelines.user_files import read_files
-from pipelines.values.dates import is_day_first, w3c_date
+from pipelines.values.dates import is_day_first, serial_date, w3c_date
 
 Rows = list[list[str]]
 
@@ -40,6 +40,7 @@ _VIDEO_WORD = re.compile(
 
 
 _EXPORT_HEADINGS = {"loc", "severity", "exclude", "description", "content type", "status code"}
+_EXPORT_HEADINGS |= {"include", "expires", "expiration_date", "countries", "duration"}
 _HOW_TO_EXPORT = (
     "In the Video indexing report, open one reason or the list of indexed videos, and export that."
 )
@@ -97,7 +98,8 @@ def _refuse_other_report(name: str, rows: Rows, reasons: set[str]) -> None:
     kind = kind_of_table(rows[:FIRST_ROWS])
     words = [*reasons, *(cell for row in rows[:FIRST_ROWS] for cell in row if not _url(cell))]
     names_videos = any(map(_VIDEO_WORD.search, words)) or any(
-        len(set(filter(None, map(_url, row)))) > 1 for row in rows
+        len(set(filter(None, map(_url, row)))) > 1 and any(map(_is_date_or_file, row))
+        for row in rows
     )
     is_export = any(cell.lower() in _EXPORT_HEADINGS for cell in rows[0])
     if is_export or not names_videos or (kind and "indexing" not in kind):
@@ -105,6 +107,10 @@ def _refuse_other_report(name: str, rows: Rows, reasons: set[str]) -> None:
         raise UsageError(
             f"{name} seems to be {kind}, not the Video indexing report. {_HOW_TO_EXPORT}"
         )
+
+
+def _is_date_or_file(cell: str) -> bool:
+    return any(w3c_date(cell, it) for it in (True, False)) or extension_of(cell) in VIDEO_EXTENSIONS
 
 
 def _stated_reason(rows: Rows) -> str | None:
@@ -144,19 +150,22 @@ def _videos(
         totals = [sum(bool(score(cell)) for cell in column) for column in columns]
         return columns.pop(totals.index(max(totals))) if any(totals) else [""] * len(rows)
 
+    def date_in(cell: str) -> str | None:
+        return serial_date(cell) or w3c_date(cell, day_first)
+
     own_host = site and bare_host(site)
     on_site = any(
         bare_host(url) == own_host for row in rows for url in filter(None, map(_url, row))
     )
     pages = take(lambda cell: _is_page(cell, own_host if on_site else None))
     videos = take(lambda cell: _url(cell) and extension_of(cell) not in IMAGE_EXTENSIONS)
-    dates = take(lambda cell: w3c_date(cell, day_first))
+    dates = take(date_in)
     # Any other column of words holds the user's own notes.
     known = {rule.search_console for rule in RULES.values() if rule.search_console}
     reasons = take(lambda cell: cell in known or _REASON_LABEL.fullmatch(cell))
     for page, video, crawled, said in zip(pages, videos, dates, reasons, strict=True):
         if page_url := _url(page):
-            day = found[:10] if (found := w3c_date(crawled, day_first)) else None
+            day = found[:10] if (found := date_in(crawled)) else None
             reason = status or (None if _NO_WORDS.fullmatch(said) else said)
             indexed = bool(_INDEXED.fullmatch(reason)) if reason else None
             yield ReportedVideo(page_url, _url(video), day, None if indexed else reason, indexed)

@@ -10,15 +10,18 @@ from exporters.xmlio.reading import NotASitemap, SitemapError
 from pipelines.errors import UsageError
 from pipelines.tables import FIRST_ROWS, Table, address_in, tables_in, text_table
 from pipelines.urls.extensions import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, extension_of
-from pipelines.user_files import decoded, files_in, is_workbook, kind_of_content
+from pipelines.user_files import decoded, is_workbook, kind_of_content
 
 _URL = re.compile(r"https?://", re.I)
 # A path, or a URL without its scheme.
-_PARTIAL_URL = re.compile(r"/(?![/*])\S*|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/\S*", re.I)
+_PARTIAL_URL = re.compile(
+    r"/(?![/*])\S*|(?:(?:[\w-]+\.)+[a-z]{2,}|\d+(?:\.\d+){3}|localhost)(?::\d+)?/\S*", re.I
+)
 _PAGE_HEADING = re.compile(
     r"(?:(?:page|full|top|landing|post) )?(?:url|address|loc|page|path|permalink)s?", re.I
 )
 _LIKE_PAGE_HEADING = re.compile(r"\b(?:page|permalink|link|path)", re.I)
+_OTHER_HEADING = re.compile(r"(?:video|embed|player|image|thumb|poster)\w*[ _-](?!page)", re.I)
 _LINE = re.compile(r"[^\r\n]+")
 _FILES = {*IMAGE_EXTENSIONS, *VIDEO_EXTENSIONS}
 _START = 2**16
@@ -38,18 +41,17 @@ def read_urls(content: io.BufferedReader, name: str) -> Iterator[str]:
 
 
 def _urls(content: io.BufferedReader, name: str) -> Iterator[str]:
-    for file in files_in(content.read(), "the file"):
-        if kind := kind_of_content(file.data):
-            raise NotASitemap(f"{file.name} seems to be {kind}, not a sitemap or a list of URLs")
-        if is_workbook(file.data):
-            tables = tables_in(file.data, file.name)
-        elif _is_table((text := decoded(file.data, file.name))[:_START], f"{name} {file.name}"):
-            tables = [text_table(text, file.name)]
-        else:
-            tables, lines = [], (line[0].strip().strip('"') for line in _LINE.finditer(text))
-            yield from filter(None, map(_address, lines))
-        for table in tables:
+    data = content.read()
+    if kind := kind_of_content(data):
+        raise NotASitemap(f"the file seems to be {kind}, not a sitemap or a list of URLs")
+    if is_workbook(data):
+        for table in tables_in(data, "the file"):
             yield from _page_column(table)
+    elif _is_table((text := decoded(data, "the file"))[:_START], name):
+        yield from _page_column(text_table(text, "the file"))
+    else:
+        lines = (line[0].strip().strip('"') for line in _LINE.finditer(text))
+        yield from filter(None, map(_address, lines))
 
 
 def _is_table(start: str, name: str) -> bool:
@@ -83,6 +85,7 @@ def _page_column(table: Table) -> Iterator[str]:
         return (
             bool(pages),
             any(map(_PAGE_HEADING.fullmatch, words)),
+            not any(map(_OTHER_HEADING.match, words)),
             any(map(_LIKE_PAGE_HEADING.search, words)),
             any(map(_URL.match, pages)),
             len(set(pages)),

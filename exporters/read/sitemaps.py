@@ -23,6 +23,7 @@ from exporters.read.elements import (
 )
 from exporters.read.lists import read_urls
 from exporters.xmlio.reading import (
+    GZIP_MAGIC,
     MAX_ELEMENT_BYTES,
     MAX_UNZIPPED_BYTES,
     BadNamespace,
@@ -36,12 +37,21 @@ from exporters.xmlio.reading import (
     stream_of,
 )
 from exporters.xmlio.writing import SIGNATURE
+from pipelines.errors import UsageError
 from pipelines.model.record import Record
 from pipelines.model.video import Entry
-from pipelines.user_files import is_workbook, is_zip
+from pipelines.user_files import (
+    TABLES_AND_XML,
+    UserFile,
+    files_in,
+    is_workbook,
+    is_zip,
+    kind_of_content,
+)
 
 __all__ = ["Child", "NotASitemap", "SitemapError", "read_sitemap"]
 
+_BYSTANDERS = (None, "XML", "a robots.txt")
 _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
 _FIRST_TAG = re.compile(rb"<!--.*?-->|<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)
 _DECLARATION = re.compile(rb"<\?xml\s+version")
@@ -73,6 +83,34 @@ def read_sitemap(
     of URLs with commas in them. `limit=None` lifts every size limit.
     """
     content = open_unzipped(stream, limit)
+    if not is_zip(content.peek()):
+        yield from _read_file(content, name, with_videos, limit)
+        return
+    try:
+        files = files_in(content.read(), "the file", TABLES_AND_XML)
+    except UsageError as error:
+        raise SitemapError(str(error).removesuffix(".")) from error
+    # The gzipped files share the limit, however many there are.
+    share = limit and limit // max(1, sum(file.data.startswith(GZIP_MAGIC) for file in files))
+    refused: list[tuple[UserFile, NotASitemap]] = []
+    for file in files:
+        most = share if file.data.startswith(GZIP_MAGIC) else limit
+        member = open_unzipped(io.BytesIO(file.data), most)
+        try:
+            yield from _read_file(member, file.name, with_videos, limit)
+        except NotASitemap as error:
+            refused.append((file, error))
+    for file, reason in refused:
+        # A download holds tables without URLs too, such as its chart's.
+        if len(refused) == len(files) or kind_of_content(file.data) not in _BYSTANDERS:
+            raise NotASitemap(reason.cause.replace("the file", file.name, 1))
+    if not files:
+        raise NotASitemap("it holds no sitemap and no table")
+
+
+def _read_file(
+    content: io.BufferedReader, name: str, with_videos: bool, limit: int | None
+) -> Iterator[Entry | Child]:
     encoding, bom = read_bom(content.peek())
     content.read(len(bom or b""))
     chunks = chunks_of(content)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Container
-from datetime import date, timedelta
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -23,14 +22,19 @@ from pipelines.model.video import (
 from pipelines.patterns import UrlPattern
 from pipelines.urls import absolute
 from pipelines.values import numbers, restrictions
-from pipelines.values.dates import DEADLINE_YEARS, GREGORIAN_YEARS, foreign_year, w3c_date
+from pipelines.values.dates import (
+    DEADLINE_YEARS,
+    GREGORIAN_YEARS,
+    foreign_year,
+    serial_date,
+    w3c_date,
+)
 from pipelines.values.durations import seconds
 from pipelines.values.prices import price
 from pipelines.values.text import plain
 
 _STARTS_WITH_HOST = re.compile(r"(?:[\w-]+\.)+(?:[a-z]{2,}|\d+)(?::\d+)?/|www\.", re.I)
 _RELATIONSHIP = re.compile(r"(?:(allow(?:ed)?|only)|deny|denied|block(?:ed)?|except)\b:?(.*)", re.I)
-_SPREADSHEET_EPOCH = date(1899, 12, 30)
 _PLACES = "countries, country, country codes, regions, region, territories, territory"
 _ANY_SITE = "https://example.com/"
 
@@ -57,9 +61,8 @@ def _page(text: str) -> str:
 
 
 def _date(text: str, day_first: bool | None, years: Container[int] = GREGORIAN_YEARS) -> str | None:
-    # A spreadsheet saves an unformatted date as a count of days.
-    if serial := re.fullmatch(r"([3-7]\d{4})(?:[.,]\d+)?", text):
-        return (_SPREADSHEET_EPOCH + timedelta(int(serial[1]))).isoformat()
+    if serial := serial_date(text):
+        return serial
     found = w3c_date(text, day_first, years)
     if not found and day_first is None and (either := w3c_date(text, True, years)):
         raise ValueError(f"could be {either} or {w3c_date(text, False, years)}. Write one of these")

@@ -11,6 +11,7 @@ from pipelines.urls import (
     host_of,
     parameters,
     path_of,
+    query_of,
     with_parameters,
     without_query,
     without_scheme,
@@ -22,7 +23,7 @@ from pipelines.urls.extensions import (
     extension_of,
 )
 from pipelines.urls.providers import BUILT_IN, Match, Provider, Providers, can_fill, fill
-from pipelines.urls.signatures import is_signed, signature_names, stable_url
+from pipelines.urls.signatures import is_signed, proof_names, stable_url
 
 SMOOTH_STREAMING = re.compile(r"\.isml?/manifest", re.IGNORECASE)
 
@@ -46,7 +47,14 @@ _PRESENTATION = re.compile(
 )
 _WRAPPER = re.compile(r"embedly\.com/widgets/|iframe\.ly/|if-cdn\.com/|/media/oembed\?")
 _PASTED = re.compile(r"[^?]+?/(https?:/.+)")
-_POSTER_PARAMETERS = ("poster", "posterurl", "poster_url", "stillurl")
+_POSTER_PARAMETERS = (
+    "poster",
+    "posterurl",
+    "poster_url",
+    "source[poster]",
+    "stillurl",
+    "thumbnail",
+)
 # Asked for no size, some hosts give a thumbnail of under 300 pixels.
 _OEMBED_WIDTH = 1280
 _BUILT_IN_HOSTS = {provider.name: provider.hosts for provider in BUILT_IN}
@@ -111,6 +119,15 @@ def _hosted(url: str, found: Match, site: str) -> VideoUrl:
         return VideoUrl(url, kind=UrlKind.PLAYLIST, key=f"playlist:{_key(plain_player(url))}")
     fields = found.fields | {"site": site.partition(":")[0], "url": quote(url, safe="")}
     derived = fill(provider.player, fields) if provider.player else ""
+    # A signed video plays only with its signature, whichever form of its URL has that.
+    if (
+        derived
+        and found.shape in ("pages", "loaders")
+        and is_signed(url)
+        and not is_signed(derived)
+    ):
+        signature = query_of(with_parameters(url, proof_names(url) - set(parameters(derived))))
+        derived += f"{'&' if '?' in derived else '?'}{signature}" * bool(signature)
     match found.shape:
         case "files":
             kind, listed = UrlKind.FILE, url
@@ -161,7 +178,7 @@ def _essential(url: str, provider: Provider) -> str:
         url = f"https://{without_scheme(url)}"
     if "?" not in url or provider.keep is None:
         return plain_player(url)
-    return with_parameters(url, {name.lower() for name in provider.keep} | signature_names(url))
+    return with_parameters(url, {name.lower() for name in provider.keep} | proof_names(url))
 
 
 def _oembed(provider: Provider, fields: dict[str, str], player: str) -> str | None:

@@ -83,6 +83,11 @@ def has_lone_token(url: str) -> bool:
     return bool(names) and all(map(_TOKEN.fullmatch, names))
 
 
+def proof_names(url: str) -> set[str]:
+    """The names of the parameters that a host may need to see before it plays a video."""
+    return signature_names(url) | set(filter(_TOKEN.fullmatch, parameters(url)))
+
+
 def expires_at(url: str) -> float | None:
     """When a signed URL stops working, in seconds since 1970. None if the URL does not say."""
     deadlines = []

@@ -150,3 +150,9 @@ def is_day_first(cells: Iterable[str]) -> bool | None:
     readings = ((w3c_date(cell, True), w3c_date(cell, False)) for cell in set(cells))
     orders = {bool(by_day) for by_day, by_month in readings if bool(by_day) != bool(by_month)}
     return orders.pop() if len(orders) == 1 else None
+
+
+def serial_date(cell: str) -> str | None:
+    """Read the count of days as which a spreadsheet saves an unformatted date."""
+    serial = re.fullmatch(r"([3-7]\d{4})(?:[.,]\d+)?", cell)
+    return serial and (date(1899, 12, 30) + timedelta(int(serial[1]))).isoformat()

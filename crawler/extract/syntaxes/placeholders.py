@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from crawler.extract.hints import data
+from pipelines.urls import parameters
 from pipelines.urls.providers import BUILT_IN, Placeholder, can_fill, fill
 
 # Gives the named groups of a pattern's first match anywhere in the page.
@@ -32,7 +33,7 @@ _WORDLIKE = re.compile(r"[A-Z]?[a-z]{2,12}(?:[-_]?[A-Z]?[a-z]{2,12}){0,4}(?:[-_]
 _ANY_MARK = re.compile("|".join(marks for _, marks, _ in _ROWS))
 _ID_LIKE = re.compile(r"[\s']*+(?:ref:)?[\w.-]{5,}+[\s']*+(?:[?&]|$)")
 # A name or a number, or a signed token.
-_FIELD_VALUE = re.compile(r"[\w-]{1,40}|eyJ[\w.-]{1,900}")
+_FIELD_VALUE = re.compile(r"[\w-]{1,40}|\d+\.\d+|eyJ[\w.-]{1,2000}")
 _NAMED = re.compile("|".join(row.named for row, _, _ in _ROWS if row.named))
 _BACKGROUND = re.compile("|".join(row.background for row, _, _ in _ROWS if row.background))
 
@@ -129,6 +130,10 @@ def _url(
     row: Placeholder, template: str, id_: str, settings: Mapping[str, str], search: Search
 ) -> str | None:
     fields = {"id": id_}
+    # An id may carry its token, as in `playback-id="ID?token=…"`.
+    for key in row.keys:
+        if token := parameters(settings.get(key, "")).get("token"):
+            fields["token"] = token
     for pattern in row.elsewhere:
         fields |= search(pattern)
     fields |= {

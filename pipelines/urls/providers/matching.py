@@ -60,6 +60,8 @@ def fill(template: str, fields: Mapping[str, str]) -> str:
     """Fill in a template. A last parameter or path segment that is left empty is dropped."""
     if "[" in template:
         template = _OPTIONAL.sub(lambda part: part[1] if fields.get(part[2]) else "", template)
+        # The parameter that brings the question mark may be among those left out.
+        template = template if "?" in template else template.replace("&", "?", 1)
     filled = FIELD.sub(lambda field: fields.get(field[1]) or field[2] or "", template)
     if template.endswith("}"):
         return _EMPTY_PARAMETER.sub("", filled).removesuffix("/")

@@ -239,7 +239,8 @@ BUILT_IN = (
         player="https://iframe.videodelivery.net/{id}",
         thumbnail="https://{customer|videodelivery.net}/{id}/thumbnails/thumbnail.jpg",
         white_label=True,
-        placeholder=Placeholder("[0-9a-f]{32}", "cloudflare|^stream "), words=("<stream",),
+        placeholder=Placeholder(r"[0-9a-f]{32}|eyJ[\w-]+\.[\w.-]+", "cloudflare|^stream "),
+        words=("<stream",),
     ),
     Provider(
         "bunny", ("mediadelivery.net", "video.bunnycdn.com"),
@@ -251,17 +252,20 @@ BUILT_IN = (
     Provider(
         "mux", ("mux.com",),
         embeds=(rf"^//player\.mux\.com/(?P<id>[a-z0-9]{{8,}})(?={LAST})"
-                + maybe(param("thumbnail-token", group="thumbnail_token")),),
+                + maybe(param("thumbnail-token", group="thumbnail_token")
+                        + "|" + param("thumbnail-time", r"[\d.]+", "time")),),
         files=(r"^//stream\.mux\.com/(?P<id>[a-z0-9]{8,})(?:\.m3u8|/[\w-]+\.mp4|$|\?)",),
         posters=(r"^//image\.mux\.com/(?P<id>[a-z0-9]{8,})/",),
         keep=("playback-token", "thumbnail-token"),
-        thumbnail="https://image.mux.com/{id}/thumbnail.webp[?token={thumbnail_token}]",
+        thumbnail="https://image.mux.com/{id}/thumbnail.webp[?token={thumbnail_token}][?time={time}]",
         white_label=True,
         placeholder=Placeholder(
             "[A-Za-z0-9]{8,}", "playbackid",
-            "https://player.mux.com/{id}[?playback-token={token}][&thumbnail-token={picture}]",
+            "https://player.mux.com/{id}[?playback-token={token}][&thumbnail-token={picture}]"
+            "[&thumbnail-time={time}]",
             keys=("playbackid",),
-            fields={"token": ("playbacktoken",), "picture": ("thumbnailtoken",)},
+            fields={"token": ("playbacktoken",), "picture": ("thumbnailtoken",),
+                    "time": ("thumbnailtime",)},
         ),
         words=("playback",),
     ),
