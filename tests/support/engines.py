@@ -19,7 +19,7 @@ class IndexNow:
     def __init__(self, server):
         self.endpoint = f"{server.url}/indexnow"
         self.batches = []
-        # Called with the number of batches accepted so far. May give a status to refuse with.
+        # Called with the number of batches accepted so far. May give a status or an Answer.
         self.interfere = lambda accepted: None
         server["/indexnow"] = self._receive
 
@@ -44,7 +44,7 @@ class IndexNow:
         if build_opener(ProxyHandler({})).open(sent["keyLocation"]).read().decode().strip() != key:
             return Answer(status=403)
         if status := self.interfere(len(self.batches)):
-            return Answer(status=status)
+            return status if isinstance(status, Answer) else Answer(status=status)
         self.batches.append(urls)
         return Answer(status=202)
 
@@ -65,8 +65,9 @@ class Google:
         self.properties = {}
         self.sitemaps = {}
         self.status = {"isPending": True}
-        # Page URL to clicks and impressions.
-        self.traffic = {}
+        # Page URL to clicks and impressions: in the Videos tab, as a video result in the main
+        # tab, and as any other result there.
+        self.traffic, self.main_tab_traffic, self.other_traffic = {}, {}, {}
         self.inspections = {}
         self.inspected = []
         self.daily_quota = 2000
@@ -138,17 +139,24 @@ class Google:
         known = self.sitemaps.get(feedpath) == siteUrl
         return {"path": feedpath} | self.status if known else google_error(404, "notFound")
 
-    def _query(self, siteUrl, type, dimensions, startDate, endDate, rowLimit, startRow):
-        assert (type, dimensions) == ("video", ["page"]) and startDate <= endDate
+    def _query(self, siteUrl, type, dimensions, startDate, endDate, rowLimit, startRow, **more):
+        assert dimensions == ["page"] and startDate <= endDate
+        as_video = {"dimension": "searchAppearance", "operator": "equals", "expression": "VIDEO"}
+        traffic = {"video": self.traffic, "web": self.main_tab_traffic}[type]
+        if type == "web" and more != {"dimensionFilterGroups": [{"filters": [as_video]}]}:
+            traffic = traffic | self.other_traffic
         if rowLimit > 25_000:
             return google_error(400, "invalidParameter")
         rows = [
             {"keys": [url], "clicks": clicks, "impressions": impressions}
-            for url, (clicks, impressions) in list(self.traffic.items())[startRow:][:rowLimit]
-        ]
+            for url, (clicks, impressions) in traffic.items()
+            if _is_under(siteUrl, url)
+        ][startRow:][:rowLimit]
         return {"rows": rows} if rows else {}
 
     def _inspect(self, siteUrl, inspectionUrl, languageCode):
+        if not _is_under(siteUrl, inspectionUrl):
+            return google_error(403, "forbidden")
         self._times.append(time.time())
         this_minute = sum(at > time.time() - 60 for at in self._times)
         if len(self._times) > self.daily_quota or this_minute > 600:
@@ -156,6 +164,12 @@ class Google:
         self.inspected.append(inspectionUrl)
         result = self.inspections.get(inspectionUrl, {"indexStatusResult": {"verdict": "PASS"}})
         return result if isinstance(result, Answer) else {"inspectionResult": result}
+
+
+def _is_under(property_url, url):
+    if property_url.startswith("sc-domain:"):
+        return f".{urlsplit(url).hostname}".endswith(property_url.replace("sc-domain:", "."))
+    return url.startswith(property_url)
 
 
 def google_error(status, reason):

@@ -105,7 +105,7 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in body:
             self.wfile.write(chunk)
 
-    do_POST = do_PUT = do_DELETE = do_GET
+    do_POST = do_PUT = do_DELETE = do_CONNECT = do_GET
 
     def log_message(self, *args):
         pass

@@ -162,6 +162,19 @@ def test_after_a_refusal_only_the_rest_is_sent(live, monkeypatch, status):
     assert live.submit().indexnow.sent == 5 and live.indexnow.take() == live.pages
 
 
+def test_indexnows_own_reason_is_passed_on(live):
+    live.publish()
+    for status, code, may_pass in (
+        (403, "SiteVerificationNotCompleted", True),
+        (403, "UserForbiddedToAccessSite", False),
+        (410, "Gone", False),
+    ):
+        answer = Answer(json.dumps({"errorCode": code, "message": f"It says {code}"}), status)
+        live.indexnow.interfere = lambda accepted, answer=answer: answer
+        said = live.refusal()
+        assert f"It says {code}" in said and ("Try again" in said) is may_pass
+
+
 def test_no_request_has_over_ten_thousand_urls():
     changes = protocol.page_changes({"gone": "1"}, {str(n): "1" for n in range(20_000)})
     assert [len(urls) for urls in changes.batches()] == [10_000, 10_000, 1]

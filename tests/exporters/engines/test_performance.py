@@ -1,7 +1,6 @@
 import pytest
 
 from exporters.engines import performance
-from exporters.engines.google_credentials import SearchConsoleError
 from exporters.engines.performance import fetch_search_data
 from exporters.engines.search_console import SearchConsole
 from pipelines.model.search import VideoTraffic
@@ -51,11 +50,42 @@ def age(store, seconds):
 def test_the_property_is_the_narrowest_with_full_access(google, properties, chosen):
     google.properties = properties
     console = SearchConsole(google.endpoint, read_only=True)
-    if chosen:
-        assert console.find_property(SITE) == chosen
-    else:
-        with pytest.raises(SearchConsoleError, match=ACCOUNT):
-            console.find_property(SITE)
+    assert console.property_of(SITE) == chosen
+    assert ACCOUNT in str(console.no_property(SITE))
+
+
+def test_each_property_is_asked_only_about_its_own_pages(google, store):
+    google.properties = {SITE + part: "siteOwner" for part in ("shows/", "shows/old/", "news/")}
+    seen, unseen, outside = f"{SITE}shows/old/a", f"{SITE}news/b", f"{SITE}shop/c"
+    google.traffic = {seen: (1, 10), f"{SITE}shows/d": (2, 20)}
+    pages = [*google.traffic, unseen, outside]
+    data = fetch_search_data(SITE, pages, store, google.endpoint)
+    assert data.traffic[seen] == VideoTraffic(1, 10) and google.inspected == [unseen]
+    [problem] = data.problems
+    assert outside in problem
+
+
+def test_video_results_of_both_tabs_count_and_no_others(google, fetch):
+    google.traffic = {f"{SITE}a": (1, 10)}
+    google.main_tab_traffic = {f"{SITE}a": (2, 20), f"{SITE}b": (0, 5)}
+    google.other_traffic = {f"{SITE}c": (9, 90)}
+    traffic = fetch("a", "b", "c").traffic
+    assert traffic == {f"{SITE}a": VideoTraffic(3, 30), f"{SITE}b": VideoTraffic(0, 5)}
+
+
+@pytest.mark.parametrize(("status", "may_pass"), [(400, False), (404, False), (503, True)])
+def test_only_a_refusal_that_may_pass_advises_waiting(google, fetch, status, may_pass):
+    google.failures["query"] = google_error(status, "whatever")
+    [problem] = fetch("a").problems
+    assert "Not this time" in problem and ("later" in problem) is may_pass
+
+
+def test_a_proxys_refusal_is_passed_on(google, store, serve, monkeypatch):
+    proxy = serve()
+    proxy.fallback = Answer(status=403)
+    monkeypatch.setenv("https_proxy", f"http://user:secret@{proxy.host}")
+    [problem] = fetch_search_data(SITE, [], store, "https://localhost:1").problems
+    assert "the proxy answers 403" in problem and "later" not in problem and "secret" not in problem
 
 
 def test_traffic_is_read_page_by_page_and_added_up(google, fetch):
