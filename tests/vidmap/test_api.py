@@ -146,7 +146,9 @@ def test_inspect_reads_an_mhtml_archive(vidmap):
     saved["Content-Location"] = "https://a.test/w/a"
     frame["Content-Location"] = "https://www.youtube.com/embed/abcdefghijk"
     (vidmap.folder / "page.mhtml").write_bytes(archive.as_bytes())
-    shown = json.loads(vidmap("inspect", "page.mhtml", "--json", "--no-external").stdout)
+    done = vidmap("inspect", "page.mhtml", "--json", "--no-external")
+    shown = json.loads(done.stdout)
+    assert "leaves out every script" in done.stderr and "player-without-markup" not in done.stdout
     assert [video.get("content_loc") or video["player_loc"] for video in shown["videos"]] == [
         "https://a.test/v/a.mp4",
         "https://www.youtube.com/embed/abcdefghijk",

@@ -101,3 +101,8 @@ def test_patterns(pattern, matched, unmatched):
     excluded = Exclusions([], [pattern])
     assert excluded(f"https://example.com{matched}")
     assert not excluded(f"https://example.com{unmatched}")
+
+
+def test_an_option_for_one_file_refuses_a_second(vidmap):
+    done = vidmap("export", "--state", "a.sqlite", "--state", "b.sqlite", status=2)
+    assert "takes one path, not a.sqlite and b.sqlite" in done.stderr

@@ -42,6 +42,14 @@ def test_black_and_blank_stretches_are_passed_over(tmp_path, name, codec):
     assert (still.seconds, still.video_size, still.jpeg_size) == (10, (320, 180), (320, 180))
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_metadata_that_is_not_utf8_does_no_harm(tmp_path, name):
+    data = write(tmp_path / name, [halves()] * 10)
+    assert b"Lavf" in data
+    still = decode(data.replace(b"Lavf", b"\xe9t\xe9\xff").replace(b"VideoH", b"Vid\xe9oH"))
+    assert Picture(still.jpeg).halves == (RED, BLUE)
+
+
 def test_a_video_whose_only_keyframe_is_black_still_gives_a_frame(tmp_path):
     still = decode(write(tmp_path / "a.mp4", [plain()] * 30 + [halves()] * 10, gop=250))
     assert Picture(still.jpeg).halves == (RED, BLUE)

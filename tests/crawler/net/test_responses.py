@@ -211,6 +211,19 @@ def test_each_fault_of_a_certificate_has_its_own_cause(
     assert names["127.0.0.1"] == []
 
 
+def test_an_authority_in_the_systems_store_is_trusted(vidmap, serve, tmp_path):
+    pem, root = serialization.Encoding.PEM, certificate("root")
+    key, leaf = certificate("leaf", root)
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    (tmp_path / "leaf.pem").write_bytes(secret + leaf.public_bytes(pem))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "leaf.pem")
+    add_videos(site := serve(tls=tls), 1)
+    store = [b"no certificate", root[1].public_bytes(serialization.Encoding.DER)]
+    (tmp_path / "wassima.py").write_text(f"def root_der_certificates(): return {store!r}")
+    vidmap("crawl", site.url, "--no-external", env={"PYTHONPATH": str(tmp_path)})
+
+
 def test_apaches_etag_for_a_zipped_page_is_revalidated(crawl, site):
     def apache(hit):
         if '"5e"' in (hit.headers["If-None-Match"] or "").split(", "):

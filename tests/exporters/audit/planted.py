@@ -31,6 +31,10 @@ def _canonical(url):
     return f'<link rel="canonical" href="{url}">'
 
 
+def _protected(content):
+    return lambda hit: content if hit.headers["Referer"] else Answer("No hotlinking", 403)
+
+
 def _markup(site):
     site.video("broken-json-ld", head='<script type="application/ld+json">{oops</script>')
     site.video("missing-property", uploadDate=None)
@@ -64,6 +68,7 @@ def _thumbnails(site):
         "thumbnail-unknown": Answer("", 403),
         "thumbnail-blocked": png(),
         "thumbnail-denied": DENIED,
+        "thumbnail-needs-referer": _protected(png()),
         "thumbnail-noindex": Answer(png(), headers={"X-Robots-Tag": "noindex"}),
     }
     for name, answer in answers.items():
@@ -84,6 +89,7 @@ def _media(site):
         "media-unknown": Answer("", 403),
         "media-blocked": MP4,
         "media-denied": DENIED,
+        "media-needs-referer": _protected(MP4),
         "media-noindex": Answer(MP4, headers={"X-Robots-Tag": "noindex"}),
     }
     for name, answer in answers.items():

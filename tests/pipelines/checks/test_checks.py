@@ -29,7 +29,7 @@ def outcome(check):
 
 
 def oembed(video, status, body):
-    url = f"http://127.0.0.1:1/oembed?url={quote(video, safe='')}&format=json"
+    url = f"http://127.0.0.1:1/oembed?url={quote(video, safe='')}&format=json&maxwidth=1280"
     return read_response(Kind.OEMBED, url, FetchResult(url, status, {}, body))
 
 
@@ -105,3 +105,9 @@ def test_a_file_has_the_size_of_the_whole():
         Kind.MEDIA, URL, FetchResult(URL, 206, headers | {"content-length": "12"}, MP4)
     )
     assert check.values == Video(mime_type="video/mp4", file_size=5000)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_oembed_is_read_in_any_unicode_encoding_and_with_half_an_emoji(encoding):
+    body = '{"type": "video", "title": "Nœud \\ud83d"}'.encode(encoding)
+    assert oembed(OTHER, 200, body).values.title == "Nœud"

@@ -106,7 +106,7 @@ def test_cells_of_every_kind(load):
         ("page,title,name\n", "both mean title"),
         ("/a,Knots\n", "no header row"),
         ("", "no header row"),
-        (b"PK\x03\x04\x14\x00", "cannot be read as a workbook"),
+        (b"PK\x03\x04\x14\x00", "cannot be unzipped"),
         ("page,title\n/a,#N/A\n", "line 2: title is #N/A, a spreadsheet's error"),
         ("page,title\n#REF!,Knots\n", "page is #REF!"),
         ("page;tags\n/a;#WERT!\n", "tag is #WERT!"),
