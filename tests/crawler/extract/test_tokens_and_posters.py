@@ -16,6 +16,7 @@ MUX, STILL = (
 )
 CLOUDFLARE = f"https://customer-ab12.cloudflarestream.com/{TOKEN}/iframe"
 BUNNY = "https://iframe.mediadelivery.net/embed/12/0a1b2c3d-1111-2222-3333-444455556666"
+API_VIDEO = "https://embed.api.video/vod/viAb12Cd34Ef56Gh78Ij90Kl"
 WISTIA = "https://fast.wistia.net/embed/iframe/abc123def4"
 
 
@@ -40,6 +41,31 @@ EMBEDS = {
         iframe(f"{BUNNY}?token=0a1b&expires=2000000000&autoplay=false"),
         f"{BUNNY}?token=0a1b&expires=2000000000",
         None,
+    ),
+    "mux, with the token in the id": (
+        f'<mux-video playback-id="Ab01Cd02Ef03?token={TOKEN}"></mux-video>',
+        f"{MUX}?playback-token={TOKEN}",
+        None,
+    ),
+    "mux, with a chosen moment": (
+        '<mux-player playback-id="Ab01Cd02Ef03" thumbnail-time="7.5"></mux-player>',
+        MUX,
+        f"{STILL}?time=7.5",
+    ),
+    "cloudflare's element": (
+        f'<stream src="{TOKEN}" poster="{POSTER}" controls></stream>',
+        f"https://iframe.videodelivery.net/{TOKEN}",
+        POSTER,
+    ),
+    "bunny's watch page": (
+        iframe(f"{BUNNY.replace('embed', 'play')}?token=0a1b&expires=2000000000"),
+        f"{BUNNY}?token=0a1b&expires=2000000000",
+        None,
+    ),
+    "a lone token": (
+        iframe(f"{API_VIDEO}?token=0a1b&thumbnail={CHOSEN}"),
+        f"{API_VIDEO}?token=0a1b",
+        POSTER,
     ),
     "wistia": (iframe(f"{WISTIA}?stillUrl={CHOSEN}"), WISTIA, POSTER),
 }

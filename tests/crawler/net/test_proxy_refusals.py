@@ -23,6 +23,14 @@ def test_a_refused_tunnel_is_blamed_on_the_proxy(refusal):
     assert "a proxy that answers 407 Proxy Authentication Required" in refusal("https", 407)
 
 
+def test_a_proxy_that_has_no_tunnels_is_not_waited_for(refusal):
+    assert "a proxy that answers 501" in refusal("https", 501)
+
+
+def test_a_refusal_without_tls_may_be_the_proxys(refusal):
+    assert "may be the proxy" in refusal("http", 403)
+
+
 def test_no_proxy_may_name_a_port(crawl, site, serve):
     add_videos(site, 1)
     proxy = serve()

@@ -33,7 +33,7 @@ def test_a_complete_page_gets_its_url_and_its_player_back(tmp_path):
 def test_singlefile_records_the_url(tmp_path):
     html = f"<!DOCTYPE html> <html><!--\n Page saved with SingleFile \n url: {URL} \n-->"
     result = read_saved_page(saved(tmp_path / "a.html", html))
-    assert result.url == URL and "server's HTML" in result.caveat
+    assert result.url == URL and "posters" in result.caveat
 
 
 def test_firefoxs_copies_are_not_taken_for_urls(tmp_path):
@@ -42,7 +42,16 @@ def test_firefoxs_copies_are_not_taken_for_urls(tmp_path):
     assert b"a.mp4" not in result.html and result.caveat
 
 
+def test_a_player_that_firefox_copied_is_known_by_its_canonical(tmp_path):
+    copy = page(head=f'<link rel="canonical" href="{PLAYER}">')
+    html = page('<iframe src="Knoten-Dateien/7.htm"></iframe>')
+    saved(tmp_path, {"Knoten.htm": html, "Knoten-Dateien/7.htm": copy})
+    assert f'src="{PLAYER}"'.encode() in read_saved_page(tmp_path / "Knoten.htm").html
+
+
 WRONG_KINDS = {
+    "no HTML": "page,title\n/a,Reef knot\n",
+    "view of a page's source": '<html><body id="viewsource"><pre>&lt;video&gt;</pre>',
     "a picture": png(),
     "a zip": zipped({"a.html": page()}),
 }

@@ -43,7 +43,9 @@ OTHER_REPORTS = {
         [["Seiten", "Klicks", "Impressionen", "CTR"], [f"{SITE}a", 4, 80, 0.05]], {"D2": "0.00%"}
     ),
     "Page indexing report": f"URL,Last crawled\n{SITE}a,2026-01-05\n",
-    "overrides": f"page,video,exclude\n{SITE}a,{SITE}v.mp4,yes\n",
+    "overrides": f"page,video,expires\n{SITE}a,{SITE}v.mp4,2030-01-05\n",
+    "rich result reports": f"URL,Item name,Last crawled\n{SITE}a,A video of knots,2026-01-05\n",
+    "a list of pages": f"Old,New\n{SITE}a,{SITE}b\n",
 }
 
 
@@ -54,6 +56,6 @@ def test_another_report_is_named(tmp_path, kind):
 
 
 def test_one_clear_date_settles_its_column(tmp_path):
-    rows = f"URL;Video;Gecrawlt\n{SITE}a;;03/02/2026\n{SITE}b;;17/02/2026\n"
+    rows = f"URL;Video;Gecrawlt\n{SITE}a;;03/02/2026\n{SITE}b;;17/02/2026\n{SITE}c;;46023\n"
     videos = read_indexing_report(saved(tmp_path / "Tabelle.csv", rows), SITE)
-    assert [each.last_crawled for each in videos] == ["2026-02-03", "2026-02-17"]
+    assert [each.last_crawled for each in videos] == ["2026-02-03", "2026-02-17", "2026-01-01"]

@@ -1,5 +1,6 @@
 """Lists of pages as other tools export them."""
 
+import gzip
 import io
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from exporters.read.sitemaps import NotASitemap, read_sitemap
 from pipelines.user_files import content_of
 from tests.support.files import saved, xlsx, zipped
+from tests.support.pages import urlset
 
 A, B = "https://knots.example/a", "https://knots.example/b"
 
@@ -23,6 +25,11 @@ def read(tmp_path):
 LISTS = {
     "zip": zipped({"a.csv": f"Address,Code\n{A},200\n", "b.txt": B, "chart.csv": "Day,Hits\n1,2"}),
     "folder": {"a.txt": A.encode("utf-16"), "in/b.zip": zipped({"b.txt": B})},
+    "sitemaps in a folder": {"a.xml": urlset(A), "b.xml.gz": gzip.compress(urlset(B).encode())},
+    "a sitemap beside a list": zipped(
+        {"a.xml": urlset(A), "b.txt": B, "robots.txt": "User-agent: *"}
+    ),
+    "players first": f"Video link,Where\n{A}/embed,{A}\n{B}/embed,{B}\n",
     "links": xlsx([["Title", "Views"], ["Bowline", 3], ["Reef", 4]], links={"A2": A, "A3": B}),
     "files first": f"Poster,File,Where\n{A}.jpg,{A}.mp4,{A}\n{B}.jpg,{B}.mp4,{B}\n",
     "old encoding": f"URL;Titre\n{A};Très facile à réaliser\n{B};Été\n".encode("cp1252"),
@@ -36,10 +43,11 @@ def test_the_pages_are_found(read, case):
 
 def test_paths_and_urls_without_a_scheme_count(read):
     assert read(f"{A}\n/b\nknots.example/c\n") == ["//knots.example/c", "/b", A]
+    assert read("127.0.0.1:8000/d\n") == ["//127.0.0.1:8000/d"]
 
 
 WRONG_KINDS = {
-    "JSON": '{"pages": ["/a"]}',
+    "JSON": '[\n"https://knots.example/a",\n"/b"\n]',
     "a PDF": zipped({"a.txt": A, "export.xls": "%PDF-1.7"}),
 }
 

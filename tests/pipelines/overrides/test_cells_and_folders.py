@@ -5,12 +5,17 @@ import gzip
 import pytest
 
 from pipelines.errors import UsageError
+from pipelines.model.video import Price
 from pipelines.overrides import load_overrides
 from tests.support.files import ods, ods_cell, saved, xlsx, zipped
-from tests.support.pages import png, urlset
+from tests.support.pages import MP4, png, urlset
 
 RIGHTS, TITLES = "page,exclude\n/a,yes\n", "page;title\n/b;Reef knot\n"
 STILL = "https://cdn.knots.example/still.jpg"
+ODS_FORMULA = (
+    f'table:formula="of:=HYPERLINK(&quot;{STILL}&quot;;&quot;a.jpg&quot;)" '
+    'office:value-type="string" office:string-value="a.jpg"'
+)
 
 
 @pytest.fixture
@@ -33,8 +38,9 @@ def one_cell(heading, cell):
         [zipped({"a.csv": RIGHTS, "in/b.csv": TITLES, "__MACOSX/._a.csv": b"\0\5\x16\7"})],
         [zipped({"a.zip": zipped({"a.csv": RIGHTS}), "b.csv": TITLES.encode("utf-16")})],
         [{"a.csv": RIGHTS, "in/b.zip": zipped({"b.csv": TITLES}), "~$a.xlsx": "locked"}],
+        [{"a.csv": RIGHTS, "b.csv": TITLES, ".trash/a.csv": "page,include\n/a,yes\n"}],
     ],
-    ids=["two files", "zip", "nested zip", "folder"],
+    ids=["two files", "zip", "nested zip", "folder", "hidden folder"],
 )
 def test_every_file_counts(read, contents):
     rows = [(row.page, row.listed, row.values) for row in read(*contents)]
@@ -42,10 +48,13 @@ def test_every_file_counts(read, contents):
 
 
 WRONG_KINDS = {
+    "a video": MP4,
+    "a document": zipped({"[Content_Types].xml": "<Types/>", "word/document.xml": "<document/>"}),
+    "a list of URLs": "https://knots.example/a\n/b\n",
     "a picture": png(),
     "an archive that is not a zip": gzip.compress(RIGHTS.encode()),
     "a sitemap or a feed": urlset("https://knots.example/a"),
-    "a web page": "<table><tr><td>page<td>title",
+    "a web page": "<!-- Export --><table><tr><td>page<td>title".encode("utf-16"),
     "a report of clicks": "Page,Clicks,Impressions,CTR\n/a,12,480,2.5%\n",
 }
 
@@ -80,6 +89,26 @@ CELLS = {
         ods(one_cell("thumbnail", ods_cell(f'<text:a xlink:href="{STILL}">Open</text:a>'))),
         {"thumbnail_loc": STILL},
     ),
+    "ods formula": (
+        ods(one_cell("thumbnail", ods_cell("a.jpg", ODS_FORMULA))),
+        {"thumbnail_loc": STILL},
+    ),
+    "formula in a CSV file": (
+        f'page\tthumbnail\n/a\t=HYPERLINK("{STILL}";"still")\n',
+        {"thumbnail_loc": STILL},
+    ),
+    "label cut short": (
+        xlsx(one_cell("thumbnail", "https://cdn.kno…"), links={"B2": STILL}),
+        {"thumbnail_loc": STILL},
+    ),
+    "link within a text": (
+        ods(one_cell("title", ods_cell(f'A <text:a xlink:href="{STILL}">reef</text:a> knot'))),
+        {"title": "A reef knot"},
+    ),
+    "currency": (
+        xlsx(one_cell("price", 3.99), {"B2": "#,##0.00\\ [$€-407]"}),
+        {"price": (Price("3.99", "EUR", "purchase"),)},
+    ),
     "no expiry": ("page,expires\n/a,In perpetuity\n", {"expiration_date": None}),
 }
 
@@ -88,6 +117,12 @@ CELLS = {
 def test_a_cell_means_what_it_shows(read, case):
     content, values = CELLS[case]
     assert read(content)[0].values == values
+
+
+def test_part_of_a_computed_link_is_not_taken_for_the_whole(read):
+    formula = '=HYPERLINK("https://cdn.knots.example/"&C2,"a.jpg")'
+    with pytest.raises(UsageError, match="a link that a formula computes"):
+        read(xlsx(one_cell("thumbnail", formula), result="a.jpg"))
 
 
 def test_ratings_that_may_be_shares_are_refused(read):
