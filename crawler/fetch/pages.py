@@ -103,11 +103,16 @@ def _read_html(
     if session.options.staging:
         facts.noindex = facts.nofollow = False
     framed = [one.framed for one in found.sightings if one.framed]
-    links = scope.links(framed if facts.nofollow else found.links, found.base)
+    hrefs = framed if facts.nofollow else found.links
+    is_typed = task.url == session.start_page and "?" in task.url
+    if is_typed:
+        # Neither a fragment nor an echoed canonical shows that the site knows a typed query.
+        hrefs = [href for href in hrefs if href.strip()[:1] not in ("", "#")]
+    links = scope.links(hrefs, found.base)
     declared = facts.canonical
     if declared and (canonical := scope.page(declared)):
         facts.canonical = canonical
-        if canonical not in links:
+        if canonical not in links and not (is_typed and canonical == task.url):
             links.append(canonical)
     facts.translations = [scope.page(url) or url for url in facts.translations]
     if task.url == session.start_page:

@@ -90,13 +90,9 @@ def _lend_entries(job: Job, destination: Destination, session: Session) -> None:
 def _tied(item: PageItem, job: Job, session: Session) -> PageItem | None:
     tasks, url = job.store.tasks, item.task.url
     typed = parameters(session.target.url or "").items() & parameters(url).items()
-    if typed and item.page and item.page.outcome is Outcome.OK:
-        # The query may be a secret. The page is stored only if another page or a sitemap names it.
-        links = [
-            without_query(url),
-            *(link for link in item.links if not typed & parameters(link).items()),
-        ]
-        tasks.seed((link, None) for link in links)
+    if typed and item.page and item.page.outcome is Outcome.OK and url not in item.links:
+        # The query may be a secret, so the page is stored only once a link or a sitemap names it.
+        tasks.seed((link, None) for link in (without_query(url), *item.links))
         for feed in item.page.facts.feeds:
             tasks.add_sitemap(feed, declared=False)
         return None

@@ -258,12 +258,12 @@ class _Upgrade:
             record.snapshot = snapshot.digest
             self._state.files.save_listings(snapshot.digest, snapshot.rows())
 
-    def _results(self, setup: Setup, store: Store) -> list[Result]:
+    def _results(self, setup: Setup, store: Store, publishes: bool = True) -> list[Result]:
         options = with_crawl_settings(Options(), setup, self._state.path)[0]
         try:
-            judging = Judging(options, publishes=True)
+            judging = Judging(options, publishes)
         except UsageError:
-            judging = Judging(replace(options, overrides=()), publishes=True)
+            judging = Judging(replace(options, overrides=()), publishes)
         pages = judging.judge(store, str(store.site)).pages()
         return [result for judged in pages for result in results_of(judged)]
 
@@ -286,7 +286,9 @@ class _Upgrade:
             )
             pages = column("SELECT url FROM old_audit_pages")
         else:
-            videos = map(_as_audited, self._results(self._setup(old, "audit"), store))
+            videos = map(
+                _as_audited, self._results(self._setup(old, "audit"), store, publishes=False)
+            )
             pages, last = (
                 list(store.pages.answered()),
                 {"has_seen_all": not store.tasks.pending(PAGES)},

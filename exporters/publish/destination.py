@@ -141,7 +141,7 @@ class Destination:
             record.hashes = {file.name: hash_of(file.content()) for file in files.files}
             record.tallies = [*self.tallies(), tally] if record is self.record else []
             if plan.force:
-                record.tallies, record.forced_at = [], tally.at
+                record.tallies, record.forced_at = [], time.time()
                 record.overruled = self.baseline.listings.digest
             self._save(record)
         if run.command == "crawl" and self._lender:
@@ -172,6 +172,7 @@ class Destination:
                 old and new and not changed_fields(old, new, found.fields)
                 for old, new in diff(recorded.listings, found.listings)
             ):
+                recorded.is_foreign = found.is_foreign and not record.setup
                 return recorded
         record.tallies = []
         return found

@@ -128,9 +128,16 @@ class Comparison:
             self._weigh(old, None)
         elif new:
             _count(run, "added", _sample(new))
-            del self.vanished.get(new.loc, [])[-1:]
+            replaces = bool(self.vanished.get(new.loc)) and self.vanished[new.loc].pop()
             if self._is_first_time(new.key) and not self._old.listings.of_video(new.keys):
-                self.tally.gained += 1
+                self.tally.gained += not (replaces and self._has_new_boilerplate(new))
+
+    def _has_new_boilerplate(self, listing: Listing) -> bool:
+        """A video in another's place makes up for it only with words and a picture of its own."""
+        return any(
+            _has_spread(*(side.videos_with(name, listing.video) for side in (self._old, self._new)))
+            for name in _OWN_FIELDS
+        )
 
     def _is_first_time(self, key: str) -> bool:
         count = len(self._weighed)
@@ -225,6 +232,10 @@ def _hash_of(name: str, video: Video) -> int:
     return hash((name, stable_url(value) if value and name == "thumbnail_loc" else value))
 
 
+def _has_spread(videos_before: int, videos_now: int) -> bool:
+    return videos_now >= max(_MIN_SHARED, 2 * videos_before + 1)
+
+
 def _fallbacks(old: Listing, old_side: _Side, new: Listing, new_side: _Side) -> Iterator[str]:
     """Give the fields in which a value of the video's own has made way for boilerplate."""
     for name in _OWN_FIELDS:
@@ -234,5 +245,5 @@ def _fallbacks(old: Listing, old_side: _Side, new: Listing, new_side: _Side) -> 
             continue
         had, has = old_side.videos_with(name, old.video), new_side.videos_with(name, new.video)
         is_title = name == "description" and new.video.description == new.video.title
-        if has >= max(_MIN_SHARED, 2 * had + 1) or (is_title and had < _MIN_SHARED):
+        if _has_spread(had, has) or (is_title and had < _MIN_SHARED):
             yield name

@@ -82,6 +82,6 @@ class Page(Record):
     videos: list[PageVideo] = []
     # Why the latest try ended unknown, and since when tries have (Unix time).
     last_error: Fault | None = None
-    unknown_since: int | None = None
+    unknown_since: float | None = None
     # The `lastmod` that the site's own sitemap gives it.
     sitemap_lastmod: str | None = None

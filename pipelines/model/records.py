@@ -75,7 +75,7 @@ class FileRecord(Record):
 
     # The publications since the last `--force`, oldest first.
     tallies: list[Tally] = []
-    forced_at: int = 0
+    forced_at: float = 0
     # The digest of the listings that the last `--force` replaced.
     overruled: str = ""
 

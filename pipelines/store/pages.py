@@ -126,13 +126,13 @@ class Pages:
                 redirect = iif(outcome = ?5 AND ?4 IS NULL, redirect, ?4),
                 links = iif(outcome IS NULL, ?6, links)
             """,
-            (id_, encode(why), int(time.time()), redirect, Outcome.MOVED, _pack(links)),
+            (id_, encode(why), time.time(), redirect, Outcome.MOVED, _pack(links)),
         )
 
     def correct_clock(self) -> None:
         """Bring back to now any time that a wrong clock put in the future."""
         query = "UPDATE pages SET unknown_since = ?1 WHERE unknown_since > ?1"
-        self._db.execute(query, (int(time.time()),))
+        self._db.execute(query, (time.time(),))
 
     def redirect_chain(self, url: str) -> list[str]:
         """Return `url` and where its stored redirects lead, up to the limit or a repeat."""

@@ -32,7 +32,7 @@ def _flag(name: str, spec: Spec) -> click.Option:
         return click.Option([name, flag, *spec.flags], is_flag=True, default=None, help=spec.help)
     shown = default[0] if default and spec.separator else default
     known = "" if not default or "Default" in spec.help else f" Default: {shown}."
-    names_one_file = spec.type is PATH and not spec.separator
+    names_one_file = spec.type is PATH and not spec.separator and spec.metavar == "FILE"
     return click.Option(
         [name, flag, *spec.flags],
         # A list is split before its items are converted.
