@@ -16,7 +16,7 @@ from benchmarks.peers.stock_spider import StockSpider
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target
-from crawler.fetch.pages import read_page
+from crawler.fetch.page_responses import read_page
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from pipelines.dedupe import dedupe_page

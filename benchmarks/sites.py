@@ -21,7 +21,7 @@ from benchmarks.measure import (
     measure,
     medians,
 )
-from exporters.read.sitemaps import read_sitemap
+from exporters.read.any_sitemap import read_sitemap
 from pipelines.model.video import Entry
 
 PAGES = 3000

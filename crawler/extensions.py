@@ -13,7 +13,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from pipelines.model.items import PageItem
+from pipelines.model.crawl_items import PageItem
 
 # A signal, sent with `item` after a page has been saved.
 page_saved = object()

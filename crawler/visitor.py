@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from crawler.fetch.checks import Checker, is_allowed
-from crawler.fetch.pages import request_for, second_request
-from crawler.fetch.sitemaps import visit_sitemap
+from crawler.fetch.checker import Checker, is_allowed
+from crawler.fetch.page_responses import request_for, second_request
+from crawler.fetch.site_sitemaps import visit_sitemap
 from crawler.media.prober import Prober
 from crawler.net.client import Client
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
-from crawler.workers.reader import PageReader
-from pipelines.model.items import CrawlItem, PageItem, SkippedItem
+from crawler.workers.page_reader import PageReader
+from pipelines.model.crawl_items import CrawlItem, PageItem, SkippedItem
 from pipelines.model.tasks import Kind, Task
 
 if TYPE_CHECKING:

@@ -7,9 +7,8 @@ from typing import IO, Any
 from itemadapter import ItemAdapter
 from scrapy.exporters import BaseItemExporter
 
-from exporters.formats import FORMATS, Format
-from exporters.formats.items import IncompleteItem
-from exporters.formats.limits import MAX_BYTES, MAX_URLS
+from exporters.formats import FORMATS, MAX_BYTES, MAX_URLS, Format
+from exporters.formats.video_items import IncompleteItem
 from exporters.spool import EntrySpool, checked_entry
 from pipelines.urls import origin_of
 

@@ -2,7 +2,7 @@
 
 from scrapy import Field, Item
 
-from exporters.formats.tables import COLUMNS, video_record
+from exporters.formats.rows import COLUMNS, video_record
 from pipelines.model.video import Entry
 
 

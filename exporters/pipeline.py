@@ -10,7 +10,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from exporters.formats.items import IncompleteItem
+from exporters.formats.video_items import IncompleteItem
 from exporters.items import VideoItem, items_of
 from exporters.publish.export import Export
 from exporters.spool import EntrySpool, checked_entry

@@ -7,9 +7,9 @@ from operator import attrgetter
 
 import msgspec
 
-from exporters.formats.items import entry_of
+from exporters.formats.video_items import entry_of
 from pipelines.model.video import Entry
-from pipelines.store.scratch import scratch_database
+from pipelines.store.database import scratch_database
 
 logger = logging.getLogger(__name__)
 

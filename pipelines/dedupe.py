@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
 from pipelines.grouping.merge import merge
-from pipelines.model.items import PageItem
+from pipelines.model.crawl_items import PageItem
 from pipelines.urls.providers import Providers
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """The first item pipeline: turn the values that a page wrote into valid ones."""
 
-from pipelines.model.items import PageItem
-from pipelines.values.fields import fields_of
+from pipelines.model.crawl_items import PageItem
+from pipelines.values.video_object import fields_of
 
 
 class NormalisePipeline:

@@ -5,7 +5,7 @@ from typing import Protocol, Self, cast
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from pipelines.model.items import CrawlItem
+from pipelines.model.crawl_items import CrawlItem
 from pipelines.store.recorder import Recorder
 
 

@@ -9,12 +9,12 @@ from pipelines.errors import as_vidmap_errors
 
 if TYPE_CHECKING:
     from crawler.config.options import Options
-    from exporters.audit.document import AuditResult
+    from exporters.audit.audit_json import AuditResult
     from exporters.publish.report import Report
     from exporters.validate import Validation
     from pipelines.model.video import Video
-    from vidmap.commands.history import History
-    from vidmap.commands.submit import SubmitResult
+    from vidmap.commands.past_runs import History
+    from vidmap.commands.submitting import SubmitResult
 
 Location = str | PathLike[str]
 
@@ -22,7 +22,7 @@ Location = str | PathLike[str]
 @as_vidmap_errors()
 def crawl(target: Location | None = None, **options: Any) -> Report:
     """Crawl a URL, a host name or a build folder, and publish its sitemap."""
-    from vidmap.commands.crawl import run
+    from vidmap.commands.crawling import run
 
     return run(_options("crawl", target, options))
 
@@ -30,7 +30,7 @@ def crawl(target: Location | None = None, **options: Any) -> Report:
 @as_vidmap_errors()
 def audit(target: Location | None = None, **options: Any) -> AuditResult:
     """Crawl a site, write the audit's report, and return what audit.json holds."""
-    from vidmap.commands.audit import read_result, run
+    from vidmap.commands.auditing import read_result, run
 
     return read_result(run(_options("audit", target, options)).folder)
 
@@ -38,7 +38,7 @@ def audit(target: Location | None = None, **options: Any) -> AuditResult:
 @as_vidmap_errors()
 def export(target: Location | None = None, **options: Any) -> Report:
     """Publish any format from the saved state, with no crawl."""
-    from vidmap.commands.export import run
+    from vidmap.commands.exporting import run
 
     return run(_options("export", target, options))
 
@@ -46,7 +46,7 @@ def export(target: Location | None = None, **options: Any) -> Report:
 @as_vidmap_errors()
 def submit(target: Location | None = None, **options: Any) -> SubmitResult:
     """Check that the published sitemap is live, and tell the search engines."""
-    from vidmap.commands.submit import run
+    from vidmap.commands.submitting import run
 
     return run(_options("submit", target, options))
 
@@ -54,7 +54,7 @@ def submit(target: Location | None = None, **options: Any) -> SubmitResult:
 @as_vidmap_errors()
 def history(target: Location | None = None, **options: Any) -> History:
     """List the runs of the last 90 days, newest first, with no request."""
-    from vidmap.commands.history import run
+    from vidmap.commands.past_runs import run
 
     return run(_options("history", target, options))
 
@@ -62,7 +62,7 @@ def history(target: Location | None = None, **options: Any) -> History:
 @as_vidmap_errors()
 def validate(target: Location, **options: Any) -> Validation:
     """Check a sitemap, an index or an mRSS feed, in a file or at a URL."""
-    from vidmap.commands.validate import run
+    from vidmap.commands.validating import run
 
     return run(_options("validate", None, options), fspath(target))
 

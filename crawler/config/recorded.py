@@ -17,10 +17,10 @@ from typing import Any
 import msgspec
 from click import format_filename
 
+from crawler.config.load import is_local
 from crawler.config.options import SPECS, Options
-from crawler.config.seeds import is_local
 from pipelines.errors import RefusedError, UsageError
-from pipelines.model.records import FileRecord, PageSource, Setup
+from pipelines.model.file_records import FileRecord, PageSource, Setup
 from pipelines.urls import without_query
 
 # These change what a crawl sees, and so name its store of pages.

@@ -18,7 +18,7 @@ from pipelines.urls import (
     query_of,
     without_scheme,
 )
-from pipelines.urls.extensions import AUDIO_EXTENSIONS, BROWSER_FILES, IMAGE_EXTENSIONS, MANIFESTS
+from pipelines.urls.file_types import AUDIO_EXTENSIONS, BROWSER_FILES, IMAGE_EXTENSIONS, MANIFESTS
 from pipelines.urls.rewrite import Rewriter
 
 T = TypeVar("T")

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from crawler.extract.document.candidates import HOLD_CONTENT, candidates, marked_tags
-from crawler.extract.document.limits import MAX_REREADS
 from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import (
     hidden_how,
@@ -15,15 +14,15 @@ from crawler.extract.document.surroundings import (
     not_content,
     wrapped_in,
 )
-from crawler.extract.document.tree import Element, attributes_of, names_of, parse
+from crawler.extract.document.tree import MAX_REREADS, Element, attributes_of, names_of, parse
 from crawler.extract.hints import attributes as attribute_hints
 from crawler.extract.hints import layout
-from crawler.extract.page.captions import describe
-from crawler.extract.syntaxes import attributes, flight, iframes, scripts, videotag
-from crawler.extract.syntaxes.jsonld import is_json_ld
-from pipelines.model.reasons import Reason
+from crawler.extract.page.phrasing import describe
+from crawler.extract.syntaxes import flight, iframe_players, player_attributes, scripts, videotag
+from crawler.extract.syntaxes.jsonld_blocks import is_json_ld
+from pipelines.model.fault import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.model.video_url import UrlKind
+from pipelines.model.video import UrlKind
 from pipelines.urls import without_query
 
 _PASSED_OVER = frozenset({"meta", "link", "source", "track", "param", "style", "audio"})
@@ -94,8 +93,8 @@ class Walk:
         if tag == "script":
             return self._script(element)
         if tag == "input":
-            return attributes.hidden_field(self._source, element)
-        if tag == "a" and attributes.is_plain_link(self._source, element):
+            return player_attributes.hidden_field(self._source, element)
+        if tag == "a" and player_attributes.is_plain_link(self._source, element):
             return []
         text = element.text or ""
         if tag in HOLD_CONTENT and not len(element) and text:
@@ -105,27 +104,27 @@ class Walk:
             return encoded
         if videotag.is_video_tag(element):
             return self._video(element)
-        if tag in iframes.TAGS:
+        if tag in iframe_players.TAGS:
             return self._iframe(element)
-        sightings = attributes.stand_in(self._source, element) + self._in_values(element)
-        return sightings or attributes.unnamed_player(element)
+        sightings = player_attributes.stand_in(self._source, element) + self._in_values(element)
+        return sightings or player_attributes.unnamed_player(element)
 
     def _iframe(self, element: Element) -> list[Sighting]:
-        if found := iframes.embedded(self._source, element):
+        if found := iframe_players.embedded(self._source, element):
             return [found]
         named = self._in_values(element) or self._by_id(element)
         # An iframe in a script's text is mostly code for visitors to copy.
-        return named if named or self._depth else iframes.own_page(self._source, element)
+        return named if named or self._depth else iframe_players.own_page(self._source, element)
 
     def _video(self, element: Element) -> list[Sighting]:
         own = videotag.video_tag(self._source, element)
         others = [] if own.raw else self._in_values(element)
-        if url := attributes.named_by_id(self._source, element):
+        if url := player_attributes.named_by_id(self._source, element):
             own.raw["embedUrl"] = [url]
             is_playing = "contentUrl" in own.raw or own.via.endswith("blob:")
             own.hidden = own.hidden if is_playing else hidden_how(element, Hidden.SCRIPTED)
         if not own.raw and element.tag != "video":
-            others = others or attributes.stand_in(self._source, element)
+            others = others or player_attributes.stand_in(self._source, element)
         found = others if others and not own.raw else [own]
         if reason := videotag.not_a_film(self._source, element):
             for sighting in found:
@@ -133,7 +132,7 @@ class Walk:
         return found
 
     def _by_id(self, element: Element) -> list[Sighting]:
-        if not (url := attributes.named_by_id(self._source, element)):
+        if not (url := player_attributes.named_by_id(self._source, element)):
             return []
         via, hidden = f"{element.tag} id", hidden_how(element, Hidden.LAZY)
         return [Sighting(Syntax.ELEMENT, via, hidden=hidden, raw={"embedUrl": [url]})]
@@ -179,7 +178,7 @@ class Walk:
         settings = [f"{key} {value}" for key, value in attributes_of(script).items()]
         has_data = any(setting.startswith("data-") for setting in settings)
         if has_data and self._source.markers.within(" ".join(settings)):
-            return attributes.stand_in(self._source, script) or self._in_values(script)
+            return player_attributes.stand_in(self._source, script) or self._in_values(script)
         return []
 
     def _in_values(self, element: Element) -> list[Sighting]:

@@ -9,24 +9,26 @@ from urllib.parse import quote
 from w3lib.encoding import html_to_unicode
 
 from crawler.extract.document.candidates import candidates, marked_tags
-from crawler.extract.document.limits import (
+from crawler.extract.document.markers import markers_for
+from crawler.extract.document.source import Source
+from crawler.extract.document.tree import (
     MAX_JSON_DEPTH,
     MAX_LINKS,
     MAX_TAGS,
     PAST_LIMIT,
+    Element,
     LimitError,
+    parse,
     past_limit,
+    serialised,
 )
-from crawler.extract.document.markers import markers_for
-from crawler.extract.document.source import Source
-from crawler.extract.document.tree import Element, parse, serialised
 from crawler.extract.page import shells
-from crawler.extract.page.fetch_limit import FETCH_LIMIT, mark_past_limit, start_of
+from crawler.extract.page.directives import FETCH_LIMIT, mark_past_limit, start_of
 from crawler.extract.page.links import scan
 from crawler.extract.page.metadata import describe_page
 from crawler.extract.page.selected import apply_selectors, selected_videos
 from crawler.extract.sightings import sightings_in
-from crawler.extract.syntaxes.jsonld import JsonLd
+from crawler.extract.syntaxes.jsonld_blocks import JsonLd
 from pipelines.model.fault import Fault
 from pipelines.model.page import PageFacts
 from pipelines.model.sighting import Sighting

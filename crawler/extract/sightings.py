@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from crawler.extract.document.limits import MAX_SIGHTINGS, LimitError
 from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import region_of
-from crawler.extract.document.tree import Element
+from crawler.extract.document.tree import MAX_SIGHTINGS, Element, LimitError
 from crawler.extract.elements import Walk, is_bulk_data
 from crawler.extract.syntaxes import microdata
-from crawler.extract.syntaxes.jsonld import JsonLd
+from crawler.extract.syntaxes.jsonld_blocks import JsonLd
 from crawler.extract.syntaxes.opengraph import social_tags
 from crawler.extract.syntaxes.scripts import COMPONENT
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
-from pipelines.model.video_url import PLAYABLE, UrlKind
+from pipelines.model.video import PLAYABLE, UrlKind
 from pipelines.values.shapes import scalars
 
 Placed = list[tuple[Element, Sighting]]

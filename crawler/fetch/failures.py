@@ -4,9 +4,8 @@ from urllib.request import getproxies, proxy_bypass
 
 from crawler.net.client import SITE_PATIENCE
 from pipelines.errors import RunError
-from pipelines.model.causes import Cause
-from pipelines.model.fault import Fault
-from pipelines.model.fetch import TRANSIENT
+from pipelines.model.answers import TRANSIENT
+from pipelines.model.fault import Cause, Fault
 from pipelines.urls import host_of
 
 _OWN_AUTHORITY = "name your own authority in SSL_CERT_FILE."

@@ -9,8 +9,8 @@ from importlib import import_module
 import av
 from msgspec import msgpack
 
-from crawler.media.messages import LENGTH, Failure, Order, Read, Still, framed
-from crawler.media.search import find_still
+from crawler.media.decoder_messages import LENGTH, Failure, Order, Read, Still, framed
+from crawler.media.frame_search import find_still
 
 MAX_MEMORY = 2 * 2**30
 # The crawler stops a slow decoder sooner. This ends one that has outlived the crawler.

@@ -5,23 +5,20 @@ from importlib.util import find_spec
 
 import loky
 
-from crawler.fetch.checks import Checker, request_for_bytes
-from crawler.media.durations import duration_of
-from crawler.media.files import still_of_file
-from crawler.media.messages import Still
-from crawler.media.outcomes import Corrupt, NoFrame, Unread
+from crawler.fetch.checker import Checker, request_for_bytes
+from crawler.media.decoder_messages import Corrupt, NoFrame, Still, Unread
 from crawler.media.playlists import is_playlist
-from crawler.media.remote import RemoteFile
+from crawler.media.remote_file import RemoteFile
 from crawler.media.streams import Stream
+from crawler.media.video_files import duration_of, still_of_file
 from crawler.net.client import Client
 from crawler.net.session import Session
-from exporters.publish.frames import thumbnail_name
-from pipelines.checks.durations import whole_seconds
+from exporters.publish.thumbnails import thumbnail_name
+from pipelines.checks.headers import whole_seconds
 from pipelines.checks.responses import describe, is_html
-from pipelines.model.checks import Check, State
+from pipelines.model.answers import Check, FetchResult, State
+from pipelines.model.crawl_items import CheckItem, FrameItem
 from pipelines.model.fault import Fault
-from pipelines.model.fetch import FetchResult
-from pipelines.model.items import CheckItem, FrameItem
 from pipelines.model.rule_ids import RuleId
 from pipelines.model.tasks import Task, Validators
 from pipelines.model.video import Video

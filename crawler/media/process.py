@@ -16,8 +16,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import msgpack
 
-from crawler.media.messages import LENGTH, Failure, Order, Read, Still, framed
-from crawler.media.outcomes import Unread
+from crawler.media.decoder_messages import LENGTH, Failure, Order, Read, Still, Unread, framed
 
 Reader = Callable[[int, int], Awaitable[bytes]]
 

@@ -2,11 +2,21 @@
 
 from msgspec.structs import replace
 
-from crawler.media.messages import APPEALING, SHARES, Failure, Order, Problem, Still
-from crawler.media.outcomes import Corrupt, NoFrame, Unread, still_of
+from crawler.media.decoder_messages import (
+    APPEALING,
+    SHARES,
+    Corrupt,
+    Failure,
+    NoFrame,
+    Order,
+    Problem,
+    Still,
+    Unread,
+    still_of,
+)
 from crawler.media.playlists import Part, Playlist, Rendition, Segment, is_playlist, parse_playlist
 from crawler.media.process import decode
-from crawler.media.remote import MB, Get, RemoteFile
+from crawler.media.remote_file import MB, Get, RemoteFile
 
 MAX_PLAYLIST_BYTES = 4 * MB
 # A segment begins with a keyframe, so its opening is enough.

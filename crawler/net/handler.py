@@ -24,7 +24,7 @@ from crawler.net.dns import Address, Resolver
 from crawler.net.messages import unreachable
 from crawler.net.middlewares import Refused, session_of
 from crawler.net.trust import SystemTrustPolicy
-from pipelines.model.causes import Cause
+from pipelines.model.fault import Cause
 
 # For all of a response's headers together, as in Chromium.
 MAX_HEADER_BYTES = 256 * 1024

@@ -13,17 +13,16 @@ from scrapy.responsetypes import responsetypes
 from scrapy.utils.httpobj import urlparse_cached
 
 from crawler.net.dns import is_metadata, is_private
-from crawler.net.headers import content_type_in
 from crawler.net.messages import (
     MAX_PAGE_BYTES,
     OTHER_HOST,
     PRIVATE_ADDRESS,
     FetchRequest,
+    content_type_in,
     unreachable,
 )
 from crawler.net.session import Session
-from pipelines.model.causes import Cause
-from pipelines.model.fault import Fault
+from pipelines.model.fault import Cause, Fault
 from pipelines.urls import absolute, host_of
 
 # The key in `Request.meta` under which vidmap's own requests carry their `FetchRequest`.

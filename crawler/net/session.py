@@ -14,8 +14,8 @@ from crawler.config.fingerprint import extraction_fingerprint
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target
+from crawler.net.build_folder import BuildFolder
 from crawler.net.dns import Resolver
-from crawler.net.folder import BuildFolder
 from pipelines.errors import UsageError
 from pipelines.selectors import Selectors
 from pipelines.urls import absolute, host_of

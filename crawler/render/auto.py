@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from pipelines.model.page import PageFacts
-from pipelines.urls.patterns import pattern_of
+from pipelines.urls.sections import pattern_of
 
 # After this many pages in a row that gained nothing, a pattern is only sampled, ever more thinly.
 FRUITLESS_PAGES = 12

@@ -3,7 +3,7 @@
 import re
 
 from pipelines.urls import host_of, path_of
-from pipelines.urls.extensions import (
+from pipelines.urls.file_types import (
     AUDIO_EXTENSIONS,
     BROWSER_FILES,
     IMAGE_EXTENSIONS,

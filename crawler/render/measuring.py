@@ -10,7 +10,7 @@ import msgspec
 from crawler.render.rendering import NotMeasured, is_same_page
 from crawler.render.tab import LATE_CONTENT, LOADING, MOST_SCREENS, Tab
 from pipelines.model.measurements import Box, MeasuredPlayer
-from pipelines.model.video_url import PLAYABLE
+from pipelines.model.video import PLAYABLE
 from pipelines.selection.visibility import box_faults
 from pipelines.urls import absolute
 from pipelines.urls.identity import locate

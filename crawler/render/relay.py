@@ -4,7 +4,7 @@ import asyncio
 from collections import OrderedDict
 from dataclasses import replace
 
-from crawler.fetch.checks import Checker
+from crawler.fetch.checker import Checker
 from crawler.net.client import Client
 from crawler.net.messages import OTHER_HOST, FetchRequest, FetchResult
 from crawler.net.session import NOWHERE, Session

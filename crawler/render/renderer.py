@@ -5,17 +5,17 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from crawler.fetch.checks import Checker
-from crawler.fetch.pages import read_page, redirected
+from crawler.fetch.checker import Checker
+from crawler.fetch.page_responses import read_page, redirected
 from crawler.net.client import Client
 from crawler.net.messages import FetchRequest, FetchResult
 from crawler.net.session import Session
 from crawler.render.auto import RenderSign, Sampler, sign_of
-from crawler.render.reading import Reading
 from crawler.render.relay import Relay
+from crawler.render.rendered_pages import Reading
 from crawler.render.rendering import Gap, RenderFailed, Rendering, is_same_page
 from crawler.render.tabs import Tabs
-from pipelines.model.items import PageItem
+from pipelines.model.crawl_items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import GONE, Task
 from pipelines.urls import absolute

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from crawler.config.scope import Scope
-from crawler.render.streams import Streams
+from crawler.render.manifests import Streams
 from pipelines.urls import parameters, without_query
 
 

@@ -17,11 +17,10 @@ from crawler.render.measuring import VideoOnPage, measure
 from crawler.render.rendering import NotMeasured, RenderFailed, is_same_page
 from crawler.render.tabs import Tabs
 from pipelines.model.measurements import MeasuredPlayer, MeasuredTemplate, Measurements
-from pipelines.model.standing import Status, status_of
-from pipelines.model.verdicts import JudgedPage
+from pipelines.model.verdicts import JudgedPage, Status, status_of
 from pipelines.rules.access import objection_of
 from pipelines.selection.visibility import box_faults
-from pipelines.urls.patterns import section_of
+from pipelines.urls.sections import section_of
 
 # `auto` measures this many pages of each template, and more where those disagree.
 SAMPLES = 3

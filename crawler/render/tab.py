@@ -19,7 +19,7 @@ from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, RenderFailed, Rendering
 from crawler.render.traffic import Traffic
 from pipelines.errors import UsageError
-from pipelines.model.fetch import FetchResult
+from pipelines.model.answers import FetchResult
 
 T = TypeVar("T")
 

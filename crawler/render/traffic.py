@@ -18,7 +18,7 @@ from crawler.net.session import Session
 from crawler.render.blocking import is_needless, is_prefetch, is_tracker
 from crawler.render.relay import Relay
 from crawler.render.rendering import Gap, Rendering
-from pipelines.model.causes import Cause
+from pipelines.model.fault import Cause
 from pipelines.urls import absolute, host_of, without_query
 
 _MOST_REQUESTS = 500

@@ -1,25 +1,26 @@
-"""Begin a run, or resume one."""
+"""Begin a run and fill its queue, or resume one."""
 
 import hashlib
 from dataclasses import replace
 
-from crawler.net.folder import BuildFolder
-from crawler.net.session import Session
+from crawler.fetch.site_sitemaps import USUAL_SITEMAP, USUAL_VIDEO_SITEMAPS, locate_sitemap
+from crawler.net.build_folder import BuildFolder
+from crawler.net.session import AGENT, Session
 from crawler.run.job import Job, plan_of
 from crawler.run.live_sitemap import read_live_sitemap
 from crawler.run.ownership import claim_for, refuse_new_host
-from crawler.run.seeds import queue_work
 from crawler.run.start_page import StartPage
+from crawler.schedule.pruning import queue_files
 from crawler.visitor import Visitor
 from exporters.publish.destination import Destination
-from pipelines.checks.robots import robots_url
+from pipelines.checks.robots import robots_url, rules_of
 from pipelines.history.results_table import discard_results
-from pipelines.model.checks import Check
-from pipelines.model.items import PageItem
+from pipelines.model.answers import Check
+from pipelines.model.crawl_items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import Kind
 from pipelines.store.stand_ins import StandIns
-from pipelines.urls import bare_host, parameters, without_query
+from pipelines.urls import absolute, bare_host, parameters, without_query
 
 
 async def begin_run(
@@ -107,3 +108,35 @@ def _tied(item: PageItem, job: Job, session: Session) -> PageItem | None:
         tasks.add_sitemap(url, declared=False)
         item.links.append(session.scope.site)
     return item
+
+
+def queue_work(job: Job, session: Session, robots: Check) -> None:
+    """Queue the known pages, a folder's files, the sitemaps and the checks that have expired."""
+    store = job.store
+    store.pages.correct_clock()
+    store.tasks.queue_known_pages(with_links=not session.folder)
+    if session.folder:
+        queue_files(store, BuildFolder(session.folder, session.scope.site))
+    _queue_sitemaps(job, session, robots)
+    store.checks.expire_after(_life_of_checks(job))
+    store.checks.queue_expired()
+
+
+def _life_of_checks(job: Job) -> float:
+    """An audit repeats every check. So by default does a crawl that has to raise alarms."""
+    options = job.options
+    is_watching = options.fail_on == "new" and "recheck_after" not in options.sources
+    return 0 if job.command == "audit" or is_watching else options.recheck_after
+
+
+def _queue_sitemaps(job: Job, session: Session, robots: Check) -> None:
+    store, scope = job.store, session.scope
+    rules = rules_of(robots.text)
+    store.sitemaps.clear()
+    for given in job.options.sitemap:
+        store.tasks.add_sitemap(locate_sitemap(given, scope), declared=True)
+    for url in filter(None, (absolute(each, scope.site) for each in rules.sitemaps)):
+        store.tasks.add_sitemap(scope.own(url) or url, declared=True)
+    for name in (USUAL_SITEMAP, *(USUAL_VIDEO_SITEMAPS if job.command == "audit" else ())):
+        if rules.allows(scope.site + name, AGENT):
+            store.tasks.add_sitemap(scope.site + name, declared=False)

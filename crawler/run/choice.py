@@ -9,7 +9,7 @@ from exporters.formats import FORMATS
 from exporters.publish.destination import place_names, without_settings
 from exporters.publish.remote import open_folder
 from pipelines.errors import RefusedError, RunError, UsageError
-from pipelines.model.records import MERGED, FileRecord, Setup
+from pipelines.model.file_records import MERGED, FileRecord, Setup
 from pipelines.store.state import SiteState
 
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 
-from pipelines.model.items import CrawlItem
+from pipelines.model.crawl_items import CrawlItem
 from pipelines.model.tasks import PAGES, SITEMAPS, Task
 from pipelines.store import Store
 

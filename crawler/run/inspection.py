@@ -6,8 +6,8 @@ from pathlib import Path
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import Target, web_address
-from crawler.fetch.checks import is_allowed
-from crawler.fetch.pages import read_page
+from crawler.fetch.checker import is_allowed
+from crawler.fetch.page_responses import read_page
 from crawler.net.messages import FetchResult
 from crawler.net.session import NOWHERE, Session
 from crawler.run.frontier import Frontier
@@ -18,8 +18,8 @@ from crawler.visitor import Visitor
 from pipelines.checks.robots import robots_url
 from pipelines.dedupe import dedupe_page
 from pipelines.errors import RunError, UsageError
-from pipelines.model.checks import CheckRequest
-from pipelines.model.items import CrawlItem, PageItem
+from pipelines.model.answers import CheckRequest
+from pipelines.model.crawl_items import CrawlItem, PageItem
 from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import Kind, Task
 from pipelines.model.verdicts import JudgedPage

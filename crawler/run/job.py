@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from crawler.config.load import without_url_secrets
 from crawler.config.options import Options
 from crawler.config.recorded import (
     check_forget,
@@ -15,7 +16,6 @@ from crawler.config.recorded import (
     with_crawl_settings,
 )
 from crawler.config.scope import Scope
-from crawler.config.seeds import without_url_secrets
 from crawler.config.target import Target, parse_target, safe_to_show, state_folder
 from crawler.net.session import Session
 from crawler.run.choice import crawl_to_export
@@ -30,12 +30,12 @@ from exporters.publish.publisher import claim
 from pipelines.errors import RunError, UsageError
 from pipelines.history.results_table import discard_results
 from pipelines.history.snapshot import Snapshot
-from pipelines.model.records import FileRecord, Setup
+from pipelines.model.file_records import FileRecord, Setup
 from pipelines.model.results import entries_of
 from pipelines.patterns import Exclusions
 from pipelines.selection import Judge
 from pipelines.store import Store
-from pipelines.store.locks import hold
+from pipelines.store.file_locks import hold
 from pipelines.store.stand_ins import StandIns
 from pipelines.store.state import SiteState
 from pipelines.urls.providers import Providers

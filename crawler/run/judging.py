@@ -9,11 +9,11 @@ from pathlib import Path
 
 from crawler.config.fingerprint import extraction_fingerprint
 from crawler.config.options import Options
-from pipelines.overrides.load import load_overrides
+from pipelines.overrides.loading import load_overrides
 from pipelines.patterns import Exclusions
 from pipelines.rules import Ignores
 from pipelines.selection import Judge
-from pipelines.selection.policy import Policy
+from pipelines.selection.check_results import Policy
 from pipelines.selectors import Selectors
 from pipelines.store import Store
 from pipelines.urls.providers import Providers

@@ -5,24 +5,23 @@ import logging
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from crawler.fetch.sitemaps import request_for_sitemap, unmasked
+from crawler.fetch.site_sitemaps import request_for_sitemap, unmasked
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
 from crawler.visitor import Visitor
 from exporters.publish.baseline import Baseline, fields_read_from
-from exporters.publish.merge.own_entries import merged_entries
-from exporters.publish.merge.target import MergeTarget
+from exporters.publish.merge.merge_target import MergeTarget, merged_entries
 from exporters.publish.plan import Plan
 from exporters.publish.published import host_of_loc
 from exporters.publish.remote import open_folder
-from exporters.read.sitemaps import (
+from exporters.read.any_sitemap import (
     Child,
     NotASitemap,
     SitemapError,
     is_written_by_vidmap,
     read_sitemap,
 )
-from pipelines.model.causes import Cause
+from pipelines.model.fault import Cause
 from pipelines.model.tasks import MAX_REDIRECTS
 from pipelines.model.video import Entry
 from pipelines.urls import absolute, bare_host

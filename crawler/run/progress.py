@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pipelines.model.items import CrawlItem, PageItem
+from pipelines.model.crawl_items import CrawlItem, PageItem
 from pipelines.model.tasks import Kind
 
 

@@ -4,19 +4,19 @@ import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
-from crawler.net.folder import BuildFolder
+from crawler.net.build_folder import BuildFolder
 from crawler.net.session import Session
 from crawler.run.frontier import Frontier
 from crawler.run.progress import Progress
 from crawler.run.wanted_checks import WantedChecks
 from crawler.schedule.detours import settle_deletions, undo_detours
-from crawler.schedule.folder_pages import drop_fragments
 from crawler.schedule.lastmod import LastmodCheck
+from crawler.schedule.pruning import drop_fragments
 from crawler.schedule.rotation import Rotation
-from pipelines.model.items import CrawlItem
+from pipelines.model.crawl_items import CrawlItem
 from pipelines.model.tasks import PAGES, SITEMAPS
 from pipelines.store import Store
-from pipelines.store.iframes import move_framed_videos
+from pipelines.store.framing import move_framed_videos
 from pipelines.store.recorder import Recorder
 
 # The share of `--max-time` after which each stage must end.

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from crawler.config.scope import Scope
 from crawler.fetch.failures import Unreachable, robots_error
-from crawler.fetch.pages import request_for
+from crawler.fetch.page_responses import request_for
 from crawler.net.messages import NO_HTTPS, REDIRECT_LOOP
 from crawler.net.session import Session
 from crawler.visitor import Visitor
 from pipelines.errors import RunError
-from pipelines.model.causes import Cause
-from pipelines.model.checks import State
-from pipelines.model.items import PageItem
+from pipelines.model.answers import State
+from pipelines.model.crawl_items import PageItem
+from pipelines.model.fault import Cause
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import MAX_REDIRECTS, PERMANENT, Kind, Task
 from pipelines.urls import host_of, origin_of, without_scheme

@@ -18,11 +18,11 @@ from crawler.fetch.url_shapes import (
     repeating_start,
     split_filters,
 )
-from pipelines.model.items import PageItem
+from pipelines.model.crawl_items import PageItem
 from pipelines.model.page import Outcome
 from pipelines.model.tasks import Task
 from pipelines.urls import without_query
-from pipelines.urls.patterns import series_of
+from pipelines.urls.sections import series_of
 
 LONGEST_BARREN_CHAIN = 500
 # A page that only repeats the one before it counts as this many in its chain.

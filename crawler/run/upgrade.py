@@ -29,10 +29,10 @@ from exporters.formats import FORMATS
 from exporters.publish.destination import for_format, without_settings
 from pipelines.errors import UsageError
 from pipelines.history.snapshot import Snapshot
-from pipelines.model.records import MERGED, FileRecord, Setup, Tally
+from pipelines.model.file_records import MERGED, FileRecord, Setup, Tally
 from pipelines.model.results import Result, results_of
-from pipelines.model.standing import ON_PURPOSE, Status
 from pipelines.model.tasks import PAGES
+from pipelines.model.verdicts import ON_PURPOSE, Status
 from pipelines.model.video import Entry
 from pipelines.rules import RULES
 from pipelines.store import Store

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from crawler.config.recorded import store_hash
 from crawler.net.session import Session
-from pipelines.model.records import PageSource
+from pipelines.model.file_records import PageSource
 from pipelines.urls import bare_host, path_and_query
 
 

@@ -1,9 +1,9 @@
 """Choose which thumbnails, files and oEmbed answers to check, and queue those checks."""
 
-from crawler.fetch.checks import is_allowed
+from crawler.fetch.checker import is_allowed
 from crawler.net.session import Session
 from exporters.publish.steady import SteadyUrls
-from pipelines.model.checks import CheckRequest
+from pipelines.model.answers import CheckRequest
 from pipelines.model.page import Page
 from pipelines.model.tasks import Kind
 from pipelines.selection import Judge
@@ -56,7 +56,7 @@ class WantedChecks:
     def _queue_listed(self) -> None:
         """Queue the URLs that only the site's sitemaps give. Only an audit keeps those files."""
         # Imported here to keep the audit's modules off a crawl's start-up.
-        from exporters.audit.entries import video_entries
+        from exporters.audit.own_sitemaps import video_entries
 
         for file in self._store.sitemaps.all():
             for entry in video_entries(self._store, file):

@@ -3,10 +3,10 @@
 from math import isqrt
 from operator import attrgetter
 
-from pipelines.grouping.iframes import iframes_of
-from pipelines.model.items import PageItem, SkippedItem
+from pipelines.grouping.framed_videos import iframes_of
+from pipelines.model.crawl_items import PageItem, SkippedItem
+from pipelines.model.fault import Reason
 from pipelines.model.page import Page
-from pipelines.model.reasons import Reason
 from pipelines.model.tasks import Dates
 from pipelines.store import Store
 from pipelines.store.lastmods import Lastmods

@@ -1,16 +1,19 @@
-"""Forget the pages and checks that nothing leads to, so that the state follows the site's size."""
+"""Forget the pages and checks that nothing leads to, on a site or in a build folder."""
 
+import re
+from contextlib import suppress
+
+from crawler.net.build_folder import BuildFolder
 from crawler.net.session import Session
 from pipelines.checks.robots import robots_url
-from pipelines.model.checks import CheckRequest
-from pipelines.model.page import Page
-from pipelines.model.reasons import Reason
-from pipelines.model.standing import ON_PURPOSE
+from pipelines.model.answers import CheckRequest
+from pipelines.model.fault import Fault, Reason
+from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import PAGES, Kind
+from pipelines.model.verdicts import ON_PURPOSE
 from pipelines.selection import Judge
 from pipelines.store import Store
-from pipelines.store.folder import FolderPages
-from pipelines.store.reach import Reach
+from pipelines.store.reach import FolderPages, Reach
 
 # If more of the known video pages than this loaded without a video, the site had a bad night.
 _MOST_EMPTIED = 0.25
@@ -18,6 +21,11 @@ _MOST_EMPTIED = 0.25
 _NOT_WORTH_A_VISIT = ON_PURPOSE - {Reason.LOCKED, Reason.EXCLUDED} | {
     *(Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.PAGE_UNKNOWN, Reason.URL_TOO_LONG),
 }
+
+# A zero byte means UTF-16, in which the tags cannot be searched for.
+_SIGN_OF_A_PAGE = re.compile(rb"<(?:!doctype|html|head|title|body)[\s>]|\0", re.IGNORECASE)
+# The first of those tags may follow a long comment.
+_START_BYTES = 64 * 1024
 
 
 def prune(store: Store, judge: Judge, session: Session, is_new_store: bool = False) -> None:
@@ -76,3 +84,41 @@ def _reach_in_folder(store: Store) -> Reach:
 
 def _is_worth_a_visit(page: Page, judge: Judge) -> bool:
     return any(each.reason not in _NOT_WORTH_A_VISIT for each in judge.selected(page).verdicts)
+
+
+def queue_files(store: Store, folder: BuildFolder) -> None:
+    """Queue the folder's pages, and mark as gone those whose files were deleted."""
+    pages = FolderPages(store.db)
+    store.tasks.seed((url, None) for url in folder.page_urls())
+    pages.unname_missing(store.runs.current)
+    for id_, url in pages.queued_unnamed():
+        # A limited run might not get to it.
+        if not folder.file_for(url):
+            store.pages.save(id_, Page(url, Outcome.GONE, 404))
+            store.tasks.unqueue(id_)
+
+
+def drop_fragments(store: Store, folder: BuildFolder) -> None:
+    """Leave out the pieces of HTML that no page links to, such as partials."""
+    pages = FolderPages(store.db)
+    fragments = [(id_, url) for id_, url in pages.possible_fragments() if _is_fragment(url, folder)]
+    # Some sites are written without any of the optional tags.
+    if not fragments or all(_is_fragment(url, folder) for url in folder.page_urls()):
+        return
+    spellings = {url: _ids_of(folder.spellings_of(url), store) for _, url in fragments}
+    linked = store.pages.linked_among(set().union(*spellings.values()))
+    for id_, url in fragments:
+        if url != folder.site and linked.isdisjoint(spellings[url]):
+            store.pages.save(id_, Page(url, Outcome.NOT_A_PAGE, 200))
+            store.runs.report(url, Fault("page-fragment", url))
+
+
+def _ids_of(urls: set[str], store: Store) -> set[int]:
+    return {id_ for url in urls if (id_ := store.tasks.find(Kind.PAGE, url))}
+
+
+def _is_fragment(url: str, folder: BuildFolder) -> bool:
+    if file := folder.file_for(url):
+        with suppress(OSError), file.open("rb") as stream:
+            return not _SIGN_OF_A_PAGE.search(stream.read(_START_BYTES))
+    return False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 
 from crawler.schedule.videos_first import VideosFirst
-from pipelines.model.items import PageItem, SkippedItem
+from pipelines.model.crawl_items import PageItem, SkippedItem
 from pipelines.model.page import Page
 from pipelines.model.tasks import Kind
 from pipelines.store import Store

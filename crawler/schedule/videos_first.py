@@ -14,7 +14,7 @@ from crawler.schedule.leads import Lead, LeadKind, Leads, Pick
 from pipelines.model.page import Page
 from pipelines.store.backlog import Backlog
 from pipelines.urls import path_and_query
-from pipelines.urls.patterns import pattern_of
+from pipelines.urls.sections import pattern_of
 
 # Of this many pages, one is the page that has waited longest and one tries a neglected lead.
 _CYCLE = 16

@@ -12,13 +12,13 @@ from twisted.python.failure import Failure
 
 from crawler.compatibility import refuse_unsupported
 from crawler.net.client import Client
-from crawler.net.fetch import Fetcher
+from crawler.net.fetcher import Fetcher
 from crawler.net.session import Session
 from exporters.items import VideoItem
 from exporters.pipeline import ExportPipeline
 from exporters.publish.export import Export
 from pipelines.errors import UsageError
-from pipelines.model.items import CrawlItem, SkippedItem
+from pipelines.model.crawl_items import CrawlItem, SkippedItem
 from pipelines.persist import Stored
 from pipelines.store.recorder import Recorder
 

@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 
 from crawler import reactor
 from crawler.config.scope import Scope
-from crawler.fetch.sitemaps import request_for_sitemap, unmasked
+from crawler.fetch.site_sitemaps import request_for_sitemap, unmasked
 from crawler.net.client import Client
-from crawler.net.fetch import Fetcher
+from crawler.net.fetcher import Fetcher
 from crawler.net.messages import NO_HTTPS, Fetch, FetchResult
 from crawler.net.session import Session
 from crawler.spiders.base import BaseSpider

@@ -9,15 +9,15 @@ from scrapy.exceptions import CloseSpider
 from crawler.compatibility import with_scrapy_settings
 from crawler.config.load import load_options
 from crawler.extensions import page_saved
-from crawler.run.crawl import Crawl
+from crawler.run.gate import SiteDown
 from crawler.run.job import open_crawl
-from crawler.run.outage import SiteDown
-from crawler.run.outcome import log_outcome
+from crawler.run.site_crawl import Crawl
+from crawler.run.wording import log_outcome
 from crawler.spiders.base import BaseSpider
 from crawler.visitor import Visitor
 from exporters.publish.export import Export
 from pipelines.errors import VidmapError
-from pipelines.model.items import CrawlItem, PageItem
+from pipelines.model.crawl_items import CrawlItem, PageItem
 
 
 class VideosSpider(BaseSpider):

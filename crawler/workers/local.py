@@ -69,7 +69,7 @@ def _set_up_worker(parent_id: int) -> None:
     # A terminal sends Ctrl-C to the workers too, but the main process must be the one to stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _end_with_parent(parent_id)
-    import crawler.workers.reading  # noqa: F401
+    import crawler.workers.pool  # noqa: F401
 
     gc.freeze()
     gc.set_threshold(20_000)

@@ -12,37 +12,36 @@ from typing import NamedTuple
 
 from click import format_filename
 
-from exporters.audit.changes import AuditChanges
-from exporters.audit.listings import PageOf, SiteSitemaps
-from exporters.audit.reconcile import MISSING_FIELD_RULES, Reconciler, SitemapMatch
-from exporters.audit.report import html_chunks
-from exporters.audit.results import AuditResults, FileOf
-from exporters.audit.search_console import SearchConsoleColumns
-from exporters.audit.summary import (
+from exporters.audit.audit_files import csv_chunks, json_chunks
+from exporters.audit.audit_json import (
     AuditSummary,
     LostVideo,
     MeasuredPages,
     SearchConsoleSummary,
     Totals,
 )
-from exporters.audit.tables import csv_chunks, json_chunks
+from exporters.audit.changes import AuditChanges
+from exporters.audit.findings_store import AuditResults, FileOf
+from exporters.audit.google_columns import SearchConsoleColumns
+from exporters.audit.own_sitemaps import PageOf, SiteSitemaps
+from exporters.audit.reconcile import MISSING_FIELD_RULES, Reconciler, SitemapMatch
+from exporters.audit.report import html_chunks
 from exporters.audit.tallies import Tallies, top_fixes
-from exporters.audit.videos import VideoRow, unchecked_players, video_row
+from exporters.audit.video_rows import VideoRow, unchecked_players, video_row
 from exporters.publish.folders import LocalFolder
 from exporters.publish.staging import File
 from pipelines.history.results_table import Results
 from pipelines.model.fault import Fault
-from pipelines.model.standing import INCOMPLETE, Status, key_of, status_of
-from pipelines.model.verdicts import JudgedPage, Verdict
+from pipelines.model.verdicts import INCOMPLETE, JudgedPage, Status, Verdict, key_of, status_of
 from pipelines.rules import Ignores, finding_of
 from pipelines.rules.catalogue import Findings
-from pipelines.rules.markup import Markup
-from pipelines.rules.site import SiteRules
+from pipelines.rules.markup_rules import Markup
+from pipelines.rules.site_rules import SiteRules
 from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.store.audits import Reported
 from pipelines.store.codec import decode
-from pipelines.store.scratch import reporting_scratch_errors, scratch_database
+from pipelines.store.database import reporting_scratch_errors, scratch_database
 
 FILES = ("audit.html", "audit.json", "audit.csv")
 _NAMED_LOST = 5

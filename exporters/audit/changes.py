@@ -1,9 +1,9 @@
 """Work out what was lost, what was fixed and what is new since the last audit."""
 
-from exporters.audit.listings import SiteSitemaps
+from exporters.audit.audit_json import Totals
+from exporters.audit.findings_store import AuditResults
 from exporters.audit.lost import VideoHistory
-from exporters.audit.results import AuditResults
-from exporters.audit.summary import Totals
+from exporters.audit.own_sitemaps import SiteSitemaps
 from pipelines.history.findings import FindingChange, FindingHistory, is_alarming
 from pipelines.history.results_table import Results
 from pipelines.model.measurements import Measurements

@@ -14,7 +14,7 @@ from pipelines.model.video import Restriction, Video
 from pipelines.urls import absolute, plain_escapes
 from pipelines.urls.identity import locate
 from pipelines.urls.providers import Providers
-from pipelines.values.text import plain
+from pipelines.values.plain_text import plain
 
 _WORD = re.compile(r"\w+")
 TITLE_BREAK = re.compile(r"\s[-|\u2013\u2014·»]\s")

@@ -7,14 +7,14 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from exporters.audit.results import AuditResults
-from exporters.audit.summary import ListingStatus, LostVideo
-from exporters.audit.videos import rests_on
+from exporters.audit.audit_json import ListingStatus, LostVideo
+from exporters.audit.findings_store import AuditResults
+from exporters.audit.video_rows import rests_on
 from pipelines.history.diff import diff
 from pipelines.history.results_table import Results
-from pipelines.model.reasons import Reason
+from pipelines.model.fault import Reason
 from pipelines.model.results import Listing
-from pipelines.model.standing import Status
+from pipelines.model.verdicts import Status
 from pipelines.model.video import Video
 from pipelines.rules import RULES, Finding
 from pipelines.store.audits import Reported

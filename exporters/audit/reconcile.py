@@ -8,23 +8,30 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from exporters.audit.audit_json import ListingStatus
 from exporters.audit.differences import PageClaims
-from exporters.audit.listings import SitemapVideo, SiteSitemaps
-from exporters.audit.summary import ListingStatus
-from exporters.publish.frames import frame_name
+from exporters.audit.own_sitemaps import SitemapVideo, SiteSitemaps
+from exporters.publish.thumbnails import frame_name
 from pipelines.history.diff import pair_on_page
 from pipelines.history.results_table import why_absent
-from pipelines.model.fault import Fault
+from pipelines.model.fault import Fault, Reason
 from pipelines.model.page import Outcome, Page
-from pipelines.model.reasons import Reason
 from pipelines.model.results import Listing
-from pipelines.model.standing import INCOMPLETE, Status, key_of, may_hide_videos, name_of, status_of
 from pipelines.model.tasks import Kind
-from pipelines.model.verdicts import JudgedPage, Verdict
+from pipelines.model.verdicts import (
+    INCOMPLETE,
+    JudgedPage,
+    Status,
+    Verdict,
+    key_of,
+    may_hide_videos,
+    name_of,
+    status_of,
+)
 from pipelines.model.video import Video
 from pipelines.rules import Finding, finding_of
 from pipelines.rules.access import BAD_THUMBNAIL
-from pipelines.rules.site import UNIQUE_FIELDS, declared_value
+from pipelines.rules.site_rules import UNIQUE_FIELDS, declared_value
 from pipelines.selection import Judge
 from pipelines.store import Store
 

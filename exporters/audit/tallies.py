@@ -4,9 +4,9 @@ import sqlite3
 from enum import StrEnum
 from typing import TypeVar
 
-from exporters.audit.results import RANKS
-from exporters.audit.summary import Funnel, ListingStatus, PatternObstacle, RuleSummary
-from pipelines.model.standing import Status
+from exporters.audit.audit_json import Funnel, ListingStatus, PatternObstacle, RuleSummary
+from exporters.audit.findings_store import RANKS
+from pipelines.model.verdicts import Status
 from pipelines.rules import RULES, Severity
 from pipelines.rules.catalogue import OBSTACLES
 

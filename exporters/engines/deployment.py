@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from exporters.publish.folders import Folder
 from exporters.publish.staging import hash_of
-from exporters.read.sitemaps import SitemapError, read_sitemap
-from exporters.xmlio.reading import chunks_of, open_unzipped
+from exporters.read.any_sitemap import SitemapError, read_sitemap
+from exporters.xmlio.xml_reading import chunks_of, open_unzipped
 from pipelines.errors import RefusedError, RunError
 from pipelines.model.video import Entry
 from pipelines.urls import absolute

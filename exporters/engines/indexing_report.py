@@ -13,7 +13,7 @@ from pipelines.errors import UsageError
 from pipelines.rules import RULES
 from pipelines.tables import FIRST_ROWS, address_in, kind_of_table, tables_in
 from pipelines.urls import absolute, bare_host, plain_escapes
-from pipelines.urls.extensions import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, extension_of
+from pipelines.urls.file_types import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, extension_of
 from pipelines.user_files import read_files
 from pipelines.values.dates import is_day_first, serial_date, w3c_date
 

@@ -8,10 +8,10 @@ import msgspec
 
 from pipelines.checks.responses import json_object
 from pipelines.errors import UsageError
-from pipelines.model.causes import Cause
-from pipelines.model.fetch import FetchResult
+from pipelines.model.answers import FetchResult
+from pipelines.model.fault import Cause
 from pipelines.urls import host_of
-from pipelines.values.text import plain
+from pipelines.values.plain_text import plain
 
 SHARED_ENDPOINT = "https://api.indexnow.org/indexnow"
 MAX_URLS = 10_000

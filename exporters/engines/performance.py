@@ -11,7 +11,7 @@ from threading import Event
 
 from exporters.engines.google_credentials import SearchConsoleError
 from exporters.engines.search_console import SearchConsole
-from pipelines.model.search import UrlInspection, VideoTraffic
+from pipelines.model.answers import UrlInspection, VideoTraffic
 from pipelines.store import Store
 from pipelines.store.engines import UrlInspections
 from pipelines.urls import absolute, path_of, plain_escapes

@@ -22,8 +22,7 @@ from exporters.engines.google_responses import (
     TrafficResponse,
 )
 from pipelines.errors import UsageError
-from pipelines.model.fetch import TRANSIENT
-from pipelines.model.search import UrlInspection, VideoTraffic
+from pipelines.model.answers import TRANSIENT, UrlInspection, VideoTraffic
 from pipelines.urls import absolute, host_of
 
 T = TypeVar("T")

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
-from exporters.formats import jsonld, mrss, sitemap, tables
-from exporters.read.sitemaps import Child, read_sitemap
+from exporters.formats import jsonld, mrss, rows, sitemap
+from exporters.read.any_sitemap import Child, read_sitemap
 from pipelines.model.video import Entry
+
+_read_xml = partial(read_sitemap, limit=None)
+MAX_URLS = 50_000
+MAX_BYTES = 52_428_800
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,6 @@ class Format:
         return f"{self.file_name}.gz" if gzip and self.urls_in else self.file_name
 
 
-_read_xml = partial(read_sitemap, limit=None)
-
 FORMATS = {
     "sitemap": Format(
         "video-sitemap.xml", sitemap.render, _read_xml, sitemap.head, sitemap.TAIL, lambda entry: 1
@@ -45,8 +47,8 @@ FORMATS = {
         mrss.TAIL,
         lambda entry: len(entry.videos),
     ),
-    "jsonl": Format("videos.jsonl", tables.render_jsonl, tables.read_jsonl),
-    "csv": Format("videos.csv", tables.render_csv, tables.read_csv, tables.csv_head),
+    "jsonl": Format("videos.jsonl", rows.render_jsonl, rows.read_jsonl),
+    "csv": Format("videos.csv", rows.render_csv, rows.read_csv, rows.csv_head),
     "jsonld": Format(
         "video-markup.json",
         jsonld.render,

@@ -6,10 +6,10 @@ from typing import IO, Any
 
 import msgspec
 
-from exporters.xmlio.reading import SitemapError
-from pipelines.model.markup import MARK
+from exporters.xmlio.xml_reading import SitemapError
+from pipelines.model.sighting import MARK
 from pipelines.model.video import FIELDS, Entry, Form, Video
-from pipelines.values.fields import fields_of
+from pipelines.values.video_object import fields_of
 
 TAIL = "\n}\n"
 SEPARATOR = ",\n"

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from exporters.formats import FORMATS
-from exporters.publish.merge.own_entries import MergedFiles
-from exporters.publish.merge.target import MergeTarget
+from exporters.publish.merge.merge_target import MergedFiles, MergeTarget
 from exporters.publish.plan import Plan
 from exporters.publish.published import PublishedFiles, is_signed_file
 from exporters.publish.remote import open_folder
 from pipelines.history.snapshot import Snapshot
-from pipelines.model.records import MERGED, FileRecord
+from pipelines.model.file_records import MERGED, FileRecord
 from pipelines.model.video import BASIC_FIELDS, FIELDS, SITEMAP_FIELDS
 from pipelines.urls.providers import Providers
 

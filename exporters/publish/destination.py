@@ -11,13 +11,13 @@ from msgspec.structs import replace
 
 from exporters.publish.baseline import Baseline, fields_held_by, is_in_place, read_baseline
 from exporters.publish.drafts import FileSet
-from exporters.publish.frames import recover_frames
 from exporters.publish.plan import Plan
 from exporters.publish.remote import local_path, without_password
 from exporters.publish.staging import hash_of
+from exporters.publish.thumbnails import recover_frames
 from pipelines.history.diff import changed_fields, diff
 from pipelines.history.snapshot import Snapshot
-from pipelines.model.records import MERGED, FileRecord, RunRecord, Setup, Tally
+from pipelines.model.file_records import MERGED, FileRecord, RunRecord, Setup, Tally
 from pipelines.model.results import entries_of
 from pipelines.store import Store
 from pipelines.store.audits import Reported

@@ -12,7 +12,6 @@ from threading import Event
 from exporters.formats import FORMATS
 from exporters.publish.destination import Destination
 from exporters.publish.folders import Folder, LocalFolder
-from exporters.publish.frames import remove_unlisted_frames
 from exporters.publish.guard import (
     declines,
     refuse_empty,
@@ -25,20 +24,21 @@ from exporters.publish.injection import MarkupExport
 from exporters.publish.publisher import NewFiles, drafted
 from exporters.publish.report import Report
 from exporters.publish.steady import SteadyUrls
+from exporters.publish.thumbnails import remove_unlisted_frames
 from pipelines.errors import RefusedError
 from pipelines.history.findings import FindingHistory, is_alarming, loss_alarm
 from pipelines.history.results_table import Results
 from pipelines.history.snapshot import Snapshot
 from pipelines.model.fault import Fault
-from pipelines.model.records import MERGED, RunRecord
+from pipelines.model.file_records import MERGED, RunRecord
 from pipelines.model.results import Listing, entries_of
 from pipelines.model.tasks import GONE
 from pipelines.model.video import Entry
 from pipelines.rules import Finding, Ignores, finding_of
-from pipelines.rules.site import SiteRules
+from pipelines.rules.site_rules import SiteRules
 from pipelines.selection import Judge
 from pipelines.store import Store
-from pipelines.store.scratch import reporting_scratch_errors, scratch_database
+from pipelines.store.database import reporting_scratch_errors, scratch_database
 from pipelines.urls.identity import keys_of
 
 

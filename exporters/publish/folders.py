@@ -12,9 +12,15 @@ from pathlib import Path
 from typing import IO
 
 from exporters.publish.staging import File, hash_of
-from exporters.xmlio.reading import GZIP_MAGIC, SitemapError, chunks_of, open_unzipped, stream_of
+from exporters.xmlio.xml_reading import (
+    GZIP_MAGIC,
+    SitemapError,
+    chunks_of,
+    open_unzipped,
+    stream_of,
+)
 from pipelines.errors import RunError
-from pipelines.store.locks import hold_folder
+from pipelines.store.file_locks import hold_folder
 
 TEMPORARY_SUFFIX = ".vidmap-tmp"
 

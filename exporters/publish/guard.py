@@ -11,8 +11,8 @@ from exporters.publish.harm import Comparison
 from exporters.publish.published import host_of_loc
 from pipelines.errors import RefusedError
 from pipelines.history.snapshot import Snapshot
-from pipelines.model.records import Tally
-from pipelines.selection.eligibility import UNKNOWN_FOR
+from pipelines.model.file_records import Tally
+from pipelines.selection.linked_pages import UNKNOWN_FOR
 from pipelines.store.runs import HISTORY, Runs
 from pipelines.values.durations import DAY
 

@@ -18,8 +18,8 @@ from pipelines.history.diff import changed_fields, diff, path_of_loc
 from pipelines.history.findings import VANISHED
 from pipelines.history.results_table import Results
 from pipelines.history.snapshot import Snapshot
-from pipelines.model.reasons import Reason
-from pipelines.model.records import EntryChange, RunRecord, Tally
+from pipelines.model.fault import Reason
+from pipelines.model.file_records import EntryChange, RunRecord, Tally
 from pipelines.model.results import Change, Listing
 from pipelines.model.verdicts import PageRole
 from pipelines.model.video import Video

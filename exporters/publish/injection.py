@@ -6,11 +6,10 @@ from itertools import filterfalse
 from pathlib import Path
 
 from exporters.formats.jsonld import dated, objects_of
-from exporters.publish.compression import CODECS, DAMAGE
 from exporters.publish.folders import Folder, LocalFolder
 from exporters.publish.page_scripts import NoPlace, with_scripts
 from exporters.publish.plan import Build, Plan
-from exporters.publish.staging import File
+from exporters.publish.staging import CODECS, DAMAGE, File
 from pipelines.errors import RunError
 from pipelines.history.results_table import Results
 from pipelines.history.snapshot import Snapshot

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from exporters.formats import FORMATS, Format
-from exporters.formats.limits import MAX_BYTES, MAX_URLS
-from pipelines.model.records import MERGED
+from exporters.formats import FORMATS, MAX_BYTES, MAX_URLS, Format
+from pipelines.model.file_records import MERGED
 
 
 class Build(Protocol):

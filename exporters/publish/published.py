@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from exporters.formats import Format
 from exporters.publish.folders import Folder
-from exporters.read.sitemaps import Child
-from exporters.xmlio.reading import SitemapError, open_unzipped
+from exporters.read.any_sitemap import Child
 from exporters.xmlio.writing import PROLOGUE
+from exporters.xmlio.xml_reading import SitemapError, open_unzipped
 from pipelines.model.video import Entry
 from pipelines.urls import absolute, bare_host, without_query
 

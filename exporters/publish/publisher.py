@@ -8,14 +8,14 @@ from posixpath import dirname
 
 from exporters.publish.drafts import Draft, FileDraft, FileSet
 from exporters.publish.folders import Folder
-from exporters.publish.frames import THUMBNAILS, frame_name, missing_frames
-from exporters.publish.merge.draft import MergeDraft
-from exporters.publish.merge.target import MergeTarget
+from exporters.publish.merge.merge_draft import MergeDraft
+from exporters.publish.merge.merge_target import MergeTarget
 from exporters.publish.plan import Plan
 from exporters.publish.remote import open_folder
 from exporters.publish.staging import File, Spool
+from exporters.publish.thumbnails import THUMBNAILS, frame_name, missing_frames
 from pipelines.model.video import Entry
-from pipelines.store.scratch import scratch_database
+from pipelines.store.database import scratch_database
 
 
 @contextmanager

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 
 from exporters.publish.folders import TEMPORARY_SUFFIX, Folder, LocalFolder
 from exporters.publish.staging import File
-from exporters.xmlio.reading import chunks_of, stream_of
+from exporters.xmlio.xml_reading import chunks_of, stream_of
 from pipelines.errors import RunError, UsageError
-from pipelines.store.locks import hold_name
+from pipelines.store.file_locks import hold_name
 
 # In these stores an upload appears whole or not at all. The value names the store's
 # option for the media type, which web clients need.

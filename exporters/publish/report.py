@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from pipelines.model.reasons import Reason
-from pipelines.model.records import EntryChange, RunRecord
+from pipelines.model.fault import Reason
+from pipelines.model.file_records import EntryChange, RunRecord
 from pipelines.rules import Finding, Severity
 from pipelines.rules.catalogue import MOST_KEPT_PER_RULE, Findings
 from pipelines.store.runs import Coverage

@@ -1,13 +1,23 @@
-"""New files, held outside the output folder until the guard has passed them."""
+"""New files, held outside the output folder until the guard has passed them, and their codecs."""
 
+import gzip
 import hashlib
 import re
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import IO
+from functools import partial
+from typing import IO, NamedTuple
 
-from exporters.xmlio.reading import CHUNK_BYTES
+import brotli
+
+from exporters.xmlio.xml_reading import CHUNK_BYTES
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 Content = Callable[[], Iterable[bytes]]
 
@@ -15,6 +25,9 @@ Content = Callable[[], Iterable[bytes]]
 # proves that vidmap wrote it.
 HASH_LENGTH = 16
 HASH_PATTERN = f"([0-9a-f]{{{HASH_LENGTH}}})"
+
+# What unpacking a damaged copy raises.
+DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, brotli.error, zstd.ZstdError)
 
 
 @dataclass(frozen=True)
@@ -76,3 +89,17 @@ class Spool:
             self._at_end = False
             self._scratch.seek(offset)
             yield self._scratch.read(min(CHUNK_BYTES, end - offset))
+
+
+class Codec(NamedTuple):
+    pack: Callable[[bytes], bytes]
+    unpack: Callable[[bytes], bytes]
+
+
+# By the suffix of the copy's name.
+CODECS = {
+    ".gz": Codec(partial(gzip.compress, mtime=0), gzip.decompress),
+    # The highest quality would take minutes for a large file.
+    ".br": Codec(partial(brotli.compress, quality=6), brotli.decompress),
+    ".zst": Codec(zstd.compress, zstd.decompress),
+}

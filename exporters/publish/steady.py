@@ -8,7 +8,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from pipelines.history.snapshot import Snapshot
-from pipelines.model.checks import CheckRequest, State
+from pipelines.model.answers import CheckRequest, State
 from pipelines.model.page import Page
 from pipelines.model.results import Listing, Result
 from pipelines.model.tasks import Kind

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
-from exporters.xmlio.reading import NotASitemap, SitemapError
+from exporters.xmlio.xml_reading import NotASitemap, SitemapError
 from pipelines.errors import UsageError
 from pipelines.tables import FIRST_ROWS, Table, address_in, tables_in, text_table
-from pipelines.urls.extensions import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, extension_of
+from pipelines.urls.file_types import IMAGE_EXTENSIONS, VIDEO_EXTENSIONS, extension_of
 from pipelines.user_files import decoded, is_workbook, kind_of_content
 
 _URL = re.compile(r"https?://", re.I)

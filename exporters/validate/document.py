@@ -10,8 +10,8 @@ from typing import Any
 from lxml import etree
 
 from exporters.validate.where import Where, line_of
-from exporters.xmlio import reading
-from exporters.xmlio.reading import Element, NotASitemap, SitemapError
+from exporters.xmlio import xml_reading
+from exporters.xmlio.xml_reading import Element, NotASitemap, SitemapError
 from pipelines.model.fault import Fault
 
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([^"']*)""")
@@ -36,7 +36,7 @@ class Document:
     def __init__(self, head: bytes, rest: io.BufferedReader, where: Where) -> None:
         self._where = where
         head = _checked_prolog(head, where)
-        self._chunks = chain([head], reading.chunks_of(rest))
+        self._chunks = chain([head], xml_reading.chunks_of(rest))
         # Recovery only lets the check go on: every fault that it passes over is reported.
         self._parser: Any = etree.XMLPullParser(
             ("start",),
@@ -69,8 +69,8 @@ class Document:
             # The last child may still be growing.
             finished = list(parent)[:-1]
             pending = 0 if finished else pending + len(chunk)
-            if pending > reading.MAX_ELEMENT_BYTES:
-                raise SitemapError(f"one entry holds over {reading.MAX_ELEMENT_BYTES:,} bytes")
+            if pending > xml_reading.MAX_ELEMENT_BYTES:
+                raise SitemapError(f"one entry holds over {xml_reading.MAX_ELEMENT_BYTES:,} bytes")
             yield from finished
             # With no reference left to it, an element is freed rather than moved.
             del finished
@@ -152,7 +152,7 @@ def _checked_prolog(head: bytes, where: Where) -> bytes:
 def _root_tag(head: bytes) -> str:
     if head.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
         raise NotASitemap("an HTML page")
-    _, root = next(reading.iterparse(io.BytesIO(head), ("start",)))
+    _, root = next(xml_reading.iterparse(io.BytesIO(head), ("start",)))
     dtd: Any = root.getroottree().docinfo.internalDTD
     if dtd is not None and dtd.entities():
         raise SitemapError("its DOCTYPE declares entities, which are never expanded", 1)

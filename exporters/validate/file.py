@@ -8,16 +8,16 @@ from typing import IO
 
 from w3lib.encoding import read_bom
 
-from exporters.formats.limits import MAX_BYTES
+from exporters.formats import MAX_BYTES
 from exporters.validate import values
 from exporters.validate.document import Document
+from exporters.validate.feed_rules import check_atom, check_rss
 from exporters.validate.listing import UrlListCheck
-from exporters.validate.mrss import check_atom, check_rss
-from exporters.validate.sitemap import check_index, check_urlset
+from exporters.validate.sitemap_rules import check_index, check_urlset
 from exporters.validate.tags import split_name
 from exporters.validate.where import Where
-from exporters.xmlio import reading
-from exporters.xmlio.reading import BadGzip, NotASitemap, SitemapError, TooLarge
+from exporters.xmlio import xml_reading
+from exporters.xmlio.xml_reading import BadGzip, NotASitemap, SitemapError, TooLarge
 from pipelines.model.fault import Fault
 
 # A line that starts with a URL, and no tag before it.
@@ -28,7 +28,7 @@ def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> UrlL
     """Give `site` if the file is known to be that site's, though it is kept somewhere else."""
     listing = UrlListCheck(where, site)
     try:
-        _check_content(reading.open_unzipped(stream, MAX_BYTES), where, listing)
+        _check_content(xml_reading.open_unzipped(stream, MAX_BYTES), where, listing)
         listing.whole = True
         if not listing.urls:
             where.report(Fault("empty-sitemap"), 1)
@@ -39,13 +39,15 @@ def check_file(stream: IO[bytes], where: Where, site: str | None = None) -> UrlL
 
 
 def _check_content(content: io.BufferedReader, where: Where, listing: UrlListCheck) -> None:
-    head = content.read(reading.CHUNK_BYTES)
+    head = content.read(xml_reading.CHUNK_BYTES)
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if not start:
         return
     if _TEXT_LIST.match(start):
         listing.root = "text"
-        _check_text(reading.stream_of(chain([head], reading.chunks_of(content))), where, listing)
+        _check_text(
+            xml_reading.stream_of(chain([head], xml_reading.chunks_of(content))), where, listing
+        )
         return
     if b"<" not in start:
         encoding, _ = read_bom(start)

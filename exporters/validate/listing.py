@@ -1,8 +1,8 @@
 """Check the list of URLs in one file: its length, its scope and any repeats."""
 
-from exporters.formats.limits import MAX_URLS
+from exporters.formats import MAX_URLS
 from exporters.validate.where import Where
-from exporters.xmlio.reading import Element
+from exporters.xmlio.xml_reading import Element
 from pipelines.model.fault import Fault
 from pipelines.urls import absolute, origin_of
 

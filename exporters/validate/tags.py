@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from exporters.validate.values import SPACE, Check, anything
 from exporters.validate.where import Where
-from exporters.xmlio.reading import Element
+from exporters.xmlio.xml_reading import Element
 from pipelines.model.fault import Fault
 from pipelines.model.rule_ids import RuleId
 

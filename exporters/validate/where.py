@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from exporters.xmlio.reading import Element
+from exporters.xmlio.xml_reading import Element
 from pipelines.model.fault import Fault
 from pipelines.model.record import Record
 from pipelines.rules import Finding, Ignores, Severity, finding_of

@@ -4,15 +4,14 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from pipelines.checks.responses import describe, is_challenge, is_html, json_object
-from pipelines.model.checks import Check, State
+from pipelines.model.answers import Check, FetchResult, State
 from pipelines.model.fault import Fault
-from pipelines.model.fetch import FetchResult
 from pipelines.model.rule_ids import RuleId
 from pipelines.model.tasks import GONE
 from pipelines.model.video import Video
 from pipelines.urls import absolute
 from pipelines.urls.providers import Providers
-from pipelines.values.fields import fields_of
+from pipelines.values.video_object import fields_of
 
 _BUILT_IN = Providers()
 

@@ -9,9 +9,8 @@ from urllib.parse import quote
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from pipelines.model.checks import Check, State
+from pipelines.model.answers import Check, FetchResult, State
 from pipelines.model.fault import Fault
-from pipelines.model.fetch import FetchResult
 from pipelines.urls import origin_of, path_and_query, plain_escapes
 
 MAX_BYTES = 500 * 1024

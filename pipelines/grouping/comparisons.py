@@ -2,12 +2,12 @@
 
 import re
 
+from pipelines.grouping.clues import last_ids
 from pipelines.grouping.group import Group
-from pipelines.grouping.signs import last_ids
 from pipelines.model.sighting import SOCIAL_TAGS, Hidden
-from pipelines.model.video_url import UrlKind
+from pipelines.model.video import UrlKind
 from pipelines.urls import host_of, without_query
-from pipelines.urls.extensions import MANIFESTS, extension_of
+from pipelines.urls.file_types import MANIFESTS, extension_of
 
 _SCREEN = re.compile(r"[-_./](?:mobile|desktop|\d{3,4}x\d{3,4}|\d{3,4}p)(?=[-_./])", re.IGNORECASE)
 

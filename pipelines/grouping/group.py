@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pipelines.grouping.members import Member
 from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Hidden, Sighting, Syntax
-from pipelines.model.video_url import UrlKind, VideoUrl
+from pipelines.model.video import UrlKind, VideoUrl
 from pipelines.urls.signatures import has_lone_token
 
 # The syntaxes that describe a video, where the others show it.

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from pipelines.grouping.clues import clues_of, keys_of, renditions_of
 from pipelines.grouping.comparisons import are_distinct, complement, contradict
 from pipelines.grouping.group import Group
 from pipelines.grouping.members import Member
 from pipelines.grouping.pairs import PAIRINGS
-from pipelines.grouping.signs import clues_of, keys_of, renditions_of
 
 
 def grouped(members: list[Member]) -> list[Group]:

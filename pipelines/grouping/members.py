@@ -8,10 +8,9 @@ from msgspec.structs import replace
 
 from pipelines.model.fault import Fault
 from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
-from pipelines.model.video import MAX_URL_LENGTH
-from pipelines.model.video_url import PLAYABLE, UrlKind, VideoUrl
+from pipelines.model.video import MAX_URL_LENGTH, PLAYABLE, UrlKind, VideoUrl
 from pipelines.urls import host_of, path_and_query, path_of, without_scheme
-from pipelines.urls.extensions import IMAGE_EXTENSIONS, extension_of
+from pipelines.urls.file_types import IMAGE_EXTENSIONS, extension_of
 from pipelines.urls.identity import locate, plain_player
 from pipelines.urls.providers import Providers
 from pipelines.values.shapes import scalars

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pipelines.grouping.group import DECLARING, Group
 from pipelines.grouping.matching import grouped
 from pipelines.grouping.members import Member, member_of
+from pipelines.model.fault import Reason
 from pipelines.model.page import PageFacts
-from pipelines.model.reasons import Reason
 from pipelines.model.sighting import SOCIAL_TAGS, Hidden, PageVideo, Region, Sighting, Syntax
-from pipelines.model.video_url import UrlKind, VideoUrl
+from pipelines.model.video import UrlKind, VideoUrl
 from pipelines.urls import path_of
-from pipelines.urls.extensions import BROWSER_FILES, UNSUPPORTED_BY_GOOGLE, extension_of
+from pipelines.urls.file_types import BROWSER_FILES, UNSUPPORTED_BY_GOOGLE, extension_of
 from pipelines.urls.identity import SMOOTH_STREAMING, locate, ordered_keys
 from pipelines.urls.providers import Providers
 

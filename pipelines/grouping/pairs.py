@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pipelines.grouping.comparisons import complement, could_play
 from pipelines.grouping.group import Group
 from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Region, Syntax
-from pipelines.model.video_url import UrlKind
-from pipelines.urls.extensions import extension_of
+from pipelines.model.video import UrlKind
+from pipelines.urls.file_types import extension_of
 
 _MAX_SOCIAL_TAGS = 3
 

@@ -15,9 +15,9 @@ from operator import attrgetter
 from typing import Any, cast
 
 from pipelines.model.results import Change, L, Listing
-from pipelines.store.scratch import scratch_database
+from pipelines.store.database import scratch_database
 from pipelines.urls import absolute, path_and_query
-from pipelines.values.phrases import phrase
+from pipelines.values.plain_text import phrase
 
 _SCHEMA = """
     PRAGMA journal_mode = OFF;

@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import lru_cache
 
-from pipelines.model.fault import Fault
-from pipelines.model.reasons import Reason
-from pipelines.model.standing import may_hide_videos
+from pipelines.model.fault import Fault, Reason
+from pipelines.model.verdicts import may_hide_videos
 from pipelines.rules.catalogue import RULES, Finding, Rule, Severity, finding_of
 from pipelines.store import Store
 from pipelines.store.audits import Reported

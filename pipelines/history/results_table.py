@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from http import HTTPStatus
 
-from pipelines.model.fault import Fault
+from pipelines.model.fault import Fault, Reason
 from pipelines.model.page import Outcome, Page
-from pipelines.model.reasons import Reason
 from pipelines.model.record import Record
 from pipelines.model.results import Listing, Result, results_of
 from pipelines.model.tasks import PAGES

@@ -8,8 +8,8 @@ from typing import Self
 from pipelines.model.results import Listing
 from pipelines.model.video import Entry
 from pipelines.store.codec import decode, encode
-from pipelines.store.files import ListingRow
-from pipelines.store.scratch import scratch_database
+from pipelines.store.database import scratch_database
+from pipelines.store.stored_files import ListingRow
 from pipelines.urls.identity import keys_of
 from pipelines.urls.providers import Providers
 

@@ -7,8 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from pipelines.model.fault import Fault
-from pipelines.model.reasons import Reason
+from pipelines.model.fault import Fault, Reason
 from pipelines.model.record import Record
 from pipelines.model.sighting import Sighting
 from pipelines.model.verdicts import JudgedPage, PageRole

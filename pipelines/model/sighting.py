@@ -1,17 +1,69 @@
-"""The mentions of videos in a page, and the videos that they add up to."""
+"""The mentions of videos in a page, what stands around them, and the videos that they add up to.
 
+It is a property of the object, so it survives any template that prints the object. A crawl never
+takes a video or a value from a marked object, or a stale title would live for ever.
+"""
+
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
 import msgspec
 
-from pipelines.model.card import Card
-from pipelines.model.fault import Fault
-from pipelines.model.outline import Placement
-from pipelines.model.reasons import Reason
+from pipelines.model.fault import Fault, Reason
 from pipelines.model.record import Record
-from pipelines.model.video import Video
-from pipelines.model.video_url import VideoUrl
+from pipelines.model.video import Video, VideoUrl
+
+# schema.org's property for whoever generated the structured data.
+MARK = {"sdPublisher": {"@type": "Organization", "name": "vidmap"}}
+
+
+class Card(Record):
+    """The words and picture beside a player. Selection passes over those that are template."""
+
+    # Headings, captions and label lines that could be the video's title, the likeliest first.
+    titles: list[str] = []
+    # Runs of paragraphs that could be its description, the likeliest first.
+    passages: list[list[str]] = []
+    # Its caption, which is closer to the video than any description of the page.
+    caption: str | None = None
+    picture: str | None = None
+    # The other page of the site that the card advertises.
+    link: str | None = None
+    # The page that the last linked heading before the player leads to, however far back it is.
+    # On a list of whole posts, that is the post.
+    post: str | None = None
+    # The values that the user's selectors found.
+    selected: Video | None = None
+
+
+class Outline(Record):
+    # The page's `og:type` and the schema.org types of its own subjects, in lower case.
+    og_type: str = ""
+    types: list[str] = []
+    # Its classes call it a video post, as in `single-format-video`.
+    video_post: bool = False
+    # The main content, without transcript, comments and teasers for other pages. It is counted
+    # only as far as `Declarations.words_to_count`.
+    words: int = 0
+    pictures: int = 0
+    sections: int = 0
+    # A hash of the markup around and above the first player. Pages of one template share it.
+    layout: int = 0
+
+
+class Placement(Record):
+    # Its rank among the players of the main content, from 1. It is 0 outside the main content.
+    position: int = 0
+    # How much of the main content comes before it.
+    words: int = 0
+    pictures: int = 0
+    # It stands among comments or related videos.
+    aside: bool = False
+    # The URL of its iframe, where that is a page of the same site.
+    wrapper: str | None = None
+    # The URL of its iframe, where that is the host's watch page instead of its player.
+    watch_url: str | None = None
 
 
 class Syntax(StrEnum):
@@ -130,3 +182,8 @@ class PageVideo(Record):
             if one.syntax not in SOCIAL_TAGS
             for url in one.fields.thumbnails
         }
+
+
+def is_marked(video_object: Mapping[str, object]) -> bool:
+    publisher = video_object.get("sdPublisher")
+    return isinstance(publisher, dict) and publisher.get("name") == MARK["sdPublisher"]["name"]

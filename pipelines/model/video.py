@@ -1,8 +1,10 @@
-"""What vidmap publishes. Field names are the video sitemap's tag names."""
+"""What vidmap publishes, with the table of its fields, and a URL of a video."""
 
 from enum import StrEnum, auto
 from functools import partial
 from typing import Literal, NamedTuple
+
+import msgspec
 
 from pipelines.model.record import Record
 
@@ -12,6 +14,9 @@ MAX_DESCRIPTION = 2048
 MAX_UPLOADER = 255
 MAX_DURATION = 28_800
 MAX_TAGS = 32
+
+# Those that every format gives back exactly as they were written.
+BASIC_FIELDS = ["thumbnail_loc", "title", "description", "content_loc", "player_loc", "duration"]
 
 
 class Restriction(Record):
@@ -142,8 +147,6 @@ FIELD_OF_PROPERTY = {
     each: name for name, field in FIELDS.items() for each in field.properties.split()
 }
 SITEMAP_FIELDS = [name for name, field in FIELDS.items() if field.in_sitemap]
-# Those that every format gives back exactly as they were written.
-BASIC_FIELDS = ["thumbnail_loc", "title", "description", "content_loc", "player_loc", "duration"]
 
 
 def fields_in(*forms: Form) -> tuple[str, ...]:
@@ -158,3 +161,48 @@ class Entry(Record):
     lastmod: str | None = None
     # The page's own date. Markup needs one, so it stands in for a video that has none.
     published: str | None = None
+
+
+class UrlKind(StrEnum):
+    FILE = "file"
+    PLAYER = "player"
+    # A host's watch page, or its loader script or Flash movie. The player is listed instead.
+    WATCH_PAGE = "watch-page"
+    LOADER = "loader"
+    # An image whose URL tells which video it shows.
+    POSTER = "poster"
+    PLAYLIST = "playlist"
+    # A page or stream of no known provider. Only the markup around it can tell what it is.
+    UNKNOWN = "unknown"
+    NOTHING = "nothing"
+
+
+PLAYABLE = frozenset({UrlKind.FILE, UrlKind.PLAYER, UrlKind.WATCH_PAGE, UrlKind.LOADER})
+
+
+class VideoUrl(Record):
+    """A URL that may become a video's file, player or thumbnail.
+
+    `locate` fills in all that the URL itself tells. A stored video keeps the first three fields.
+    """
+
+    # As it would be listed. Empty if the provider has no player that could be listed.
+    url: str = ""
+    # Where it came from: a sighting's syntax, or a word such as `override`.
+    source: str = msgspec.field(default="", name="syntax")
+    # It carries a signature that will expire.
+    signed: bool = False
+    # What its source says about it, such as an image's size.
+    stated: Video | None = None
+    kind: UrlKind = UrlKind.UNKNOWN
+    # Equal for all URLs of one video.
+    key: str = ""
+    provider: str | None = None
+    # The provider's id for the video.
+    id: str = ""
+    thumbnail: str | None = None
+    # The whole request URL of its oEmbed lookup.
+    oembed: str | None = None
+    # These repeat the provider's flags of the same names.
+    mixed: bool = False
+    white_label: bool = False

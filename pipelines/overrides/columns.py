@@ -30,8 +30,8 @@ from pipelines.values.dates import (
     w3c_date,
 )
 from pipelines.values.durations import seconds
+from pipelines.values.plain_text import plain
 from pipelines.values.prices import price
-from pipelines.values.text import plain
 
 _STARTS_WITH_HOST = re.compile(r"(?:[\w-]+\.)+(?:[a-z]{2,}|\d+)(?::\d+)?/|www\.", re.I)
 _RELATIONSHIP = re.compile(r"(?:(allow(?:ed)?|only)|deny|denied|block(?:ed)?|except)\b:?(.*)", re.I)

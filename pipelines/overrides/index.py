@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pipelines.model.video import Form, fields_in
-from pipelines.model.video_url import UrlKind, VideoUrl
+from pipelines.model.video import Form, UrlKind, VideoUrl, fields_in
 from pipelines.overrides.columns import typed_url
-from pipelines.overrides.rows import Override
+from pipelines.overrides.override_rows import Override
 from pipelines.patterns import PatternMap, UrlPattern
 from pipelines.urls import without_query
-from pipelines.urls.extensions import MANIFESTS, extension_of
+from pipelines.urls.file_types import MANIFESTS, extension_of
 from pipelines.urls.identity import locate
 from pipelines.urls.providers import Providers
 

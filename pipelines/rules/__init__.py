@@ -1,6 +1,5 @@
 """The rule catalogue, and the findings that follow from what was observed."""
 
-from pipelines.rules.catalogue import RULES, Finding, Rule, Severity, finding_of
-from pipelines.rules.ignores import Ignores
+from pipelines.rules.catalogue import RULES, Finding, Ignores, Rule, Severity, finding_of
 
 __all__ = ["RULES", "Finding", "Ignores", "Rule", "Severity", "finding_of"]

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-from pipelines.model.fault import Fault
+from pipelines.model.fault import Fault, Reason
 from pipelines.model.page import Page
-from pipelines.model.reasons import Reason
 from pipelines.model.rule_ids import RuleId
-from pipelines.model.standing import Status, name_of, status_of
-from pipelines.model.verdicts import Verdict
+from pipelines.model.verdicts import Status, Verdict, name_of, status_of
 from pipelines.rules.catalogue import RULES
 from pipelines.urls import bare_host
-from pipelines.urls.extensions import UNSUPPORTED_BY_GOOGLE, extension_of
+from pipelines.urls.file_types import UNSUPPORTED_BY_GOOGLE, extension_of
 from pipelines.urls.providers import Providers
 
 BAD_THUMBNAIL: set[RuleId] = {"thumbnail-dead", "thumbnail-not-image", "thumbnail-blocked"}

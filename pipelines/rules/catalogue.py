@@ -6,9 +6,10 @@ Each rule is a `[topic.id]` table in one of the files under `declared/`, and its
 """
 
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -16,12 +17,22 @@ from typing import Any, Literal, Self
 import msgspec
 from msgspec.structs import replace
 
+from pipelines.errors import UsageError
 from pipelines.model.fault import Fault
 from pipelines.model.record import Record
 from pipelines.model.rule_ids import RuleId
+from pipelines.patterns import PatternMap, UrlPattern
 
 MOST_KEPT_PER_RULE = 1000
 _LONGEST_QUOTE = 400
+
+# What must be at hand before a rule can be tested: a usable file or player, a complete entry, the
+# answer of one check, a measured player, every page of the site, or only the site's sitemap.
+Need = Literal[
+    "media", "entry", "thumbnail-check", "media-check", "host", "robots", "canonical", "browser",
+    "site", "sitemap",
+]  # fmt: skip
+_EVERY_RULE = "*"
 
 
 class Severity(StrEnum):
@@ -30,14 +41,6 @@ class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
     NOTE = "note"
-
-
-# What must be at hand before a rule can be tested: a usable file or player, a complete entry, the
-# answer of one check, a measured player, every page of the site, or only the site's sitemap.
-Need = Literal[
-    "media", "entry", "thumbnail-check", "media-check", "host", "robots", "canonical", "browser",
-    "site", "sitemap",
-]  # fmt: skip
 
 
 class Rule(Record, forbid_unknown_fields=True):
@@ -163,3 +166,30 @@ def finding_of(
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
+
+
+class Ignores:
+    """The values of `--ignore`, each of them `RULE` or `RULE:PATTERN`."""
+
+    def __init__(self, values: list[str]) -> None:
+        patterns = defaultdict(list)
+        for value in filter(str.strip, values):
+            name, _, pattern = map(str.strip, value.partition(":"))
+            patterns[_rule_named(name)].append((UrlPattern(pattern or "*"), True))
+        self._by_rule = {rule: PatternMap(items) for rule, items in patterns.items()}
+
+    def covers(self, finding: Finding) -> bool:
+        return any(
+            any(self._by_rule[rule].matching(finding.url))
+            for rule in (finding.rule, _EVERY_RULE)
+            if rule in self._by_rule
+        )
+
+
+def _rule_named(name: str) -> str:
+    rule = name.lower().replace("_", "-")
+    if rule != _EVERY_RULE and rule not in RULES:
+        close = get_close_matches(rule, RULES, n=1)
+        advice = f"Did you mean {close[0]}?" if close else "Write RULE or RULE:PATTERN."
+        raise UsageError(f"There is no rule {name!r} to ignore. {advice}")
+    return rule

@@ -1,6 +1,6 @@
 """Decide which videos are listed, on which pages, and with which values."""
 
+from pipelines.selection.check_results import Policy
 from pipelines.selection.judge import Judge
-from pipelines.selection.policy import Policy
 
 __all__ = ["Judge", "Policy"]

@@ -2,9 +2,8 @@
 
 import re
 
-from pipelines.model.fault import Fault
+from pipelines.model.fault import Fault, Objection, Reason
 from pipelines.model.page import Outcome, Page
-from pipelines.model.reasons import Objection, Reason
 from pipelines.model.rule_ids import RuleId
 from pipelines.model.sighting import PageVideo
 from pipelines.model.tasks import MAX_REDIRECTS

@@ -1,28 +1,27 @@
 """Decide for each video of each page whether it is listed there, and with which fields."""
 
+import heapq
 from collections.abc import Iterable, Iterator, Mapping
 
+from msgspec.structs import replace
+
 from pipelines.checks.robots import GOOGLEBOT
-from pipelines.model.checks import CheckRequest
-from pipelines.model.fault import Fault
+from pipelines.model.answers import CheckRequest
+from pipelines.model.fault import Fault, Objection, Reason
 from pipelines.model.measurements import Measurements
-from pipelines.model.page import Page
-from pipelines.model.reasons import Objection, Reason
-from pipelines.model.sighting import PageVideo
+from pipelines.model.page import Outcome, Page
+from pipelines.model.sighting import PageVideo, Region, Sighting, Syntax
 from pipelines.model.tasks import PAGES, Kind
 from pipelines.model.verdicts import JudgedPage, Verdict
-from pipelines.model.video import Video
-from pipelines.overrides import Decision
-from pipelines.selection.additions import pages_to_judge, with_additions
+from pipelines.model.video import UrlKind, Video, VideoUrl
+from pipelines.overrides import Decision, Index
 from pipelines.selection.canonicals import Canonical
-from pipelines.selection.check_results import CheckResults, RecordingCheckResults
-from pipelines.selection.eligibility import lastmod_of, page_objection
-from pipelines.selection.fields import EntryBuilder
+from pipelines.selection.check_results import CheckResults, Policy, RecordingCheckResults
+from pipelines.selection.entry_builder import EntryBuilder
 from pipelines.selection.layers import Layers
 from pipelines.selection.learning import SiteModel
-from pipelines.selection.linked_pages import LinkedPages
+from pipelines.selection.linked_pages import LinkedPages, lastmod_of, page_objection
 from pipelines.selection.locations import sitemap_only_faults
-from pipelines.selection.policy import Policy
 from pipelines.selection.roles import assign_role
 from pipelines.selection.signs import SignReader
 from pipelines.selection.teasers import (
@@ -35,7 +34,6 @@ from pipelines.selection.template import Template
 from pipelines.selection.topic import Topic
 from pipelines.selection.visibility import Visibility
 from pipelines.selection.wording import choose_titles
-from pipelines.selection.wrappers import wrapper_faults
 from pipelines.store import Store
 from pipelines.store.video_index import Sign
 
@@ -256,3 +254,36 @@ def _overrule(verdict: Verdict, decision: Decision, objections: list[Objection])
     if objections:
         verdict.reason, verdict.detail = objections[0]
         verdict.reasons[:0] = (reason for reason, _ in objections)
+
+
+def pages_to_judge(store: Store, overrides: Index) -> Iterator[Page]:
+    """Pages that have videos or are given some, sorted by URL."""
+    named = store.pages.at(sorted(overrides.pages_with_additions))
+    bare = [page for page in named if page.outcome is Outcome.OK and not page.videos]
+    return heapq.merge(store.pages.with_videos(), bare, key=lambda page: page.url)
+
+
+def with_additions(page: Page, overrides: Index) -> Page:
+    for place in overrides.pages_with_additions.get(page.url, ()):
+        if not any(place.key in seen.keys for seen in page.videos):
+            page = replace(page, videos=[*page.videos, _video_at(place)])
+    return page
+
+
+def _video_at(place: VideoUrl) -> PageVideo:
+    sighting = Sighting(Syntax.ELEMENT, via="override", region=Region.MAIN)
+    seen = PageVideo(
+        [place.key], [sighting], derived_thumbnail=place.thumbnail, oembed=place.oembed
+    )
+    seen.provider = place.provider
+    candidates = seen.files if place.kind is UrlKind.FILE else seen.players
+    candidates.append(VideoUrl(place.url, sighting.syntax, place.signed))
+    return seen
+
+
+def wrapper_faults(seen: PageVideo, checks: CheckResults) -> list[Fault]:
+    """Googlebot never reaches a player whose wrapper the site's robots.txt closes."""
+    wrappers = {one.placement.wrapper for one in seen.sightings if one.placement}
+    # One that is itself listed as the player is checked as a player.
+    unlisted = sorted(filter(None, wrappers - {player.url for player in seen.players}))
+    return [Fault("wrapper-blocked", url) for url in unlisted if not checks.allows(url, GOOGLEBOT)]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pipelines.model.checks import Check, State
+from pipelines.model.answers import Check, State
 from pipelines.model.sighting import SOCIAL_TAGS, Fields, PageVideo, Syntax
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
+from pipelines.model.fault import Objection
 from pipelines.model.page import Page
-from pipelines.model.reasons import Objection
 from pipelines.model.sighting import PageVideo
 from pipelines.selection.canonicals import Canonical
-from pipelines.selection.check_results import CheckResults
-from pipelines.selection.eligibility import page_objection
-from pipelines.selection.linked_pages import LinkedPages
-from pipelines.selection.policy import Policy
+from pipelines.selection.check_results import CheckResults, Policy
+from pipelines.selection.linked_pages import LinkedPages, page_objection
 from pipelines.selection.site_wide import select
 from pipelines.selection.teasers import with_teasers_checked, withheld_objection
 from pipelines.selection.template import Template, uses_of

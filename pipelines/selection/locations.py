@@ -5,15 +5,13 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from pipelines.checks.robots import GOOGLEBOT, GOOGLEBOT_VIDEO, THUMBNAIL_AGENTS
-from pipelines.model.checks import State
+from pipelines.model.answers import State
 from pipelines.model.fault import Fault
 from pipelines.model.page import Page
 from pipelines.model.rule_ids import RuleId
 from pipelines.model.tasks import Kind
-from pipelines.model.video import Video
-from pipelines.model.video_url import VideoUrl
-from pipelines.selection.check_results import CheckResults
-from pipelines.selection.policy import Policy
+from pipelines.model.video import Video, VideoUrl
+from pipelines.selection.check_results import CheckResults, Policy
 from pipelines.urls import absolute
 from pipelines.urls.private import has_private_host
 from pipelines.urls.signatures import expires_at, is_signed

@@ -8,13 +8,10 @@ that it is a video's page, the more text it may have.
 import math
 import re
 
-from pipelines.model.declarations import Declarations
-from pipelines.model.fault import Fault
-from pipelines.model.page import Page, PageFacts
-from pipelines.model.reasons import Reason
+from pipelines.model.fault import Fault, Reason
+from pipelines.model.page import Declarations, Page, PageFacts
 from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Hidden, Region
-from pipelines.model.standing import name_of
-from pipelines.model.verdicts import JudgedPage, PageRole, Verdict
+from pipelines.model.verdicts import JudgedPage, PageRole, Verdict, name_of
 from pipelines.urls import path_and_query
 
 # The words of other content that a watch page may have, by its points.

@@ -16,7 +16,7 @@ from pipelines.selection.check_results import CheckResults
 from pipelines.selection.topic import Topic, in_content
 from pipelines.store.video_index import Sign
 from pipelines.urls import absolute, path_and_query, path_of
-from pipelines.values.phrases import phrase, title_parts
+from pipelines.values.plain_text import phrase, title_parts
 from pipelines.values.shapes import scalars
 
 _SHORTEST_ID = 5

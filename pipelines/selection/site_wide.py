@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter, itemgetter
 
-from pipelines.model.reasons import Reason
+from pipelines.model.fault import Reason
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.linked_pages import LinkedPages
 from pipelines.selection.signs import SignReader
@@ -13,7 +13,7 @@ from pipelines.selection.teasers import teased_page
 from pipelines.selection.topic import Topic, in_content, was_teaser
 from pipelines.store.video_index import PageGroup, Presence, Ruling, Sign, VideoIndex
 from pipelines.urls import without_query
-from pipelines.values.phrases import phrase
+from pipelines.values.plain_text import phrase
 
 # Up to this many articles may each have embedded a video, however small the site.
 FEW = 3

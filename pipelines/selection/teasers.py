@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
+from pipelines.model.fault import Objection, Reason
 from pipelines.model.page import Outcome, Page
-from pipelines.model.reasons import Objection, Reason
 from pipelines.model.sighting import PageVideo
 from pipelines.selection.linked_pages import LinkedPage, LinkedPages
-from pipelines.values.phrases import phrase
+from pipelines.values.plain_text import phrase
 
 # The site or the user means to keep such a page's video out of search.
 _WITHHELD = (Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.EXCLUDED, Reason.EXPIRED)

@@ -12,7 +12,7 @@ from pipelines.model.page import Page
 from pipelines.model.sighting import SOCIAL_TAGS, PageVideo
 from pipelines.store.template_index import Spread, Use
 from pipelines.urls import without_query
-from pipelines.values.phrases import join_parts, phrase, title_parts
+from pipelines.values.plain_text import join_parts, phrase, title_parts
 
 SHARED = 3
 # A series of posts may begin their titles alike, so the start of a title takes more to prove.

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
+from pipelines.model.fault import Reason
 from pipelines.model.page import Page
-from pipelines.model.reasons import Reason
 from pipelines.model.sighting import PageVideo, Region
 from pipelines.selection.layers import PAGE
 from pipelines.selection.template import Template
 from pipelines.urls import is_home_url
-from pipelines.values.phrases import phrase
+from pipelines.values.plain_text import phrase
 
 
 class Wording(NamedTuple):

@@ -7,8 +7,7 @@ from pipelines.model.measurements import Box, MeasuredPlayer
 from pipelines.model.page import Page
 from pipelines.model.rule_ids import RuleId
 from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.model.standing import may_hide_videos, name_of
-from pipelines.model.verdicts import Verdict
+from pipelines.model.verdicts import Verdict, may_hide_videos, name_of
 
 _SMALLEST_SIDE = 140
 _TALLEST = 1_080

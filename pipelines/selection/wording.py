@@ -13,8 +13,7 @@ from itertools import chain
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.selection.layers import CARD, GIVEN, OEMBED, PAGE, Layers
 from pipelines.selection.topic import Topic, Wording
-from pipelines.values.phrases import phrase, title_parts
-from pipelines.values.text import cut
+from pipelines.values.plain_text import cut, phrase, title_parts
 
 # A description of this many characters says something.
 _SUMMARY = 40

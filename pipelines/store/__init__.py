@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
-from pipelines.store.checks import Checks
 from pipelines.store.codec import decode, encode
 from pipelines.store.database import connect
-from pipelines.store.frames import Frames
 from pipelines.store.pages import Pages
 from pipelines.store.runs import Runs
 from pipelines.store.sitemaps import Sitemaps
+from pipelines.store.stored_checks import Checks, Frames
 from pipelines.store.tasks import Tasks
 from pipelines.urls.rewrite import Rewriter
 

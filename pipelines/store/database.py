@@ -1,4 +1,4 @@
-"""Open a state file, migrate it, and deal with one that is foreign or damaged."""
+"""Open a state file or a temporary database, migrate it, and deal with a foreign or damaged one."""
 
 import logging
 import sqlite3
@@ -8,10 +8,16 @@ from pathlib import Path
 
 from pipelines.errors import RunError
 from pipelines.store.schema import APPLICATION_ID, MIGRATIONS
-from pipelines.store.scratch import is_disk_failure, primary_code
+
+_DISK_CODES = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_PERM,
+)
 
 logger = logging.getLogger(__name__)
-
 # For RETURNING, and for ON CONFLICT without a target.
 MIN_SQLITE = (3, 35)
 _MAGIC = b"SQLite format 3\0"
@@ -19,6 +25,34 @@ _HEADER_BYTES = 100
 _APPLICATION_ID_BYTES = slice(68, 72)
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _FILE_SUFFIXES = ("", "-wal", "-shm")
+
+
+def scratch_database() -> sqlite3.Connection:
+    """Open a database that spills to a temporary file, which SQLite deletes itself."""
+    return sqlite3.connect("", check_same_thread=False)
+
+
+@contextmanager
+def reporting_scratch_errors(task: str, outcome: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        if isinstance(error, sqlite3.Error) and not is_disk_failure(error):
+            raise
+        cause = getattr(error, "strerror", None) or error
+        raise RunError(
+            f"Cannot {task}: {cause}. {outcome}"
+            " Free some disk space, or set TMPDIR to a folder that has more."
+        ) from error
+
+
+def is_disk_failure(error: sqlite3.Error) -> bool:
+    return primary_code(error) in _DISK_CODES
+
+
+def primary_code(error: sqlite3.Error) -> int:
+    """Give SQLite's primary result code, or 0 for an error that Python's own module raised."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def connect(path: Path | None, as_copy: bool = False) -> sqlite3.Connection:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 
-from pipelines.model.search import UrlInspection
+from pipelines.model.answers import UrlInspection
 from pipelines.store.codec import decode, encode
 
 

@@ -5,8 +5,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from itertools import chain, islice
 
-from pipelines.model.fault import Fault
-from pipelines.model.items import (
+from pipelines.model.crawl_items import (
     CheckItem,
     CrawlItem,
     FrameItem,
@@ -14,6 +13,7 @@ from pipelines.model.items import (
     SitemapItem,
     SkippedItem,
 )
+from pipelines.model.fault import Fault
 from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import MAX_INDEX_DEPTH, MAX_REDIRECTS, Kind, Task
 from pipelines.store import Store

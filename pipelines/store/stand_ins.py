@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from pipelines.model.checks import Check, State
+from pipelines.model.answers import Check, State
 from pipelines.model.page import Page, PageFacts
 from pipelines.model.sighting import Fields, PageVideo, Region, Sighting, Syntax
 from pipelines.model.tasks import Kind
-from pipelines.model.video import Entry, Video
-from pipelines.model.video_url import VideoUrl
+from pipelines.model.video import Entry, Video, VideoUrl
 from pipelines.store import Store
 from pipelines.urls.identity import keys_of, locate
 from pipelines.urls.providers import Providers

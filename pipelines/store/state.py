@@ -8,11 +8,11 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from pipelines.model.records import Setup
+from pipelines.model.file_records import Setup
 from pipelines.store import Store
 from pipelines.store.codec import decode_with_paths, encode, encode_with_paths
 from pipelines.store.database import delete_database, reporting_state_errors, set_aside_if_damaged
-from pipelines.store.files import KEPT_IF_USED_ONCE, FileRecords
+from pipelines.store.stored_files import KEPT_IF_USED_ONCE, FileRecords
 
 _LAST_AUDIT = "audit-setup"
 

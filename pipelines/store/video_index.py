@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from itertools import starmap
 from typing import Final, NamedTuple
 
+from pipelines.model.fault import Objection, Reason
 from pipelines.model.page import Outcome
-from pipelines.model.reasons import Objection, Reason
 from pipelines.model.tasks import Kind
 
 

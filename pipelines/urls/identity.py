@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
-from pipelines.model.video import MAX_URL_LENGTH, Video
-from pipelines.model.video_url import UrlKind, VideoUrl
+from pipelines.model.video import MAX_URL_LENGTH, UrlKind, Video, VideoUrl
 from pipelines.urls import (
     absolute,
     host_of,
@@ -16,7 +15,7 @@ from pipelines.urls import (
     without_query,
     without_scheme,
 )
-from pipelines.urls.extensions import (
+from pipelines.urls.file_types import (
     AUDIO_EXTENSIONS,
     IMAGE_EXTENSIONS,
     VIDEO_EXTENSIONS,

@@ -11,7 +11,7 @@ from exporters.publish.baseline import load_baseline
 from exporters.publish.guard import Guard, Visits
 from exporters.publish.plan import Plan
 from exporters.publish.publisher import publish
-from exporters.read.sitemaps import read_sitemap
+from exporters.read.any_sitemap import read_sitemap
 from pipelines.model.video import Entry, Video
 
 SITE = "https://example.com/"

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from exporters.feeds import VideoSitemapExporter
-from exporters.formats.items import entry_of
-from exporters.formats.tables import COLUMNS, video_record
+from exporters.formats.rows import COLUMNS, video_record
+from exporters.formats.video_items import entry_of
 from pipelines.model.video import Price, Restriction
 from tests.exporters.samples import SITE, entry, read, tree
 from tests.support.reference import official_schema

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import PageVideo, Region, Sighting, Syntax
-from pipelines.model.video_url import UrlKind, VideoUrl
+from pipelines.model.video import UrlKind, VideoUrl
 from pipelines.selection import Judge, Policy
 from pipelines.store import Store
 from pipelines.urls.identity import locate, ordered_keys
 from pipelines.urls.providers import Providers
-from pipelines.values.fields import fields_of
+from pipelines.values.video_object import fields_of
 
 SITE = "https://example.com"
 NOW = datetime(2025, 6, 1, 12, tzinfo=UTC)

@@ -90,7 +90,7 @@ def _command(name: str, about: _About) -> click.Command:
         options = load_options(name, given, config)
         click.get_current_context().obj.json = options.json
         _set_up_logging(options.verbose)
-        sys.exit(import_module(f"vidmap.cli.{name}").run(options, **extra))
+        sys.exit(import_module(f"vidmap.cli.{name}_command").run(options, **extra))
 
     parameters: list[click.Parameter] = list(flags_of(name))
     for argument in about.arguments.split():

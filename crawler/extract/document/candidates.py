@@ -7,9 +7,8 @@ from typing import NamedTuple
 import msgspec
 from lxml import etree
 
-from crawler.extract.document.limits import MAX_ATTRIBUTES, LimitError
 from crawler.extract.document.markers import Markers
-from crawler.extract.document.tree import Element
+from crawler.extract.document.tree import MAX_ATTRIBUTES, Element, LimitError
 
 # Their text may be markup or code.
 HOLD_CONTENT = frozenset({"script", "textarea", "noscript", "template"})

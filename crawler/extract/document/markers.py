@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from pipelines.urls.extensions import VIDEO_EXTENSIONS
+from pipelines.urls.file_types import VIDEO_EXTENSIONS
 from pipelines.urls.providers import Providers
 
 _FILES = (*(f".{extension}" for extension in VIDEO_EXTENSIONS), ".ism/", ".isml/", "{variant}")

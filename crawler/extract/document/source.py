@@ -3,12 +3,11 @@
 import re
 from functools import cached_property
 
-from crawler.extract.document.limits import MAX_DATA, MAX_EXAMINED, LimitError
 from crawler.extract.document.markers import markers_for
-from crawler.extract.document.tree import Element, Tags
+from crawler.extract.document.tree import MAX_DATA, MAX_EXAMINED, Element, LimitError, Tags
 from pipelines.model.fault import Fault
 from pipelines.model.sighting import Sighting
-from pipelines.model.video_url import PLAYABLE, VideoUrl
+from pipelines.model.video import PLAYABLE, VideoUrl
 from pipelines.urls import absolute, bare_host
 from pipelines.urls.identity import locate
 from pipelines.urls.providers import Providers

@@ -5,9 +5,9 @@ from itertools import islice
 from crawler.extract.document.source import Source
 from crawler.extract.document.tree import Element, names_of
 from crawler.extract.hints import layout
-from pipelines.model.reasons import Reason
+from pipelines.model.fault import Reason
 from pipelines.model.sighting import Hidden, Region
-from pipelines.model.video_url import UrlKind
+from pipelines.model.video import UrlKind
 
 _NEAR = 3
 _SMALL_BOX = 8

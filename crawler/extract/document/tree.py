@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from crawler.extract.document.limits import MAX_UNCLOSED, LimitError
+from pipelines.model.fault import Fault
+from pipelines.model.rule_ids import RuleId
 
 Element: TypeAlias = etree._Element
 
@@ -17,6 +18,21 @@ _TEXT = etree.XPath(
     "descendant::text()[not(parent::script or parent::style or parent::noscript)]",
     smart_strings=False,
 )
+
+PAST_LIMIT: RuleId = "page-too-large"
+MAX_TAGS = 400_000
+MAX_LINKS = 50_000
+MAX_ATTRIBUTES = 500
+MAX_SIGHTINGS = 2_000
+# Elements that might be a player, and so are looked at closely.
+MAX_EXAMINED = 20_000
+MAX_JSON_DEPTH = 200
+# Tags that are left open, beyond the 2,048 levels that the HTML parser can nest.
+MAX_UNCLOSED = 50_000
+# Characters of script data that are searched for videos.
+MAX_DATA = 8_000_000
+# Levels of values inside values, such as markup in JSON in an attribute.
+MAX_REREADS = 4
 
 
 class Tags:
@@ -98,3 +114,12 @@ def names_of(element: Element) -> str:
     """Its tag, classes and id in lower case: what the page's author called it."""
     get = element.get
     return f"{element.tag} {get('class', '')[:500]} {get('id', '')[:200]}".lower()
+
+
+def past_limit(what: str, limit: int) -> Fault:
+    return Fault(PAST_LIMIT, f"over {limit:,} {what}")
+
+
+class LimitError(Exception):
+    def __init__(self, what: str, limit: int) -> None:
+        self.fault = past_limit(what, limit)

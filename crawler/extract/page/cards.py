@@ -10,17 +10,16 @@ from itertools import islice, takewhile
 
 from crawler.extract.document.source import Source
 from crawler.extract.document.tree import Element
-from crawler.extract.page import wording
+from crawler.extract.page import phrasing
 from crawler.extract.page.blocks import Block
 from crawler.extract.page.content import Content, link_of
 from crawler.extract.page.naming import Naming, caption_of
 from crawler.extract.page.passages import Passages
 from crawler.extract.page.pictures import card_picture, picture_label
 from crawler.extract.page.places import NEAR, Place
-from pipelines.model.card import Card
-from pipelines.model.sighting import Region
+from pipelines.model.sighting import Card, Region
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
-from pipelines.values.text import tidy
+from pipelines.values.plain_text import tidy
 
 # A label with a colon that is no longer than this only leads in to the player.
 _LEAD_IN = 30
@@ -89,7 +88,7 @@ def _titles(place: Place, names: list[Block], label: str | None) -> list[str]:
 def _title(name: Block) -> str | None:
     """A short label keeps its colon, by which selection knows that it only leads in."""
     leads_in = name.text.endswith(":") and len(name.text) <= _LEAD_IN and not name.is_heading
-    return tidy(name.text if leads_in else wording.as_title(name.text), MAX_TITLE)
+    return tidy(name.text if leads_in else phrasing.as_title(name.text), MAX_TITLE)
 
 
 def _link(content: Content, place: Place, names: list[Block], is_alone: bool) -> str | None:

@@ -9,14 +9,12 @@ from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import region_of
 from crawler.extract.document.tree import Element, names_of
 from crawler.extract.hints import outline
-from crawler.extract.page import wording
+from crawler.extract.page import phrasing
 from crawler.extract.page.blocks import HEADINGS, Block, blocks_from, text_in
 from pipelines.model.sighting import Region
-from pipelines.model.video import MAX_TITLE
-from pipelines.model.video_url import UrlKind
+from pipelines.model.video import MAX_TITLE, UrlKind
 from pipelines.urls import absolute, bare_host, is_home_url, path_and_query
-from pipelines.values.phrases import phrase, title_parts
-from pipelines.values.text import tidy
+from pipelines.values.plain_text import phrase, tidy, title_parts
 
 MAX_PARAGRAPH = 1_000
 
@@ -173,7 +171,7 @@ class Content:
         in_title = words in self._parts or any(
             f" {words} " in title and 2 * len(words) > len(title) for title in self._titles
         )
-        if not in_title and (self.other_page([link]) or not wording.as_title(text)):
+        if not in_title and (self.other_page([link]) or not phrasing.as_title(text)):
             return None
         place = _PLACES.get(region_of(element), 0)
         if not (in_title or place or element.tag == "h1"):
@@ -213,12 +211,12 @@ def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
         text = block.text
         if block.heading is not None and not text.endswith("."):
             continue
-        if wording.is_aside(text) or wording.is_dateline(text) or block.link is not None:
+        if phrasing.is_aside(text) or phrasing.is_dateline(text) or block.link is not None:
             continue
-        if wording.is_prose(text):
+        if phrasing.is_prose(text):
             prose.append(text)
             gap = 0
-        elif not block.is_heading and wording.as_title(text):
+        elif not block.is_heading and phrasing.as_title(text):
             lines.append(text.rstrip(":"))
         if len(prose) == _MAX_CANDIDATES:
             break

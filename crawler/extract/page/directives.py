@@ -1,9 +1,11 @@
-"""Robots directives, from meta tags and `X-Robots-Tag` headers."""
+"""What Googlebot makes of a page: its robots directives, and how much of it is read."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from pipelines.model.page import PageFacts
+from pipelines.model.sighting import Sighting
 from pipelines.values.dates import w3c_date
 
 _WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
@@ -12,6 +14,8 @@ _AGENT = re.compile(r"\s*([\w-]+)\s*:")
 _UNAVAILABLE = re.compile(
     r"unavailable_after\s*:\s*(.{1,60}?)\s*(?:,\s*(?:no(?!v)|max-|index|follow|all)|$)", re.I
 )
+
+FETCH_LIMIT = 2 * 2**20
 
 
 def apply_directives(text: str, facts: PageFacts) -> None:
@@ -43,3 +47,26 @@ def _directives(text: str) -> tuple[bool, bool, str | None]:
 
 def _is_agent(name: str) -> bool:
     return name not in _WITH_VALUE and not name[0].isdigit()
+
+
+def start_of(body: bytes) -> bytes:
+    """Return what Googlebot reads, less the tag or script that the limit cuts in two."""
+    return body[: max(0, body.rfind(b"<", 0, FETCH_LIMIT))]
+
+
+def mark_past_limit(sightings: list[Sighting], within: Iterable[Sighting]) -> None:
+    """`within` are the sightings in `start_of` the page."""
+    early = set(map(_mention, within))
+    for sighting in sightings:
+        sighting.past_limit = _mention(sighting) not in early
+
+
+def copy_marks(sightings: list[Sighting], source: Iterable[Sighting]) -> None:
+    """The limit applies to the HTML as it is sent, however large scripts then make the page."""
+    late = {_mention(one) for one in source if one.past_limit}
+    for sighting in sightings:
+        sighting.past_limit = _mention(sighting) in late
+
+
+def _mention(sighting: Sighting) -> str:
+    return f"{sighting.syntax} {sighting.raw.get('contentUrl')} {sighting.raw.get('embedUrl')}"

@@ -9,7 +9,7 @@ from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import nearby
 from crawler.extract.document.tree import Element, attributes_of, names_of, text_of
 from crawler.extract.hints import text as hints
-from pipelines.model.reasons import Reason
+from pipelines.model.fault import Reason
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Sighting
 from pipelines.values.shapes import first
 

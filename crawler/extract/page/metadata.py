@@ -9,21 +9,20 @@ from crawler.extract.hints import text as hints
 from crawler.extract.page.cards import read_cards
 from crawler.extract.page.content import Content
 from crawler.extract.page.locks import mark_locked
-from crawler.extract.page.outline import outline_of
+from crawler.extract.page.page_outline import outline_of
+from crawler.extract.page.phrasing import as_title
 from crawler.extract.page.pictures import featured_image
 from crawler.extract.page.places import Place, places_in
 from crawler.extract.page.shells import is_scriptless
-from crawler.extract.page.wording import as_title
-from crawler.extract.syntaxes.schema import Node, types_of
+from crawler.extract.syntaxes.video_objects import Node, types_of
 from pipelines.model.fault import Fault
 from pipelines.model.page import PageFacts
 from pipelines.model.sighting import Region
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.urls import absolute, bare_host
 from pipelines.values.dates import foreign_year, lastmod, w3c_date
-from pipelines.values.phrases import join_parts, phrase, title_parts
+from pipelines.values.plain_text import join_parts, phrase, plain, tidy, title_parts
 from pipelines.values.shapes import first
-from pipelines.values.text import plain, tidy
 
 _LISTING_TYPES = {"collectionpage", "searchresultspage"}
 _DESCRIPTIONS = ("og:description", "description", "twitter:description")

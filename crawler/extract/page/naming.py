@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import islice, pairwise, takewhile
 
-from crawler.extract.page import wording
+from crawler.extract.page import phrasing
 from crawler.extract.page.blocks import Block, are_alike
 from crawler.extract.page.content import Content
 from crawler.extract.page.places import NEAR, Place, could_name
@@ -34,7 +34,7 @@ class Naming:
     def names(self, place: Place, caption: Block | None) -> list[Block]:
         """The blocks that could name the video, the likeliest first."""
         caption = caption if caption and could_name(caption) else None
-        signature = next((x for x in place.after[:1] if wording.is_host_signature(x.text)), None)
+        signature = next((x for x in place.after[:1] if phrasing.is_host_signature(x.text)), None)
         if self.is_alone:
             below = (x for x in place.after[:1] if (x.is_heading or x.is_bold) and could_name(x))
             names = [caption, *self._in_teaser(place), place.heading, place.line_before]
@@ -62,10 +62,10 @@ class Naming:
             higher = (one for one in place.earlier if one.level < heading.level)
             return next((one for one in higher if not self.is_page_heading(one)), None)
         outer = self._outer_heading(place) if self._are_stacked else None
-        if not outer or wording.is_date(outer.text):
+        if not outer or phrasing.is_date(outer.text):
             return None
         both = f"{outer.text.rstrip(':')}: {heading.text}"
-        is_name = could_name(heading) and not wording.is_date(heading.text)
+        is_name = could_name(heading) and not phrasing.is_date(heading.text)
         return Block(both, outer.runs) if is_name and len(both) <= MAX_TITLE else outer
 
     def _in_teaser(self, place: Place) -> list[Block]:
@@ -120,7 +120,7 @@ class Naming:
 def caption_of(place: Place) -> Block | None:
     figure = next(place.player.iterancestors("figure"), None)
     for block in (*place.after[:2], *place.before[:1]):
-        if not block.is_caption or wording.is_aside(block.text):
+        if not block.is_caption or phrasing.is_aside(block.text):
             continue
         if figure is not None and block.is_in(figure) and place.holds(block):
             return block
@@ -137,7 +137,7 @@ def _names_in_card(place: Place) -> list[Block]:
         # A much smaller heading right under another is its subtitle.
         above = [outer, *above] if outer.level + 1 < above[0].level else above
     # A heading after running text opens another section.
-    opening = takewhile(lambda block: block.is_heading or not wording.is_prose(block.text), after)
+    opening = takewhile(lambda block: block.is_heading or not phrasing.is_prose(block.text), after)
     below = [one for one in islice(opening, NEAR + 1) if one.is_heading and could_name(one)]
     below.sort(key=lambda heading: heading.level)
     if above and len(place.section) > NEAR and not _ends_list(place.section):
@@ -149,14 +149,14 @@ def _names_in_card(place: Place) -> list[Block]:
     lines += [one.opening for one in (*before[:1], *after[:1]) if one.opening]
     lines.sort(key=lambda line: line.link is None and not line.is_bold)
     names = list(dict.fromkeys([*above, *below[:1], *lines]))[:NEAR]
-    return sorted(names, key=lambda name: wording.is_date(name.text))
+    return sorted(names, key=lambda name: phrasing.is_date(name.text))
 
 
 def _sentence_in_card(place: Place) -> list[Block]:
     """A card's only text, if it is short enough for a title. It is the last resort."""
     blocks = list(filter(place.holds, (*place.before[:2], *place.after[:2])))
     text = blocks[0].text if len(blocks) == 1 else ""
-    is_fit = text.endswith(".") and wording.is_long_label(text) and not wording.is_aside(text)
+    is_fit = text.endswith(".") and phrasing.is_long_label(text) and not phrasing.is_aside(text)
     return blocks if is_fit else []
 
 
@@ -172,7 +172,7 @@ def _is_labelled(place: Place) -> bool:
 def _ends_list(blocks: list[Block]) -> bool:
     """Whether the nearest block is the last of several short lines, such as credits."""
     return len(blocks) >= NEAR and are_alike(
-        blocks[:NEAR], lambda line: wording.is_label(line.text) and not line.is_bold
+        blocks[:NEAR], lambda line: phrasing.is_label(line.text) and not line.is_bold
     )
 
 

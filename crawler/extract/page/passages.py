@@ -2,7 +2,7 @@
 
 from itertools import islice, takewhile
 
-from crawler.extract.page import wording
+from crawler.extract.page import phrasing
 from crawler.extract.page.blocks import Block, are_alike
 from crawler.extract.page.content import paragraphs
 from crawler.extract.page.naming import Naming
@@ -80,11 +80,11 @@ class Passages:
 
 def _are_described_below(places: list[Place]) -> bool:
     """Whether the page puts each video's text under its player."""
-    if not places or not any(wording.is_prose(block.text) for block in places[0].section):
+    if not places or not any(phrasing.is_prose(block.text) for block in places[0].section):
         return True
     # The text before the first player may be the page's introduction.
     following = [next(iter(one.after), None) for one in places]
-    if len(places) < 2 or not are_alike(following, lambda block: wording.is_prose(block.text)):
+    if len(places) < 2 or not are_alike(following, lambda block: phrasing.is_prose(block.text)):
         return False
     # A label opens its video's section, unless a colon shows that it ends an introduction.
     labels = [one.line_before for one in places]

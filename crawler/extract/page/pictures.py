@@ -6,10 +6,10 @@ from itertools import islice
 from crawler.extract.document.source import Source
 from crawler.extract.document.tree import Element
 from crawler.extract.hints import text as hints
-from crawler.extract.page.wording import as_title
+from crawler.extract.page.phrasing import as_title
 from pipelines.model.video import MAX_TITLE
 from pipelines.urls import absolute
-from pipelines.values.text import tidy
+from pipelines.values.plain_text import tidy
 
 _BACKGROUND = re.compile(r"background[^;(]{0,40}url\(\s*['\"]?([^'\")]+)")
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")

@@ -15,10 +15,10 @@ from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import region_of
 from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import text as hints
-from crawler.extract.page import wording
+from crawler.extract.page import phrasing
 from crawler.extract.page.blocks import HEADINGS, Block, are_alike, blocks_from, text_in
 from crawler.extract.page.content import opens_extras
-from pipelines.model.reasons import Reason
+from pipelines.model.fault import Reason
 from pipelines.model.sighting import Hidden, Region, Sighting, Syntax
 from pipelines.values.shapes import first
 
@@ -138,11 +138,11 @@ def places_in(source: Source) -> list[Place]:
 def could_name(block: Block) -> bool:
     """Whether a block is a heading, or a line that reads like one."""
     text = block.text
-    if not wording.as_title(text) or wording.is_aside(text) or opens_extras(block):
+    if not phrasing.as_title(text) or phrasing.is_aside(text) or opens_extras(block):
         return False
-    if block.is_heading or wording.is_label(text) or wording.is_host_signature(text):
+    if block.is_heading or phrasing.is_label(text) or phrasing.is_host_signature(text):
         return True
-    return wording.is_long_label(text) and (block.is_bold or text.endswith(":"))
+    return phrasing.is_long_label(text) and (block.is_bold or text.endswith(":"))
 
 
 def _rows(places: list[Place]) -> Iterator[list[Place]]:
@@ -189,7 +189,7 @@ def _up_to_heading(blocks: Iterator[Block]) -> tuple[list[Block], Iterator[Block
 
 
 def _is_named_heading(block: Block) -> bool:
-    return block.is_heading and bool(wording.as_title(block.text)) and not opens_extras(block)
+    return block.is_heading and bool(phrasing.as_title(block.text)) and not opens_extras(block)
 
 
 def _players(source: Source) -> dict[Element, tuple[str, Sighting]]:
@@ -244,7 +244,7 @@ def _with_openers(
     moved: dict[Element, tuple[str, Sighting]] = {}
     for player, video in players.items():
         popup, opener = openers.get(player, (player, player))
-        stays = opener is player or opener in moved or wording.as_title(text_in(popup))
+        stays = opener is player or opener in moved or phrasing.as_title(text_in(popup))
         moved.setdefault(player if stays else opener, video)
     return moved
 

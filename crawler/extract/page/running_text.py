@@ -11,7 +11,7 @@ from lxml import etree
 
 from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import outline as hints
-from pipelines.model.outline import Placement
+from pipelines.model.sighting import Placement
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _LABELS = _HEADINGS | {"strong", "b"}

@@ -11,13 +11,12 @@ from crawler.extract.document.tree import Element, text_of
 from crawler.extract.page.blocks import text_in
 from crawler.extract.page.pictures import image_in
 from crawler.extract.page.places import Place
-from pipelines.model.card import Card
-from pipelines.model.sighting import Region, Sighting, Syntax
+from pipelines.model.sighting import Card, Region, Sighting, Syntax
 from pipelines.model.video import FIELDS, MAX_DESCRIPTION, MAX_TITLE, Video
 from pipelines.overrides.columns import COLUMNS, DATE_COLUMNS, URL_COLUMNS
 from pipelines.selectors import Selector
 from pipelines.urls import absolute
-from pipelines.values.text import tidy
+from pipelines.values.plain_text import tidy
 
 _PROPERTIES = {name: FIELDS[name].own_property for name in ("content_loc", "player_loc")}
 _TEXT_LIMITS = {"title": MAX_TITLE, "description": MAX_DESCRIPTION}

@@ -9,7 +9,7 @@ from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import all_names_of
 from crawler.extract.document.tree import Element, names_of, paragraph_words, text_of, word_count
 from crawler.extract.hints import layout
-from pipelines.checks.challenges import (
+from pipelines.checks.responses import (
     CHALLENGE_CODE,
     CHALLENGE_TEXT,
     CHALLENGE_TITLE,

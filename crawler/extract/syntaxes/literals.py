@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from crawler.extract.document.limits import MAX_JSON_DEPTH, LimitError
+from crawler.extract.document.tree import MAX_JSON_DEPTH, LimitError
 from crawler.extract.syntaxes.placeholders import setting_name
 
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""

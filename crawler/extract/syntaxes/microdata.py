@@ -12,9 +12,9 @@ from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import is_among_teasers
 from crawler.extract.document.tree import Element, attributes_of
 from crawler.extract.syntaxes import extruct_readers
-from crawler.extract.syntaxes.schema import Graph, local
+from crawler.extract.syntaxes.video_objects import Graph, local
 from pipelines.model.sighting import Sighting, Syntax
-from pipelines.model.video_url import UrlKind
+from pipelines.model.video import UrlKind
 
 _VALUE_ATTRIBUTES = ("content", "href", "src", "data-src", "resource", "datetime")
 _URL_PROPERTIES = ("contenturl", "embedurl")

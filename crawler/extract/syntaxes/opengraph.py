@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from crawler.extract.document.source import Source
 from crawler.extract.syntaxes.unknown_players import is_player_card
 from pipelines.model.sighting import Region, Sighting, Syntax
-from pipelines.model.video_url import PLAYABLE, UrlKind
-from pipelines.urls.extensions import VIDEO_EXTENSIONS
+from pipelines.model.video import PLAYABLE, UrlKind
+from pipelines.urls.file_types import VIDEO_EXTENSIONS
 
 Raw = dict[str, Any]
 

@@ -18,12 +18,11 @@ from crawler.extract.syntaxes.literals import (
     unquoted,
 )
 from crawler.extract.syntaxes.placeholders import is_silent_loop, player_named, setting_name
-from pipelines.model.markup import MARK, is_marked
-from pipelines.model.reasons import Reason
-from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.model.video_url import PLAYABLE, UrlKind, VideoUrl
+from pipelines.model.fault import Reason
+from pipelines.model.sighting import MARK, Hidden, Sighting, Syntax, is_marked
+from pipelines.model.video import PLAYABLE, UrlKind, VideoUrl
 from pipelines.urls import path_of
-from pipelines.urls.extensions import BROWSER_FILES, IMAGE_EXTENSIONS, MANIFESTS
+from pipelines.urls.file_types import BROWSER_FILES, IMAGE_EXTENSIONS, MANIFESTS
 from pipelines.urls.providers import PROVIDER_NAMES
 
 # Finds the videos in a string that holds markup or more data.

@@ -7,10 +7,10 @@ from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import hidden_how, is_beside_link, nearby
 from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import iframes, layout
-from crawler.extract.syntaxes.attributes import is_file_name
-from pipelines.model.reasons import Reason
+from crawler.extract.syntaxes.player_attributes import is_file_name
+from pipelines.model.fault import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
-from pipelines.model.video_url import UrlKind
+from pipelines.model.video import UrlKind
 
 _MAX_SOURCES = 20
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from exporters.formats.sitemap import url_element, video_block
-from exporters.publish.merge.document import OWN_PAGE, OWN_VIDEOS, Edit, EditableSitemap, Item
+from exporters.publish.merge.editable import OWN_PAGE, OWN_VIDEOS, Edit, EditableSitemap, Item
 from exporters.publish.plan import Plan
 from pipelines.model.video import Entry
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from pipelines.urls import host_of, origin_of
 from pipelines.urls.providers.custom import customised
-from pipelines.urls.providers.matching import Match, can_fill, fill, match
-from pipelines.urls.providers.provider import Placeholder, Provider
+from pipelines.urls.providers.provider import Match, Placeholder, Provider, can_fill, fill, match
 from pipelines.urls.providers.table import BUILT_IN
 
 __all__ = [

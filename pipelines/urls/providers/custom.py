@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pipelines.errors import UsageError
-from pipelines.urls.providers.matching import FIELD, SHAPES
-from pipelines.urls.providers.provider import Provider
+from pipelines.urls.providers.provider import FIELD, SHAPES, Provider
 
 _BUILT_IN_ONLY = ("name", "refusals", "hides_protected", "placeholder", "script", "words")
 _KEYS = [field.name for field in dataclasses.fields(Provider) if field.name not in _BUILT_IN_ONLY]

@@ -1,7 +1,7 @@
 from crawler.extract import extract
 from pipelines.grouping.merge import merge
 from pipelines.urls.providers import Providers
-from pipelines.values.fields import fields_of
+from pipelines.values.video_object import fields_of
 
 PROVIDERS = Providers()
 URL = "https://example.com/w/a"

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from crawler.extract.document.markers import markers_for
-from pipelines.model.markup import MARK
-from pipelines.model.sighting import Sighting, Syntax
+from pipelines.model.sighting import MARK, Sighting, Syntax
 from tests.crawler.extract.reading import PROVIDERS, best_urls, listed, read, videos
 from tests.support.reference import shared
 

@@ -12,7 +12,7 @@ from crawler import reactor
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import parse_target
-from crawler.fetch.checks import Checker
+from crawler.fetch.checker import Checker
 from crawler.net.client import Client
 from crawler.net.session import Session
 from crawler.spiders.download import connect

@@ -10,8 +10,7 @@ import av
 import pytest
 
 from crawler.media import process
-from crawler.media.messages import Failure, Order, Problem, Still
-from crawler.media.outcomes import Unread
+from crawler.media.decoder_messages import Failure, Order, Problem, Still, Unread
 from tests.crawler.media.videos import (
     BLACK,
     BLUE,

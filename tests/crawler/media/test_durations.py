@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.media.durations import duration_of
-from pipelines.checks.durations import read_header
-from pipelines.model.fetch import FetchResult
+from crawler.media.video_files import duration_of
+from pipelines.checks.headers import read_header
+from pipelines.model.answers import FetchResult
 from tests.crawler.media.videos import FASTSTART, RATE, halves, noise, write
 from tests.support.pages import json_ld, png
 

@@ -19,11 +19,10 @@ from crawler import reactor
 from crawler.config.options import Options
 from crawler.config.scope import Scope
 from crawler.config.target import parse_target
-from crawler.net.headers import content_type_in
-from crawler.net.messages import FetchRequest
+from crawler.net.messages import FetchRequest, content_type_in
 from crawler.net.session import Session
 from crawler.spiders.download import connect
-from pipelines.model.causes import Cause
+from pipelines.model.fault import Cause
 from tests.support.pages import add_videos, links, page, video_page
 from tests.support.server import Answer
 
@@ -135,7 +134,7 @@ def test_only_a_middlewares_error_is_logged_and_only_once(receive, monkeypatch, 
     logged = (
         each.exc_info[0]
         for each in caplog.records
-        if each.name == "crawler.net.fetch" and each.exc_info
+        if each.name == "crawler.net.fetcher" and each.exc_info
     )
     assert list(logged) == [KeyError]
 

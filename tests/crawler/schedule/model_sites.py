@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from crawler.schedule.rotation import Rotation
-from pipelines.model.items import PageItem, SitemapItem
+from pipelines.model.crawl_items import PageItem, SitemapItem
 from pipelines.model.page import Outcome, Page
 from pipelines.model.sighting import PageVideo
 from pipelines.model.tasks import PAGES, SITEMAPS, Kind, SitemapFile

@@ -4,8 +4,8 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from crawler.fetch import pages
-from crawler.net.folder import files_at
+from crawler.fetch import page_responses
+from crawler.net.build_folder import files_at
 from tests.support.pages import contents, links, page, video_page
 
 PUBLIC = "https://example.com"
@@ -29,10 +29,14 @@ def build(night, tmp_path):
 
 
 def test_only_files_whose_content_changed_are_extracted(build, monkeypatch):
-    files, extracted, extract = {f"{n}.html": video_page(n) for n in "abc"}, [], pages.extract
+    files, extracted, extract = (
+        {f"{n}.html": video_page(n) for n in "abc"},
+        [],
+        page_responses.extract,
+    )
     build(files)
     monkeypatch.setattr(
-        pages, "extract", lambda *given: extracted.append(given[1]) or extract(*given)
+        page_responses, "extract", lambda *given: extracted.append(given[1]) or extract(*given)
     )
     assert build(files | {"b.html": video_page("x")}) == ["/a.html", "/b.html", "/c.html"]
     assert extracted == [f"{PUBLIC}/b.html"]

@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from crawler.run.summary import summary_lines
+from crawler.run.wording import summary_lines
 from tests.support.pages import add_videos, page, urlset, video_page
 
 

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from crawler.run.summary import summary_lines
+from crawler.run.wording import summary_lines
 from pipelines.store import Store
 from tests.crawler.schedule.model_sites import ModelSite, limited_run
 from tests.crawler.schedule.shapes import SHAPES, names, no_order_at_all, one_section

@@ -17,7 +17,7 @@ SITECUSTOMIZE = """
 import contextlib, os, sys, time
 
 if "multiprocessing.resource_tracker" not in " ".join(sys.orig_argv):
-    import crawler.fetch.pages as pages
+    import crawler.fetch.page_responses as pages
 
     read_page, is_worker = pages.read_page, "popen_loky" in " ".join(sys.orig_argv)
 

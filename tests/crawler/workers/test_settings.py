@@ -10,8 +10,8 @@ from crawler.config.scope import Scope
 from crawler.config.target import Target
 from crawler.net.session import Session
 from crawler.workers import cluster
-from crawler.workers.reader import PageReader
-from crawler.workers.reading import pack_session
+from crawler.workers.page_reader import PageReader
+from crawler.workers.pool import pack_session
 from pipelines.errors import RunError, UsageError
 
 SITE = "http://127.0.0.1:1/"
@@ -55,7 +55,7 @@ def test_the_missing_extra_is_named(monkeypatch):
 
 
 def test_a_plain_crawl_imports_no_pool():
-    code = "import sys, vidmap.cli.crawl; sys.exit('dask' in sys.modules or 'loky' in sys.modules)"
+    code = "import sys, vidmap.cli.crawl_command; sys.exit(bool({'dask', 'loky'} & {*sys.modules}))"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -10,8 +10,7 @@ from exporters.audit import Auditor
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import Fields, PageVideo, Region, Sighting, Syntax
 from pipelines.model.tasks import Kind, SitemapFile
-from pipelines.model.video import Video
-from pipelines.model.video_url import VideoUrl
+from pipelines.model.video import Video, VideoUrl
 from pipelines.rules import Ignores
 from pipelines.selection import Judge, Policy
 from pipelines.store import Store

@@ -2,16 +2,15 @@ import csv
 
 import pytest
 
-from exporters.audit.results import pattern_of
+from exporters.audit.findings_store import pattern_of
 from exporters.xmlio.writing import SIGNATURE
 from pipelines.checks.robots import read_robots
-from pipelines.model.checks import Check, State
+from pipelines.model.answers import Check, FetchResult, State
 from pipelines.model.fault import Fault
-from pipelines.model.fetch import FetchResult
 from pipelines.model.page import Outcome, Page, PageFacts
 from pipelines.model.sighting import Hidden, Syntax
 from pipelines.model.tasks import Kind
-from pipelines.model.video_url import VideoUrl
+from pipelines.model.video import VideoUrl
 from tests.exporters.audit.stored import SITE, StoredSite, faults, listing, video_page
 from tests.exporters.validate.samples import feed, index, urlset
 

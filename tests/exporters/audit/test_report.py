@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
-from exporters.audit.search_console import SearchConsoleColumns
+from exporters.audit.google_columns import SearchConsoleColumns
 from exporters.engines.indexing_report import ReportedVideo
 from pipelines.model.measurements import Box, MeasuredPlayer, MeasuredTemplate, Measurements
 from pipelines.model.page import Outcome, Page

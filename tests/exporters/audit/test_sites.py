@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from pipelines.model.fault import Fault
-from pipelines.model.markup import MARK
 from pipelines.model.page import Outcome, Page, PageFacts
-from pipelines.model.sighting import Syntax
+from pipelines.model.sighting import MARK, Syntax
 from pipelines.rules import RULES
 from tests.conftest import Program
 from tests.exporters.audit.pages import MP4, VideoSite, html, png

@@ -3,7 +3,7 @@ import pytest
 from exporters.engines import performance
 from exporters.engines.performance import fetch_search_data
 from exporters.engines.search_console import SearchConsole
-from pipelines.model.search import VideoTraffic
+from pipelines.model.answers import VideoTraffic
 from pipelines.store import Store
 from pipelines.values.durations import DAY
 from tests.support.engines import ACCOUNT, google_error

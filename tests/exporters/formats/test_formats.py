@@ -10,7 +10,7 @@ from lxml import etree
 from msgspec.structs import replace
 
 from exporters.formats import FORMATS
-from exporters.formats.tables import csv_cell
+from exporters.formats.rows import csv_cell
 from pipelines.model.video import Entry, Price, Restriction, Video
 from pipelines.urls import absolute
 from tests.exporters.samples import SITE, entry

@@ -11,8 +11,8 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from exporters.publish.frames import thumbnail_name
 from exporters.publish.publisher import claim
+from exporters.publish.thumbnails import thumbnail_name
 from pipelines.errors import RunError
 from tests.exporters.samples import entries, plan, read_set, run, snapshot
 from tests.support.reference import ROOT

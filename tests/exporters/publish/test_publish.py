@@ -4,9 +4,8 @@ import stat
 
 import pytest
 
-from exporters.formats import FORMATS
-from exporters.formats.limits import MAX_BYTES, MAX_URLS
-from exporters.publish.frames import thumbnail_name
+from exporters.formats import FORMATS, MAX_BYTES, MAX_URLS
+from exporters.publish.thumbnails import thumbnail_name
 from pipelines.model.video import Entry
 from tests.exporters.samples import (
     SITE,

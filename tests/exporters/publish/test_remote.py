@@ -6,9 +6,9 @@ import uuid
 
 import pytest
 
-from exporters.publish.frames import thumbnail_name
 from exporters.publish.guard import GuardError
 from exporters.publish.publisher import claim
+from exporters.publish.thumbnails import thumbnail_name
 from pipelines.errors import RunError, UsageError
 from tests.exporters.samples import entries, plan, published_entries, run, serve_videos, snapshot
 

@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from exporters.read.sitemaps import NotASitemap, read_sitemap
+from exporters.read.any_sitemap import NotASitemap, read_sitemap
 from pipelines.user_files import content_of
 from tests.support.files import saved, xlsx, zipped
 from tests.support.pages import urlset

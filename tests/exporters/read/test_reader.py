@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exporters.formats import sitemap
-from exporters.read.sitemaps import Child, NotASitemap, SitemapError, read_sitemap
-from exporters.xmlio.reading import CHUNK_BYTES, MAX_ELEMENT_BYTES, TooLarge
+from exporters.read.any_sitemap import Child, NotASitemap, SitemapError, read_sitemap
+from exporters.xmlio.xml_reading import CHUNK_BYTES, MAX_ELEMENT_BYTES, TooLarge
 from pipelines.model.video import Entry
 
 A, B = "https://example.com/é?a=1&b=2", "https://example.com/b"

@@ -5,8 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from pipelines.checks import read_response
-from pipelines.model.checks import State
-from pipelines.model.fetch import FetchResult
+from pipelines.model.answers import FetchResult, State
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video
 

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from pipelines.checks import robots
 from pipelines.checks.robots import MAX_BYTES, read_robots, rules_of
-from pipelines.model.checks import State
-from pipelines.model.fetch import FetchResult
+from pipelines.model.answers import FetchResult, State
 
 URL = "https://example.com/a"
 CLOSED = b"User-agent: *\nDisallow: /\n"

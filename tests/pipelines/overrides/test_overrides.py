@@ -1,7 +1,7 @@
 import pytest
 
-from exporters.formats.tables import csv_head, render_csv
-from pipelines.model.reasons import Reason
+from exporters.formats.rows import csv_head, render_csv
+from pipelines.model.fault import Reason
 from pipelines.model.sighting import Region
 from pipelines.overrides import load_overrides
 from tests.pipelines.values.test_fields import EVERYTHING

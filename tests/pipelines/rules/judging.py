@@ -8,7 +8,7 @@ from crawler.run.judging import Judging
 from pipelines.grouping.merge import merge
 from pipelines.model.page import Outcome, Page
 from pipelines.store import Store
-from pipelines.values.fields import fields_of
+from pipelines.values.video_object import fields_of
 
 SITE = "https://a.test"
 TITLE = "Tying a bowline"

@@ -1,13 +1,13 @@
 import pytest
 from pipelines.rules.eligibility import Obstacle, eligibility_of
 
-from pipelines.model.checks import Check, State
+from pipelines.model.answers import Check, State
 from pipelines.model.fault import Fault
-from pipelines.model.markup import MARK
 from pipelines.model.measurements import Box, MeasuredPlayer, Measurements
+from pipelines.model.sighting import MARK
 from pipelines.model.tasks import Kind
 from pipelines.rules import Severity
-from pipelines.rules.page import page_findings
+from pipelines.rules.page_rules import page_findings
 from tests.pipelines.rules.judging import SITE, judged, meta, page, player, prose, video_object
 
 ID = "Ab3_x9QwE-1"

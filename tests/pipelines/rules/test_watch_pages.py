@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pipelines.rules.eligibility import Obstacle, eligibility_of
 from pipelines.rules.watch_pages import is_watch_page
 
-from pipelines.rules.page import page_findings
+from pipelines.rules.page_rules import page_findings
 from tests.pipelines.rules.judging import (
     TITLE,
     declared,

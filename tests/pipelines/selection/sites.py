@@ -4,7 +4,7 @@ from contextlib import closing
 
 from crawler.extract import extract
 from pipelines.dedupe import dedupe_page
-from pipelines.model.items import PageItem
+from pipelines.model.crawl_items import PageItem
 from pipelines.model.page import Outcome, Page
 from pipelines.model.tasks import Kind, Task
 from pipelines.normalise import normalise_page

@@ -1,8 +1,7 @@
 import pytest
 
-from pipelines.model.checks import Check, State
-from pipelines.model.fault import Fault
-from pipelines.model.reasons import Reason
+from pipelines.model.answers import Check, State
+from pipelines.model.fault import Fault, Reason
 from pipelines.model.sighting import Region, Syntax
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video

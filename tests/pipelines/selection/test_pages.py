@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.model.checks import Check, State
-from pipelines.model.fault import Fault
+from pipelines.model.answers import Check, State
+from pipelines.model.fault import Fault, Reason
 from pipelines.model.page import Outcome
-from pipelines.model.reasons import Reason
 from pipelines.model.sighting import Syntax
 from pipelines.model.tasks import Kind
 from tests.pipelines.world import NOW, SITE, sighting, video

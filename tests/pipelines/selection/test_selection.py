@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.model.card import Card
-from pipelines.model.reasons import Reason
-from pipelines.model.sighting import Region, Syntax
+from pipelines.model.fault import Reason
+from pipelines.model.sighting import Card, Region, Syntax
 from tests.pipelines.world import SITE, World, markup, sighting, video
 
 TITLE = "Join our sailing school"

@@ -9,7 +9,7 @@ import pytest
 
 from crawler import demo
 from crawler.run.job import open_state
-from pipelines.model.checks import State
+from pipelines.model.answers import State
 from pipelines.model.tasks import Kind
 from pipelines.store import Store
 from pipelines.store.schema import MIGRATIONS

@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipelines.errors import UsageError
-from pipelines.model.video import Video
-from pipelines.model.video_url import UrlKind
+from pipelines.model.video import UrlKind, Video
 from pipelines.urls import parameters
 from pipelines.urls.identity import keys_of, locate
 from pipelines.urls.providers import BUILT_IN, Providers

@@ -1,6 +1,6 @@
 import pytest
 
-from pipelines.urls.patterns import pattern_of, section_of, series_of
+from pipelines.urls.sections import pattern_of, section_of, series_of
 
 
 @pytest.mark.parametrize(

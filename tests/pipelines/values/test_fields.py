@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from pipelines.model.sighting import Fields
 from pipelines.model.video import Price, Restriction, Video
-from pipelines.values.fields import fields_of
+from pipelines.values.video_object import fields_of
 
 PAGE = "https://example.com/w/a"
 EVERYTHING = {

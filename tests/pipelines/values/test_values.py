@@ -9,9 +9,9 @@ from pipelines.model.video import Price
 from pipelines.values import numbers
 from pipelines.values.dates import has_passed, instant, w3c_date
 from pipelines.values.durations import seconds
+from pipelines.values.plain_text import plain
 from pipelines.values.prices import price
 from pipelines.values.restrictions import countries, platforms
-from pipelines.values.text import plain
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import extruct
 import pytest
 
 import vidmap
-from exporters.publish.compression import zstd
+from exporters.publish.staging import zstd
 from tests.support.pages import MP4, contents, json_ld, listed, page, png, video_page
 
 SITE = "https://example.com"

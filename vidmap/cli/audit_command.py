@@ -1,0 +1,121 @@
+"""`vidmap audit`."""
+
+from collections.abc import Iterator
+
+from crawler.config.options import Options
+from crawler.run.wording import (
+    alarm_lines,
+    counted,
+    coverage_line,
+    exit_status,
+    hints,
+    row,
+    severity_counts,
+)
+from exporters.audit import AuditSummary
+from exporters.audit.audit_json import ListingStatus, LostVideo, RuleSummary, SearchConsoleSummary
+from exporters.audit.findings_store import FileOf
+from pipelines.urls.display import readable
+from vidmap.cli.progress_bar import showing_progress
+from vidmap.cli.terminal import print_bytes, say
+from vidmap.commands import auditing
+
+_MOST_OBSTACLES = 3
+_FUNNEL = {
+    "found": "found",
+    "listed": "listed",
+    "watch_page": "on a watch page",
+    "eligible": "eligible",
+}
+_LISTINGS = {
+    ListingStatus.RIGHT: "listed and right",
+    ListingStatus.DIFFERENT: "listed with different data",
+    ListingStatus.GONE: "listed but gone",
+    ListingStatus.UNLISTED: "unlisted",
+}
+
+
+def run(options: Options) -> int:
+    with showing_progress() as observe:
+        (summary, alarms, lost), out, file_of = auditing.run(options, observe)
+    if options.json:
+        with (out / "audit.json").open("rb") as document:
+            while chunk := document.read(2**20):
+                print_bytes(chunk)
+    only_new = options.fail_on == "new"
+    lines = [
+        *_losses(summary, lost),
+        *_figures(summary),
+        *(() if only_new else _advice(summary, file_of)),
+    ]
+    for line in (*lines, row("Written", ", ".join(summary.files))):
+        say(line, error=options.json)
+    for problem in summary.search_console.problems if summary.search_console else ():
+        say(problem, error=True)
+    for line in alarm_lines(alarms) if only_new else ():
+        say(line, error=True)
+    return exit_status(summary.counts, options.fail_on or "error", alarms)
+
+
+def _losses(summary: AuditSummary, first: list[LostVideo]) -> Iterator[str]:
+    if first:
+        yield row("Lost", f"{counted(summary.lost_count, 'video')}, indexable in the last audit")
+    yield from (row("", readable(f"{video.loc}: {video.why}")) for video in first)
+    if more := summary.lost_count - len(first):
+        yield row("", f"... and {more:,} more in the report")
+
+
+def _figures(summary: AuditSummary) -> Iterator[str]:
+    yield row("Videos", ", ".join(_funnel(summary)))
+    if summary.previous_audit:
+        changes = f"{summary.fixed_count:,} fixed, {summary.new_count:,} new"
+        changes += f", {summary.first_seen_count:,} first seen" * bool(summary.first_seen_count)
+        yield row("Since last", f"{summary.lost_count:,} lost, {changes}")
+    statuses = (f"{n:,} {name.replace('-', ' ')}" for name, n in summary.video_counts.items() if n)
+    yield row("Statuses", ", ".join(statuses) or "none")
+    listed = (f"{summary.reconciliation[key]:,} {words}" for key, words in _LISTINGS.items())
+    yield row("Sitemaps", ", ".join(listed))
+    yield coverage_line(summary.coverage)
+    yield row("Findings", severity_counts(summary.counts))
+    if summary.search_console:
+        yield row("Google", ", ".join(_google(summary.search_console)) or "no answer")
+
+
+def _funnel(summary: AuditSummary) -> Iterator[str]:
+    before = summary.previous_totals.funnel if summary.previous_totals else summary.funnel
+    for name, words in _FUNNEL.items():
+        now, then = getattr(summary.funnel, name), getattr(before, name)
+        yield f"{now:,} {words}" + f" (was {then:,})" * (now != then)
+
+
+def _google(answer: SearchConsoleSummary) -> Iterator[str]:
+    if answer.impressions is not None:
+        yield f"{counted(answer.impressions, 'impression')} in video search"
+        yield counted(answer.clicks or 0, "click")
+    if answer.inspected:
+        yield f"{counted(answer.inspected, 'page')} inspected"
+    if answer.reported is not None:
+        yield f"{counted(answer.reported, 'row')} of the Video indexing report"
+    if answer.impressions is not None or answer.inspected or answer.reported is not None:
+        yield counted(answer.disagreements, "disagreement")
+
+
+def _advice(summary: AuditSummary, file_of: FileOf) -> Iterator[str]:
+    for fix in summary.fixes:
+        yield row(fix.severity, f"{fix.title} ({_extent(fix)}, {fix.rule})")
+        yield from (row("", file_of(url) or readable(url)) for url in fix.urls)
+        yield row("", f"Fix: {fix.fix}")
+    for each in summary.obstacles[:_MOST_OBSTACLES]:
+        videos = counted(each.videos, "video")
+        yield row("Ineligible", f"{readable(each.pattern)}: {each.title} ({videos})")
+        yield row("", f"Fix: {each.fix}")
+    if more := len(summary.obstacles[_MOST_OBSTACLES:]):
+        yield row("", f"... and {more:,} more in the report")
+    lacking = sum(each.videos for each in summary.rules if each.rule == "missing-thumbnail")
+    yield from hints(summary.coverage, lacking)
+
+
+def _extent(fix: RuleSummary) -> str:
+    if fix.gained:
+        return f"{counted(fix.gained, 'video')} to gain"
+    return counted(fix.findings, "finding")

@@ -1,0 +1,70 @@
+"""Crawl a site and write the audit's report."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from crawler.compatibility import with_scrapy_settings
+from crawler.config.options import Options
+from crawler.reactor import RunningSpider, project_settings
+from crawler.run.job import open_crawl
+from crawler.run.site_crawl import Crawl
+from crawler.spiders.videos import VideosSpider
+from exporters.audit import Auditor
+from exporters.audit.audit_json import AuditResult
+from exporters.audit.auditor import WrittenAudit
+from exporters.audit.findings_store import FileOf
+from exporters.audit.google_columns import SearchConsoleColumns
+from exporters.engines.indexing_report import ReportedVideo, read_indexing_report
+from exporters.engines.search_console import require_google_extra
+from pipelines.errors import UsageError
+from pipelines.store.audits import Reported
+from vidmap.commands.crawling import Observer
+
+DEFAULT_FOLDER = "vidmap-audit"
+
+
+class FinishedAudit(NamedTuple):
+    written: WrittenAudit
+    folder: Path
+    file_of: FileOf
+
+
+def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAudit:
+    if "://" in (options.out or ""):
+        raise UsageError("An audit is written to a local folder. Name one with -o.")
+    out = Path(options.out or DEFAULT_FOLDER)
+    if options.search_console:
+        require_google_extra()
+    settings = project_settings()
+    with open_crawl("audit", with_scrapy_settings(options, settings)) as (job, session):
+        store, judging = job.store, job.judging
+        reported = _read_download(options, session.scope.site)
+        crawl = Crawl(job, session)
+        observe(crawl)
+        RunningSpider(VideosSpider, settings, crawl=crawl).wait(lambda: observe(crawl))
+        out.mkdir(parents=True, exist_ok=True)
+        site, page_of = session.scope.site, session.scope.page
+        auditor = Auditor(store, crawl.judge, site, judging.ignores, session.file_of, page_of)
+        auditor.reported = Reported(job.state.main, job.series)
+        if options.search_console or reported is not None:
+            api = options.search_console, options.google_endpoint
+            auditor.google = SearchConsoleColumns(
+                store, site, page_of, judging.providers, *api, reported
+            )
+        written = auditor.write(out)
+        store.sitemaps.drop_bodies()
+        store.runs.end()
+        store.commit()
+    return FinishedAudit(written, out, session.file_of)
+
+
+def _read_download(options: Options, site: str) -> list[ReportedVideo] | None:
+    """Read it before the crawl, so that a bad file costs no time."""
+    paths = list(map(Path, options.search_console_export))
+    return [row for path in paths for row in read_indexing_report(path, site)] if paths else None
+
+
+def read_result(folder: Path) -> AuditResult:
+    return msgspec.json.decode((folder / "audit.json").read_bytes(), type=AuditResult)
