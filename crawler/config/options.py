@@ -336,9 +336,19 @@ class Options:
     )
     fail_on: str | None = _reporting(
         None,
-        "Exit 1 on findings this grave, or on new ones only. Default: error; for crawl, never.",
+        "Exit 1 on findings this grave, or on new ones only. Default: error; with --baseline, new;"
+        " for crawl, never.",
         "crawl audit validate",
         click.Choice(["error", "warning", "new", "never"], case_sensitive=False),
+    )
+    baseline: str | None = _reporting(
+        None, "Compare with this earlier audit.json, and not the last audit.", "audit", PATH, "FILE"
+    )
+    report_by: str | None = _reporting(
+        None, "The name of whoever hands the report over.", "audit", metavar="TEXT"
+    )
+    report_logo: str | None = _reporting(
+        None, "Their logo, shown at the top of the report.", "audit", PATH, "FILE"
     )
     ignore: tuple[str, ...] = _reporting(
         (),

@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 _IMMEDIATE_REFRESH = re.compile(r"0\s*[;,]\s*url\s*=\s*['\"]?([^'\"\n]+)", re.IGNORECASE)
 _CANONICAL_LINK = re.compile(r"<([^>]+)>[^<]*?;\s*rel\s*=\s*\"?canonical\b", re.IGNORECASE)
+_LARGEST_SHELL = 30_000
+_SAYS_NOT_FOUND = re.compile(rb">[^<>]{0,60}(?:\b404\b|not found)[^<>]{0,60}<", re.IGNORECASE)
 _CODING_SUFFIX = re.compile(r'-(?:gzip|br)"$')
 
 
@@ -62,7 +64,8 @@ def read_page(task: Task, response: FetchResult, session: Session) -> PageItem:
     if response.status == 304 and task.validators:
         return PageItem(task, None, task.validators)
     if response.status in GONE:
-        return PageItem(task, Page(task.url, Outcome.GONE, response.status))
+        facts = PageFacts(faults=[Fault("app-route-not-found")] * _is_app_shell(response, session))
+        return PageItem(task, Page(task.url, Outcome.GONE, response.status, facts=facts))
     if has_challenge_header(response.headers):
         return _unknown(task, Fault("bot-challenge"))
     if response.fault or response.status != 200:
@@ -79,6 +82,16 @@ def read_page(task: Task, response: FetchResult, session: Session) -> PageItem:
     except Exception as error:
         logger.debug("Could not read %s", task.url, exc_info=True)
         return _unknown(task, Fault("unreadable-page", type(error).__name__))
+
+
+def _is_app_shell(response: FetchResult, session: Session) -> bool:
+    """Whether a 404 comes with the shell of an app, whose scripts may show a page all the same."""
+    body, content_type = response.body, response.headers.get("content-type", "")
+    if response.status != 404 or len(body) > _LARGEST_SHELL or b"<script" not in body:
+        return False
+    if _SAYS_NOT_FOUND.search(body):
+        return False
+    return extract(body, response.url, content_type, session.providers).facts.script_built
 
 
 def _read_html(

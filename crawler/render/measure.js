@@ -55,9 +55,12 @@ window.__vidmapPlayers = (() => {
   }
 
   function isFilled(element) {
-    const alpha = getComputedStyle(element).backgroundColor.match(/(?:rgba.*,|\/)\s*([\d.]+)\)/);
-    return !alpha || Number(alpha[1]) >= 0.3;
+    const { backgroundColor, backdropFilter } = getComputedStyle(element);
+    const alpha = backgroundColor.match(/(?:rgba.*,|\/)\s*([\d.]+)\)/);
+    return !alpha || Number(alpha[1]) >= 0.3 || blurs(backdropFilter);
   }
+
+  const blurs = (filter) => Number(filter?.match(/blur\(([\d.]+)px/)?.[1]) >= 2;
 
   const hasPicture = (element) =>
     /^(img|iframe|canvas|video)$/.test(element.localName) ||
@@ -108,6 +111,8 @@ window.__vidmapPlayers = (() => {
       );
       return `hidden by the style of ${nameOf(hiders.at(-1) ?? player)}`;
     }
+    const blurred = lineOf(player).find((one) => blurs(getComputedStyle(one).filter));
+    if (blurred) return `blurred by the style of ${nameOf(blurred)}`;
     return box.width < 2 || box.height < 2 ? "without a size" : obstruction(player, box, screen);
   }
 
@@ -134,21 +139,14 @@ window.__vidmapPlayers = (() => {
     return { viewport: screen, players: found, loading };
   }
 
-  // Draws the player's outline, and a dashed line where the first screen ends.
-  function outline(box, screen) {
-    const pen = Math.round(screen.width / 70);
-    const styles = [
-      `left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px;
-       border: ${pen}px solid #e6007e; background: #e6007e22`,
-      `left: 0; top: ${screen.height}px; width: ${screen.width}px; border-top: ${pen}px dashed #555`,
-    ];
-    for (const style of styles) {
-      const mark = document.documentElement.appendChild(document.createElement("div"));
-      mark.style.cssText = `all: initial; position: absolute; box-sizing: border-box; ${style}`;
-      // A popover is drawn above everything else, dialogs included.
-      mark.popover = "manual";
-      mark.showPopover();
-    }
+  function outline(box) {
+    const mark = document.documentElement.appendChild(document.createElement("div"));
+    mark.style.cssText = `all: initial; position: absolute; box-sizing: border-box;
+      left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px;
+      border: ${Math.round(innerWidth / 70)}px solid #e6007e; background: #e6007e22`;
+    // A popover is drawn above everything else, dialogs included.
+    mark.popover = "manual";
+    mark.showPopover();
   }
 
   return { prepare, measure, outline };

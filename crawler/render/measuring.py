@@ -16,10 +16,7 @@ from pipelines.urls import absolute
 from pipelines.urls.identity import locate
 
 _SCRIPT = files("crawler.render").joinpath("measure.js").read_text(encoding="utf-8")
-_SCREENSHOT_WIDTH = 206
-_SCREENSHOT_SCREENS = 2
-_JPEG_QUALITY = 60
-_MARGIN = 60
+_JPEG_QUALITY = 55
 
 
 class VideoOnPage(NamedTuple):
@@ -48,7 +45,7 @@ class _Screen(msgspec.Struct):
 
 async def measure(
     tab: Tab, video: VideoOnPage, wants_screenshot: Callable[[MeasuredPlayer], bool]
-) -> tuple[MeasuredPlayer, bytes]:
+) -> tuple[MeasuredPlayer, list[bytes]]:
     """Raises `NotMeasured` if what the page failed to load could be what is wrong with it."""
     await _load(tab, video)
     measured = await _find(tab, video)
@@ -64,7 +61,7 @@ async def measure(
         raise NotMeasured(rendering.why)
     if rendering.missing_style and any(box_faults(measured)):
         raise NotMeasured(rendering.missing_style)
-    return measured, await _screenshot(tab, measured) if wants_screenshot(measured) else b""
+    return measured, await _screenshots(tab, measured) if wants_screenshot(measured) else []
 
 
 async def _load(tab: Tab, video: VideoOnPage) -> None:
@@ -111,23 +108,21 @@ def _area(box: Box) -> int:
     return box.width * box.height
 
 
-async def _screenshot(tab: Tab, measured: MeasuredPlayer) -> bytes:
-    """Picture the first screen or, for a player further down, the two screens that end with it."""
+async def _screenshots(tab: Tab, measured: MeasuredPlayer) -> list[bytes]:
+    """Picture what a phone shows at first and, for a player further down, once it has scrolled."""
     box, viewport = measured.box, measured.viewport
-    bottom = viewport.height
-    if box and _area(box):
-        arguments = msgspec.json.encode([box, viewport]).decode()[1:-1]
-        await tab.evaluate(f"__vidmapPlayers.outline({arguments})")
-        bottom = max(bottom, box.y + box.height + _MARGIN)
-    height = min(bottom, _SCREENSHOT_SCREENS * viewport.height)
-    clip = {"x": 0, "y": bottom - height, "width": viewport.width, "height": height}
-    reply = await tab.devtools.send(
-        "Page.captureScreenshot",
-        {
-            "format": "jpeg",
-            "quality": _JPEG_QUALITY,
-            "clip": clip | {"scale": _SCREENSHOT_WIDTH / max(viewport.width, 1)},
-            "captureBeyondViewport": bottom > viewport.height,
-        },
-    )
-    return b64decode(reply["data"])
+    if not (box and _area(box)):
+        return [await _capture(tab)]
+    await tab.evaluate(f"__vidmapPlayers.outline({msgspec.json.encode(box).decode()})")
+    screens = [await _capture(tab)]
+    if box.y + box.height // 2 > viewport.height:
+        top = box.y - viewport.height // 3
+        await tab.evaluate(f"scrollTo({{top: {top}, behavior: 'instant'}})")
+        screens.append(await _capture(tab))
+    return screens
+
+
+async def _capture(tab: Tab) -> bytes:
+    # A clip or a capture beyond the viewport would lay out a page without a viewport tag anew.
+    settings = {"format": "jpeg", "quality": _JPEG_QUALITY}
+    return b64decode((await tab.devtools.send("Page.captureScreenshot", settings))["data"])

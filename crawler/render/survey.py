@@ -18,7 +18,7 @@ from crawler.render.rendering import NotMeasured, RenderFailed, is_same_page
 from crawler.render.tabs import Tabs
 from pipelines.model.measurements import MeasuredPlayer, MeasuredTemplate, Measurements
 from pipelines.model.verdicts import JudgedPage, Status, status_of
-from pipelines.rules.access import objection_of
+from pipelines.rules.access import closures_of
 from pipelines.selection.visibility import box_faults
 from pipelines.urls.sections import section_of
 
@@ -30,6 +30,7 @@ MOST_TEMPLATES = 100
 # Each such step in the text above the player moves it down by about a third of a screen.
 _WORDS_PER_STEP = 40
 _MOST_STEPS = 4
+_GATES = ("consent-gate", "click-to-load")
 
 
 class _TemplateKey(NamedTuple):
@@ -37,6 +38,7 @@ class _TemplateKey(NamedTuple):
     section: str
     layout: int
     steps_down: int
+    gate: str | None
 
 
 async def survey(
@@ -48,11 +50,11 @@ async def survey(
     templates = sorted(_templates(pages).items(), key=lambda t: (-t[0].is_watch_page, -len(t[1])))
     measured = await asyncio.gather(
         *(
-            work.template(key.section, videos, is_leading=rank < MOST_TEMPLATES)
+            work.template(key, videos, is_leading=rank < MOST_TEMPLATES)
             for rank, (key, videos) in enumerate(templates)
         )
     )
-    work.result.templates = [one for one in measured[:MOST_TEMPLATES] if one.players]
+    work.result.templates = measured[:MOST_TEMPLATES]
     return work.result
 
 
@@ -60,7 +62,7 @@ def _templates(pages: Iterable[JudgedPage]) -> dict[_TemplateKey, list[VideoOnPa
     templates = defaultdict(list)
     for judged in pages:
         page, main = judged.page, judged.main
-        if not main or status_of(main) is Status.LEFT_OUT or objection_of(main, page):
+        if not main or status_of(main) is Status.LEFT_OUT or closures_of(main, page):
             continue
         above = [one.placement for one in main.seen.sightings if one.placement]
         steps = min((one.words // _WORDS_PER_STEP + one.pictures for one in above), default=0)
@@ -69,6 +71,7 @@ def _templates(pages: Iterable[JudgedPage]) -> dict[_TemplateKey, list[VideoOnPa
             section_of(page.url),
             page.facts.outline.layout,
             min(steps, _MOST_STEPS),
+            next((x.rule for x in main.player_faults if x.rule in _GATES), None),
         )
         keys = frozenset(main.seen.keys)
         others = frozenset(key for seen in page.videos for key in seen.keys) - keys
@@ -86,9 +89,9 @@ class _Survey:
         self._deadline = deadline
 
     async def template(
-        self, pattern: str, videos: list[VideoOnPage], is_leading: bool
+        self, key: _TemplateKey, videos: list[VideoOnPage], is_leading: bool
     ) -> MeasuredTemplate:
-        template = MeasuredTemplate(pattern, 0, [])
+        template = MeasuredTemplate(key.section, 0, [], key.is_watch_page, key.gate)
         players, unmeasured = self.result.players, self.result.unmeasured
         if self._always:
             await self._measure_all(videos, template, is_leading)
@@ -105,7 +108,8 @@ class _Survey:
             why = "the measured pages of its template differ" if outcomes else None
             why = why or unmeasured.get(videos[0].url, "the site has too many templates")
             unmeasured.update(dict.fromkeys(rest, why))
-        template.pages = sum(one.url in players for one in videos)
+        template.pages = sum(one.url in players for one in videos) or len(videos)
+        template.unmeasured = "" if outcomes else unmeasured[videos[0].url]
         return template
 
     def _was_tried(self, video: VideoOnPage) -> bool:
@@ -130,7 +134,7 @@ class _Survey:
         self, video: VideoOnPage, template: MeasuredTemplate, is_pictured: bool
     ) -> None:
         if self._deadline and time.monotonic() > self._deadline:
-            raise NotMeasured("--max-time ran out")
+            raise NotMeasured("the time limit ran out")
         page = await self._tabs.relay.send(FetchRequest(video.url, html_only=True))
         if page.location and is_same_page(video.url, page.location, self._scope):
             page = await self._tabs.relay.send(FetchRequest(page.location, html_only=True))
@@ -143,9 +147,9 @@ class _Survey:
             return is_pictured and (not shown or bool(_obstacles(player) and not _obstacles(shown)))
 
         visit = partial(measure, video=video, wants_screenshot=is_better_example)
-        player, screenshot = await self._tabs.open(page, visit, phone=True)
-        if screenshot and is_better_example(player):
-            template.example, template.screenshot = video.url, screenshot
+        player, screenshots = await self._tabs.open(page, visit, phone=True)
+        if screenshots and is_better_example(player):
+            template.example, template.screenshots = video.url, screenshots
         template.players.append(player)
         self.result.players[video.url] = player
 

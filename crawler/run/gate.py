@@ -18,6 +18,7 @@ from pipelines.model.crawl_items import CrawlItem, SkippedItem
 from pipelines.model.fault import Fault
 from pipelines.model.tasks import Kind, Task
 from pipelines.urls import host_of
+from pipelines.urls.sections import section_of
 
 _REVIVAL_DELAYS = (1, 2, 4)
 
@@ -80,6 +81,9 @@ class Gate:
                 job.store.runs.report(task.url, Fault("crawl-trap", trap))
             return SkippedItem(task)
         if await self.checker.closed_to_us(self.scope.request_url(task.url)):
+            if job.command == "audit" and not (task.has_videos or task.named):
+                section = Fault("robots-disallowed", section_of(task.url))
+                job.store.runs.report(self.scope.site, section)
             return SkippedItem(task, Fault("robots-disallowed", task.url))
         if self.pages_asked == job.options.max_pages:
             return None

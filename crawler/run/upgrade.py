@@ -24,7 +24,7 @@ from crawler.run.judging import Judging
 from crawler.run.ownership import staging_sites
 from crawler.run.viewpoint import Viewpoint
 from exporters.audit.changes import LastAudit
-from exporters.audit.lost import TrackedVideo
+from exporters.audit.standings import TrackedVideo
 from exporters.formats import FORMATS
 from exporters.publish.destination import for_format, without_settings
 from pipelines.errors import UsageError

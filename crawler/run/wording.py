@@ -20,6 +20,7 @@ from pipelines.rules import Severity
 from pipelines.rules.catalogue import Findings
 from pipelines.store.runs import Coverage
 from pipelines.urls.display import readable
+from pipelines.values.numbers import counted
 from pipelines.values.plain_text import cut
 
 _FAILING = {
@@ -46,10 +47,6 @@ def exit_status(
     return int(any(counts.get(severity) for severity in _FAILING[fail_on or "never"]))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def row(label: str, text: str) -> str:
     return f"{label:<11}{text}"
 
@@ -62,6 +59,8 @@ def coverage_line(pages: Coverage) -> str:
     parts = [f"{pages.visited:,} visited"]
     if pages.unknown:
         parts.append(f"{pages.unknown:,} without a usable answer")
+    if pages.closed:
+        parts.append(f"{pages.closed:,} closed by robots.txt")
     if pages.skipped:
         parts.append(f"{pages.skipped:,} skipped by their lastmod")
     if pages.pending:

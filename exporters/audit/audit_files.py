@@ -4,11 +4,12 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import get_args
 
 import msgspec
 
 from exporters.audit.audit_json import AuditFinding, AuditSummary
-from exporters.audit.findings_store import AuditResults
+from exporters.audit.findings_store import AuditResults, ChangeList
 from exporters.formats.rows import csv_cell, spelled
 from pipelines.store.codec import decode
 
@@ -24,7 +25,9 @@ _GOOGLE_COLUMNS = (
 def json_chunks(summary: AuditSummary, results: AuditResults) -> Iterator[bytes]:
     """The summary's fields, then the long lists with one member on each line."""
     yield msgspec.json.format(msgspec.json.encode(summary), indent=1).removesuffix(b"\n}")
-    yield from _json_list("lost", results.lost_json())
+    for name in get_args(ChangeList):
+        yield from _json_list(name, results.changes_json(name))
+    yield from _json_list("clicked_pages", results.clicked_pages_json())
     yield from _json_list("findings", results.findings_json())
     yield from _json_list("fixed", results.fixed_json())
     yield from _json_list("videos", results.videos_json())

@@ -1,7 +1,8 @@
 """The audit's result, as the types of audit.json."""
 
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 from pipelines.model.fault import Reason
 from pipelines.model.measurements import MeasuredPlayer
@@ -24,8 +25,21 @@ class ListingStatus(StrEnum):
     UNCHECKED = "unchecked"
 
 
+class Standing(StrEnum):
+    """How far along the funnel a video gets, worst first."""
+
+    ABSENT = "absent"
+    FOUND = "found"
+    LISTED = "listed"
+    WATCH_PAGE = "watch_page"
+    ELIGIBLE = "eligible"
+
+
+STANDINGS = list(Standing)
+
+
 class AuditFinding(Finding):
-    # The last audit looked for it, and did not find it.
+    # The last audit did not have it, and it raises the alarm of `--fail-on new`.
     new: bool = False
     # The last audit could not have found it, so it may be old.
     first_seen: bool = False
@@ -39,6 +53,11 @@ class Funnel(Record):
     listed: int
     watch_page: int
     eligible: int
+
+    @classmethod
+    def of(cls, steps: Mapping[int, int]) -> Self:
+        """Make it from the number of videos that stop at each step, from 1 to 4."""
+        return cls(*(sum(n for step, n in steps.items() if step >= at) for at in range(1, 5)))
 
 
 class PatternObstacle(Record):
@@ -61,8 +80,11 @@ class RuleSummary(Record):
     fix: str
     findings: int
     videos: int
-    # Those of the videos that it keeps from being indexable or eligible.
+    # The videos that this fix alone makes eligible.
     gained: int
+    # The videos that need this fix and others too, and the rules of those others.
+    needing_more: int
+    also_needed: list[str]
     # The first few pages or files concerned.
     urls: list[str]
 
@@ -74,12 +96,28 @@ class Totals(Record):
     counts: dict[Severity, int]
 
 
-class LostVideo(Record):
-    """A video that was indexable in the last audit, and is not now."""
+class VideoChange(Record):
+    """A video whose standing is not what it was in the last audit."""
 
     loc: str
     video: str
     title: str | None
+    why: str
+    was: Standing
+    now: Standing
+    # For a lost video: what is wrong, and what to do.
+    rule: str | None = None
+    severity: Severity | None = None
+    fix: str | None = None
+    clicks: int | None = None
+
+
+class ClickedPage(Record):
+    """A page that Google shows in video search, and on which no video was found."""
+
+    loc: str
+    clicks: int
+    impressions: int
     why: str
 
 
@@ -89,6 +127,7 @@ class MeasuredPages(Record):
     pattern: str
     pages: int
     players: list[MeasuredPlayer]
+    verdict: str
 
 
 class SearchConsoleSummary(Record):
@@ -106,11 +145,13 @@ class SearchConsoleSummary(Record):
     # Rows in the download of the Video indexing report.
     reported: int | None
     disagreements: int
+    # Eligible videos that Google has not indexed, or whose page it has not.
+    not_indexed: int
     problems: list[str]
 
 
 class AuditSummary(Record):
-    """A video counts once for each page on which it would be listed."""
+    """A video counts once in each language, by its best page."""
 
     site: str
     audited_at: str
@@ -120,7 +161,11 @@ class AuditSummary(Record):
     obstacles: list[PatternObstacle]
     previous_audit: str | None
     previous_totals: Totals | None
+    # In a sentence, what it is compared with, or why it is not.
+    comparison: str
+    added_count: int
     lost_count: int
+    other_change_count: int
     fixed_count: int
     new_count: int
     first_seen_count: int
@@ -131,6 +176,10 @@ class AuditSummary(Record):
     at_risk: int
     # Indexable videos whose thumbnail, file or host was never asked.
     unverified: int
+    # In sentences, what was not checked and so may make the funnel wrong.
+    caveats: list[str]
+    # The hosts that hreflang names, which were not audited.
+    language_hosts: list[str]
     reconciliation: dict[ListingStatus, int]
     video_sitemaps: list[str]
     coverage: Coverage
@@ -144,8 +193,12 @@ class AuditedVideo(Video, kw_only=True):
     """One video of one page: the sitemap's tags, and what the audit makes of it."""
 
     loc: str
-    # Its identity.
+    # Its identity, and any others.
     video: str
+    aliases: list[str] = []
+    language: str | None = None
+    # This is the video's best page, and the one that the funnel counts.
+    best: bool
     status: Status
     watch_page: bool
     eligible: bool
@@ -155,9 +208,14 @@ class AuditedVideo(Video, kw_only=True):
     # Why `crawl` would not list it.
     reason: Reason | None = None
     detail: str = ""
-    # What would keep it from being eligible even if it were listed.
+    # The first thing that would keep it from being eligible even if it were listed.
     obstacle: str | None = None
     obstacle_detail: str = ""
+    # The rules of everything that keeps it from being listed or eligible.
+    obstacles: list[str] = []
+    # The checks that were not sent, and what the page has that a later audit could miss.
+    unverified: str = ""
+    parts: str = ""
     player: MeasuredPlayer | None = None
     # The VideoObject to paste, and the required properties that it lacks.
     markup: dict[str, Any] | None = None
@@ -180,7 +238,10 @@ class AuditedVideo(Video, kw_only=True):
 
 
 class AuditResult(AuditSummary):
-    lost: list[LostVideo]
+    added: list[VideoChange]
+    lost: list[VideoChange]
+    other_changes: list[VideoChange]
+    clicked_pages: list[ClickedPage]
     findings: list[AuditFinding]
     fixed: list[AuditFinding]
     videos: list[AuditedVideo]

@@ -1,9 +1,13 @@
-"""Work out what was lost, what was fixed and what is new since the last audit."""
+"""Work out which findings are new and which were fixed since the last audit."""
 
-from exporters.audit.audit_json import Totals
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from exporters.audit.audit_json import Funnel, ListingStatus, Totals
 from exporters.audit.findings_store import AuditResults
-from exporters.audit.lost import VideoHistory
 from exporters.audit.own_sitemaps import SiteSitemaps
+from exporters.audit.standings import TrackedVideo, VideoHistory
 from pipelines.history.findings import FindingChange, FindingHistory, is_alarming
 from pipelines.history.results_table import Results
 from pipelines.model.measurements import Measurements
@@ -12,6 +16,7 @@ from pipelines.model.tasks import PAGES
 from pipelines.rules import RULES, Finding
 from pipelines.store import Store
 from pipelines.store.audits import Reported
+from pipelines.store.codec import decode
 
 
 class LastAudit(Record):
@@ -35,6 +40,7 @@ class AuditChanges:
         sitemaps: SiteSitemaps,
     ) -> None:
         self._store = store
+        self._site = results.judge.policy.site
         self._results = tables
         self._sitemaps = sitemaps
         self._reported = reported
@@ -43,13 +49,19 @@ class AuditChanges:
         self._last = reported.last_audit(LastAudit) or LastAudit("", None, has_seen_all=False)
         self.videos = VideoHistory(reported, results, tables)
         self.previous_audit = self._last.at or None
-        self.previous_totals = self._last.totals
+
+    @property
+    def previous_totals(self) -> Totals | None:
+        """The funnel is counted from the earlier videos, so that the changes account for it."""
+        totals = self._last.totals
+        return totals and Totals(Funnel.of(self.videos.earlier_steps), totals.counts)
 
     def compare(self, measurements: Measurements) -> None:
-        self.videos.compare(self._last.has_seen_all, self._is_partial)
         for finding in self._results.faults():
             self._findings.add(finding)
-        for change, finding in self._findings.changes(self.videos.follow):
+        if self.previous_audit:
+            self.videos.compare(self._last.has_seen_all, self._is_partial)
+        for change, finding in self._findings.changes(self._follow):
             if change is not FindingChange.RESOLVED:
                 self._note_added(change, finding)
             elif not self._was_checked(finding, measurements):
@@ -65,17 +77,28 @@ class AuditChanges:
         self._reported.note_audit(LastAudit(audited_at, totals, has_seen_all, list(RULES)))
         self._reported.commit()
 
+    def _follow(self, finding: Finding) -> Finding:
+        if finding.rule == "not-in-sitemap" and self._sitemaps.are_absent and not self._had_sitemap:
+            return replace(finding, url=self._site, video=None)
+        return self.videos.follow(finding)
+
+    @cached_property
+    def _had_sitemap(self) -> bool:
+        videos = (decode(text, TrackedVideo) for text in self._reported.videos())
+        return any(each.listing == ListingStatus.RIGHT for each in videos)
+
     def _note_added(self, change: FindingChange, finding: Finding) -> None:
-        is_alarm = is_alarming(change, finding)
         if not self.previous_audit:
-            self._results.mark(finding, None, is_alarm)
-        elif self._is_first_reached(finding):
+            self._results.mark(finding, None, is_alarming(change, finding))
+            return
+        if self._is_first_reached(finding):
             # After a complete audit, such a page is new to the site, and so is its fault.
-            self._results.mark(finding, "first_seen", self._last.has_seen_all)
-        elif change is FindingChange.NEW and self._was_tested(finding):
-            self._results.mark(finding, "new", is_alarm)
+            is_new = self._last.has_seen_all
         else:
-            self._results.mark(finding, "first_seen", is_alarm)
+            is_new = is_alarming(
+                change if self._was_tested(finding) else FindingChange.UNCOVERED, finding
+            )
+        self._results.mark(finding, "new" if is_new else "first_seen", is_new)
 
     def _is_first_reached(self, finding: Finding) -> bool:
         """Tell whether it rests on a page that no earlier audit read."""
@@ -103,6 +126,14 @@ class AuditChanges:
         return topic == "files" or not self.videos.is_unknown(finding)
 
     def _is_fixed(self, finding: Finding) -> bool:
+        """Tell whether a finding that has gone was mended, with nothing taken away."""
+        rule = RULES[finding.rule]
         if self._results.ignores.covers(finding):
             return False
-        return RULES[finding.rule].fixed_by_removal or not self.videos.is_worse_off(finding)
+        if rule.id == "not-in-sitemap" and self._sitemaps.are_absent:
+            return False
+        if rule.fixed_by_removal:
+            return True
+        if rule.topic == "files":
+            return not self._sitemaps.files.isdisjoint((finding.url, finding.file))
+        return not self.videos.was_silenced(finding)

@@ -3,11 +3,18 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from click import format_filename
+from msgspec.structs import replace
 
-from exporters.audit.audit_json import AuditFinding, ListingStatus, LostVideo
+from exporters.audit.audit_json import (
+    AuditFinding,
+    ClickedPage,
+    ListingStatus,
+    Standing,
+    VideoChange,
+)
 from exporters.audit.reconcile import SitemapMatch
 from exporters.audit.video_rows import VideoRow, rests_on
 from exporters.formats.rows import video_record
@@ -15,6 +22,7 @@ from pipelines.history.findings import loss_alarm
 from pipelines.model.verdicts import Status
 from pipelines.rules import Finding, Ignores, Severity
 from pipelines.store.codec import decode, encode
+from pipelines.store.identities import Identities
 from pipelines.urls.sections import section_of
 
 # Gives the file of a build folder that a URL stands for.
@@ -34,19 +42,32 @@ _SCHEMA = f"""
     );
     CREATE VIEW shown AS SELECT rowid, * FROM findings WHERE NOT ignored;
     CREATE TABLE void (url TEXT, video TEXT, rule TEXT);
-    CREATE TABLE videos ({", ".join(VideoRow._fields)}, pattern, google, UNIQUE (url, video));
+    -- `unit` names what the funnel counts once: a video in one language.
+    CREATE TABLE videos (
+        {", ".join(VideoRow._fields)}, pattern, google, unit, best DEFAULT 0,
+        UNIQUE (url, video)
+    );
     CREATE INDEX videos_by_identity ON videos (video);
     CREATE TABLE matches (
         url TEXT, video TEXT, listing TEXT, rank INTEGER, entry TEXT, PRIMARY KEY (url, video)
     ) WITHOUT ROWID;
     CREATE TABLE fixed (json TEXT);
-    CREATE TABLE lost (url TEXT, has_vanished INTEGER, json TEXT);
+    CREATE TABLE changes (list TEXT, url TEXT, is_alarm INTEGER, json TEXT);
+    CREATE TABLE traffic (url TEXT PRIMARY KEY, clicks INTEGER, unmatched TEXT);
 """
-_ADD_VIDEO = f"INSERT OR IGNORE INTO videos VALUES ({'?, ' * len(VideoRow._fields)} ?, NULL)"
+_ADD_VIDEO = (
+    f"INSERT OR IGNORE INTO videos VALUES ({'?, ' * len(VideoRow._fields)} ?, NULL, NULL, 0)"
+)
 _VIDEO_JSON = """
     json_patch(
-        iif(listing IS NULL, json, json_set(json, '$.listing', listing)), coalesce(google, '{}'))
+        json_patch(json, coalesce(google, '{}')),
+        json_object(
+            'best', json(iif(best, 'true', 'false')),
+            'language', nullif(language, ''),
+            'listing', listing))
 """
+# The lists of videos whose standing has changed, by their keys in audit.json.
+ChangeList = Literal["added", "lost", "other_changes"]
 
 
 class ReportRow(NamedTuple):
@@ -60,6 +81,8 @@ class ReportRow(NamedTuple):
     watch_page: int
     obstacle: str
     listing: str
+    # The URL of its best page, if that is another.
+    better_page: str | None
     duration: int
     player: str | None
     # The rest is JSON: its identities, its rules with their ranks, Google's answer, its record.
@@ -117,7 +140,7 @@ class AuditResults:
             self.db.execute("INSERT INTO void VALUES (?, ?, ?)", (url, key, rule))
 
     def settle(self) -> None:
-        """Give the videos their final statuses."""
+        """Give the videos their final statuses, and find the best page of each."""
         self.db.executescript(
             f"""
             DELETE FROM findings WHERE (url, video, rule) IN void;
@@ -132,11 +155,42 @@ class AuditResults:
                 OR rowid NOT IN (SELECT min(rowid) FROM videos GROUP BY video));
             """
         )
+        identities = Identities(self.db)
+        for keys in self._column(f"SELECT keys FROM videos WHERE status != {_LEFT_OUT}"):
+            identities.add(decode(keys, list[str]))
+        self.db.executescript(
+            f"""
+            UPDATE videos SET unit = identity(video) WHERE status != {_LEFT_OUT};
+            CREATE INDEX videos_by_unit ON videos (unit, best);
+
+            -- A page that names no language is taken to be in that of the video's other pages.
+            UPDATE videos SET language = coalesce((
+                SELECT language FROM videos AS other WHERE unit = videos.unit AND language != ''
+                GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1), '')
+            WHERE language = '';
+            UPDATE videos SET unit = unit || ' ' || language;
+
+            UPDATE videos SET best = 1 WHERE rowid IN (
+                SELECT id FROM (
+                    SELECT rowid AS id, row_number() OVER (
+                        PARTITION BY unit
+                        ORDER BY step DESC, json_array_length(obstacles), length(url), url) AS place
+                    FROM videos WHERE unit NOT NULL
+                ) WHERE place = 1);
+
+            -- A video that has a watch page needs no other.
+            CREATE TABLE placed (unit PRIMARY KEY) WITHOUT ROWID;
+            INSERT OR IGNORE INTO placed SELECT unit FROM videos WHERE watch_page AND unit NOT NULL;
+            DELETE FROM findings WHERE rule = 'not-a-watch-page' AND NOT EXISTS (
+                SELECT 1 FROM videos WHERE url = findings.url AND findings.video IN ('', video)
+                AND unit NOT NULL AND unit NOT IN placed);
+            """
+        )
 
     def link_findings(self) -> None:
         """Work out which videos each finding affects. One that names none affects its page's."""
         self.db.executescript(
-            f"""
+            """
             CREATE TABLE affected (url, video, rule, rank, PRIMARY KEY (url, video, rule))
                 WITHOUT ROWID;
             INSERT OR IGNORE INTO affected
@@ -144,7 +198,8 @@ class AuditResults:
                 UNION ALL
                 SELECT url, videos.video, rule, rank
                 FROM (SELECT DISTINCT url, rule, rank FROM shown WHERE video = '')
-                CROSS JOIN videos USING (url) WHERE status != {_LEFT_OUT};
+                CROSS JOIN videos USING (url)
+                WHERE unit NOT NULL AND NOT (rule = 'not-a-watch-page' AND unit IN placed);
             CREATE INDEX findings_by_rule ON findings (rule, pattern, url, line);
             """
         )
@@ -179,11 +234,30 @@ class AuditResults:
     def add_fixed(self, finding: Finding) -> None:
         self.db.execute("INSERT INTO fixed VALUES (?)", (encode(finding),))
 
-    def add_lost(self, video: LostVideo, has_vanished: bool) -> None:
-        """`has_vanished` if neither a finding nor the site accounts for the loss."""
+    def add_change(self, name: ChangeList, change: VideoChange, is_alarm: bool = False) -> None:
+        row = name, change.loc, is_alarm, encode(change)
+        self.db.execute("INSERT INTO changes VALUES (?, ?, ?, ?)", row)
+
+    def add_traffic(self, url: str, clicks: int, unmatched: ClickedPage | None) -> None:
+        row = url, clicks, unmatched and encode(unmatched)
+        self.db.execute("REPLACE INTO traffic VALUES (?, ?, ?)", row)
+
+    def report_removed_player(self, url: str, key: str) -> None:
+        """Raise the doubt about a player to a new warning, since the page had one until now."""
         self.db.execute(
-            "INSERT INTO lost VALUES (?, ?, ?)", (video.loc, has_vanished, encode(video))
+            f"""
+            UPDATE findings SET rank = {RANKS[Severity.WARNING]}, change = 'new', is_alarm = 1,
+                json = json_set(json, '$.severity', 'warning', '$.new', json('true'),
+                    '$.message', 'The player has gone from the HTML. ' || message)
+            WHERE url = ? AND video = ? AND rule IN ('player-not-seen', 'script-only')
+            """,
+            (url, key),
         )
+
+    def findings_about(self, url: str, key: str) -> list[tuple[Finding, bool]]:
+        """Give the findings of a video and of its page, each with whether it is ignored."""
+        query = "SELECT json, ignored FROM findings WHERE url = ? AND video IN (?, '')"
+        return [(decode(text, Finding), x) for text, x in self.db.execute(query, (url, key))]
 
     def faults(self) -> Iterator[Finding]:
         """The errors, warnings and failed checks, including the ignored ones."""
@@ -201,26 +275,43 @@ class AuditResults:
         query = "SELECT json FROM shown WHERE rule = ? ORDER BY pattern, url, line"
         return (decode(text, AuditFinding) for text in self._column(query, rule))
 
-    def rules_at(self, url: str) -> Iterator[str]:
-        return self._column("SELECT DISTINCT rule FROM shown WHERE url = ?", url)
-
     def alarms(self) -> Iterator[Finding]:
-        """The new problems, and then the vanished videos on pages that have none."""
+        """The new problems, and then the lost videos on pages that have none."""
         query = f"SELECT json FROM shown WHERE is_alarm {_FINDING_ORDER}"
         yield from (decode(text, Finding) for text in self._column(query))
         query = """
-            SELECT json FROM lost WHERE has_vanished
-            AND NOT EXISTS (SELECT 1 FROM shown WHERE url = lost.url AND is_alarm)
+            SELECT json FROM changes WHERE is_alarm
+            AND NOT EXISTS (SELECT 1 FROM shown WHERE url = changes.url AND is_alarm)
         """
-        for lost in (decode(text, LostVideo) for text in self._column(query)):
-            if not self.ignores.covers(alarm := loss_alarm(lost.loc, lost.title, lost.why)):
-                yield alarm
+        for lost in (decode(text, VideoChange) for text in self._column(query)):
+            is_gone = lost.now is Standing.ABSENT
+            alarm = loss_alarm(lost.loc, lost.title, lost.why, is_gone)
+            if not self.ignores.covers(alarm):
+                yield replace(alarm, fix=lost.fix or alarm.fix)
 
     def fixed_json(self) -> Iterator[str]:
         return self._column("SELECT json FROM fixed")
 
-    def lost_json(self) -> Iterator[str]:
-        return self._column("SELECT json FROM lost")
+    def changes_json(self, name: ChangeList) -> Iterator[str]:
+        """Those with the most clicks come first."""
+        query = """
+            SELECT json_patch(json, json_object('clicks', clicks))
+            FROM changes LEFT JOIN traffic USING (url) WHERE list = ?
+            ORDER BY clicks DESC, url, changes.rowid
+        """
+        return self._column(query, name)
+
+    def clicked_pages_json(self) -> Iterator[str]:
+        query = "SELECT unmatched FROM traffic WHERE unmatched NOT NULL ORDER BY clicks DESC, url"
+        return self._column(query)
+
+    def title_of(self, finding: Finding) -> str:
+        """Give the title of the finding's video, or else that of its page's first."""
+        query = """
+            SELECT title FROM videos WHERE url = ?1 AND ?2 IN ('', video) UNION ALL
+            SELECT json_extract(entry, '$.title') FROM matches WHERE url = ?1 AND video = ?2
+        """
+        return next(filter(None, self._column(query, finding.url, finding.video or "")), "")
 
     def videos_json(self) -> Iterator[str]:
         return self._column(
@@ -235,13 +326,14 @@ class AuditResults:
         self.db.create_function("pattern_of", 1, pattern_of)
         videos = f"""
             SELECT title, url, pattern, status, watch_page, coalesce(obstacle, ''),
-                coalesce(listing, ''), duration, player, keys, {rules}, coalesce(google, 'null'),
-                json
+                coalesce(listing, ''),
+                iif(best, NULL, (SELECT url FROM videos WHERE unit = row.unit AND best)),
+                duration, player, keys, {rules}, coalesce(google, 'null'), json
             FROM videos AS row LEFT JOIN matches USING (url, video) ORDER BY row.rowid
         """
         entries = f"""
             SELECT coalesce(json_extract(entry, '$.title'), ''), url, pattern_of(url), '', 0, '',
-                listing, coalesce(json_extract(entry, '$.duration'), 0),
+                listing, NULL, coalesce(json_extract(entry, '$.duration'), 0),
                 json_extract(entry, '$.player_loc'), json_array(video), {rules}, 'null', entry
             FROM matches AS row WHERE entry NOT NULL
             AND NOT EXISTS (SELECT 1 FROM videos WHERE (url, video) = (row.url, row.video))

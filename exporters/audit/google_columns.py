@@ -4,14 +4,14 @@ The API tells whether a page is indexed, and how often it was shown in video sea
 download of the Video indexing report tells whether a video is indexed.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import NamedTuple
 
-from exporters.audit.audit_json import ListingStatus, SearchConsoleSummary
+from exporters.audit.audit_json import ClickedPage, ListingStatus, SearchConsoleSummary
 from exporters.audit.findings_store import AuditResults
 from exporters.audit.own_sitemaps import PageOf
 from exporters.engines.indexing_report import ReportedVideo
@@ -19,6 +19,8 @@ from exporters.engines.performance import SearchData, fetch_search_data
 from exporters.engines.search_console import holds
 from pipelines.model.answers import UrlInspection, VideoTraffic
 from pipelines.model.fault import Fault
+from pipelines.model.page import Outcome, Page
+from pipelines.model.tasks import PAGES
 from pipelines.model.verdicts import Status
 from pipelines.rules import finding_of
 from pipelines.store import Store
@@ -26,6 +28,8 @@ from pipelines.store.codec import decode
 from pipelines.urls.identity import locate
 from pipelines.urls.providers import Providers
 
+NOT_INDEXED = ("google-video-not-indexed", "google-other-canonical", "google-page-not-indexed")
+_MOST_FOLLOWED = 1000
 _IS_ELIGIBLE = f"status = '{Status.INDEXABLE}' AND obstacle IS NULL"
 # A page that the site's sitemap names should be showing already, and so should one near the root.
 _MOST_USEFUL_FIRST = f"""
@@ -41,6 +45,7 @@ _VIDEOS = f"""
 
 @dataclass
 class _PageAnswer:
+    page: Page | None = None
     traffic: VideoTraffic | None = None
     inspection: UrlInspection | None = None
     reported: list[ReportedVideo] = field(default_factory=list)
@@ -62,6 +67,8 @@ class SearchConsoleColumns:
     endpoint: str | None
     # The rows of the Video indexing report, if the user gave its download.
     reported: list[ReportedVideo] | None
+    # Requests pages that no link led to, and gives the page at which each ends.
+    look_up: Callable[[list[str]], dict[str, Page]] = lambda urls: {}
 
     def add_to(self, results: AuditResults) -> SearchConsoleSummary:
         """Add Google's columns to the videos, and a note for each disagreement."""
@@ -72,16 +79,19 @@ class SearchConsoleColumns:
         has_traffic = data is not None and data.traffic is not None
         answers = self._by_page(data)
         traffic = [answer.traffic for answer in answers.values() if answer.traffic]
-        disagreements = 0
+        for url, answer in answers.items():
+            if answer.traffic:
+                results.add_traffic(url, answer.traffic.clicks, None)
+        disagreements: Counter[str] = Counter()
         for url, rows in groupby(results.db.execute(_VIDEOS).fetchall(), itemgetter(0)):
-            answer = answers.pop(url, None) or _PageAnswer()
+            answer = answers.pop(url, _PageAnswer())
             was_asked = data and any(holds(each, url) for each in data.properties)
             if has_traffic and was_asked and not answer.traffic:
                 answer.traffic = VideoTraffic()
             videos = [_PageVideo(row[1], row[2], decode(row[3], list[str])) for row in rows]
-            disagreements += self._compare(results, url, videos, answer)
-        missed = [finding_of(fault, url) for url, fault in self._missed(answers)]
-        results.add_findings(missed)
+            disagreements.update(self._compare(results, url, videos, answer))
+        for url, answer in answers.items():
+            disagreements.update(self._note_missed(results, url, answer))
         return SearchConsoleSummary(
             property=data.property if data else None,
             start=data.start if data and has_traffic else None,
@@ -91,7 +101,8 @@ class SearchConsoleColumns:
             inspected=len(data.inspections) if data else 0,
             not_inspected=data.not_inspected if data else 0,
             reported=None if self.reported is None else len(self.reported),
-            disagreements=disagreements + len(missed),
+            disagreements=disagreements.total(),
+            not_indexed=sum(disagreements[rule] for rule in NOT_INDEXED),
             problems=[*(data.problems if data else ()), *self._download_problems()],
         )
 
@@ -106,30 +117,44 @@ class SearchConsoleColumns:
             )
 
     def _by_page(self, data: SearchData | None) -> dict[str, _PageAnswer]:
-        """Gather the answers by page. Google may spell a page otherwise, or name another site."""
+        """Gather the answers by the page at which each of Google's URLs ends."""
+        traffic = sorted(((data and data.traffic) or {}).items(), key=lambda x: -x[1].clicks)
+        named = [*(url for url, _ in traffic), *(row.page_url for row in self.reported or ())]
+        own = {url: page for url in named if (page := self.page_of(url))}
+        unknown = (page for page in dict.fromkeys(own.values()) if not self.store.pages.get(page))
+        looked_up = self.look_up(list(islice(unknown, _MOST_FOLLOWED)))
         answers: dict[str, _PageAnswer] = defaultdict(_PageAnswer)
-        for url, seen in (data.traffic or {}).items() if data else ():
-            if page := self.page_of(url):
-                total = answers[page].traffic = answers[page].traffic or VideoTraffic()
+
+        def answer_for(url: str) -> _PageAnswer:
+            landing = looked_up.get(own[url])
+            page = self.store.pages.destination_of(landing.url if landing else own[url])
+            answers[page].page = self.store.pages.get(page) or landing
+            return answers[page]
+
+        for url, seen in traffic:
+            if url in own:
+                answer = answer_for(url)
+                total = answer.traffic = answer.traffic or VideoTraffic()
                 total.clicks += seen.clicks
                 total.impressions += seen.impressions
         for url, inspection in data.inspections.items() if data else ():
             answers[url].inspection = inspection
         for row in self.reported or ():
-            if page := self.page_of(row.page_url):
-                answers[page].reported.append(row)
+            if row.page_url in own:
+                answer_for(row.page_url).reported.append(row)
         return answers
 
     def _compare(
         self, results: AuditResults, url: str, videos: list[_PageVideo], answer: _PageAnswer
-    ) -> int:
-        """Record the answer for each of a page's videos, and count the disagreements."""
+    ) -> Iterator[str]:
+        """Record the answer for each of a page's videos, and yield each disagreement's rule."""
         by_key = {locate(row.video_url or "", self.providers).key: row for row in answer.reported}
         known = {key for video in videos for key in video.keys}
         # Google may name a video by a URL that is not in the page's HTML.
         unplaced = next((row for key, row in by_key.items() if key not in known), None)
         has_eligible = any(video.eligible for video in videos)
-        disagreements = 0
+        for issue in answer.inspection.video_issues if answer.inspection else ():
+            results.add_findings([finding_of(Fault("google-rich-result-issue", issue), url)])
         for video in videos:
             row = next((by_key[key] for key in video.keys if key in by_key), None)
             row = row or (unplaced if video.eligible or not has_eligible else None)
@@ -141,9 +166,8 @@ class SearchConsoleColumns:
             if fault:
                 columns["disagreement"] = fault.rule
                 results.add_findings([finding_of(fault, url, video=video.key)])
-                disagreements += 1
+                yield fault.rule
             results.set_google(url, video.key, columns)
-        return disagreements
 
     def _objection(
         self, url: str, inspection: UrlInspection | None, row: ReportedVideo | None
@@ -158,18 +182,33 @@ class SearchConsoleColumns:
             return Fault("google-page-not-indexed", inspection.coverage)
         return None
 
-    def _missed(self, answers: dict[str, _PageAnswer]) -> Iterator[tuple[str, Fault]]:
-        """Yield the pages on which Google knows of a video and vidmap does not."""
-        is_partial = self.store.runs.coverage().pending > 0
-        for url, answer in answers.items():
-            page = self.store.pages.get(url)
-            if not (answer.traffic or answer.reported):
-                continue
-            if page is None and not is_partial:
-                yield url, Fault("google-knows-other-video", "no link or sitemap leads to the page")
-            elif page and page.outcome and not page.videos and not page.last_error:
-                why = f"the page answers {page.status}" if page.status != 200 else ""
-                yield url, Fault("google-knows-other-video", why or "the page loads without one")
+    def _note_missed(self, results: AuditResults, url: str, answer: _PageAnswer) -> Iterator[str]:
+        """Record a page on which Google knows of a video, and the audit counts none."""
+        if not (answer.traffic or answer.reported):
+            return
+        why, is_certain = self._why_no_video(url, answer.page)
+        if traffic := answer.traffic:
+            page = ClickedPage(url, traffic.clicks, traffic.impressions, f"{why.capitalize()}.")
+            results.add_traffic(url, traffic.clicks, page)
+        if is_certain:
+            results.add_findings([finding_of(Fault("google-knows-other-video", why), url)])
+            yield "google-knows-other-video"
+
+    def _why_no_video(self, url: str, page: Page | None) -> tuple[str, bool]:
+        """Also tell whether that is certain."""
+        if not self.page_of(url):
+            return "a redirect leads to this page of another site", True
+        if page and page.outcome is Outcome.GONE:
+            return f"the page answers {page.status}", True
+        if not self.store.pages.get(url):
+            if self.store.tasks.pending(PAGES):
+                return "the page was not visited", False
+            return "no link or sitemap leads to the page", True
+        if not page or page.last_error or not page.outcome:
+            return "the page gave no clear answer", False
+        if page.videos:
+            return "its videos belong on other pages", False
+        return "the page loads without a video", True
 
 
 def _sign_of_showing(traffic: VideoTraffic | None, row: ReportedVideo | None) -> Fault | None:

@@ -11,14 +11,17 @@ from pipelines.model.sighting import STRUCTURED_DATA
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import JudgedPage, PageRole, Verdict
 from pipelines.model.video import FIELD_OF_PROPERTY, MAX_DESCRIPTION, MAX_TITLE, Video
-from pipelines.rules.markup_rules import structured_data
+from pipelines.rules.markup_rules import PLAIN_PROPERTIES, structured_data
 from pipelines.store.stored_checks import Checks
+from pipelines.values.dates import with_time
 from pipelines.values.plain_text import cut, plain
 from pipelines.values.shapes import first
+from pipelines.values.video_object import fields_of, is_unfilled
 
-_HOURS_LONG = re.compile(r"PT[1-9]\d*H(?:\d+M)?(?:\d+S)?")
-# The page's value may be dead or badly spelled, so only the checked one is used.
-_CHECKED = ("name", "thumbnailUrl", "contentUrl", "embedUrl", "uploadDate", "expires", "duration")
+_HOURS_LONG = re.compile(r"PT[1-9]\d?H(?:\d+M)?(?:\d+S)?")
+_TIME_OF_DAY = re.compile(r"[T ]((?:[01]\d|2[0-3]):[0-5]\d)(:[0-5]\d)?")
+# The thumbnail is right, and the fix lies in the server's settings.
+_SERVERS_FAULTS = ("thumbnail-blocked", "thumbnail-needs-referer")
 
 
 def markup_to_paste(
@@ -32,7 +35,7 @@ def markup_to_paste(
     for name, value in declared.items():
         # The page's value may say more than the sitemap's field, so it stays if that came from it.
         is_its_source = verdict.sources.get(FIELD_OF_PROPERTY.get(name, "")) in STRUCTURED_DATA
-        if name not in _CHECKED and (name not in markup or is_its_source):
+        if (name not in markup or is_its_source) and _can_stay(name, value, judged.page.url):
             markup[name] = value
     if title := full_title(judged.page, verdict):
         markup["name"] = title
@@ -44,7 +47,23 @@ def markup_to_paste(
     for name, value in _fallbacks(judged, verdict, listed or Video()).items():
         if value:
             markup.setdefault(name, value)
+    if date := markup.get("uploadDate"):
+        time = _TIME_OF_DAY.search(str(first(declared.get("uploadDate"))))
+        markup["uploadDate"] = with_time(date, time and time[1] + (time[2] or ":00"))
     return markup
+
+
+def _can_stay(name: str, value: object, page_url: str) -> bool:
+    """Whether a property can be copied as it is. The plain ones are always written anew."""
+    if name in PLAIN_PROPERTIES and not (name == "description" and isinstance(value, str)):
+        return False
+    return not (_has_placeholder(value) or fields_of({name: value}, page_url).rejected)
+
+
+def _has_placeholder(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_has_placeholder, value.values() if isinstance(value, dict) else value))
+    return is_unfilled(value)
 
 
 def full_title(page: Page, verdict: Verdict) -> str | None:
@@ -63,14 +82,13 @@ def full_title(page: Page, verdict: Verdict) -> str | None:
 def _thumbnails(verdict: Verdict, checks: Checks) -> list[str]:
     """The chosen thumbnail with the other sizes that the page declares, unless they are broken."""
     seen, chosen = verdict.seen, verdict.video.thumbnail_loc
-    refused = {fault.value for fault in verdict.faults}
+    refused = {x.value for x in verdict.faults if x.rule not in _SERVERS_FAULTS}
 
     def is_usable(url: str) -> bool:
         check = checks.get(Kind.THUMBNAIL, url)
         return url not in refused and not (check and check.state is State.BROKEN)
 
     if not chosen:
-        # No thumbnail is chosen for a video whose file is dead.
         offered = [url for each in seen.sightings for url in each.fields.thumbnails]
         chosen = next(filter(is_usable, filter(None, [*offered, seen.derived_thumbnail])), None)
     sizes = (each.fields.thumbnails for each in structured_data(verdict))

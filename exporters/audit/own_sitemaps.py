@@ -51,6 +51,7 @@ class SiteSitemaps:
         self._db = db
         self._page_of = page_of
         self.providers = providers
+        self.files: set[str] = set()
         self.video_files: list[str] = []
         # Files that gave no answer, and files that break off: either may list more videos.
         self.unanswered: list[str] = []
@@ -66,12 +67,17 @@ class SiteSitemaps:
             """
         )
 
+    @property
+    def are_absent(self) -> bool:
+        return not (self.video_files or self.unanswered or self.broken_off)
+
     def read(self, store: Store, site: str) -> Iterator[Finding]:
         """Read every file, and yield the findings about the files themselves."""
         declared: dict[str, bool] = {}
         for file in _distinct(store):
             declared[file.url] = file.declared
             if file.status == 200:
+                self.files.add(file.url)
                 yield from self._read(store, file, site)
             else:
                 yield from self._unread(file)
@@ -79,7 +85,7 @@ class SiteSitemaps:
             for url, line in children:
                 if url in self._indexes:
                     yield finding_of(Fault("nested-index", url), index, file=index, line=line)
-        if not (self.video_files or self.unanswered or self.broken_off):
+        if self.are_absent:
             yield finding_of(Fault("no-video-sitemap"), site)
         for url in self._unannounced(store, site, declared):
             yield finding_of(Fault("sitemap-not-announced", url), url)

@@ -41,7 +41,7 @@ _VIDEO_IS_GONE = {
     Reason.PRIVATE: "its host keeps it private",
     Reason.EXPIRED: "the page says that it has expired",
 }
-_PAGE_IS_WRONG = {
+_PAGE_IS_WRONG: dict[Reason, str] = {
     Reason.NOINDEX: "the page is noindex",
     Reason.PAGE_BLOCKED: "robots.txt closes the page to Googlebot",
     Reason.NOT_CANONICAL: "the page's canonical is another URL",
@@ -164,8 +164,7 @@ class Reconciler:
             return ListingStatus.DIFFERENT, Fault(
                 "listed-on-wrong-page", name, f"its loc is {listed.loc}"
             )
-        if verdict.reason in _PAGE_IS_WRONG:
-            why = _PAGE_IS_WRONG[verdict.reason]
+        if why := next(filter(None, map(_PAGE_IS_WRONG.get, verdict.reasons)), None):
             return ListingStatus.DIFFERENT, Fault("listed-on-wrong-page", name, why)
         oembed = verdict.seen.oembed
         answer = self._store.checks.get(Kind.OEMBED, oembed) if oembed else None
@@ -183,6 +182,9 @@ class Reconciler:
             listing, fault = ListingStatus.UNCHECKED, Fault("listing-not-checked", name, why)
         elif self._sitemaps.broken_off:
             fault.detail = f"it may be in the unreadable part of {self._sitemaps.broken_off[0]}"
+        elif not self._sitemaps.video_files:
+            # That is one fault of the site, and not one of each video.
+            return SitemapMatch(url, key, listing)
         return SitemapMatch(url, key, listing, (finding_of(fault, url, video=key),))
 
 
@@ -238,7 +240,7 @@ def _supplied(listed: SitemapVideo, verdict: Verdict) -> str:
     if (
         (listed.ours and not frame_name(listed.video.thumbnail_loc))
         or status_of(verdict) is not Status.HELD_BACK
-        or verdict.reason not in INCOMPLETE
+        or INCOMPLETE.isdisjoint(verdict.reasons)
     ):
         return ""
     lacking = [name for name in ("thumbnail_loc", "title") if not getattr(verdict.video, name)]

@@ -33,7 +33,7 @@ def reference() -> str:
 
 def _row(rule: Rule) -> str:
     severity = f"{rule.severity}, not checked" if rule.unchecked else rule.severity
-    cells = (f"`{rule.id}`", severity, rule.title, rule.fix, rule.search_console or "")
+    cells = (f"`{rule.id}`", severity, rule.title, rule.advice, rule.search_console or "")
     return "| " + " | ".join(cell.replace("<", "&lt;") for cell in cells) + " |\n"
 
 

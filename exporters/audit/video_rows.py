@@ -1,30 +1,61 @@
 """Describe one video of one page, as audit.json's `videos` does."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from exporters.audit.markup_to_paste import full_title, markup_to_paste
+from exporters.audit.reconcile import SitemapMatch
 from exporters.formats.rows import video_record
 from pipelines.checks.robots import robots_url
+from pipelines.model.fault import Fault, Reason
 from pipelines.model.tasks import Kind
-from pipelines.model.verdicts import JudgedPage, Status, Verdict, key_of
-from pipelines.model.video import Video
+from pipelines.model.verdicts import INCOMPLETE, JudgedPage, Status, Verdict, key_of, status_of
 from pipelines.rules import RULES, Finding, finding_of
-from pipelines.rules.markup_rules import REQUIRED_PROPERTIES
+from pipelines.rules.access import access_faults, closures_of, missing_field_faults, url_obstacles
+from pipelines.rules.catalogue import OBSTACLES
+from pipelines.rules.markup_rules import REQUIRED_PROPERTIES, Markup
+from pipelines.rules.site_rules import CLOSED_BY_SITE, is_copy
+from pipelines.selection.visibility import has_player
 from pipelines.store.codec import encode
 from pipelines.store.stored_checks import Checks
+
+# The parts of a page that `parts` names beside the fields that its markup gives.
+PLAYER, MARKUP = "player", "markup"
+
+_LACKS = {
+    Reason.MISSING_THUMBNAIL: "thumbnail",
+    Reason.UNUSABLE_THUMBNAIL: "thumbnail",
+    Reason.MISSING_TITLE: "title",
+    Reason.UNUSABLE_MEDIA: "media",
+    Reason.DELETED: "media",
+    Reason.PRIVATE: "media",
+}
+# These explain a lack, but are also reported where there is none.
+_OTHER_CAUSES = ("private-url", "refused-by-host", "oembed-unknown", "video-restricted")
+_REFUSED_THUMBNAIL = ("thumbnail-transparent", "thumbnail-too-small", "thumbnail-needs-referer")
 
 
 class VideoRow(NamedTuple):
     url: str
     video: str
+    language: str
     status: Status
     watch_page: bool
+    # Its place in `STANDINGS`.
+    step: int
+    # The step might be higher, had every check been answered.
+    in_doubt: bool
     obstacle: str | None
+    # As JSON: the rules of all its obstacles, and those whose fix alone makes it eligible.
+    obstacles: str
+    sole_fixes: str
     # The checks that were never sent, although it counts as indexable.
     unverified: str | None
     # It counts as indexable only because the site's sitemap gives what the page lacks.
     needs_sitemap: bool
+    # What the page has that could be taken away to silence a finding.
+    parts: str
     title: str
     duration: int
     thumbnail: str | None
@@ -35,52 +66,122 @@ class VideoRow(NamedTuple):
     json: str
 
 
-def video_row(
-    judged: JudgedPage,
-    verdict: Verdict,
-    status: Status,
-    listed: Video | None,
-    checks: Checks,
-) -> VideoRow:
-    """`listed` is what the site's own sitemap says about the video, where that is usable."""
-    video, key = verdict.video, key_of(verdict)
-    obstacle = next((fault.rule for fault in verdict.obstacles), None)
-    record: dict[str, Any] = {
-        "loc": judged.page.url,
-        "video": key,
-        "status": status,
-        "watch_page": not verdict.misplacements,
-        "eligible": status is Status.INDEXABLE and obstacle is None,
-        **video_record(video),
-        "sources": verdict.sources,
-        "found_in": list(dict.fromkeys(each.via or each.syntax for each in verdict.seen.sightings)),
-    }
-    if verdict.reason:
-        record |= {"reason": verdict.reason, "detail": verdict.detail}
-    if obstacle:
-        record["obstacle"] = obstacle
-    if verdict.misplacements:
-        record["obstacle_detail"] = verdict.misplacements[0].value
-    if verdict.player:
-        record["player"] = verdict.player
-    if status is not Status.LEFT_OUT:
-        record["markup"] = markup = markup_to_paste(judged, verdict, listed, checks)
-        record["markup_lacks"] = [name for name in REQUIRED_PROPERTIES if name not in markup]
-    return VideoRow(
-        url=judged.page.url,
-        video=key,
-        status=status,
-        watch_page=not verdict.misplacements,
-        obstacle=obstacle,
-        unverified=" ".join(_unsent_checks(verdict, checks)) or None,
-        needs_sitemap=status is Status.INDEXABLE and verdict.reason is not None,
-        title=full_title(judged.page, verdict) or "",
-        duration=video.duration or 0,
-        thumbnail=video.thumbnail_loc,
-        player=video.player_loc,
-        keys=encode(verdict.seen.keys),
-        json=encode(record),
-    )
+class PageRows:
+    """Makes the rows of one page."""
+
+    def __init__(self, judged: JudgedPage, checks: Checks) -> None:
+        self._judged = judged
+        self._checks = checks
+        self._markup = Markup(judged.page)
+        self._language = re.split("[-_]", judged.page.facts.language or "")[0].lower()
+
+    def lacks(self, verdict: Verdict, match: SitemapMatch | None) -> set[str]:
+        """Name what the video needs before it can be listed, once its page is open to Google."""
+        is_supplied = (match and match.completes) or self._markup.gives_thumbnail(verdict)
+        reasons = set(verdict.reasons) - (INCOMPLETE if is_supplied else set())
+        lacks = {_LACKS[reason] for reason in reasons if reason in _LACKS}
+        return lacks | {"thumbnail"} if _has_only_refused_thumbnail(verdict, match) else lacks
+
+    def status(self, verdict: Verdict, match: SitemapMatch | None) -> Status:
+        if not INCOMPLETE.issuperset(verdict.reasons):
+            return status_of(verdict)
+        if not self.lacks(verdict, match):
+            return Status.INDEXABLE
+        return status_of(verdict) if verdict.reason else Status.HELD_BACK
+
+    def row(self, verdict: Verdict, status: Status, match: SitemapMatch | None) -> VideoRow:
+        judged, video, (key, *aliases) = self._judged, verdict.video, verdict.seen.keys
+        faults = [*verdict.obstacles, *url_obstacles(verdict)]
+        needs = [] if status is Status.LEFT_OUT else self._needs(verdict, match, faults)
+        obstacles = list(dict.fromkeys(rule for fixes in needs for rule in sorted(fixes)))
+        is_listed, watch_page = status is Status.INDEXABLE, not verdict.misplacements
+        step = 1 + is_listed * (1 + watch_page + (not faults))
+        is_unanswered = is_listed and faults and all(RULES[x].unchecked for x in obstacles)
+        unverified, parts = " ".join(_unsent_checks(verdict, self._checks)), self._parts(verdict)
+        record: dict[str, Any] = {
+            "loc": judged.page.url,
+            "video": key,
+            "status": status,
+            "watch_page": watch_page,
+            "eligible": is_listed and not faults,
+            **video_record(video),
+            "sources": verdict.sources,
+            "found_in": list(dict.fromkeys(x.via or x.syntax for x in verdict.seen.sightings)),
+        }
+        optional = {
+            "aliases": aliases,
+            "reason": verdict.reason,
+            "obstacle": faults and faults[0].rule,
+            "obstacle_detail": verdict.misplacements and verdict.misplacements[0].value,
+            "obstacles": obstacles,
+            "player": verdict.player,
+            "unverified": unverified,
+            "parts": parts,
+        }
+        record |= {name: value for name, value in optional.items() if value}
+        if verdict.reason:
+            record["detail"] = verdict.detail
+        if status is not Status.LEFT_OUT:
+            listed = match.usable if match else None
+            record["markup"] = markup = markup_to_paste(judged, verdict, listed, self._checks)
+            record["markup_lacks"] = [name for name in REQUIRED_PROPERTIES if name not in markup]
+        sole_fixes = set.intersection(*needs) if needs else set()
+        return VideoRow(
+            url=judged.page.url,
+            video=key,
+            language=self._language,
+            status=status,
+            watch_page=watch_page,
+            step=step,
+            in_doubt=status is Status.UNCHECKED or bool(is_unanswered),
+            obstacle=record.get("obstacle"),
+            obstacles=encode(obstacles),
+            sole_fixes=encode([rule for rule in sole_fixes if not RULES[rule].unchecked]),
+            unverified=unverified or None,
+            needs_sitemap=is_listed and verdict.reason is not None,
+            parts=parts,
+            title=full_title(judged.page, verdict) or "",
+            duration=video.duration or 0,
+            thumbnail=video.thumbnail_loc,
+            player=video.player_loc,
+            keys=encode(verdict.seen.keys),
+            json=encode(record),
+        )
+
+    def _needs(
+        self, verdict: Verdict, match: SitemapMatch | None, obstacles: list[Fault]
+    ) -> list[set[str]]:
+        """For each thing that stands in the video's way, the rules of which any fix removes it."""
+        page, lacks = self._judged.page, self.lacks(verdict, match)
+        rules: list[str] = [fault.rule for fault in closures_of(verdict, page)]
+        rules += (OBSTACLES[fault.rule].id for fault in obstacles)
+        if verdict.misplacements:
+            # A page of its own puts the player in view, too.
+            rules = [rule for rule in rules if "browser" not in RULES[rule].needs]
+        if is_copy(self._judged) and not CLOSED_BY_SITE.isdisjoint(rules):
+            settled = {*CLOSED_BY_SITE, "not-a-watch-page"}
+            rules = ["only-on-closed-page", *(rule for rule in rules if rule not in settled)]
+        needs = [{rule} for rule in rules]
+        faults = (*access_faults(verdict, page), *missing_field_faults(verdict)) if lacks else ()
+        for lack in sorted(lacks):
+            kinds = (lack, "video") if lack == "media" else (lack,)
+            causes: set[str] = {x.rule for x in faults if RULES[x.rule].blocks in kinds}
+            others = {fault.rule for fault in faults if fault.rule in _OTHER_CAUSES}
+            needs.append(causes or {*others} or {"not-checked"})
+        return needs
+
+    def _parts(self, verdict: Verdict) -> str:
+        fields = self._markup.fields_given(verdict)
+        parts = [PLAYER] * has_player(verdict) + [MARKUP] * (fields is not None)
+        return " ".join([*parts, *(fields or ())])
+
+
+def _has_only_refused_thumbnail(verdict: Verdict, match: SitemapMatch | None) -> bool:
+    """A crawl lists a transparent or tiny thumbnail if it has no other, but Google refuses it."""
+    refused = {fault.value for fault in verdict.faults if fault.rule in _REFUSED_THUMBNAIL}
+    refused -= set(verdict.host_thumbnails)
+    listed = match.usable.thumbnail_loc if match and match.usable else None
+    return verdict.video.thumbnail_loc in refused and (listed is None or listed in refused)
 
 
 def _unsent_checks(verdict: Verdict, checks: Checks) -> list[str]:

@@ -13,7 +13,11 @@ from pipelines.model.video import Video
 
 _MIN_WIDTH, _MIN_HEIGHT = 60, 30
 # The bitmap formats that Google takes: JPEG, PNG, GIF, BMP, WebP and AVIF.
-_BITMAP = re.compile(rb"\xff\xd8|\x89PNG|GIF8|BM|RIFF....WEBP|....ftyp.{0,40}avi[fs]", re.S)
+_BITMAP = re.compile(
+    rb"(?P<jpeg>\xff\xd8)|(?P<png>\x89PNG)|(?P<gif>GIF8)|(?P<bmp>BM)|(?P<webp>RIFF....WEBP)"
+    rb"|(?P<avif>....ftyp.{0,40}avi[fs])",
+    re.S,
+)
 _SVG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!].{0,2000}?)?<svg[\s>]", re.S)
 _JSON = re.compile(rb'\s*\[?\s*\{\s*"')
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.I)
@@ -37,6 +41,12 @@ def read_thumbnail(url: str, response: FetchResult) -> Check:
         served = f"is served as {_content_type(response) or 'no type'}"
         return Check(State.OK, Fault("thumbnail-format", url, served))
     return _measured(url, response.body)
+
+
+def image_type(start: bytes) -> str | None:
+    """Give the media type of an image in a format that Google takes."""
+    bitmap = _BITMAP.match(start)
+    return f"image/{bitmap.lastgroup}" if bitmap else "image/svg+xml" if _SVG.match(start) else None
 
 
 def read_media(url: str, response: FetchResult) -> Check:

@@ -142,9 +142,10 @@ class FindingHistory:
         return not page.last_error and bool(page.videos or not may_hide_videos(page.facts))
 
 
-def loss_alarm(url: str, title: str | None, why: str) -> Finding:
-    """Make the alarm for a video that has gone, and so has no finding of its own."""
-    return finding_of(Fault("video-lost", f'"{title}"' if title else "A video", why), url)
+def loss_alarm(url: str, title: str | None, why: str, is_gone: bool = True) -> Finding:
+    """Make the alarm for a lost video that no new error or warning accounts for."""
+    name = f'"{title}"' if title else "A video"
+    return finding_of(Fault("video-lost" if is_gone else "eligibility-lost", name, why), url)
 
 
 def is_alarming(change: FindingChange, finding: Finding) -> bool:

@@ -102,8 +102,8 @@ class Check(Record):
         """Whether the URL should be listed only if there is no better one."""
         if self.state is not State.OK or not self.fault:
             return False
-        # Google does not say that it refuses such a thumbnail, so it keeps its place.
-        return self.fault.rule != "thumbnail-noindex"
+        # Google does not say that it refuses a noindex thumbnail, and one failure proves nothing.
+        return self.fault.rule not in ("thumbnail-noindex", "thumbnail-unknown", "media-unknown")
 
 
 class VideoTraffic(Record):

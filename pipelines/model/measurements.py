@@ -38,9 +38,14 @@ class MeasuredTemplate(Record):
     pattern: str
     pages: int
     players: list[MeasuredPlayer]
-    # The page in the screenshot, which is a JPEG with the player outlined.
+    is_watch_page: bool = False
+    # The rule for the click or consent that its HTML waits for, if it does.
+    gate: str | None = None
+    # Why none of its pages was measured, if none was.
+    unmeasured: str = ""
+    # JPEGs of one page with the player outlined: its first screen, and the player if further down.
     example: str = ""
-    screenshot: bytes = b""
+    screenshots: list[bytes] = []
 
 
 class Measurements(Record):

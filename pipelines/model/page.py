@@ -28,6 +28,8 @@ _SUBJECTS = {
     "realestatelisting": "a property",
     "profilepage": "a person",
 }
+_EVENT = re.compile(r"(?<!broadcast)(?<!publication)event$|eventseries|festival|concert")
+_TALK_URL = re.compile(r"/(?:presentations?|sessions?|keynotes?|recordings?|vortr[aä]e?ge?)/[^/?]")
 # Each is just over the most that the watch-page rules allow such a page. See `words_to_count`.
 _WORDS_ON_A_VIDEO_PAGE = 750
 _WORDS_ON_OTHER_PAGES = 500
@@ -121,6 +123,9 @@ class Declarations:
         names = () if self.video_url else (*types, *re.split("[:.]", outline.og_type))
         # What else the page is about, such as "a recipe". A video URL outweighs it.
         self.subject = next((_SUBJECTS[name] for name in names if name in _SUBJECTS), None)
+        self.talk = "talk" in types or _TALK_URL.search(url) is not None
+        # A conference calls each of its talks an event too, but sells no tickets on its page.
+        self.event = "tickets" in types or (any(map(_EVENT.search, names)) and not self.talk)
 
     @property
     def words_to_count(self) -> int:

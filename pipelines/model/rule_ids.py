@@ -20,6 +20,9 @@ RuleId = Literal[
     "video-deleted", "video-private", "video-restricted",
     "media-needs-referer", "thumbnail-needs-referer",
     # coverage
+    "eligibility-lost",
+    "app-route-not-found",
+    "language-left-out",
     "list-unmatched", "pattern-unmatched",
     "bot-challenge", "checks-not-sent", "crawl-trap", "listed-nowhere", "locked-video",
     "long-unreachable", "no-frame", "not-rendered", "override-column-ignored",
@@ -36,17 +39,20 @@ RuleId = Literal[
     "too-many-tags", "too-many-urls", "unescaped-url", "unknown-attribute", "unknown-tag",
     "uploader-domain", "url-fragment", "video-is-page", "video-tag-order", "wrong-namespace",
     # markup
+    "missing-description",
     "boilerplate-description", "broken-json-ld", "duplicate-thumbnail", "duplicate-title",
     "frame-used", "invalid-value", "markup-left-out", "markup-without-player", "markup-without-url",
     "missing-property", "missing-thumbnail", "missing-title", "not-injected",
     "player-without-markup", "upload-date-without-time", "upload-date-without-zone",
     "url-in-wrong-property",
     # reconciliation
+    "google-rich-result-issue",
     "google-knows-other-video", "google-other-canonical", "google-page-not-indexed",
     "google-shows-video", "google-video-not-indexed", "listed-but-gone", "listed-differently",
     "listed-on-wrong-page", "listing-not-checked", "no-video-sitemap", "not-in-sitemap",
     "only-in-sitemap", "sitemap-not-announced",
     # visibility
+    "player-placeholder",
     "click-to-load", "consent-gate", "not-a-watch-page", "not-measured", "past-fetch-limit",
     "player-hidden", "player-not-seen", "player-outside-viewport", "player-too-small",
     "player-too-tall", "script-built", "script-only", "watch-url-in-iframe", "wrapper-blocked",

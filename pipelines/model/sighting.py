@@ -1,8 +1,4 @@
-"""The mentions of videos in a page, what stands around them, and the videos that they add up to.
-
-It is a property of the object, so it survives any template that prints the object. A crawl never
-takes a video or a value from a marked object, or a stale title would live for ever.
-"""
+"""The mentions of videos in a page, what stands around them, and the videos that they add up to."""
 
 from collections.abc import Mapping
 from enum import StrEnum
@@ -14,7 +10,8 @@ from pipelines.model.fault import Fault, Reason
 from pipelines.model.record import Record
 from pipelines.model.video import Video, VideoUrl
 
-# schema.org's property for whoever generated the structured data.
+# Marks the VideoObjects that vidmap writes. As a property, it survives any template that prints the
+# object. A crawl takes nothing from a marked object, or a stale title would live for ever.
 MARK = {"sdPublisher": {"@type": "Organization", "name": "vidmap"}}
 
 
@@ -38,7 +35,8 @@ class Card(Record):
 
 
 class Outline(Record):
-    # The page's `og:type` and the schema.org types of its own subjects, in lower case.
+    # The page's `og:type` and the schema.org types of its own subjects, in lower case. Its
+    # content may imply more: "product", "recipe", "tickets" or "talk".
     og_type: str = ""
     types: list[str] = []
     # Its classes call it a video post, as in `single-format-video`.
@@ -48,6 +46,7 @@ class Outline(Record):
     words: int = 0
     pictures: int = 0
     sections: int = 0
+    has_transcript: bool = False
     # A hash of the markup around and above the first player. Pages of one template share it.
     layout: int = 0
 

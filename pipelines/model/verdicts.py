@@ -50,13 +50,15 @@ class Verdict(Record):
     # Why this page is not its watch page, and why Google does not get to see its player.
     misplacements: list[Fault] = []
     player_faults: list[Fault] = []
+    # Why Google indexes another URL in place of this page.
+    page_faults: list[Fault] = []
     # Where a browser found its player, on this page or on one that stands for it.
     player: MeasuredPlayer | None = None
 
     @property
     def obstacles(self) -> list[Fault]:
         """Everything that keeps it from being eligible, even if it is listed."""
-        return self.misplacements + self.player_faults
+        return self.misplacements + self.player_faults + self.page_faults
 
 
 class JudgedPage(Record):
@@ -91,20 +93,26 @@ def status_of(verdict: Verdict) -> Status:
     if verdict.reason is None:
         return Status.INDEXABLE
     if verdict.reason in ON_PURPOSE:
-        return Status.LEFT_OUT
+        return Status.HELD_BACK if _is_given_away(verdict) else Status.LEFT_OUT
     if verdict.reason is Reason.PAGE_UNKNOWN:
         return Status.UNCHECKED
-    if verdict.reason in INCOMPLETE and _host_is_silent(verdict):
+    if verdict.reason in INCOMPLETE and host_is_silent(verdict):
         return Status.UNCHECKED
     return Status.HELD_BACK
 
 
+def _is_given_away(verdict: Verdict) -> bool:
+    """Whether all that is against the page is a canonical on another site."""
+    is_elsewhere = any(fault.rule == "canonical-elsewhere" for fault in verdict.faults)
+    return is_elsewhere and ON_PURPOSE.intersection(verdict.reasons) == {Reason.NOT_CANONICAL}
+
+
 def is_stand_in(verdict: Verdict, field: str) -> bool:
     """Whether the field has the page's value only because the video's host did not answer."""
-    return verdict.sources.get(field) == "page" and _host_is_silent(verdict)
+    return verdict.sources.get(field) == "page" and host_is_silent(verdict)
 
 
-def _host_is_silent(verdict: Verdict) -> bool:
+def host_is_silent(verdict: Verdict) -> bool:
     return bool(verdict.seen.oembed) and "oembed" not in verdict.sources.values()
 
 

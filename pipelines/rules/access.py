@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pipelines.model.fault import Fault, Reason
 from pipelines.model.page import Page
 from pipelines.model.rule_ids import RuleId
-from pipelines.model.verdicts import Status, Verdict, name_of, status_of
+from pipelines.model.verdicts import Verdict, host_is_silent, name_of
 from pipelines.rules.catalogue import RULES
 from pipelines.urls import bare_host
 from pipelines.urls.file_types import UNSUPPORTED_BY_GOOGLE, extension_of
@@ -27,20 +27,22 @@ _MISSING: dict[Reason | None, RuleId] = {
 }
 
 
-def objection_of(verdict: Verdict, page: Page) -> Fault | None:
-    """Return the fault of the page that rules a video out, however sound the video is."""
-    match verdict.reason:
-        case Reason.NOINDEX:
-            return Fault("noindex", name_of(verdict.video))
-        case Reason.PAGE_BLOCKED:
-            return Fault("page-blocked", name_of(verdict.video))
-        case Reason.EXPIRED:
-            return Fault("expired", name_of(verdict.video), verdict.detail)
-        case Reason.PAGE_UNKNOWN:
-            return Fault("long-unreachable", name_of(verdict.video), verdict.detail)
-        case Reason.URL_TOO_LONG:
-            return Fault("url-too-long", f"{len(page.url):,}")
-    return None
+def closures_of(verdict: Verdict, page: Page) -> list[Fault]:
+    """Return the faults of the page that rule a video out, however sound the video is."""
+    name = name_of(verdict.video)
+    faults = (
+        {
+            Reason.NOINDEX: Fault("noindex", name),
+            Reason.PAGE_BLOCKED: Fault("page-blocked", name),
+            Reason.EXPIRED: Fault("expired", name, verdict.detail),
+            Reason.PAGE_UNKNOWN: Fault("long-unreachable", name, verdict.detail),
+            Reason.URL_TOO_LONG: Fault("url-too-long", f"{len(page.url):,}"),
+        }
+        if verdict.reasons
+        else {}
+    )
+    elsewhere = (fault for fault in verdict.faults if fault.rule == "canonical-elsewhere")
+    return [*(faults[reason] for reason in verdict.reasons if reason in faults), *elsewhere]
 
 
 def access_faults(verdict: Verdict, page: Page) -> Iterator[Fault]:
@@ -50,17 +52,32 @@ def access_faults(verdict: Verdict, page: Page) -> Iterator[Fault]:
             fault.rule in _BAD_MEDIA and (video.content_loc or video.player_loc)
         )
         if _is_the_hosts(fault, verdict, page):
-            if verdict.reason and not has_other:
+            if verdict.reasons and not has_other:
                 yield _reworded("refused-by-host", fault)
         elif has_other:
             is_thumbnail = fault.rule in BAD_THUMBNAIL
             yield _reworded("thumbnail-passed-over" if is_thumbnail else "media-passed-over", fault)
         # The visibility rules report a closed wrapper, and only if there is no other player.
-        elif fault.rule != "wrapper-blocked":
+        elif fault.rule not in ("wrapper-blocked", "canonical-elsewhere"):
             yield fault
     file = video.content_loc or ""
     if not video.player_loc and extension_of(file) in UNSUPPORTED_BY_GOOGLE:
         yield Fault("media-format", file)
+
+
+def url_obstacles(verdict: Verdict) -> Iterator[Fault]:
+    """Yield the faults and open doubts of the URLs that are listed for want of better ones."""
+    video = verdict.video
+    for fault in verdict.faults:
+        rule = RULES[fault.rule]
+        if fault.value == video.thumbnail_loc:
+            is_needed = True
+        elif fault.value == video.content_loc:
+            is_needed = not video.player_loc
+        else:
+            is_needed = "host" in (rule.skips or ()) and not video.content_loc
+        if is_needed and rule.blocks == "eligibility":
+            yield fault
 
 
 def _is_the_hosts(fault: Fault, verdict: Verdict, page: Page) -> bool:
@@ -85,10 +102,9 @@ def _reworded(rule: RuleId, fault: Fault) -> Fault:
 
 
 def missing_field_faults(verdict: Verdict) -> Iterator[Fault]:
-    if not (rule := _MISSING.get(verdict.reason)):
-        return
-    name = name_of(verdict.video)
-    if status_of(verdict) is Status.HELD_BACK:
-        yield Fault(rule, name)
-    elif not any(RULES[fault.rule].unchecked for fault in verdict.faults):
-        yield Fault("oembed-unknown", name, "it was not asked for the title and thumbnail")
+    for rule in filter(None, map(_MISSING.get, verdict.reasons)):
+        name = name_of(verdict.video)
+        if not host_is_silent(verdict):
+            yield Fault(rule, name)
+        elif not any(RULES[fault.rule].unchecked for fault in verdict.faults):
+            yield Fault("oembed-unknown", name, "it was not asked for the title and thumbnail")

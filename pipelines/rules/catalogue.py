@@ -26,11 +26,12 @@ from pipelines.patterns import PatternMap, UrlPattern
 MOST_KEPT_PER_RULE = 1000
 _LONGEST_QUOTE = 400
 
-# What must be at hand before a rule can be tested: a usable file or player, a complete entry, the
-# answer of one check, a measured player, every page of the site, or only the site's sitemap.
+# What must be at hand before a rule can be tested: a video that its host still has, a complete
+# entry, a VideoObject, the answer of one check, a measured player, every page of the site, or only
+# the site's sitemap.
 Need = Literal[
-    "media", "entry", "thumbnail-check", "media-check", "host", "robots", "canonical", "browser",
-    "site", "sitemap",
+    "video", "entry", "markup", "thumbnail-check", "media-check", "host", "robots", "canonical",
+    "browser", "site", "sitemap",
 ]  # fmt: skip
 _EVERY_RULE = "*"
 
@@ -50,13 +51,16 @@ class Rule(Record, forbid_unknown_fields=True):
     title: str
     # `{value}` stands for the offending value, and `{detail}` for the particulars.
     message: str
+    # What the site's owner can do. It names none of vidmap's commands, since clients read it.
     fix: str
+    # What whoever runs vidmap can do.
+    tip: str = ""
     search_console: str | None = None
     # It says that something could not be checked, not that it is wrong.
     unchecked: bool = False
     needs: frozenset[Need] = frozenset()
-    # The first thing that a video with this fault cannot have.
-    blocks: Literal["page", "media", "entry", "eligibility"] | None = None
+    # What a video with this fault lacks. Without any but the last, it cannot be listed.
+    blocks: Literal["page", "video", "media", "thumbnail", "title", "eligibility"] | None = None
     # For a rule that is `unchecked`, what the run then lacks. By default that is all that its
     # topic needs or, if the page was not read, everything.
     skips: frozenset[Need] | None = None
@@ -64,9 +68,13 @@ class Rule(Record, forbid_unknown_fields=True):
     fixed_by_removal: bool = False
 
     @property
+    def advice(self) -> str:
+        return f"{self.fix} {self.tip}".strip()
+
+    @property
     def holds_back(self) -> bool:
         """Whether it keeps a video out of the index."""
-        return self.blocks in ("page", "media", "entry")
+        return self.blocks not in (None, "eligibility")
 
     def hides(self, other: "Rule") -> bool:
         """Whether a video with this fault is never tested for the other."""
@@ -155,7 +163,7 @@ def finding_of(
         severity=rule.severity,
         url=url,
         message=message.removesuffix(".") + ".",
-        fix=rule.fix,
+        fix=rule.advice,
         line=line,
         file=file,
         video=video,

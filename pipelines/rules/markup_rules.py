@@ -1,5 +1,6 @@
 """Find the faults in what a page declares about a video."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,9 +11,15 @@ from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
 from pipelines.model.verdicts import Verdict, name_of
 from pipelines.urls import absolute
 from pipelines.urls.signatures import stable_url
-from pipelines.values.shapes import first
+from pipelines.values.shapes import first, members
+from pipelines.values.video_object import is_unfilled
 
 REQUIRED_PROPERTIES = ("name", "thumbnailUrl", "uploadDate")
+# Google takes only text or a URL for these.
+PLAIN_PROPERTIES = (
+    *REQUIRED_PROPERTIES,
+    *("description", "contentUrl", "embedUrl", "expires", "duration"),
+)
 
 _DECLARED = {*STRUCTURED_DATA, Syntax.OPEN_GRAPH, Syntax.TWITTER}
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d.*)?|\d{8}(?P<compact>T\d{4}.*)")
@@ -47,6 +54,8 @@ class Markup:
                 yield from _invalid_values(sighting)
         if missing := _missing_properties(objects):
             yield Fault("missing-property", " or ".join(missing))
+        if objects and all(_is_blank(one.get("description")) for one in objects):
+            yield Fault("missing-description", name_of(verdict.video))
         yield from _zone_faults(verdict)
         if not objects and not any(one.syntax is Syntax.PUBLISHED for one in sightings):
             yield Fault("player-without-markup", name_of(verdict.video))
@@ -54,10 +63,11 @@ class Markup:
         if described and all(one.past_limit for one in described):
             yield Fault("past-fetch-limit", f"the VideoObject of {name_of(verdict.video)}")
 
-    def is_complete(self, verdict: Verdict) -> bool:
-        """Whether the video has a VideoObject that Google accepts."""
+    def fields_given(self, verdict: Verdict) -> list[str] | None:
+        """Name the main properties that its VideoObjects have, or give None if it has none."""
         objects = self._objects(verdict)
-        return bool(objects) and not _missing_properties(objects)
+        given = (name for name in REQUIRED_PROPERTIES if any(one.get(name) for one in objects))
+        return list(given) if objects else None
 
     def gives_thumbnail(self, verdict: Verdict) -> bool:
         """Whether vidmap's injected markup has the thumbnail that the page itself lacks.
@@ -65,7 +75,7 @@ class Markup:
         A crawl can take a frame for it, which an audit does not.
         """
         objects = self._injected_for(verdict)
-        is_lacking = verdict.reason is Reason.MISSING_THUMBNAIL
+        is_lacking = Reason.MISSING_THUMBNAIL in verdict.reasons
         return is_lacking and any(not _is_blank(one.get("thumbnailUrl")) for one in objects)
 
     def _objects(self, verdict: Verdict) -> list[_Properties]:
@@ -110,6 +120,13 @@ def _invalid_values(sighting: Sighting) -> Iterator[Fault]:
     yield from sighting.fields.rejected
     if sighting.syntax not in STRUCTURED_DATA:
         return
+    for name in PLAIN_PROPERTIES:
+        for value in members(sighting.raw.get(name)):
+            if isinstance(value, dict) and not value.keys() <= {"@id", "@value", "@type"}:
+                quoted = json.dumps(value, ensure_ascii=False)
+                yield Fault("invalid-value", quoted, f"{name} is an object, and not text or a URL")
+            elif name in ("contentUrl", "embedUrl") and is_unfilled(value):
+                yield Fault("invalid-value", str(value), f"{name} is a placeholder")
     for name, field, form in _ISO_PROPERTIES:
         written = _written(sighting, name)
         if getattr(sighting.fields.values, field) and written and not form.fullmatch(written):

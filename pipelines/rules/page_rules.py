@@ -1,15 +1,17 @@
 """Make the findings that one page gives by itself."""
 
 from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
 
 from pipelines.model.fault import Fault, Reason
 from pipelines.model.verdicts import JudgedPage, Status, Verdict, key_of, status_of
 from pipelines.rules import RULES
-from pipelines.rules.access import access_faults, missing_field_faults, objection_of
+from pipelines.rules.access import access_faults, closures_of, missing_field_faults
 from pipelines.rules.catalogue import Finding, Severity, finding_of
 from pipelines.rules.markup_rules import Markup, unlocated_faults
 from pipelines.selection.visibility import Visibility
-from pipelines.urls import host_of
 
 
 def page_findings(judged: JudgedPage) -> list[Finding]:
@@ -28,9 +30,6 @@ def _page_faults(judged: JudgedPage) -> Iterator[Fault]:
         return
     yield from page.facts.faults
     yield from judged.faults
-    canonical = page.facts.canonical
-    if Reason.NOT_CANONICAL in reasons and canonical and host_of(canonical) != host_of(page.url):
-        yield Fault("canonical-elsewhere", canonical)
     yield from _script_faults(judged)
 
 
@@ -50,35 +49,36 @@ class _VideoRules:
         self._visibility = Visibility(judged.page)
 
     def findings(self) -> Iterator[Finding]:
-        url, verdicts = self._judged.page.url, self._judged.verdicts
+        page, verdicts = self._judged.page, self._judged.verdicts
         misplaced = self._judged.main and self._judged.main.misplacements
-        if misplaced and any(verdict.reason is None for verdict in verdicts):
-            yield finding_of(misplaced[0], url)
+        if misplaced and any(status_of(verdict) is not Status.LEFT_OUT for verdict in verdicts):
+            yield finding_of(misplaced[0], page.url)
         for verdict in verdicts:
-            for fault in self._faults(verdict):
-                finding = finding_of(fault, url, video=key_of(verdict) or None)
-                if misplaced and "browser" in RULES[finding.rule].needs:
-                    # Moving the player alone would not make this a watch page.
-                    finding.severity = Severity.NOTE
-                yield finding
+            found = partial(finding_of, url=page.url, video=key_of(verdict) or None)
+            if verdict.reason is Reason.NO_URL:
+                yield from map(found, unlocated_faults(verdict))
+            elif status_of(verdict) is Status.LEFT_OUT:
+                continue
+            elif closures := closures_of(verdict, page):
+                yield from map(found, closures)
+                # The page may be closed on purpose, so what else stands in the way is only noted.
+                others = (found(x) for x in self._faults(verdict) if RULES[x.rule].blocks)
+                yield from (replace(each, severity=Severity.NOTE) for each in others)
+            else:
+                for finding in map(found, self._faults(verdict)):
+                    if misplaced and "browser" in RULES[finding.rule].needs:
+                        # Moving the player alone would not make this a watch page.
+                        finding.severity = Severity.NOTE
+                    yield finding
 
     def _faults(self, verdict: Verdict) -> Iterator[Fault]:
-        page = self._judged.page
-        if verdict.reason is Reason.NO_URL:
-            yield from unlocated_faults(verdict)
-        elif status_of(verdict) is Status.LEFT_OUT:
-            return
-        elif objection := objection_of(verdict, page):
-            # Until that is lifted, nothing else about the video matters.
-            yield objection
-        else:
-            yield from self._markup.faults(verdict)
-            yield from access_faults(verdict, page)
-            if not self._markup.gives_thumbnail(verdict):
-                yield from missing_field_faults(verdict)
-            yield from self._player_faults(verdict)
-            if self._judged.is_watch_page and verdict.reason is None:
-                yield from verdict.misplacements
+        yield from self._markup.faults(verdict)
+        yield from access_faults(verdict, self._judged.page)
+        if not self._markup.gives_thumbnail(verdict):
+            yield from missing_field_faults(verdict)
+        yield from self._player_faults(verdict)
+        if self._judged.is_watch_page:
+            yield from verdict.misplacements
 
     def _player_faults(self, verdict: Verdict) -> Iterator[Fault]:
         measured = verdict.player
@@ -90,7 +90,6 @@ class _VideoRules:
             ):
                 where = f"Measured on {measured.page}, which has the same template."
                 yield Fault(fault.rule, fault.value, where)
-            # Google discards incomplete markup, so then the page promises no player.
-            elif fault.rule != "markup-without-player" or self._markup.is_complete(verdict):
+            else:
                 yield fault
         yield from self._visibility.doubts(verdict, measured)

@@ -9,18 +9,20 @@ import msgspec
 
 from pipelines.model.fault import Fault, Reason
 from pipelines.model.measurements import Measurements
-from pipelines.model.rule_ids import RuleId
 from pipelines.model.verdicts import JudgedPage, PageRole, Verdict, is_stand_in, key_of, name_of
+from pipelines.rules import RULES
 from pipelines.rules.catalogue import Finding, finding_of
 from pipelines.rules.markup_rules import structured_data
 from pipelines.rules.page_rules import page_findings
 from pipelines.store import Store
 from pipelines.store.database import scratch_database
+from pipelines.store.identities import Identities
 from pipelines.urls import without_scheme
 
 UNIQUE_FIELDS = {"title": "duplicate-title", "thumbnail_loc": "duplicate-thumbnail"}
 # Closing a second page of a video to Google is good practice, not a fault.
-_CLOSED_PAGE_RULES: tuple[RuleId, ...] = ("noindex", "page-blocked")
+CLOSED_BY_SITE = {"noindex", "page-blocked"}
+_CLOSED_PAGE_RULES = {*CLOSED_BY_SITE, "canonical-elsewhere"}
 _CLOSED = {Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL, Reason.TEASER}
 
 
@@ -38,10 +40,10 @@ class SiteRules:
     def __init__(self, measurements: Measurements | None = None) -> None:
         self._measurements = measurements or Measurements()
         self._db = scratch_database()
+        self._identities = Identities(self._db)
         self._db.executescript(
             """
-            CREATE TABLE listed (key TEXT PRIMARY KEY, video TEXT) WITHOUT ROWID;
-            CREATE TABLE uses (rule TEXT, value TEXT, video TEXT, url TEXT, key TEXT);
+            CREATE TABLE uses (rule TEXT, value TEXT, url TEXT, key TEXT);
             CREATE TABLE open (key TEXT, merit INTEGER, PRIMARY KEY (key, merit));
             CREATE TABLE closed (keys TEXT, merit INTEGER, finding BLOB, page TEXT);
             """
@@ -52,19 +54,24 @@ class SiteRules:
 
     def see(self, judged: JudgedPage) -> Iterator[Finding]:
         page = judged.page
-        is_copy = judged.role in (PageRole.HOME, PageRole.LIST, PageRole.COPY)
+        is_repeat = is_copy(judged)
         for verdict in judged.verdicts:
             if verdict.reason not in _CLOSED:
-                rows = ((key, _merit(verdict, is_copy)) for key in verdict.seen.keys)
+                rows = ((key, _merit(verdict, is_repeat)) for key in verdict.seen.keys)
                 self._db.executemany("INSERT OR IGNORE INTO open VALUES (?, ?)", rows)
             if verdict.reason is None and verdict.seen.keys:
                 self._note(verdict, page.url)
         if why := self._measurements.unmeasured.get(page.url):
             yield finding_of(Fault("not-measured", why), page.url)
-        verdicts = {key_of(verdict): verdict for verdict in judged.verdicts}
-        for finding in page_findings(judged):
-            if finding.rule in _CLOSED_PAGE_RULES:
-                self._note_closed(verdicts[finding.video or ""], finding, is_copy)
+        findings = page_findings(judged)
+        closed = {each.video for each in findings if each.rule in _CLOSED_PAGE_RULES}
+        verdicts = {key_of(each): each for each in judged.verdicts if key_of(each) in closed}
+        for finding in findings:
+            # What is said of a closed page as a whole stands or falls with its first video.
+            is_of_page = verdicts and RULES[finding.rule].blocks and not finding.video
+            key = next(iter(verdicts)) if is_of_page else finding.video or ""
+            if key in verdicts:
+                self._note_closed(verdicts[key], finding, is_repeat)
             else:
                 yield finding
 
@@ -85,36 +92,35 @@ class SiteRules:
         for url, fault in store.runs.faults():
             yield finding_of(fault, url)
 
-    def _note_closed(self, verdict: Verdict, finding: Finding, is_copy: bool) -> None:
-        if is_copy:
+    def _note_closed(self, verdict: Verdict, finding: Finding, is_repeat: bool) -> None:
+        if is_repeat and finding.rule == "not-a-watch-page":
+            return
+        if is_repeat and finding.rule in CLOSED_BY_SITE:
             fault = Fault("only-on-closed-page", name_of(verdict.video))
             finding = finding_of(fault, finding.url, video=finding.video)
         keys, as_player = json.dumps(verdict.seen.keys), unquote(without_scheme(finding.url))
-        row = keys, _merit(verdict, is_copy), msgspec.json.encode(finding), as_player
+        row = keys, _merit(verdict, is_repeat), msgspec.json.encode(finding), as_player
         self._db.execute("INSERT INTO closed VALUES (?, ?, ?, ?)", row)
 
     def _note(self, verdict: Verdict, url: str) -> None:
         keys = verdict.seen.keys
-        # Pages may know one video by different keys, so the first key that was seen names it.
-        known = (self._db.execute("SELECT video FROM listed WHERE key = ?", (key,)) for key in keys)
-        video = next((name for rows in known for (name,) in rows), keys[0])
-        self._db.executemany(
-            "INSERT OR IGNORE INTO listed VALUES (?, ?)", ((k, video) for k in keys)
-        )
+        self._identities.add(keys)
         for field, rule in UNIQUE_FIELDS.items():
             listed = None if is_stand_in(verdict, field) else getattr(verdict.video, field)
             if value := declared_value(verdict, field) or listed:
-                row = rule, value, video, url, keys[0]
-                self._db.execute("INSERT INTO uses VALUES (?, ?, ?, ?, ?)", row)
+                row = rule, value, url, keys[0]
+                self._db.execute("INSERT INTO uses VALUES (?, ?, ?, ?)", row)
 
     def _duplicates(self) -> Iterator[Finding]:
         rows = self._db.execute(
             """
             SELECT rule, value, url, key, videos, iif(url = first, last, first)
             FROM uses JOIN (
-                SELECT rule, value, count(DISTINCT video) AS videos,
+                SELECT rule, value, count(DISTINCT identity(key)) AS videos,
                     min(url) AS first, max(url) AS last
-                FROM uses GROUP BY rule, value HAVING videos > 1
+                FROM uses WHERE (rule, value) IN (
+                    SELECT rule, value FROM uses GROUP BY 1, 2 HAVING min(key) != max(key))
+                GROUP BY rule, value HAVING videos > 1
             ) USING (rule, value)
             """
         )
@@ -134,7 +140,12 @@ def declared_value(verdict: Verdict, field: str) -> str | None:
     return next(filter(None, values), None)
 
 
-def _merit(verdict: Verdict, is_copy: bool) -> _Merit:
-    if is_copy:
+def is_copy(judged: JudgedPage) -> bool:
+    """Whether the page only repeats what other pages show."""
+    return judged.role in (PageRole.HOME, PageRole.LIST, PageRole.COPY)
+
+
+def _merit(verdict: Verdict, is_repeat: bool) -> _Merit:
+    if is_repeat:
         return _Merit.LIST_OR_COPY
     return _Merit.PAGE_WITH_MARKUP if structured_data(verdict) else _Merit.PAGE

@@ -38,6 +38,10 @@ class Canonical:
         better = next(holders, self._other_host_url)
         return (Reason.NOT_CANONICAL, f"The page stands for {better}.") if better else None
 
+    def elsewhere(self) -> list[Fault]:
+        """The fault of each of its videos, if the page hands them to another site."""
+        return [Fault("canonical-elsewhere", self._other_host_url)] if self._other_host_url else []
+
     def faults(self) -> list[Fault]:
         """What is wrong with the canonical of a page that is listed under its own URL."""
         if self._declared == self._page.url:

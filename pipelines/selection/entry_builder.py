@@ -53,8 +53,7 @@ class EntryBuilder:
         self._merge_values()
         self._word(title)
         no_media = self._choose_media()
-        # A picture of a video that nobody can watch is not worth a request.
-        no_thumbnail = None if no_media else self._choose_thumbnail()
+        no_thumbnail = self._choose_thumbnail() if self._exists(no_media) else None
         verdict = self._verdict
         verdict.video = video = Video(**self._fields)
         objections = list(
@@ -68,11 +67,16 @@ class EntryBuilder:
     def look_up(self) -> None:
         """Ask for the checks that the verdict needs, without wording the entry."""
         self._merge_values()
-        if not self._choose_media():
+        if self._exists(self._choose_media()):
             self._choose_thumbnail()
         # Whether the page's image beats the frame is known only once the site has been learned.
         if self._sources.get("thumbnail_loc") == _FRAME and (image := self._page.facts.image):
             self._choose(THUMBNAIL, [_image(image, PAGE)])
+
+    def _exists(self, no_media: Objection | None) -> bool:
+        """A dead file can be restored, so its thumbnail matters. A host withdraws both at once."""
+        is_withdrawn = self._layers.oembed.state is State.BROKEN
+        return not no_media or not (is_withdrawn or no_media[0] is Reason.NO_URL)
 
     def _offer(self, name: str, value: object, source: str) -> None:
         """Set a field, unless a better source has set it or an override has removed it."""
@@ -256,7 +260,8 @@ class EntryBuilder:
 
     def _expiry(self, video: Video) -> Objection | None:
         if video.expiration_date and self._policy.has_passed(video.expiration_date):
-            return Reason.EXPIRED, f"It expired on {video.expiration_date}."
+            by = "the overrides" if self._sources["expiration_date"] == OVERRIDE else "the page"
+            return Reason.EXPIRED, f"It expired on {video.expiration_date}, according to {by}."
         return None
 
 

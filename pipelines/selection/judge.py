@@ -20,7 +20,7 @@ from pipelines.selection.check_results import CheckResults, Policy, RecordingChe
 from pipelines.selection.entry_builder import EntryBuilder
 from pipelines.selection.layers import Layers
 from pipelines.selection.learning import SiteModel
-from pipelines.selection.linked_pages import LinkedPages, lastmod_of, page_objection
+from pipelines.selection.linked_pages import LinkedPages, lastmod_of, page_objections
 from pipelines.selection.locations import sitemap_only_faults
 from pipelines.selection.roles import assign_role
 from pipelines.selection.signs import SignReader
@@ -31,13 +31,16 @@ from pipelines.selection.teasers import (
     withheld_objection,
 )
 from pipelines.selection.template import Template
-from pipelines.selection.topic import Topic
+from pipelines.selection.topic import Topic, in_content
 from pipelines.selection.visibility import Visibility
 from pipelines.selection.wording import choose_titles
 from pipelines.store import Store
 from pipelines.store.video_index import Sign
 
 _LISTED_WITH_A_FRAME = (None, Reason.MISSING_THUMBNAIL, Reason.UNUSABLE_THUMBNAIL)
+_CLOSED = (Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL)
+# The page asks Google to index another URL instead, which does not show the video.
+_OTHER_CANONICAL = ("canonical-without-video", "canonical-broken")
 _WHY_IGNORED = {
     Reason.DECORATION: "It is a background loop.",
     Reason.ADVERT: "It is an advertisement.",
@@ -110,7 +113,7 @@ class Judge:
             (seen, decision) for seen, decision in decided if _may_be_listed(seen, decision)
         ]
         if listable:
-            page_objection(page, checks)
+            list(page_objections(page, checks))
         for seen, decision in listable:
             layers = Layers(seen, decision.values, checks, is_subject=False)
             EntryBuilder(topic, layers, checks).look_up()
@@ -189,14 +192,17 @@ class Judge:
             Layers(seen, decision.values, checks, is_subject=position == subject)
             for position, (seen, decision) in enumerate(zip(page.videos, decisions, strict=True))
         ]
-        unfit, canonical = page_objection(page, checks), Canonical(page, linked)
+        unfit, canonical = list(page_objections(page, checks)), Canonical(page, linked)
         judged = JudgedPage(page, [], lastmod_of(page, self.policy), canonical.faults())
         for position, title in enumerate(choose_titles(topic, videos)):
             seen, decision = page.videos[position], decisions[position]
             verdict = EntryBuilder(topic, videos[position], checks).verdict(title)
             verdict.faults += wrapper_faults(seen, checks)
             lost = withheld_objection(page, seen, linked) or losses.get(position)
-            objections = [unfit, canonical.objection(seen), None if decision.listed else lost]
+            objections = [*unfit, canonical.objection(seen), None if decision.listed else lost]
+            if objections[0] and objections[0][0] in _CLOSED and not decision.listed:
+                objections.insert(0, self._belongs_elsewhere(topic, seen))
+            verdict.faults += canonical.elsewhere()
             _overrule(verdict, decision, list(filter(None, objections)))
             judged.verdicts.append(verdict)
             if verdict.reason is Reason.LOCKED and not unfit:
@@ -206,13 +212,23 @@ class Judge:
         yielded = {at for at, (reason, _) in losses.items() if reason is Reason.LISTING_PAGE}
         is_overview = subject is None and (topic.is_home or bool(yielded))
         is_list = page.facts.listing or is_overview or subject in yielded
-        assign_role(judged, topic.is_home, is_list)
+        assign_role(judged, topic.is_home, is_list, self._site.watch_layouts.has(page))
         visibility = Visibility(page)
         for verdict in judged.verdicts:
             if verdict is judged.main:
                 verdict.player = self.measurements.players.get(page.url)
             verdict.player_faults = visibility.faults(verdict, verdict.player)
+            verdict.page_faults = [each for each in judged.faults if each.rule in _OTHER_CANONICAL]
         return judged
+
+    def _belongs_elsewhere(self, topic: Topic, seen: PageVideo) -> Objection | None:
+        """A closed page holds back only its own videos, and not those that it merely repeats."""
+        if not in_content(seen):
+            return Reason.FURNITURE, "It is in the header, footer or sidebar of a closed page."
+        is_list = topic.page.facts.listing or topic.is_home
+        if is_list and self._site.is_learned and self._site.has_own(seen):
+            return Reason.LISTING_PAGE, "It belongs on another page."
+        return None
 
 
 def _subject(topic: Topic, losses: Mapping[int, Objection], checks: CheckResults) -> int | None:

@@ -7,7 +7,8 @@ from pipelines.model.page import Page
 from pipelines.model.sighting import PageVideo
 from pipelines.selection.canonicals import Canonical
 from pipelines.selection.check_results import CheckResults, Policy
-from pipelines.selection.linked_pages import LinkedPages, page_objection
+from pipelines.selection.linked_pages import LinkedPages, page_objections
+from pipelines.selection.roles import WatchLayouts
 from pipelines.selection.site_wide import select
 from pipelines.selection.teasers import with_teasers_checked, withheld_objection
 from pipelines.selection.template import Template, uses_of
@@ -30,6 +31,7 @@ class SiteModel:
         self._phrases = TemplateIndex(store.db)
         self.template = Template(self._phrases.spread_of)
         self.matched_selectors: set[str] = set()
+        self.watch_layouts = WatchLayouts(self._videos.pages_under)
 
     @property
     def is_learned(self) -> bool:
@@ -53,7 +55,9 @@ class SiteModel:
         self.template.translated_homes = frozenset(home.facts.translations if home else ())
         with self._videos.building():
             self._phrases.clear()
+            self.watch_layouts = WatchLayouts(self._videos.pages_under)
             self._videos.add(self._read_video_pages(checks, linked))
+            self.watch_layouts.settle()
             sample = list(self._phrases.sample())
             for page in pages.at(url for _, url in sample[:_TEMPLATE_SAMPLE]):
                 if not page.videos:
@@ -81,8 +85,9 @@ class SiteModel:
         for stored in self._store.pages.with_videos():
             page = with_teasers_checked(stored, linked)
             self._count_uses(page)
+            self.watch_layouts.add(page)
             self.matched_selectors.update(page.facts.selectors)
-            if page_objection(page, checks):
+            if any(page_objections(page, checks)):
                 continue
             canonical = Canonical(page, linked)
             for position, seen in enumerate(page.videos):

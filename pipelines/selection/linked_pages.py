@@ -1,5 +1,6 @@
 """Decide whether a page can be listed, and look up the pages that it leads to."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,23 +21,23 @@ UNKNOWN_FOR = 30 * DAY
 _REMEMBERED = 64
 
 
-def page_objection(page: Page, checks: CheckResults) -> Objection | None:
+def page_objections(page: Page, checks: CheckResults) -> Iterator[Objection]:
+    """Every reason why the page cannot be listed."""
     policy = checks.policy
     if policy.excluded(page.url):
-        return Reason.EXCLUDED, "The page is excluded in the settings."
+        yield Reason.EXCLUDED, "The page is excluded in the settings."
     if not checks.allows(page.url, GOOGLEBOT):
-        return Reason.PAGE_BLOCKED, "robots.txt closes the page to Googlebot."
+        yield Reason.PAGE_BLOCKED, "robots.txt closes the page to Googlebot."
     if page.facts.noindex and policy.obey_site_blocks:
-        return Reason.NOINDEX, "The page is marked noindex."
+        yield Reason.NOINDEX, "The page is marked noindex."
     last_day = page.facts.unavailable_after and w3c_date(page.facts.unavailable_after)
     if last_day and policy.has_passed(last_day):
-        return Reason.EXPIRED, f"The page is marked unavailable after {last_day}."
+        yield Reason.EXPIRED, f"The page is marked unavailable after {last_day}."
     if page.unknown_since is not None and policy.has_come(page.unknown_since + UNKNOWN_FOR + 1):
         since = datetime.fromtimestamp(page.unknown_since, UTC)
-        return Reason.PAGE_UNKNOWN, f"The page has not answered properly since {since:%Y-%m-%d}."
+        yield Reason.PAGE_UNKNOWN, f"The page has not answered properly since {since:%Y-%m-%d}."
     if len(page.url) > MAX_URL_LENGTH:
-        return Reason.URL_TOO_LONG, f"The page's URL is over {MAX_URL_LENGTH} characters long."
-    return None
+        yield Reason.URL_TOO_LONG, f"The page's URL is over {MAX_URL_LENGTH} characters long."
 
 
 def lastmod_of(page: Page, policy: Policy) -> str | None:
@@ -79,7 +80,7 @@ class LinkedPages:
 
     def _described(self, page: Page) -> LinkedPage:
         videos = [seen for seen in page.videos if not seen.ignored]
-        objection = page_objection(page, self._checks)
+        objection = next(page_objections(page, self._checks), None)
         return LinkedPage(
             page.url,
             page,

@@ -2,17 +2,21 @@
 
 For that, three things are weighed: what the page declares, where the player stands in the main
 content, and how much of that content is about something else. The more clearly a page declares
-that it is a video's page, the more text it may have.
+that it is a video's page, the more text it may have. So may the pages of a template that is made
+for showing one video.
 """
 
 import math
 import re
+from collections import defaultdict
+from collections.abc import Callable
 
 from pipelines.model.fault import Fault, Reason
 from pipelines.model.page import Declarations, Page, PageFacts
-from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Hidden, Region
+from pipelines.model.sighting import SOCIAL_TAGS, STRUCTURED_DATA, Hidden, Outline, Region
 from pipelines.model.verdicts import JudgedPage, PageRole, Verdict, name_of
-from pipelines.urls import path_and_query
+from pipelines.selection.topic import in_content
+from pipelines.urls import path_and_query, without_query
 
 # The words of other content that a watch page may have, by its points.
 _WORDS_ALLOWED = (150, 220, 320, 480, 700, math.inf)
@@ -21,11 +25,13 @@ _OUTRIGHT = 3
 # What may stand above the player: about a phone's screen of text, or of pictures.
 _WORDS_ABOVE = 80
 _PICTURES_ABOVE = 2
+_SCREENS_OF_DESCRIPTION = 5
 # A player with no more than a byline above it leads the page.
 _BYLINE = 15
 # A picture, or a subheading with the short lines below it, weighs as much as this many words.
 _WORDS_PER_PART = 20
 _SHARED_WORDS = 0.6
+_FEWEST_BRIEF_PAGES = 3
 
 _INDEX_URL = re.compile(
     r"/(?:videos|blog|news|search|archives?|page/\d+|(?:category|tags?|author)/[^/?]+)/?$"
@@ -86,14 +92,14 @@ class _Video:
         return self.has_player >= main.has_player and self.is_shown >= main.is_shown
 
 
-def assign_role(judged: JudgedPage, is_home: bool, is_list: bool) -> None:
+def assign_role(judged: JudgedPage, is_home: bool, is_list: bool, has_watch_layout: bool) -> None:
     """Set the page's role and main video, and say for each video why this is not its watch page.
 
     `is_list` tells what the page's content and the rest of the site suggest.
     """
     if not judged.verdicts:
         return
-    page = _Page(judged, is_home, is_list)
+    page = _Page(judged, is_home, is_list, has_watch_layout)
     purpose = page.other_purpose()
     faults = list(filter(None, (purpose, page.several_videos(), page.other_content())))
     judged.main = page.main.verdict
@@ -117,8 +123,52 @@ def _is_copy(page: Page) -> bool:
     return canonical.rstrip("/") != path.rstrip("/") or bool(_COPY_URL.search(path))
 
 
+def _weight(outline: Outline) -> int:
+    return outline.words + _WORDS_PER_PART * (outline.pictures + outline.sections)
+
+
+class WatchLayouts:
+    """Learns which templates are made for showing one video. Show it the pages sorted by URL.
+
+    Such a template has most of the pages of its folder, and a fair share of them have hardly
+    anything but the video. A blog's template fails the first test, and a manual's the second.
+    """
+
+    def __init__(self, pages_under: Callable[[str, int], int]) -> None:
+        self._pages_under = pages_under
+        self._found: set[tuple[str, int]] = set()
+        # For the folders that the latest page is in, each layout's pages and its brief ones.
+        self._counts: dict[str, defaultdict[int, list[int]]] = {}
+
+    def add(self, page: Page) -> None:
+        self.settle(page.url)
+        outline = page.facts.outline
+        if sum(map(in_content, page.videos)) == 1 and not page.facts.listing:
+            layouts = self._counts.setdefault(_folder_of(page.url), defaultdict(lambda: [0, 0]))
+            layouts[outline.layout][0] += 1
+            is_brief = _weight(outline) <= _WORDS_ALLOWED[0]
+            layouts[outline.layout][1] += is_brief and not Declarations(page.url, outline).subject
+
+    def settle(self, next_url: str = "") -> None:
+        """Judge the folders that lie before this URL, or else all that are left."""
+        for folder in [each for each in self._counts if not next_url.startswith(each)]:
+            for layout, (pages, brief) in self._counts.pop(folder).items():
+                is_brief = brief >= max(_FEWEST_BRIEF_PAGES, pages / 3)
+                if is_brief and self._pages_under(folder, 2 * pages + 1) <= 2 * pages:
+                    self._found.add((folder, layout))
+
+    def has(self, page: Page) -> bool:
+        return (_folder_of(page.url), page.facts.outline.layout) in self._found
+
+
+def _folder_of(url: str) -> str:
+    return without_query(url).removesuffix("index.html").rstrip("/").rpartition("/")[0] + "/"
+
+
 class _Page:
-    def __init__(self, judged: JudgedPage, is_home: bool, is_list: bool) -> None:
+    def __init__(
+        self, judged: JudgedPage, is_home: bool, is_list: bool, has_watch_layout: bool
+    ) -> None:
         self._url, self._facts = judged.page.url, judged.page.facts
         self._is_home, self._is_list = is_home, is_list
         self._outline = self._facts.outline
@@ -126,6 +176,8 @@ class _Page:
         self._videos = [_Video(self._facts, verdict) for verdict in judged.verdicts]
         self.main = max(self._videos, key=lambda video: video.prominence(self._says))
         self.points = self._points()
+        # Its text describes the video, as a talk's abstract does, and so may come first.
+        self._describes_video = has_watch_layout or self._says.talk
 
     def other_purpose(self) -> Fault | None:
         """Return what the page is, if it says that it is something other than a video's page."""
@@ -140,6 +192,8 @@ class _Page:
             return None
         if says.subject:
             return Fault("other-subject", f"it is about {says.subject}")
+        if says.event and not is_titled:
+            return Fault("other-subject", "it is about an event")
         if not is_titled and _BUSINESS_URL.search(f"{path_and_query(self._url)}/"):
             return Fault("other-subject", "it is about the business or what it sells")
         return None
@@ -160,8 +214,8 @@ class _Page:
 
     def other_content(self) -> Fault | None:
         says, outline, above, points = self._says, self._outline, self.main.placement, self.points
-        allowed = _WORDS_ALLOWED[min(max(points, 0), len(_WORDS_ALLOWED) - 1)]
-        if outline.words + _WORDS_PER_PART * (outline.pictures + outline.sections) > allowed:
+        least = _OUTRIGHT if self._describes_video and not says.news else 0
+        if _weight(outline) > _WORDS_ALLOWED[min(max(points, least), len(_WORDS_ALLOWED) - 1)]:
             amount = self._amount(outline.words, outline.pictures, outline.sections)
             return Fault("article", f"it has {amount} beside the video")
         # A short clip that loops can pass for decoration, even on its own page.
@@ -170,7 +224,7 @@ class _Page:
         # The text of such an article is behind a paywall, or is added by a script.
         if points <= 0 and (says.news or (says.article and above is None)):
             return Fault("article", "it declares itself an article")
-        screens = 1 + (points >= _OUTRIGHT)
+        screens = _SCREENS_OF_DESCRIPTION if least else 1 + (points >= _OUTRIGHT)
         if above and above.words / _WORDS_ABOVE + above.pictures / _PICTURES_ABOVE > screens:
             amount = self._amount(above.words, above.pictures)
             return Fault("player-far-down", f"it has {amount} above the player")
@@ -185,6 +239,7 @@ class _Page:
             (2 if says.article else 3) * says.video_type
             + 2 * says.video_url
             + (self._outline.video_post or any(map(_VIDEO_TITLE.search, titles)))
+            + self._outline.has_transcript
             + main.has_page_title
             + (says.main_entity and main.has_page_title)
             + (says.main_entity and self._outline.og_type != "article")

@@ -44,9 +44,11 @@ class Visibility:
     def doubts(self, verdict: Verdict, measured: MeasuredPlayer | None) -> Iterator[Fault]:
         """What only a browser could settle."""
         states = _states(verdict)
-        if measured or states & {None, Hidden.LAZY, Hidden.SCRIPTED, *_GATES}:
+        if measured or states & {None, Hidden.LAZY, *_GATES}:
             return
-        if states:
+        if states & {Hidden.SCRIPTED, Hidden.TEMPLATE, Hidden.NOSCRIPT}:
+            yield Fault("player-placeholder", name_of(verdict.video))
+        elif states:
             yield Fault("script-only", name_of(verdict.video))
         elif self._may_have_more:
             yield Fault("player-not-seen", name_of(verdict.video))
@@ -63,6 +65,11 @@ class Visibility:
 
 def _players(verdict: Verdict) -> list[Sighting]:
     return [one for one in verdict.seen.sightings if one.syntax in _PLAYERS]
+
+
+def has_player(verdict: Verdict) -> bool:
+    """Whether the page's HTML has a player for the video, or a placeholder for one."""
+    return bool(_states(verdict) - {Hidden.DATA})
 
 
 def _states(verdict: Verdict) -> set[Hidden | None]:

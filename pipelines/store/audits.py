@@ -41,6 +41,10 @@ class Reported:
     def last_audit(self, shape: type[T]) -> T | None:
         return self._main.recall(f"audit {self._scope}", shape)
 
+    def has_other_audits(self) -> bool:
+        query = "SELECT 1 FROM meta WHERE key LIKE 'audit audit %' AND key != ?"
+        return bool(self._db.execute(query, (f"audit {self._scope}",)).fetchone())
+
     def note_audit(self, audit: object) -> None:
         self._main.remember(f"audit {self._scope}", audit)
 

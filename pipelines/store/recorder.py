@@ -68,6 +68,8 @@ class Recorder:
                 self._store.frames.put(task.url, found, jpeg, validators, good_for)
             case SkippedItem(task, error) if task.kind is Kind.PAGE:
                 self._notify(item, ())
+                if error:
+                    self._store.runs.count_closed()
                 if error and (task.has_videos or task.named):
                     self._store.pages.note_error(task.id, error)
         self._store.tasks.complete(item.task, tried=not isinstance(item, SkippedItem))
@@ -85,6 +87,7 @@ class Recorder:
             store.pages.confirm(task.id, item.validators)
             return
         ids = self._save_links(item, page)
+        page.facts.awaits_links &= self._follow_links
         if page.facts.truncated and task.has_videos and self._loses_video(page):
             page.last_error = page.facts.faults[-1]
         elif emptied and not self._has_template(page, task.id, ids):

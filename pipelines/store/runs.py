@@ -26,6 +26,8 @@ class Coverage(Record):
     # Left for a later run by a limit on pages or time.
     pending: int
     script_built: int
+    # Known, but closed to vidmap by robots.txt.
+    closed: int = 0
     # An estimate of the videos on the pending pages that no run has visited.
     estimated_videos_left: int | None = None
     lastmod: Dates | None = None
@@ -65,6 +67,9 @@ class Runs:
     def count_known_tried(self, emptied: bool) -> None:
         query = "UPDATE runs SET known_tried = known_tried + 1, emptied = emptied + ? WHERE id = ?"
         self._db.execute(query, (emptied, self.current))
+
+    def count_closed(self) -> None:
+        self._db.execute("UPDATE runs SET closed = closed + 1 WHERE id = ?", (self.current,))
 
     def known_tried(self) -> tuple[int, int]:
         """Count the visits to pages known to have a video, and those that loaded with none."""
@@ -118,13 +123,19 @@ class Runs:
         ).fetchone()
         query = "SELECT count(*) FROM tasks WHERE lane = ? AND due NOT NULL"
         (pending,) = self._db.execute(query, (PAGES,)).fetchone()
-        query = "SELECT videos_left, lastmod, skipped FROM runs WHERE id = ?"
-        left, dates, skipped = self._db.execute(query, (self.current,)).fetchone() or [None] * 3
+        query = "SELECT closed, videos_left, lastmod, skipped FROM runs WHERE id = ?"
+        closed, left, dates, skipped = self._db.execute(query, (self.current,)).fetchone() or (
+            0,
+            None,
+            None,
+            None,
+        )
         return Coverage(
             visited,
             unknown,
             pending,
             script_built,
+            closed,
             left,
             dates and Dates(dates),
             skipped,

@@ -196,6 +196,8 @@ MIGRATIONS = (
         )))) FROM json_each(videos) AS video
     ) WHERE videos LIKE '%"rejected":%';
 
+    ALTER TABLE runs ADD COLUMN closed INTEGER NOT NULL DEFAULT 0;  -- pages that robots.txt closed
+
     -- crawler/run/upgrade.py moves these into the tables below, and drops them.
     ALTER TABLE destinations RENAME TO old_destinations;
     ALTER TABLE published_entries RENAME TO old_entries;

@@ -37,11 +37,16 @@ class Checks:
         return decode(row[0], Check) if row else None
 
     def put(self, kind: Kind, url: str, check: Check, good_for: float = 0) -> None:
-        """Save a result that stands for `good_for` seconds. Unknown never replaces definite."""
+        """Save a result that stands for `good_for` seconds.
+
+        An unknown result never replaces a definite one, but casts its doubt on a sound one.
+        """
         if check.state is State.UNKNOWN:
             earlier = self.get(kind, url)
             if earlier and earlier.state is not State.UNKNOWN:
-                return
+                if earlier.fault or kind not in (Kind.THUMBNAIL, Kind.MEDIA, Kind.OEMBED):
+                    return
+                check = replace(earlier, fault=check.fault)
         now = int(time.time())
         id_ = self._tasks.id_of(kind, url)
         self._db.execute(_PUT, (id_, encode(check), now, int(now + good_for), _stable(kind, url)))

@@ -156,3 +156,8 @@ def serial_date(cell: str) -> str | None:
     """Read the count of days as which a spreadsheet saves an unformatted date."""
     serial = re.fullmatch(r"([3-7]\d{4})(?:[.,]\d+)?", cell)
     return serial and (date(1899, 12, 30) + timedelta(int(serial[1]))).isoformat()
+
+
+def with_time(date: str, time: str | None = None) -> str:
+    """Give a bare day a time and a zone, as Google asks. Noon is the same day nearly everywhere."""
+    return date if "T" in date else f"{date}T{time or '12:00:00'}+00:00"

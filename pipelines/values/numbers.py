@@ -98,3 +98,7 @@ def _to_decimal(digits: str, grouped: bool) -> Decimal | None:
             return None
         return Decimal(f"{re.sub('[.,]', '', whole)}.{fraction}")
     return Decimal(digits.replace(",", "."))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

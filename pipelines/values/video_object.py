@@ -30,7 +30,11 @@ from pipelines.values.shapes import Scalar, first, members, objects, scalars
 T = TypeVar("T")
 
 # What a template leaves behind when it has no value.
-_UNFILLED = re.compile(r"null|undefined|\[object Object\]|\{\{[^{}]*\}\}|\$\{[^{}]*\}|%%\w+%%")
+_UNFILLED = re.compile(
+    r"null|undefined|NaN|Array|\[object \w+\]|\{\{.*\}\}|\{%.*%\}|<[%?].*[%?]>"
+    r"|[$#]\{[^{}]*\}|%%?\w+%%?"
+)
+_IN_HOURS = re.compile(r"PT[1-9]\d?H(?:\d+M)?(?:\d+S)?")
 _MIME_TYPE = re.compile(r"(?:video|application|audio)/[\w.+-]{1,60}", re.A)
 _VIEWS = re.compile(r"(?:Watch|View)Action|UserPlays", re.I)
 _OTHER_INTERACTION = re.compile(r"User(?!Plays|PageVisits)|like|comment|download|share", re.I)
@@ -48,6 +52,11 @@ def fields_of(raw: dict[str, object], page_url: str) -> Fields:
     if thumbnails:
         video.thumbnail_width, video.thumbnail_height = next(iter(thumbnails.values()))
     return Fields(video, list(thumbnails)[:_MAX_THUMBNAILS], reader.rejected, reader.broadcast())
+
+
+def is_unfilled(value: object) -> bool:
+    """Whether it is what a template prints when it has no value."""
+    return isinstance(value, str) and _UNFILLED.fullmatch(value.strip()[:_MAX_QUOTED]) is not None
 
 
 class _Reader:
@@ -92,7 +101,9 @@ class _Reader:
         for name in names:
             if name in self.raw:
                 for value in scalars(self.raw[name], *keys):
-                    if not (isinstance(value, str) and _UNFILLED.fullmatch(value.strip())):
+                    if is_unfilled(value):
+                        self.reject(name, value, "is a placeholder that was never filled in")
+                    else:
                         yield value
 
     def reject(self, field: str, value: object, why: str) -> None:
@@ -133,7 +144,8 @@ class _Reader:
                 self.reject("duration", value, "is not a duration")
             elif 1 <= length <= MAX_DURATION:
                 return length
-            else:
+            # Only a sitemap limits a video's length, so a duration in hours is valid markup.
+            elif not (length and _IN_HOURS.fullmatch(str(value))):
                 self.reject("duration", value, f"is {length} seconds, outside 1 to {MAX_DURATION}")
         return None
 
@@ -238,7 +250,7 @@ class _Reader:
         return found
 
     def url(self, written: object) -> str | None:
-        if not isinstance(written, str) or _UNFILLED.fullmatch(written) or "{{" in written:
+        if not isinstance(written, str) or is_unfilled(written) or "{{" in written:
             return None
         text = re.sub(r"&(?:amp;|#0?38;)+", "&", written.strip()).encode(errors="ignore").decode()
         url = absolute(text, self.page_url)

@@ -3,19 +3,13 @@
 from collections.abc import Iterator
 
 from crawler.config.options import Options
-from crawler.run.wording import (
-    alarm_lines,
-    counted,
-    coverage_line,
-    exit_status,
-    hints,
-    row,
-    severity_counts,
-)
+from crawler.run.wording import alarm_lines, coverage_line, exit_status, hints, row, severity_counts
 from exporters.audit import AuditSummary
-from exporters.audit.audit_json import ListingStatus, LostVideo, RuleSummary, SearchConsoleSummary
+from exporters.audit.audit_json import ListingStatus, SearchConsoleSummary, VideoChange
 from exporters.audit.findings_store import FileOf
+from exporters.audit.sentences import extent
 from pipelines.urls.display import readable
+from pipelines.values.numbers import counted
 from vidmap.cli.progress_bar import showing_progress
 from vidmap.cli.terminal import print_bytes, say
 from vidmap.commands import auditing
@@ -28,10 +22,10 @@ _FUNNEL = {
     "eligible": "eligible",
 }
 _LISTINGS = {
-    ListingStatus.RIGHT: "listed and right",
-    ListingStatus.DIFFERENT: "listed with different data",
-    ListingStatus.GONE: "listed but gone",
-    ListingStatus.UNLISTED: "unlisted",
+    ListingStatus.RIGHT: "present and right",
+    ListingStatus.DIFFERENT: "different from the page",
+    ListingStatus.GONE: "gone from the site",
+    ListingStatus.UNLISTED: "missing",
 }
 
 
@@ -42,7 +36,8 @@ def run(options: Options) -> int:
         with (out / "audit.json").open("rb") as document:
             while chunk := document.read(2**20):
                 print_bytes(chunk)
-    only_new = options.fail_on == "new"
+    fail_on = options.fail_on or ("new" if options.baseline else "error")
+    only_new = fail_on == "new"
     lines = [
         *_losses(summary, lost),
         *_figures(summary),
@@ -54,12 +49,12 @@ def run(options: Options) -> int:
         say(problem, error=True)
     for line in alarm_lines(alarms) if only_new else ():
         say(line, error=True)
-    return exit_status(summary.counts, options.fail_on or "error", alarms)
+    return exit_status(summary.counts, fail_on, alarms)
 
 
-def _losses(summary: AuditSummary, first: list[LostVideo]) -> Iterator[str]:
+def _losses(summary: AuditSummary, first: list[VideoChange]) -> Iterator[str]:
     if first:
-        yield row("Lost", f"{counted(summary.lost_count, 'video')}, indexable in the last audit")
+        yield row("Lost", f"{counted(summary.lost_count, 'video')}, no longer listed or eligible")
     yield from (row("", readable(f"{video.loc}: {video.why}")) for video in first)
     if more := summary.lost_count - len(first):
         yield row("", f"... and {more:,} more in the report")
@@ -67,12 +62,17 @@ def _losses(summary: AuditSummary, first: list[LostVideo]) -> Iterator[str]:
 
 def _figures(summary: AuditSummary) -> Iterator[str]:
     yield row("Videos", ", ".join(_funnel(summary)))
+    yield from (row("Unchecked", caveat) for caveat in summary.caveats)
     if summary.previous_audit:
-        changes = f"{summary.fixed_count:,} fixed, {summary.new_count:,} new"
-        changes += f", {summary.first_seen_count:,} first seen" * bool(summary.first_seen_count)
-        yield row("Since last", f"{summary.lost_count:,} lost, {changes}")
-    statuses = (f"{n:,} {name.replace('-', ' ')}" for name, n in summary.video_counts.items() if n)
-    yield row("Statuses", ", ".join(statuses) or "none")
+        videos = f"{summary.added_count:,} added, {summary.lost_count:,} lost"
+        findings = f"{summary.fixed_count:,} fixed, {summary.new_count:,} new"
+        findings += f", {summary.first_seen_count:,} first seen" * bool(summary.first_seen_count)
+        yield row("Since last", f"{videos}, {findings}")
+    yield (
+        row("", summary.comparison)
+        if summary.previous_audit
+        else row("Since last", summary.comparison)
+    )
     listed = (f"{summary.reconciliation[key]:,} {words}" for key, words in _LISTINGS.items())
     yield row("Sitemaps", ", ".join(listed))
     yield coverage_line(summary.coverage)
@@ -102,7 +102,7 @@ def _google(answer: SearchConsoleSummary) -> Iterator[str]:
 
 def _advice(summary: AuditSummary, file_of: FileOf) -> Iterator[str]:
     for fix in summary.fixes:
-        yield row(fix.severity, f"{fix.title} ({_extent(fix)}, {fix.rule})")
+        yield row(fix.severity, f"{fix.title} ({extent(fix)}, {fix.rule})")
         yield from (row("", file_of(url) or readable(url)) for url in fix.urls)
         yield row("", f"Fix: {fix.fix}")
     for each in summary.obstacles[:_MOST_OBSTACLES]:
@@ -113,9 +113,3 @@ def _advice(summary: AuditSummary, file_of: FileOf) -> Iterator[str]:
         yield row("", f"... and {more:,} more in the report")
     lacking = sum(each.videos for each in summary.rules if each.rule == "missing-thumbnail")
     yield from hints(summary.coverage, lacking)
-
-
-def _extent(fix: RuleSummary) -> str:
-    if fix.gained:
-        return f"{counted(fix.gained, 'video')} to gain"
-    return counted(fix.findings, "finding")

@@ -1,7 +1,7 @@
 """`vidmap inspect`."""
 
 from crawler.config.options import Options
-from crawler.run.wording import counted
+from pipelines.values.numbers import counted
 from vidmap.cli.result_lines import show_result
 from vidmap.cli.terminal import print_json, say, show_findings
 from vidmap.commands import inspecting

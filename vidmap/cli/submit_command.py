@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from crawler.config.options import Options
-from crawler.run.wording import counted
 from exporters.engines.search_console import SitemapStatus
+from pipelines.values.numbers import counted
 from vidmap.cli.terminal import print_json, say
 from vidmap.commands import submitting
 

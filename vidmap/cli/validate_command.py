@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from crawler.config.options import Options
-from crawler.run.wording import counted, exit_status, severity_counts
+from crawler.run.wording import exit_status, severity_counts
+from pipelines.values.numbers import counted
 from vidmap.cli.terminal import print_json, say, show_findings
 from vidmap.commands import validating
 

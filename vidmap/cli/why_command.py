@@ -3,9 +3,9 @@
 from itertools import islice
 
 from crawler.config.options import Options
-from crawler.run.wording import counted
 from pipelines.model.results import Result
 from pipelines.model.verdicts import name_of
+from pipelines.values.numbers import counted
 from vidmap.cli.result_lines import outcome_of
 from vidmap.cli.terminal import print_json, say
 from vidmap.commands import explaining

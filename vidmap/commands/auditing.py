@@ -1,5 +1,7 @@
 """Crawl a site and write the audit's report."""
 
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,18 +9,24 @@ import msgspec
 
 from crawler.compatibility import with_scrapy_settings
 from crawler.config.options import Options
+from crawler.net.session import Session
 from crawler.reactor import RunningSpider, project_settings
 from crawler.run.job import open_crawl
 from crawler.run.site_crawl import Crawl
+from crawler.spiders.helpers import LandingSpider
 from crawler.spiders.videos import VideosSpider
 from exporters.audit import Auditor
 from exporters.audit.audit_json import AuditResult
 from exporters.audit.auditor import WrittenAudit
+from exporters.audit.baseline_audit import BaselineAudit
 from exporters.audit.findings_store import FileOf
 from exporters.audit.google_columns import SearchConsoleColumns
+from exporters.audit.report.sender import Sender
 from exporters.engines.indexing_report import ReportedVideo, read_indexing_report
 from exporters.engines.search_console import require_google_extra
 from pipelines.errors import UsageError
+from pipelines.model.page import Page
+from pipelines.store import Store
 from pipelines.store.audits import Reported
 from vidmap.commands.crawling import Observer
 
@@ -37,8 +45,12 @@ def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAud
     out = Path(options.out or DEFAULT_FOLDER)
     if options.search_console:
         require_google_extra()
+    baseline = BaselineAudit(Path(options.baseline), out) if options.baseline else None
+    sender = Sender.of(options.report_by, options.report_logo)
     settings = project_settings()
-    with open_crawl("audit", with_scrapy_settings(options, settings)) as (job, session):
+    with ExitStack() as held:
+        opened = open_crawl("audit", with_scrapy_settings(options, settings))
+        job, session = held.enter_context(opened)
         store, judging = job.store, job.judging
         reported = _read_download(options, session.scope.site)
         crawl = Crawl(job, session)
@@ -47,17 +59,30 @@ def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAud
         out.mkdir(parents=True, exist_ok=True)
         site, page_of = session.scope.site, session.scope.page
         auditor = Auditor(store, crawl.judge, site, judging.ignores, session.file_of, page_of)
-        auditor.reported = Reported(job.state.main, job.series)
+        auditor.sender, auditor.reported = sender, Reported(job.state.main, job.series)
+        if baseline:
+            # The state's own history is neither read nor changed.
+            scratch = held.enter_context(closing(Store.open(None)))
+            auditor.reported, auditor.has_baseline = baseline.as_history(scratch, site), True
         if options.search_console or reported is not None:
             api = options.search_console, options.google_endpoint
             auditor.google = SearchConsoleColumns(
-                store, site, page_of, judging.providers, *api, reported
+                store, site, page_of, judging.providers, *api, reported, partial(_look_up, session)
             )
         written = auditor.write(out)
         store.sitemaps.drop_bodies()
         store.runs.end()
         store.commit()
     return FinishedAudit(written, out, session.file_of)
+
+
+def _look_up(session: Session, urls: list[str]) -> dict[str, Page]:
+    landings: dict[str, Page] = {}
+    if urls:
+        RunningSpider(
+            LandingSpider, project_settings(), session=session, urls=urls, landings=landings
+        ).wait()
+    return landings
 
 
 def _read_download(options: Options, site: str) -> list[ReportedVideo] | None:

@@ -48,7 +48,10 @@ def wrapped_in(element: Element) -> Hidden | None:
         if wrapper.tag == "noscript":
             return Hidden.NOSCRIPT
         if not (wrapper.get("shadowrootmode") or wrapper.get("shadowroot")):
-            return Hidden.TEMPLATE
+            # A template beside a button is filled in when the button is pressed.
+            before = wrapper.getprevious()
+            has_button = before is not None and before.tag == "button"
+            return hidden_how(wrapper, Hidden.CLICK if has_button else Hidden.TEMPLATE)
     return None
 
 

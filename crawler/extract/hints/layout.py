@@ -4,9 +4,10 @@ from crawler.extract.hints import WHOLE_CLASS, Hint
 
 # A consent manager holds the player back.
 CONSENT = Hint(r"""
-    consent cookie(?!\.com) cmplz borlabs optanon onetrust usercentrics \buc-src gdpr dsgvo klaro
-    privacy iubenda _iub didomi tarteaucitron termly osano cmplazy cmp-src \bcky \bcli- blocked
-    suppressed two-?click 2-?click""")
+    consent (?<!no)(?<!no-)(?<!disable-)cookie(?!\.com|less) cmplz borlabs optanon onetrust
+    usercentrics \buc-src gdpr dsgvo klaro privacy(?![-_]?(?:mode|enhanced)) iubenda _iub didomi
+    tarteaucitron termly osano cmplazy cmp-src \bcky \bcli- blocked suppressed
+    two-?click 2-?click""")
 # The player loads on a click: in a lightbox, or in place of a picture.
 CLICK = Hint(r"""
     lightbox fancybox \blity popup popover modal \bmfp magnific colorbox prettyphoto venobox fresco

@@ -6,6 +6,7 @@ from crawler.extract.hints import WHOLE_WORD, Hint
 BESIDE_CONTENT = Hint(
     "transcript captions related recommend up-?next playlist teaser sidebar footer newsletter"
     " comment(?!ary) cookie consent onetrust modal menu author[-_]*(?:bio|box|info)"
+    r" speakers?[-_]*(?:bio|box|info|desc|profile)"
 )
 # A class that describes the box's post or layout, and not the box.
 DESCRIBING_CLASS = Hint(r"^has- ^with- ^no- ^tag- ^category- -open$")
@@ -26,8 +27,18 @@ MORE_VIDEOS = Hint(
     r" relacionados similaires ähnliche correlati похожие",
     WHOLE_WORD,
 )
+TALK = Hint(
+    r"^abstract$ ^(?:about\sthe\s)?(?:speaker|presenter)s?:?$ ^slides ^presentation\smaterial"
+    r" ^record(?:ing|ed\s(?:video|talk|session)) ^(?:talk|session)\s(?:video|recording)"
+    r" ^watch\sthe\s(?:talk|session|recording|replay) ^aufzeichnung ^grabación ^発表資料"
+)
 INGREDIENTS = Hint("^ingr[eé]dient ^zutaten ^ингредиенты")
 # On a button.
 BUY = Hint(
     r"add\sto\s(?:cart|basket|bag) buy\snow warenkorb au\spanier al\scarr(?:ito|ello) корзину"
+)
+
+TICKETS = Hint(
+    r"^(?:buy|get|book|find)\s(?:your\s)?tickets? ^tickets?\s(?:kaufen|sichern) ^comprar\sentradas"
+    r" ^billetterie ^купить.билет"
 )

@@ -6,6 +6,7 @@ from itertools import islice
 from zlib import crc32
 
 from crawler.extract.document.source import Source
+from crawler.extract.document.surroundings import region_of
 from crawler.extract.document.tree import Element, attributes_of, text_of
 from crawler.extract.hints import outline as hints
 from crawler.extract.page.content import Content
@@ -17,6 +18,7 @@ from pipelines.model.video import UrlKind
 from pipelines.urls import absolute, host_of
 
 _NUMBER = re.compile(r"\d+")
+_TO_CHECKOUT = re.compile("cart|ticket|billet|entradas|eventbrite")
 _IFRAMES = ("iframe", "embed", "object")
 _MOST_BUTTONS = 30
 _MOST_LEVELS = 30
@@ -49,7 +51,7 @@ def outline_of(source: Source, nodes: Iterable[Node], content: Content) -> Outli
         sighting.placement = placements.get(element) or Placement()
         _note_iframe(source, element, sighting, sighting.placement)
     outline.words, outline.pictures = text.words, text.pictures
-    outline.sections = len(text.headings)
+    outline.sections, outline.has_transcript = len(text.headings), text.has_transcript
     if text.words < most_words:
         outline.types += _implied_types(content.element, text.headings)
     return outline
@@ -72,15 +74,26 @@ def _declared_types(nodes: Iterable[Node], elements: Iterable[Element]) -> list[
 
 
 def _implied_types(content: Element, headings: list[str]) -> list[str]:
-    """A page with a button to buy, or with ingredients, need not say what it is."""
-    links = (
-        one for one in islice(content.iter("a"), _MOST_BUTTONS) if "cart" in one.get("href", "")
-    )
+    """Tell a page's subject from its buttons and subheadings, for a page that declares none."""
+    links = [
+        one
+        for one in islice(content.iter("a"), _MOST_BUTTONS)
+        if _TO_CHECKOUT.search(one.get("href", ""))
+    ]
     buttons = *islice(content.iter("button", "input"), _MOST_BUTTONS), *links
-    labels = (one.get("value", "") if one.tag == "input" else text_of(one) for one in buttons)
-    if any(hints.BUY.search(label[:100].lower()) for label in labels):
+    labels = {
+        one: (one.get("value", "") if one.tag == "input" else text_of(one))[:100].strip().lower()
+        for one in buttons
+    }
+    if any(map(hints.BUY.search, labels.values())):
         return ["product"]
-    return ["recipe"] if any(map(hints.INGREDIENTS.search, headings)) else []
+    if any(map(hints.INGREDIENTS.search, headings)):
+        return ["recipe"]
+    if any(map(hints.TALK.search, headings)):
+        return ["talk"]
+    # A venue has such a button in the menu of every page.
+    tickets = (one for one, label in labels.items() if hints.TICKETS.search(label))
+    return ["tickets"] if any(region_of(one) != Region.FURNITURE for one in tickets) else []
 
 
 def _note_iframe(

@@ -24,6 +24,9 @@ _APART_ROLES = ("complementary", "navigation", "contentinfo", "dialog", "alertdi
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "aria-label")
 _HIDDEN_STYLE = re.compile(r"display:\s*none")
 _TIMESTAMP = re.compile(r"\s*[\[(]?\d{1,2}:\d\d[\d:\])]*\s*")
+_TURN = re.compile(r"\s*(?!Note|Tip|Update|Warning|Example)((?:[^\W\da-z][\w.'-]*\s?){1,3}):")
+# In words.
+_LONGEST_INTRODUCTION = 60
 # Chinese, Japanese and Thai have no spaces between words.
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _CHARACTERS_PER_WORD = 2
@@ -47,6 +50,9 @@ class RunningText:
         self.words = self.pictures = 0
         # The subheadings in lower case. A long one is empty.
         self.headings: list[str] = []
+        self.has_transcript = False
+        # The names that have opened a paragraph, as in "Ana: Hello".
+        self._speakers: set[str] = set()
         self._content = content
         self._spine = spine
         self._apart: dict[Element, bool] = dict.fromkeys((content, *spine), False)
@@ -84,9 +90,23 @@ class RunningText:
 
     def _add(self, text: str, element: Element) -> None:
         """Count a text that is in or right after an element."""
-        if not (text.isspace() or self._is_apart(element) or _is_timed(text, element)):
+        if text.isspace() or self._is_apart(element) or _is_timed(text, element):
+            return
+        if not self._is_spoken(text, element):
             unspaced = 0 if text.isascii() else len(_UNSPACED.findall(text))
             self.words += len(text.split()) + unspaced // _CHARACTERS_PER_WORD
+
+    def _is_spoken(self, text: str, element: Element) -> bool:
+        """Whether a speaker has a second turn in this text, below a player that leads the page."""
+        player = next(iter(self._placements.values()), None)
+        if not player or player.words > _LONGEST_INTRODUCTION:
+            return False
+        label = element.text if element.tag in _LABELS else ""
+        if not (turn := _TURN.match(f"{label or ''}{text[:_LONGEST_LABEL]}")):
+            return False
+        is_known = turn[1] in self._speakers
+        self._speakers.add(turn[1])
+        return is_known
 
     def _is_apart(self, element: Element) -> bool:
         """Whether it is, or is inside, a transcript, comment, teaser or piece of furniture."""
@@ -111,6 +131,7 @@ class RunningText:
         if self._placements and (
             hints.TRANSCRIPT.search(text) or (is_heading and hints.COMMENTS.search(text))
         ):
+            self.has_transcript |= hints.TRANSCRIPT.search(text) is not None
             self._apart |= dict.fromkeys(self._section_of(label), True)
         elif is_heading and self._placements and hints.MORE_VIDEOS.search(text):
             # An article goes on below an inset of related links.

@@ -3,15 +3,17 @@
 import base64
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 import msgspec
 from isal import igzip
 
-from exporters.audit.audit_json import AuditSummary, LostVideo
-from exporters.audit.findings_store import RANKS, AuditResults, ReportRow, pattern_of
+from exporters.audit.audit_json import AuditSummary, ClickedPage, VideoChange
+from exporters.audit.findings_store import RANKS, AuditResults, ChangeList, ReportRow, pattern_of
+from exporters.audit.google_columns import NOT_INDEXED
+from exporters.audit.report.terms import terms_in
 from pipelines.rules import RULES, Finding
-from pipelines.rules.catalogue import OBSTACLES
+from pipelines.rules.catalogue import OBSTACLES, Rule
 from pipelines.store.codec import decode, encode
 from pipelines.urls import origin_of
 
@@ -22,20 +24,25 @@ _BATCH = 500
 # The names that the scripts give to the values of `_video_row`.
 _VIDEO_FIELDS = (
     *("title", "page", "pattern", "status", "onWatchPage", "obstacle", "listing"),
-    *("duration", "player", "keys", "ranks", "google"),
+    *("betterPage", "duration", "player", "keys", "ranks", "google"),
 )
 
 
 def data_elements(summary: AuditSummary, results: AuditResults) -> Iterator[str]:
     """A list is the elements that share its `data-list` name. Each holds some of its rows."""
     yield _element("settings", [_settings(summary, results)])
-    lost = (decode(text, LostVideo) for text in results.lost_json())
-    yield from _list("lost", ((v.loc, pattern_of(v.loc), v.video, v.title, v.why) for v in lost))
+    for name in get_args(ChangeList):
+        changes = (decode(text, VideoChange) for text in results.changes_json(name))
+        yield from _list(name, ((each, pattern_of(each.loc)) for each in changes))
+    pages = (decode(text, ClickedPage) for text in results.clicked_pages_json())
+    yield from _list("clicked", ((each, pattern_of(each.loc)) for each in pages))
     fixed = (decode(text, Finding) for text in results.fixed_json())
-    yield from _list("fixed", ((*_finding_row(each, ""), each.rule) for each in fixed))
+    yield from _list("fixed", ((*_finding_row(x, results, "fixed"), x.rule) for x in fixed))
     for rule in summary.rules:
-        findings = results.findings_of(rule.rule)
-        rows = (_finding_row(f, "new" if f.new else "first_seen" * f.first_seen) for f in findings)
+        rows = (
+            _finding_row(each, results, "new" if each.new else "first_seen" * each.first_seen)
+            for each in results.findings_of(rule.rule)
+        )
         yield from _list(f"rule-{rule.rule}", rows)
     for batch in _batches(results.report_rows()):
         yield _element("videos", [_video_row(row) for row in batch])
@@ -52,21 +59,33 @@ def _settings(summary: AuditSummary, results: AuditResults) -> dict[str, object]
         "day": summary.audited_at[:10],
         "batch": _BATCH,
         "videoFields": _VIDEO_FIELDS,
-        "rules": {id_: rule for id_, rule in RULES.items() if id_ in named},
-        "obstacles": {name: [rule.title, rule.fix] for name, rule in OBSTACLES.items()},
+        "rules": {
+            id_: _wording(rule)
+            for id_, rule in RULES.items()
+            if id_ in named or rule.blocks or rule.topic == "access"
+        },
+        "obstacles": {name: _wording(rule) for name, rule in OBSTACLES.items()},
+        "notIndexed": NOT_INDEXED,
     }
 
 
-def _finding_row(finding: Finding, change: str) -> tuple[object, ...]:
-    url, file = finding.url, finding.file
-    rank = RANKS[finding.severity]
-    return url, pattern_of(url), finding.video, finding.message, rank, file, finding.line, change
+def _wording(rule: Rule) -> dict[str, object]:
+    names = ("id", "severity", "title", "fix", "unchecked")
+    terms = terms_in(rule.title, rule.message, rule.fix)
+    return {name: getattr(rule, name) for name in names} | {"terms": terms}
+
+
+def _finding_row(finding: Finding, results: AuditResults, change: str) -> tuple[object, ...]:
+    url, rank = finding.url, RANKS[finding.severity]
+    place = finding.file, finding.line
+    title = results.title_of(finding)
+    return url, pattern_of(url), finding.video, title, finding.message, rank, *place, change
 
 
 def _video_row(row: ReportRow) -> tuple[object, ...]:
     return (
         *(row.title, row.url, row.pattern, row.status, row.watch_page, row.obstacle, row.listing),
-        *(row.duration, row.player),
+        *(row.better_page, row.duration, row.player),
         *map(msgspec.Raw, (row.keys, row.rules, row.google)),
     )
 

@@ -3,13 +3,15 @@
 import base64
 import hashlib
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlencode
 
 from exporters.audit.audit_json import AuditSummary, PatternObstacle
 from exporters.audit.findings_store import RANKS, AuditResults
 from exporters.audit.report.embedded_lists import data_elements
+from exporters.audit.report.sender import Sender
+from exporters.audit.report.terms import terms_in
+from exporters.audit.sentences import day, headline, player_faults, player_verdict
 from pipelines.model.measurements import MeasuredTemplate
 from pipelines.rules import RULES
 from pipelines.urls import origin_of, without_scheme
@@ -20,12 +22,12 @@ _STYLES = ("theme", "summary", "lists", "narrow", "print")
 # They form one script, and each may use those before it.
 _SCRIPTS = (
     *("text", "dom", "search", "view", "export", "list"),
-    *("findings", "details", "videos", "google", "main"),
+    *("findings", "details", "videos", "changes", "google", "main"),
 )
 
 
 def html_chunks(
-    summary: AuditSummary, results: AuditResults, templates: list[MeasuredTemplate]
+    summary: AuditSummary, results: AuditResults, templates: list[MeasuredTemplate], sender: Sender
 ) -> Iterator[bytes]:
     import jinja2
 
@@ -38,12 +40,18 @@ def html_chunks(
     origin = origin_of(summary.site)
     environment.filters |= {
         "number": "{:,}".format,
-        "day": _day,
+        "day": day,
         "readable": readable,
         "path": lambda url: url.removeprefix(origin) if url.startswith(f"{origin}/") else url,
         "base64": _base64,
     }
-    environment.globals |= {"rules": RULES, "videos_link": _videos_link}
+    environment.globals |= {
+        "rules": RULES,
+        "videos_link": _videos_link,
+        "terms_in": terms_in,
+        "player_faults": player_faults,
+        "player_verdict": player_verdict,
+    }
     script = '"use strict";\n' + "\n".join(_read(f"scripts/{name}.js") for name in _SCRIPTS)
     chunks = environment.get_template("report.html").generate(
         summary=summary,
@@ -51,9 +59,8 @@ def html_chunks(
         by_severity=sorted(summary.rules, key=lambda rule: RANKS[rule.severity]),
         obstacles=_by_obstacle(summary.obstacles),
         templates=templates,
-        measured_faults=lambda url: [
-            rule for rule in results.rules_at(url) if "browser" in RULES[rule].needs
-        ],
+        headline=headline(summary),
+        sender=sender,
         data=data_elements(summary, results),
         style="".join(_read(f"styles/{name}.css") for name in _STYLES),
         script=script,
@@ -80,8 +87,3 @@ def _read(name: str) -> str:
 
 def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
-
-
-def _day(moment: str) -> str:
-    day = datetime.fromisoformat(moment)
-    return f"{day.day} {day:%B %Y}"

@@ -76,8 +76,9 @@ function detailsOf(video, record) {
     "div",
     {},
     thumbnail(record),
+    paragraph(element("a", { href: linkTo(video), className: "screen-only" }, "Link to this video")),
     ...statusOf(video, record),
-    ...findingsAbout(video),
+    ...findingsAbout(video, record.obstacles ?? []),
     subheading(video.status ? "Fields, and where they come from" : "What the sitemap says"),
     fieldsOf(record),
     record.found_in &&
@@ -89,28 +90,38 @@ function detailsOf(video, record) {
 }
 
 function statusOf(video, record) {
-  if (video.status === "indexable") {
-    if (!video.obstacle) return [];
-    const [label, advice] = settings.obstacles[video.obstacle];
-    const detail =
-      record.obstacle_detail && `${record.obstacle_detail.replace(/^./, (c) => c.toUpperCase())}. `;
-    return [subheading(label), paragraph(detail, advice)];
+  if (video.betterPage) {
+    return [
+      subheading(STEPS[video.step]),
+      paragraph("This video is counted by its page ", link(video.betterPage), "."),
+    ];
   }
-  // A video that is held back has a finding that says why.
-  return record.detail && video.status !== "held-back"
+  if (record.obstacles?.length) {
+    const detail = record.obstacle_detail?.replace(/^./, (c) => c.toUpperCase());
+    const item = (id) => {
+      const isPurpose = id === "not-a-watch-page";
+      const rule = isPurpose ? settings.obstacles[video.obstacle] : settings.rules[id];
+      const said = `${isPurpose ? `${detail}. ` : ""}${rule.fix}`;
+      return element("li", {}, element("b", {}, `${rule.title}. `), said, termsOf(rule));
+    };
+    return [subheading("What stands in its way"), element("ul", {}, ...record.obstacles.map(item))];
+  }
+  return record.detail && video.status !== "indexable"
     ? [subheading(STEPS[video.step]), paragraph(sentence(record.detail))]
     : [];
 }
 
-function findingsAbout({ page, keys, rules }) {
+function findingsAbout({ page, keys, rules, betterPage }, obstacles) {
   const isAbout = (finding) =>
     finding.page === page && finding.keys.every((key) => key === keys[0]);
   const shown = rules
     .flatMap((rule) => findingsOf(rule).filter(isAbout))
     .sort((a, b) => a.rank - b.rank)
-    .map((each) =>
-      paragraph(severityBadge(each), sentence(each.message), muted(` ${ruleOf(each).fix}`)),
-    );
+    .flatMap((each) => {
+      const said = [severityBadge(each), sentence(each.message)];
+      if (obstacles.includes(each.rule) && !betterPage) return [paragraph(...said)];
+      return [paragraph(...said, muted(` ${ruleOf(each).fix}`)), termsOf(ruleOf(each))];
+    });
   return shown.length ? [subheading("Findings"), ...shown] : [];
 }
 
@@ -151,6 +162,7 @@ function markupOf({ markup, markup_lacks: lacks }) {
     "div",
     {},
     subheading("VideoObject to paste"),
+    paragraph(muted("This code describes the video to search engines. It goes into the page’s HTML.")),
     advice,
     code,
     button("Copy", copyMarkup, "copy"),

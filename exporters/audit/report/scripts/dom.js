@@ -44,3 +44,9 @@ function sentence(message) {
   const shown = (part) => (isWeb(part) ? urlText(pathOf(part)) : isolated(part));
   return element("span", {}, ...parts.map((part, place) => (place % 2 ? shown(part) : part)));
 }
+
+/** Explains the technical terms of a rule. */
+function termsOf({ terms }) {
+  const explained = terms.flatMap(([term, meaning]) => [element("dfn", {}, term), `: ${meaning}. `]);
+  return terms.length ? element("p", { className: "terms" }, ...explained) : "";
+}

@@ -1,10 +1,10 @@
 // The lists of findings: one for each rule, and those of what changed since the last audit.
 
-const CHANGES = { new: "New", first_seen: "First seen" };
+const CHANGES = { new: "New", first_seen: "First seen", fixed: "Fixed" };
 const ruleOf = (row) => settings.rules[row.rule];
 
-function findingOf([page, pattern, key, message, rank, file, line, change], rule) {
-  return { page, pattern, keys: key ? [key] : [], message, rank, file, line, change, rule };
+function findingOf([page, pattern, key, title, message, rank, file, line, change], rule) {
+  return { page, pattern, keys: key ? [key] : [], title, message, rank, file, line, change, rule };
 }
 
 const findingsOf = (rule) => dataList(`rule-${rule}`, (row) => findingOf(row, rule));
@@ -14,14 +14,35 @@ function placeOf({ page, file, line }) {
   return parts.filter(Boolean).join(", ");
 }
 
-function findingColumns(withRule) {
-  const cell = (row) => [
-    withRule && element("b", {}, `${ruleOf(row).title}. `),
-    !withRule && row.change && badge(row.change, CHANGES[row.change]),
-    sentence(row.message),
-    placeOf(row) && muted(` (${placeOf(row)})`),
-  ];
+/** The title of a row's video, as a link that opens the video if the table still has it. */
+function videoLink(row) {
+  const video = videoAt(row);
+  const title = element("span", { dir: "auto" }, row.title || video?.title);
+  return video ? element("a", { href: linkTo(video) }, title) : title;
+}
+
+const VIDEO_LINK_COLUMN = { name: "title", label: "Video", text: (row) => row.title, cell: videoLink };
+
+/** What to do, with a link to the rule's own list if it has one. */
+function nextStep(rule, fix) {
+  const more = byId(`rule-${rule}`) && element("a", { href: `#rule-${rule}` }, "About this fix");
+  return element("span", { className: "next-step" }, element("b", {}, "Next step. "), `${fix} `, more);
+}
+
+function findingCell(row, withRule) {
+  const said = [sentence(row.message), placeOf(row) && muted(` (${placeOf(row)})`)];
+  if (!withRule) return [row.change && badge(row.change, CHANGES[row.change]), ...said];
+  const title = element("b", {}, `${ruleOf(row).title}. `);
+  if (row.change !== "fixed")
+    return [severityBadge(row), title, ...said, nextStep(row.rule, ruleOf(row).fix)];
+  const was = element("span", { className: "muted next-step" }, "The last audit said: ", ...said);
+  return [badge("fixed", "Fixed"), "No longer so: ", title, was];
+}
+
+function findingColumns(rows, withRule) {
+  const cell = (row) => findingCell(row, withRule);
   return [
+    ...(rows.some((row) => row.title) ? [VIDEO_LINK_COLUMN] : []),
     PAGE_COLUMN,
     { name: "message", label: "Finding", text: (row) => row.message, cell },
     { label: "Severity", text: (row) => SEVERITIES[row.rank] },
@@ -47,19 +68,19 @@ function ruleList(id) {
     id,
     noun: "finding",
     rows,
-    columns: findingColumns(false),
+    columns: findingColumns(rows, false),
     filters: [PATTERN_FILTER, changeFilter],
   });
 }
 
 function changeList(id) {
-  const faults = Object.values(settings.rules).filter((rule) => rule.severity !== "note");
   const rows =
     id === "fixed"
       ? dataList("fixed", (row) => findingOf(row, row.at(-1)))
-      : faults.flatMap((rule) =>
-          findingsOf(rule.id).filter((row) => row.change === id.replace("-", "_")),
-        );
+      : Object.keys(settings.rules)
+          .flatMap(findingsOf)
+          .filter((row) => row.change === id.replace("-", "_"))
+          .sort((a, b) => a.rank - b.rank);
   const ruleFilter = {
     name: "rule",
     label: "Finding",
@@ -70,30 +91,7 @@ function changeList(id) {
     id,
     noun: "finding",
     rows,
-    columns: findingColumns(true),
+    columns: findingColumns(rows, true),
     filters: [ruleFilter, PATTERN_FILTER],
   });
-}
-
-function lostList() {
-  const rows = dataList("lost", ([page, pattern, key, title, message]) => ({
-    page,
-    pattern,
-    keys: [key],
-    title: title ?? key,
-    message,
-  }));
-  const columns = [
-    {
-      name: "title",
-      label: "Video",
-      text: (row) => row.title,
-      cell: (row) => element("b", { dir: "auto" }, row.title),
-    },
-    PAGE_COLUMN,
-    { name: "why", label: "Why", text: (row) => row.message, cell: (row) => sentence(row.message) },
-    PATTERN_COLUMN,
-    KEY_COLUMN,
-  ];
-  return new List({ id: "lost", noun: "video", rows, columns, filters: [PATTERN_FILTER] });
 }

@@ -3,6 +3,7 @@
 const PRINTED_ROWS = 500;
 const compareText = new Intl.Collator("en", { numeric: true }).compare;
 const lists = new Map();
+const idOf = (row) => `${pathOf(row.page)} ${row.keys[0] ?? ""}`;
 
 /**
  * A row has `page` and `keys`, and may have `title`, `message` and `player`; these are searched.
@@ -38,24 +39,39 @@ class List {
       // A link from an older report may name a value that this one lacks.
       if (select.selectedIndex < 0) select.value = this.state[name] = "";
     }
+    this.isTyping = false;
+    this.update();
+    const place = this.state.open ? this.matches.findIndex((row) => idOf(row) === this.state.open) : -1;
+    if (place >= 0) {
+      this.state.page = 1 + Math.floor(place / this.pageSize);
+      this.update();
+    }
+  }
+
+  /** A search is one step for the Back button, however many letters it takes. */
+  change(values) {
+    const isStep = !(this.isTyping && "search" in values);
+    this.isTyping = "search" in values;
+    this.state = { ...this.state, page: "", open: "", ...values };
+    view.save(this.id, this.state, isStep);
     this.update();
   }
 
-  change(values) {
-    this.state = { ...this.state, page: "", ...values };
+  /** Puts the opened row into the URL, so that the address links to it. */
+  noteOpened(row) {
+    this.state.open = row ? idOf(row) : "";
     view.save(this.id, this.state);
-    this.update();
   }
 
   update() {
-    const { page, ...choice } = this.state;
+    const { page, open, ...choice } = this.state;
     if (JSON.stringify(choice) !== this.choice) {
       this.choice = JSON.stringify(choice);
       let rows = this.sorted(this.state.sort || this.defaultSort);
       for (const { name, valuesOf } of this.filters) {
         if (this.state[name]) rows = rows.filter((row) => valuesOf(row).includes(this.state[name]));
       }
-      this.matches = search(rows, this.state.search ?? "");
+      this.matches = search(rows, this.state.search ?? "", Boolean(this.state.sort));
     }
     this.pages = Math.max(1, Math.ceil(this.matches.length / this.pageSize));
     this.page = Math.min(Math.max(parseInt(page) || 1, 1), this.pages);
@@ -98,9 +114,11 @@ class List {
     this.caption.textContent = (shown.length < this.matches.length ? range : total) + filter;
     this.caption.hidden = !filter && shown.length === this.rows.length;
     // A disabled button would drop the keyboard's focus.
-    this.previous.ariaDisabled = String(this.page === 1);
-    this.next.ariaDisabled = String(this.page === this.pages);
-    this.previous.hidden = this.next.hidden = this.pages === 1;
+    for (const [previous, next] of this.turners) {
+      previous.ariaDisabled = String(this.page === 1);
+      next.ariaDisabled = String(this.page === this.pages);
+      previous.hidden = next.hidden = this.pages === 1;
+    }
   }
 
   rowOf(row) {
@@ -108,7 +126,7 @@ class List {
       element("td", { className: name }, ...[cell(row)].flat()),
     );
     const made = element("tr", { className: "row" }, ...cells);
-    this.decorate?.(row, made);
+    this.decorate?.(row, made, this);
     return made;
   }
 
@@ -194,27 +212,19 @@ class List {
       this.body,
     );
     this.status = element("span", { className: "muted shown", role: "status" });
-    this.previous = button("Previous", () => this.turn(-1));
-    this.next = button("Next", () => this.turn(1));
+    // One pair is above the table, so that the keyboard need not pass every row to reach it.
+    this.turners = [
+      [button("Previous", () => this.turn(-1)), button("Next", () => this.turn(1))],
+      [button("Earlier rows", () => this.turn(-1)), button("More rows", () => this.turn(1))],
+    ];
+    const selects = this.filters.map(({ select }) => select);
     byId(this.id)
       .querySelector(".list")
       .append(
-        element(
-          "div",
-          { className: "controls" },
-          this.input,
-          ...this.filters.map(({ select }) => select),
-          ...extras,
-        ),
+        element("div", { className: "controls" }, this.input, ...selects, ...extras),
+        element("div", { className: "pager" }, this.status, ...this.turners[0], this.actions()),
         this.table,
-        element(
-          "div",
-          { className: "pager" },
-          this.actions(),
-          this.status,
-          this.previous,
-          this.next,
-        ),
+        element("div", { className: "pager below" }, ...this.turners[1]),
       );
   }
 }

@@ -5,7 +5,9 @@ const PRINTED_IF_CLOSED = 10;
 const BUILDERS = {
   videos: videoList,
   google: googleList,
-  lost: lostList,
+  added: videoChangeList,
+  lost: videoChangeList,
+  other_changes: videoChangeList,
   new: changeList,
   fixed: changeList,
   "first-seen": changeList,
@@ -22,7 +24,11 @@ function showView() {
     if (lists.has(holder.id)) listIn(holder).restore();
     else if (!isFold(holder) || holder.open) listIn(holder);
   }
-  if (target) {
+  const opened = target?.querySelector(".linked .opener");
+  if (opened) {
+    opened.closest("tr").scrollIntoView();
+    opened.focus({ preventScroll: true });
+  } else if (target) {
     target.scrollIntoView();
     const start = target.querySelector("summary, h2") ?? target;
     if (!start.matches("summary")) start.tabIndex = -1;
@@ -37,17 +43,24 @@ for (const fold of holders.filter(isFold)) {
   });
 }
 
-for (const anchor of document.querySelectorAll('a[href^="#"]')) {
-  anchor.addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    const hash = view.following(anchor.hash);
-    if (hash !== location.hash) history.pushState(null, "", hash);
-    showView();
-  });
-}
+addEventListener("click", (event) => {
+  const anchor = event.target.closest('a[href^="#"]');
+  if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const hash = view.following(anchor.hash);
+  if (hash !== location.hash) history.pushState(null, "", hash);
+  showView();
+});
 
 addEventListener("hashchange", () => showView());
+
+for (const screens of document.querySelectorAll("button.screens")) {
+  screens.onclick = () => {
+    const dialog = byId("enlarged");
+    dialog.lastElementChild.replaceChildren(...screens.cloneNode(true).children);
+    dialog.showModal();
+  };
+}
 
 addEventListener("beforeprint", () => {
   const closed = new Set(document.querySelectorAll("details:not([open])"));

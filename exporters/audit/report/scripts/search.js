@@ -1,6 +1,11 @@
 // Finding rows by words, or by a URL as it was pasted from elsewhere.
 
 const BEYOND_ASCII = /[^ -~]/;
+// Unicode does not take these apart into a letter and an accent.
+const PLAIN_LETTERS = {
+  ...{ ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ı: "i" },
+  ...{ ß: "ss", æ: "ae", œ: "oe", þ: "th" },
+};
 // A title may have been cut to fit a sitemap, at a word after this many characters.
 const SHORTEST_CUT_TITLE = 50;
 
@@ -11,7 +16,9 @@ function folded(text) {
     plain = plain
       .normalize("NFKD")
       .replace(/[\p{M}\p{Cf}\p{Pi}\p{Pf}„‚ʼ′]/gu, "")
-      .replace(/\p{Pd}/gu, "-");
+      .replace(/\p{Pd}/gu, "-")
+      .toLowerCase()
+      .replace(/[łøđðħıßæœþ]/g, (letter) => PLAIN_LETTERS[letter]);
   }
   return plain.replace(/['"`]/g, "").replaceAll("%20", " ").toLowerCase();
 }
@@ -75,12 +82,36 @@ function withWords(rows, query) {
   );
 }
 
+const wordsOf = (text) => ` ${text.match(/[\p{L}\p{N}]+/gu)?.join(" ") ?? ""} `;
+
+/** How well a row matches. Whole words beat parts of words, and its title beats the rest. */
+function score(row, phrase) {
+  const title = (row.titleWords ??= wordsOf(folded(row.title ?? "")));
+  const all = (row.allWords ??= wordsOf(textOf(row)));
+  const words = phrase.trim().split(" ");
+  const tests = [
+    title === phrase,
+    title.includes(phrase),
+    words.every((word) => title.includes(` ${word} `)),
+    all.includes(phrase),
+    title.includes(phrase.trimEnd()),
+    words.every((word) => all.includes(` ${word} `)),
+    words.every((word) => title.includes(word)),
+  ];
+  return tests.includes(true) ? tests.length - tests.indexOf(true) : 0;
+}
+
 /** A whole URL finds its own rows. A path may also be the start of longer ones. */
-function search(rows, typed) {
+function search(rows, typed, keepsOrder) {
   const query = typed.trim();
   if (!query) return rows;
   const exact = withUrl(rows, query);
   if (exact.length && !query.startsWith("/")) return exact;
   const found = new Set([...exact, ...withWords(rows, query)]);
-  return rows.filter((row) => found.has(row));
+  if (keepsOrder) return rows.filter((row) => found.has(row));
+  const [phrase, isExact] = [wordsOf(folded(query)), new Set(exact)];
+  return [...found]
+    .map((row) => [isExact.has(row) ? 99 : score(row, phrase), row])
+    .sort(([a], [b]) => b - a)
+    .map(([, row]) => row);
 }

@@ -2,15 +2,23 @@
 
 // How far along the funnel a video gets, worst first.
 const STEPS = {
-  "held-back": "Not indexable",
+  "held-back": "Held back",
   unchecked: "Not checked",
   "no-watch-page": "Not on a watch page",
-  "player-unseen": "Player problem",
+  "player-unseen": "Not eligible",
   eligible: "Eligible",
+  "second-page": "Has a better page",
   "sitemap-only": "Only in the sitemap",
   "left-out": "Left out",
+  "no-video": "No video here",
 };
-const FUNNEL = { found: "Found", listed: "Listed", "watch-page": "On a watch page" };
+const FUNNEL = {
+  found: "Found",
+  listed: "Listed",
+  "watch-page": "On a watch page",
+  unlisted: "Found, but not listed",
+  unfit: "On a watch page, but not eligible",
+};
 const LISTINGS = {
   gone: "Gone",
   different: "Differs",
@@ -30,19 +38,34 @@ function videoOf(row, place) {
   return Object.assign(video, { errors: count(0), warnings: count(1) });
 }
 
-function stepOf({ status, obstacle, onWatchPage }) {
+function stepOf({ status, obstacle, onWatchPage, betterPage }) {
+  if (betterPage) return "second-page";
   if (status !== "indexable") return status || "sitemap-only";
   if (!obstacle) return "eligible";
-  return onWatchPage ? "player-unseen" : "no-watch-page";
+  if (!onWatchPage) return "no-watch-page";
+  return settings.obstacles[obstacle].unchecked ? "unchecked" : "player-unseen";
 }
 
 const allVideos = () => dataList("videos", videoOf);
+const linkTo = (video) => `#videos?${new URLSearchParams({ "videos.open": idOf(video) })}`;
+let videosById;
 
-/** The values of the status filter that a video has. */
-function statusesOf({ step, status, onWatchPage, obstacle }) {
-  if (status === "indexable")
-    return [step, "found", "listed", onWatchPage ? "watch-page" : "", obstacle];
-  return status === "held-back" || status === "unchecked" ? [step, "found"] : [step];
+/** The video that a finding or a change is about. One that names none stands for its page's. */
+function videoAt(row) {
+  videosById ??= new Map(
+    allVideos()
+      .toReversed()
+      .flatMap((video) => [video, { ...video, keys: [] }].map((each) => [idOf(each), video])),
+  );
+  return videosById.get(idOf(row));
+}
+
+/** The values of the status filter that a video has. Only its best page counts in the funnel. */
+function statusesOf({ step, status, onWatchPage, obstacle, betterPage }) {
+  if (betterPage || !["indexable", "held-back", "unchecked"].includes(status)) return [step];
+  if (status !== "indexable") return [step, "found", "unlisted"];
+  const isUnfit = onWatchPage && obstacle;
+  return [step, "found", "listed", onWatchPage ? "watch-page" : "", isUnfit ? "unfit" : "", obstacle];
 }
 
 function findingBadges({ errors, warnings, rules }) {
@@ -67,12 +90,11 @@ const TITLE_COLUMN = {
   name: "title",
   label: "Video",
   text: (video) => video.title,
-  cell: (video) =>
-    element(
-      "button",
-      { type: "button", className: "opener" },
-      element("span", { dir: "auto" }, video.title),
-    ),
+  cell: (video) => {
+    const title = element("span", { dir: "auto" }, video.title);
+    const hasRecord = "place" in video;
+    return hasRecord ? element("button", { type: "button", className: "opener" }, title) : muted(title);
+  },
 };
 const VIDEO_COLUMNS = [
   TITLE_COLUMN,
@@ -98,7 +120,7 @@ const VIDEO_COLUMNS = [
     cell: findingBadges,
     rank: (video) => video.errors * 1e4 + video.warnings * 100 + video.rules.length,
   },
-  { label: "Obstacle", text: (video) => settings.obstacles[video.obstacle]?.[0] },
+  { label: "Obstacle", text: (video) => settings.obstacles[video.obstacle]?.title },
   { label: "Length in seconds", text: (video) => video.duration || "" },
   PATTERN_COLUMN,
   KEY_COLUMN,
@@ -107,7 +129,7 @@ const STATUS_FILTER = {
   name: "status",
   label: "Status",
   valuesOf: statusesOf,
-  labelOf: (value) => FUNNEL[value] ?? STEPS[value] ?? settings.obstacles[value][0],
+  labelOf: (value) => FUNNEL[value] ?? STEPS[value] ?? settings.obstacles[value].title,
   order: [
     ...new Set([
       ...Object.keys(FUNNEL),
@@ -121,8 +143,13 @@ const STATUS_FILTER = {
 /** Makes a row's title open its details. They stay open while the reader sorts or searches. */
 function opensDetails() {
   const opened = new Set();
-  return (video, row) => {
+  return (video, row, list) => {
     const opener = row.querySelector(".opener");
+    if (!opener) return;
+    if (list.state.open === idOf(video)) {
+      opened.add(video);
+      row.classList.add("linked");
+    }
     const cell = element("td", { colSpan: row.cells.length });
     const details = element("tr", { className: "details" }, cell);
     const refresh = async () => {
@@ -132,6 +159,7 @@ function opensDetails() {
     };
     opener.onclick = () => {
       if (!opened.delete(video)) opened.add(video);
+      list.noteOpened(opened.has(video) && video);
       refresh();
     };
     refresh();

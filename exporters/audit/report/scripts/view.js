@@ -17,23 +17,23 @@ const view = {
     return Object.fromEntries(own.map(([name, value]) => [name.slice(list.length + 1), value]));
   },
 
-  /** Records one list's settings, without adding a step for the Back button. */
-  save(list, values) {
+  /** Records one list's settings. `isStep` lets the Back button undo the change. */
+  save(list, values, isStep = false) {
     const parameters = this.without([list]);
     for (const [name, value] of Object.entries(values)) {
       if (value) parameters.set(`${list}.${name}`, value);
     }
     try {
-      history.replaceState(null, "", this.hashOf(list, parameters));
+      history[isStep ? "pushState" : "replaceState"](null, "", this.hashOf(list, parameters));
     } catch {
       // Safari limits how often the URL may change, and mail viewers may forbid it.
     }
   },
 
-  /** Where a link leads: it sets the lists that it names, and leaves the others as they are. */
+  /** Where a link leads: it shows its list just as it says, and leaves the others alone. */
   following(hash) {
     const { anchor, parameters } = this.read(hash);
-    const kept = this.without([...parameters.keys()].map((name) => name.split(".")[0]));
+    const kept = this.without([anchor]);
     return this.hashOf(anchor, new URLSearchParams([...kept, ...parameters]));
   },
 
