@@ -1,3 +1,3 @@
 """Fetch and observe."""
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"

@@ -162,6 +162,8 @@ def _convert(name: str, value: Any) -> Any:
     if spec.separator:
         texts = value if isinstance(value, list | tuple) else [value]
         parts = (part.strip() for text in texts for part in re.split(spec.separator, str(text)))
+        if name == "forget":
+            parts = (part.lstrip("-").replace("_", "-").lower() for part in parts)
         return tuple(_one(spec, part) for part in dict.fromkeys(parts) if part)
     if isinstance(value, timedelta):
         value = f"{value.total_seconds():f}"

@@ -28,10 +28,12 @@ SEEING = (
     "public_url", "staging", "render", "wait_for", "user_agent", "sitemap", "providers",
     "selector", "include", "exclude",
 )  # fmt: skip
-# These change only what is made of it.
+# All the recorded settings: those above, and those that affect only the output.
 _SHAPING = (*SEEING, "overrides", "override", "output_url", "feed_title", "gzip")
 # A record has these without their values. Even a user agent can be a firewall's password.
 _UNRECORDED = ("auth", "cookie", "header", "target_secret", "sitemap_secret", "user_agent")
+# Each of their values keeps something out of a file, so an export adds its own to the crawl's.
+_ADDED_UP = ("exclude", "overrides")
 _HOW_TO_GIVE = {
     "target_secret": "a secret in the start URL",
     "sitemap_secret": "a secret in the URL of --sitemap",
@@ -81,7 +83,7 @@ def refuse_missing(records: Iterable[FileRecord], setup: Setup, options: Options
     for record in records:
         if not (earlier := record.setup):
             continue
-        # An export takes afresh from its crawl all that it was not given itself.
+        # Between two exports, compare only the settings given to the exports themselves.
         had, has = (
             (earlier.own, setup.own)
             if earlier.own is not None and setup.own is not None
@@ -91,8 +93,11 @@ def refuse_missing(records: Iterable[FileRecord], setup: Setup, options: Options
             name
             for name in had
             if name in earlier.settings
-            and name not in has
-            and not (_is_given(options, name) or _is_dropped(options, name, earlier))
+            and (
+                _lacks_a_value(name, earlier, setup, options)
+                if name in has
+                else not (_is_given(options, name) or _is_dropped(options, name, earlier))
+            )
         ]
         if missing:
             flags = ", ".join(_as_flag(name, earlier) for name in missing)
@@ -102,6 +107,15 @@ def refuse_missing(records: Iterable[FileRecord], setup: Setup, options: Options
                 f" run lacks. Nothing was replaced.\nPass {it} again or, to publish without {it},"
                 f" pass --forget {names}."
             )
+
+
+def _lacks_a_value(name: str, earlier: Setup, setup: Setup, options: Options) -> bool:
+    """Tell whether a run's flags leave out one of several exclusions or overrides files."""
+    if name not in _ADDED_UP or name in setup.sources or _forget_name(name) in options.forget:
+        return False
+    had, has = {*earlier.settings[name]}, {*setup.settings[name]}
+    hides_settings_file = name in earlier.sources and name in options.in_config_file
+    return has < had or (hides_settings_file and not had <= has)
 
 
 def with_crawl_settings(options: Options, crawl: Setup, state: Path) -> tuple[Options, Setup]:
@@ -116,11 +130,13 @@ def with_crawl_settings(options: Options, crawl: Setup, state: Path) -> tuple[Op
     if "overrides" in taken:
         taken["overrides"] = [_relocated(each, crawl, state) for each in taken["overrides"]]
     sources = {name: crawl.sources.get(name, "") for name in taken} | options.sources
-    if options.exclude and not sources.get("exclude") and "exclude" not in options.forget:
-        # More exclusions never bring back what the crawl left out.
-        taken["exclude"] = list(
-            dict.fromkeys([*crawl.settings.get("exclude", ()), *options.exclude])
-        )
+    for name in _ADDED_UP:
+        if name in own and not sources.get(name) and name not in options.forget:
+            theirs = crawl.settings.get(name, ())
+            if name == "overrides":
+                paths = (_relocated(each, crawl, state) for each in theirs)
+                theirs = [each for each in paths if Path(each).exists()]
+            taken[name] = [*(each for each in theirs if each not in own[name]), *own[name]]
     values: dict[str, Any] = {
         name: tuple(value) if isinstance(getattr(_DEFAULTS, name), tuple) else value
         for name, value in taken.items()
@@ -160,7 +176,7 @@ def _is_dropped(options: Options, name: str, earlier: Setup) -> bool:
     file = earlier.sources.get(name.removesuffix("_secret"))
     if not (file and options.config_file) or name in options.in_config_file:
         return False
-    # A run that reads another settings file says nothing about this one, unless it replaces it.
+    # The line counts as deleted only if this run read the same file, or that file is gone.
     return file == options.config_file or not Path(file).exists()
 
 

@@ -1,1 +1,1 @@
-"""Requests: where they may go, how fast, and how much of an response is read."""
+"""Requests: where they may go, how fast, and how much of a response is read."""

@@ -34,7 +34,7 @@ async def begin_run(
     with store.db:
         discard_results(store)
         name = _name_of(job, session)
-        # A folder is read quickly, and may have been rebuilt since.
+        # Never resume a build folder's run: the folder may have been rebuilt.
         if session.folder or not store.runs.resumable(name):
             follows_on = destination and destination.follows_on(store)
             store.runs.begin(name)
@@ -59,7 +59,7 @@ def _claim_state(job: Job, session: Session, start_page: StartPage) -> None:
             state.main.move_history(store.site, site)
             has_new_host = bare_host(store.site) != bare_host(site)
             if has_new_host and job.destination and not store.runs.is_published():
-                # The pages of the last run may be those of a parked domain.
+                # Discard an unpublished run's pages on another host: it may be a parked domain.
                 store.forget_pages()
         store.move_to(site)
         state.note_use(job.setup.store)
@@ -74,7 +74,7 @@ def _claim_state(job: Job, session: Session, start_page: StartPage) -> None:
 
 
 def _name_of(job: Job, session: Session) -> str:
-    """Only a run of the same name resumes an unfinished one."""
+    """Hash what a run is asked to do. It resumes only an unfinished run with the same hash."""
     owner = job.destination.record.id if job.destination else job.command
     asked = owner, session.scope.site, session.extraction_key
     return hashlib.sha256(repr(asked).encode()).hexdigest()[:16]
@@ -85,10 +85,13 @@ def _lend_entries(job: Job, destination: Destination, session: Session) -> None:
     if session.folder and not (job.options.max_pages or job.options.max_time):
         StandIns(job.store).withdraw(destination.record.id)
     else:
-        destination.lend_entries(job.store, asks_hosts=not job.options.no_external)
+        destination.lend_entries(
+            job.store, job.judging.excluded, asks_hosts=not job.options.no_external
+        )
 
 
 def _tied(item: PageItem, job: Job, session: Session) -> PageItem | None:
+    """Attach the start page's item to its task, and queue its feeds."""
     tasks, url = job.store.tasks, item.task.url
     typed = parameters(session.target.url or "").items() & parameters(url).items()
     if typed and item.page and item.page.outcome is Outcome.OK and url not in item.links:

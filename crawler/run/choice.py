@@ -27,22 +27,25 @@ def crawl_to_export(
     else:
         named = [each for each in crawls if each.id == records[0].id]
         named = named or _at(crawls, options.out or ".", state)
-    # Of a folder's crawls, the sitemap's comes first.
+        if (earlier := records[0].setup) and not records[0].crawl:
+            # A crawl that wrote another format into the folder since then settles nothing.
+            own = [each for each in crawls if each.crawl and each.crawl.store == earlier.store]
+            named = [each for each in named if each in own] if own else named
+    # If several crawls wrote to this folder, prefer the one that wrote the sitemap.
     found = [each for each in named if each.format in (MERGED, "sitemap")] or named or crawls
     if any(_differ(each.crawl, found[0].crawl) for each in found):
         raise UsageError(f"This site has been crawled with different settings. {_choices(found)}")
     crawled = next(iter(found), None)
     if not (setup := crawled.crawl if crawled else state.last_audit()):
         raise RunError("The state file holds no crawl yet. Run `vidmap crawl` first.")
-    if not (named or options.force) and _may_leak(setup, records[0], options):
+    if not options.force:
+        _refuse_leak(setup, records[0], options, crawls, is_named=bool(named))
+        if crawled and crawled.crawled_at > records[0].forced_at:
+            _refuse_unpublished(crawled)
+    if forgotten := sorted(setup.access.intersection(options.forget)):
         raise UsageError(
-            "The only crawl had credentials or --staging, so it may have seen what is not public."
-            f" {_choices(crawls)}"
-        )
-    if crawled and crawled.refused and not options.force:
-        raise RefusedError(
-            f"The last crawl to {_shown(crawled)} was refused, so it cannot be exported. Nothing"
-            " was replaced.\n`vidmap history` says why. Crawl again, or use --force."
+            f"That crawl saw the site with --{forgotten[0]}, which an export cannot undo. Run"
+            f" `vidmap crawl --forget {forgotten[0]}`."
         )
     return crawled, setup
 
@@ -84,15 +87,42 @@ def _differ(one: Setup | None, other: Setup | None) -> bool:
     return shape(one) != shape(other)
 
 
-def _may_leak(setup: Setup, record: FileRecord, options: Options) -> bool:
-    """A staging site's password guards what is going to be public. The public site's does not."""
-    if not setup.access or (record.setup and setup.access <= record.setup.access):
-        return False
+def _refuse_unpublished(crawled: FileRecord) -> None:
+    if crawled.refused or crawled.unfinished:
+        what = "was refused" if crawled.refused else "did not finish"
+        advice = "`vidmap history` says why. " if crawled.refused else ""
+        raise RefusedError(
+            f"The last crawl to {_shown(crawled)} {what}, so it cannot be exported. Nothing was"
+            f" replaced.\n{advice}Crawl again, or use --force."
+        )
+
+
+def _refuse_leak(
+    setup: Setup, record: FileRecord, options: Options, crawls: list[FileRecord], is_named: bool
+) -> None:
+    """Refuse an export that could publish, unasked, pages that are closed to the public."""
+    if setup.access <= (record.setup.access if record.setup else set()):
+        return
+    if record.setup and is_named:
+        raise RefusedError(
+            f"{_shown(record)} was last published without the credentials or --staging that this"
+            " crawl had, so it may gain what is not public. Nothing was replaced.\nIf that is"
+            " intended, run again with --force."
+        )
+    if not is_named and (record.setup or _may_leak(setup, options)):
+        raise UsageError(
+            "The only crawl had credentials or --staging, so it may have seen what is not public."
+            f" {_choices(crawls)}"
+        )
+
+
+def _may_leak(setup: Setup, options: Options) -> bool:
+    """Credentials for the public site always may. A staging site's may only by replacing a file."""
     if setup.source == "site" and setup.access != {"staging"}:
         return True
     folder = open_folder(options.out or ".")
     names = (FORMATS[name].entry_name(gzip) for name in options.format for gzip in (False, True))
-    return bool(record.setup or options.merge_into) or any(map(folder.exists, names))
+    return bool(options.merge_into) or any(map(folder.exists, names))
 
 
 def _shown(record: FileRecord) -> str:

@@ -97,15 +97,14 @@ def open_crawl(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
         records = records_of(state, plan) if command == "crawl" else []
         hash_ = viewpoint.store(settings, records[0].id if records else command)
         setup = setup_of(options, hash_, viewpoint.source, viewpoint.credentials, path)
-        refuse_missing(records, setup, options)
-        job = Job(command, options, state, state.store_for(hash_), setup, judging)
+        destination, series = None, viewpoint.audit_series(settings)
         if records:
             lender = _placeless_crawl(state, options)
             destination = Destination(state, plan, records, setup, judging.providers, lender)
-            job.destination = held.enter_context(_claimed(destination, command, holder))
-        else:
-            job.series = viewpoint.audit_series(settings)
-        yield job, session
+            held.enter_context(_claimed(destination, command, holder))
+            refuse_missing(records, setup, options)
+        store = state.store_for(hash_)
+        yield Job(command, options, state, store, setup, judging, destination, series), session
 
 
 @contextmanager
@@ -115,25 +114,31 @@ def open_export(options: Options) -> Iterator[Job]:
         state = held.enter_context(open_saved(options, "vidmap export"))
         records = records_of(state, plan_of(options, ""))
         crawled, crawl = crawl_to_export(state, options, records)
-        # Compression belongs to a file, so only the crawl's own file takes it over.
+        # Take over --gzip only for a file that the crawl compressed.
+        written_by = records[0].setup
+        was_compressed = written_by and "gzip" in written_by.settings.keys() - {
+            *(written_by.own or ())
+        }
         is_own_file = crawled and crawled.id == records[0].id
-        crawl = crawl if is_own_file else without_settings(crawl, {"gzip"})
+        crawl = crawl if is_own_file or was_compressed else without_settings(crawl, {"gzip"})
         options, setup = with_crawl_settings(options, crawl, state.path)
-        refuse_missing(records, setup, options)
         if not ((store := state.saved_store(crawl.store)) and store.site):
             raise RunError(
                 "The state no longer holds that crawl's pages. Run `vidmap crawl` again."
             )
         site, judging = options.public_url or store.site, Judging(options, publishes=True)
-        # Another run may have fetched the same pages since, on a worse day.
-        lender = crawled if crawled and not store.runs.is_published() else None
+        # Another run may have read the same pages on a worse day, so compare with the crawl's file.
+        sharers = (x for x in state.files.crawled() if x.crawl and x.crawl.store == crawl.store)
+        is_latest = crawled and next(sharers).id == crawled.id and store.runs.is_published()
+        lender = None if is_latest else crawled
         destination = Destination(
             state, plan_of(options, site), records, setup, judging.providers, lender
         )
         held.enter_context(_claimed(destination, "export", "vidmap export"))
+        refuse_missing(records, setup, options)
         has_others = crawled and StandIns(store).lender not in (None, crawled.id)
         if has_others or site != store.site:
-            # The crawls that share these pages must find them as they left them.
+            # Work on a copy, since other crawls share this store.
             store = held.enter_context(closing(store.copy()))
             discard_results(store)
             if crawled and has_others:
@@ -146,7 +151,9 @@ def open_export(options: Options) -> Iterator[Job]:
 def open_last_run(options: Options, path: Path) -> Iterator[tuple[Job, FileRecord | None]]:
     """Open, for reading, what the last crawl saw or, if there was none, the last audit."""
     with open_state(path) as state:
-        crawled = next(iter(state.files.crawled()), None)
+        # A trial with credentials or --staging does not speak for what is public.
+        crawls = state.files.crawled()
+        crawled = min(crawls, key=lambda x: bool(x.crawl and x.crawl.access), default=None)
         last = (crawled and crawled.crawl) or state.last_audit() or Setup()
         options, setup = with_crawl_settings(options, last, path)
         store = state.saved_store(last.store) or state.main
@@ -214,7 +221,7 @@ def _claimed(destination: Destination, command: str, holder: str) -> Iterator[De
 
 
 def _placeless_crawl(state: SiteState, options: Options) -> FileRecord | None:
-    """Find a publication whose folder is not known, if this crawl may be its successor."""
+    """Find a migrated record that names no folder, to use as this crawl's baseline."""
     for record in state.files.crawled():
         public_url = record.crawl and record.crawl.settings.get("public_url")
         if not record.names and options.public_url in (None, public_url):

@@ -26,7 +26,7 @@ class Viewpoint(NamedTuple):
         return store_hash(settings, **self._asdict(), owner=owner if self.credentials else "")
 
     def audit_series(self, settings: Mapping[str, Any]) -> str:
-        """Audits are compared whatever their patterns, and across the hosts of previews."""
+        """Name the audit's history, ignoring patterns and a preview's host."""
         seen = {
             name: settings.get(name) for name in ("public_url", "staging", "render", "user_agent")
         }

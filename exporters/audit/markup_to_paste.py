@@ -54,7 +54,9 @@ def markup_to_paste(
 
 
 def _can_stay(name: str, value: object, page_url: str) -> bool:
-    """Whether a property can be copied as it is. The plain ones are always written anew."""
+    """Whether a property can be copied as it is. Countries and plain values are written anew."""
+    if FIELD_OF_PROPERTY.get(name) == "restriction":
+        return False
     if name in PLAIN_PROPERTIES and not (name == "description" and isinstance(value, str)):
         return False
     return not (_has_placeholder(value) or fields_of({name: value}, page_url).rejected)

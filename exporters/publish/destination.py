@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +27,8 @@ from pipelines.store.stand_ins import StandIns
 from pipelines.store.state import SiteState
 from pipelines.urls.providers import Providers
 from pipelines.values.durations import DAY
+
+_MOST_OVERRULED = 20
 
 
 def place_names(place: str, state_path: Path) -> list[str]:
@@ -80,34 +83,45 @@ class Destination:
             return self._held_against_record(found)
         if record.snapshot:
             return max(self._recorded(record), found, key=lambda each: each.listings.size)
-        if self._lender and not found.listings.size:
-            return self._recorded(self._lender)
-        return found
+        if found.listings.size:
+            return found
+        # A format that is added must not take the guard off the files that are already there.
+        for other in self.records[1:]:
+            if (beside := read_baseline(other.format, self.plan, self._providers)).listings.size:
+                return beside
+        lenders = (each for each in (*self.records[1:], self._lender) if each and each.snapshot)
+        return next(map(self._recorded, lenders), found)
 
     def note_live(self, live: Baseline) -> None:
-        """The live sitemap comes before the record, which may never have been deployed."""
+        """Use the live sitemap as the baseline, since the record may never have been deployed."""
         if live.listings.size and not live.unanswered:
             self.baseline = self._held_against_record(live)
         elif not (self.baseline.listings.size or self.record.setup):
             self.baseline = live
 
-    def lend_entries(self, store: Store, asks_hosts: bool) -> None:
+    def lend_entries(
+        self, store: Store, is_excluded: Callable[[str], bool], asks_hosts: bool
+    ) -> None:
         """Before a crawl, let the published entries stand in for pages with no known video."""
         stand_ins, earlier = StandIns(store), self.record.setup
         stand_ins.withdraw(self.record.id)
         if self.baseline.is_borrowed or (earlier and not earlier.access <= self.setup.access):
             return
-        own = (each for each in self.baseline.listings if each.loc.startswith(self.plan.site))
+        own = (
+            each
+            for each in self.baseline.listings
+            if each.loc.startswith(self.plan.site) and not is_excluded(each.loc)
+        )
         entries = recover_frames(entries_of(own), self.plan, store)
         stand_ins.adopt(entries, self._providers, asks_hosts)
 
     def follows_on(self, store: Store) -> bool:
-        """Tell whether the store already holds all that this destination shows."""
+        """Tell whether the store's last run published this file, so it needs no stand-ins."""
         is_lender = StandIns(store).lender == self.record.id
         return is_lender and not self.record.refused and store.runs.is_published()
 
     def alarm_history(self) -> Reported:
-        """A new folder, such as the next release's, knows what the same crawl last reported."""
+        """Give the findings already reported. A new folder copies those of its store's crawl."""
         main, files = self.state.main, self.state.files.crawled()
         reported = Reported(main, self.record.id)
         twins = (x for x in files if x.setup and x.crawl and x.crawl.store == self.setup.store)
@@ -116,22 +130,30 @@ class Destination:
         return reported
 
     def note_crawl(self) -> None:
-        self.record.crawl, self.record.crawled_at = self.setup, time.time()
+        record = self.record
+        record.unfinished |= not record.crawl or record.crawl.store != self.setup.store
+        record.crawl, record.crawled_at = self.setup, time.time()
         self._save(self.record)
 
     def note_refusal(self, run: RunRecord, holds_exports: bool = True) -> None:
         record = self.record
         if run.command == "crawl" and record.crawl is self.setup:
-            record.refused = holds_exports
+            record.refused, record.unfinished = holds_exports, False
             if self.baseline.listings.size and not (record.snapshot or self.baseline.is_borrowed):
-                # The file may be gone by the next run.
+                # Save the baseline now, in case a rebuild deletes the file.
                 record.snapshot = self._keep(self.baseline.listings)
             self._save(record)
         self._conclude(run)
 
     def note_publication(
-        self, run: RunRecord, file_sets: list[FileSet], listings: Snapshot, tally: Tally
+        self,
+        run: RunRecord,
+        file_sets: list[FileSet],
+        listings: Snapshot,
+        tally: Tally,
+        silent: list[str],
     ) -> None:
+        """`silent` are the video pages that have given no definite answer."""
         snapshot, plan = self._keep(listings), self.plan
         for record, files in zip(self.records, file_sets, strict=True):
             record.setup = for_format(self.setup, record.format)
@@ -142,7 +164,11 @@ class Destination:
             record.tallies = [*self.tallies(), tally] if record is self.record else []
             if plan.force:
                 record.tallies, record.forced_at = [], time.time()
-                record.overruled = self.baseline.listings.digest
+                replaced = self.baseline.listings.digest_of_videos()
+                record.overruled = [*record.overruled[-_MOST_OVERRULED:], replaced]
+            record.given_up = silent if plan.force else sorted({*record.given_up} & {*silent})
+            if run.command == "crawl":
+                record.unfinished = False
             self._save(record)
         if run.command == "crawl" and self._lender:
             self.state.files.forget(self._lender)
@@ -150,7 +176,7 @@ class Destination:
         self._conclude(run)
 
     def tallies(self) -> list[Tally]:
-        # Publications that lie in the future were made under a wrong clock.
+        # Ignore those that are too old, or that a wrong clock dated in the future.
         now = time.time()
         return [each for each in self.record.tallies if now - HISTORY < each.at < now + DAY]
 
@@ -168,7 +194,7 @@ class Destination:
         if record.snapshot:
             recorded = self._recorded(record, is_doubtful=False)
             # What --force replaced may still be there, until the next deploy.
-            if found.listings.digest == record.overruled or all(
+            if (record.overruled and found.listings.digest_of_videos() in record.overruled) or all(
                 old and new and not changed_fields(old, new, found.fields)
                 for old, new in diff(recorded.listings, found.listings)
             ):

@@ -117,7 +117,8 @@ class Export:
                 self._note_erosion(listings)
                 run.published = report.published = not plan.dry_run
                 self._store.runs.note_published(listings.size)
-                destination.note_publication(run, files.sets, listings, comparison.tally)
+                silent = self._store.pages.silent()
+                destination.note_publication(run, files.sets, listings, comparison.tally, silent)
         except RefusedError as refusal:
             run.error = report.error = str(refusal)
             destination.note_refusal(
@@ -188,7 +189,7 @@ class CrawlExport(Export):
             if super().run(entries).has_passed:
                 self._raise_alarms()
             else:
-                # The next run should learn first whether these pages have recovered.
+                # Visit the harmed pages first in the next run.
                 harmed = sorted(self._comparison.harmed_locs)
                 self._store.tasks.hurry(loc for loc in harmed if loc.startswith(self._plan.site))
         self._store.runs.end()

@@ -23,7 +23,7 @@ MIN_HARMED = 2
 # harm, half.
 FEW_DELETED = 4
 MAX_DELETED_SHARE = 2 / 3
-# A limited run in which this share of the video pages lost their videos speaks for the site.
+# Refuse a limited run if over this share of the video pages that it tried lost their videos.
 MAX_EMPTIED_SHARE = 0.75
 WEEK = 7 * DAY
 _SHOWN_CAUSES = 3
@@ -53,7 +53,7 @@ def declines(tallies: Sequence[Tally]) -> Iterator[Decline]:
 
 
 def refuse_empty(destination: Destination, comparison: Comparison) -> None:
-    """Call it if there is no video to list. Another tool's sitemap is valid without any."""
+    """Refuse a run with no videos, unless it only empties a file that was merged into before."""
     plan, before = destination.plan, comparison.tally.before
     needs_video = not plan.merge_into or any(each.urls_in for each in plan.own_formats)
     if not needs_video and (before or destination.record.setup):
@@ -71,8 +71,9 @@ def refuse_empty(destination: Destination, comparison: Comparison) -> None:
 
 
 def refuse_outage(destination: Destination, runs: Runs) -> None:
-    since = max(time.time() - UNKNOWN_FOR, destination.record.forced_at)
-    errors, (tried, _) = runs.known_unknown(since), runs.known_tried()
+    unknown, (tried, _) = runs.known_unknown(time.time() - UNKNOWN_FOR), runs.known_tried()
+    errors = [unknown[url] for url in unknown.keys() - {*destination.record.given_up}]
+    errors.sort(key=lambda error: error.value)
     if _is_clear(len(errors), tried):
         causes = Counter(error.value or error.rule.replace("-", " ") for error in errors)
         raise RefusedError(

@@ -30,7 +30,7 @@ MAX_SAMPLES = 300
 _MAX_NAMED_PAGES = 100_000
 # A value that this many videos have is the site's boilerplate.
 _MIN_SHARED = 3
-# A page with more videos than this is no better a place for one than a list is.
+# Treat a page with more videos than this as a list.
 _MAX_ON_OWN_PAGE = 4
 _OWN_FIELDS = {"title": "title", "description": "description", "thumbnail_loc": "thumbnail"}
 _INTENDED = {Reason.EXCLUDED, Reason.EXPIRED, Reason.DROPPED}
@@ -45,7 +45,7 @@ class _Place(IntEnum):
 
 
 class _Side:
-    """What the old, or the new, listings have in common. It is counted only on demand."""
+    """One side of the comparison, with lazy counts of the videos that share a value."""
 
     def __init__(self, listings: Snapshot) -> None:
         self.listings = listings
@@ -86,7 +86,7 @@ class Comparison:
     ) -> None:
         self._baseline, self._plan = destination.baseline, destination.plan
         self._is_folder = destination.setup.source == "folder"
-        self._forced_at = destination.record.forced_at
+        self._given_up = set(destination.record.given_up)
         self._old, self._new = _Side(self._baseline.listings), _Side(listings)
         self._results = results
         self._store = store
@@ -133,7 +133,7 @@ class Comparison:
                 self.tally.gained += not (replaces and self._has_new_boilerplate(new))
 
     def _has_new_boilerplate(self, listing: Listing) -> bool:
-        """A video in another's place makes up for it only with words and a picture of its own."""
+        """Tell whether its title, description or thumbnail has newly spread to many videos."""
         return any(
             _has_spread(*(side.videos_with(name, listing.video) for side in (self._old, self._new)))
             for name in _OWN_FIELDS
@@ -169,7 +169,7 @@ class Comparison:
             self.tally.gained += 1
 
     def _keys_on_page(self, listing: Listing) -> list[str]:
-        """What was listed as two videos, such as a file and its player, may be only one."""
+        """Give other keys that this video may now have, such as its player's."""
         same = self._results.of(listing)
         namesake = self._keys_by_title(listing.loc).get(listing.video.title, [])
         return [*(same.keys if same else ()), *namesake]
@@ -178,7 +178,7 @@ class Comparison:
         """Name what a video has lost of its own words, its picture, or the date of its markup."""
         result = self._results.of(now)
         for name in _fallbacks(was, self._old, now, self._new):
-            # A value that differs from the verdict's is an item pipeline's.
+            # Ignore values that the user's item pipeline or an override has set.
             is_the_sites = result and getattr(result.video, name) == getattr(now.video, name)
             if result and is_the_sites and result.sources.get(name) != "override":
                 return f"{_OWN_FIELDS[name]} fell back to boilerplate"
@@ -201,9 +201,9 @@ class Comparison:
             self._harm(loc, words.format(why), is_listed, is_proved=reason in _PROVED)
 
     def _was_accepted(self, loc: str, reason: Reason) -> bool:
-        """Tell another tool's dead entries, and the pages of an outage that --force accepted."""
+        """Tell whether a loss is excused: another tool's dead entry, or an accepted outage."""
         if reason is Reason.PAGE_UNKNOWN and (page := self._store.pages.get(loc)):
-            return (page.unknown_since or 0) <= self._forced_at
+            return page.url in self._given_up
         return self._baseline.is_foreign and reason in _DEAD
 
     def _harm(self, loc: str, why: str, is_listed: bool, is_proved: bool = False) -> None:

@@ -42,7 +42,7 @@ def diff(old: Iterable[L], new: Iterable[L]) -> Iterator[Change[L]]:
                 else:
                     row = bool(change.new), pickle.dumps(change.old or change.new)
                     db.execute("INSERT INTO unpaired VALUES (?, ?)", row)
-        # The first finds the pages of a site that has moved to https or www.
+        # Pair by path first, for a move to https or www, and then by identity.
         for clues_of in (_on_path, attrgetter("keys")):
             yield from _pair_across_pages(db, clues_of)
         query = "SELECT is_new, listing FROM unpaired ORDER BY is_new, rowid"
@@ -96,7 +96,7 @@ def _loc(side: tuple[Listing, bool]) -> str:
 
 
 def _first_key(listing: Listing) -> list[str]:
-    """Several videos may share a later key, such as a common player."""
+    """Use only the first key, since several videos may share a later one, such as a player."""
     return listing.keys[:1]
 
 

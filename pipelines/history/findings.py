@@ -155,5 +155,5 @@ def is_alarming(change: FindingChange, finding: Finding) -> bool:
     )
 
 
-# A video that is gone for one of these has no finding, and nothing says that it was meant to go.
+# The reasons that raise `video-lost`, because no other finding reports them.
 VANISHED = {Reason.NOT_ON_PAGE, Reason.PAGE_DELETED, Reason.PAGE_NOT_FOUND}

@@ -44,7 +44,7 @@ class _Validity(Record):
 
 
 def discard_results(store: Store) -> None:
-    """Call it before a page or a check changes."""
+    """Mark the stored results as stale. Call it before changing a page or a check."""
     store.forget(_VALIDITY)
 
 

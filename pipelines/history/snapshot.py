@@ -69,6 +69,13 @@ class Snapshot:
             digest.update(text.encode())
         return digest.hexdigest()[:24]
 
+    def digest_of_videos(self) -> str:
+        """Hash only which videos are on which pages, as a file and its record both tell."""
+        digest = hashlib.sha256()
+        for each in self:
+            digest.update(f"{each.loc} {each.video.content_loc} {each.video.player_loc}\n".encode())
+        return digest.hexdigest()[:24]
+
     def close(self) -> None:
         self._db.close()
 

@@ -61,6 +61,8 @@ class FileRecord(Record):
     crawl: Setup | None = None
     crawled_at: float = 0
     refused: bool = False
+    # It was cut short, and no crawl with its settings had finished before.
+    unfinished: bool = False
 
     # The latest publication.
     setup: Setup | None = None
@@ -76,8 +78,9 @@ class FileRecord(Record):
     # The publications since the last `--force`, oldest first.
     tallies: list[Tally] = []
     forced_at: float = 0
-    # The digest of the listings that the last `--force` replaced.
-    overruled: str = ""
+    # The digests of what `--force` replaced, and the silent pages that it accepted.
+    overruled: list[str] = []
+    given_up: list[str] = []
 
 
 class EntryChange(Record):

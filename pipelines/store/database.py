@@ -86,14 +86,14 @@ def connect(path: Path | None, as_copy: bool = False) -> sqlite3.Connection:
     return db
 
 
-def set_aside_if_damaged(path: Path, is_own_name: bool) -> None:
-    """Rename a damaged state file to NAME.damaged, so that the run can start a new one.
-
-    A file at a path that the user chose is left alone if it may be another program's.
-    """
+def is_damaged(path: Path, is_own_name: bool) -> bool:
+    """A file at a path that the user chose does not count if it may be another program's."""
     header = _header_of(path)
-    if not header or not (is_own_name or _is_ours(header)) or _is_sound(path):
-        return
+    return bool(header and (is_own_name or _is_ours(header)) and not _is_sound(path))
+
+
+def set_aside(path: Path) -> None:
+    """Rename a damaged state file to NAME.damaged, so that the run can start a new one."""
     aside = path.with_name(f"{path.name}.damaged")
     delete_database(aside)
     for suffix in _FILE_SUFFIXES:

@@ -47,6 +47,14 @@ class Pages:
         query = "SELECT url FROM pages CROSS JOIN tasks USING (id) WHERE outcome NOT NULL"
         return (url for (url,) in self._db.execute(query))
 
+    def silent(self) -> list[str]:
+        """Give the URLs of the video pages whose last visit had no definite answer."""
+        query = """
+            SELECT url FROM sightings CROSS JOIN pages USING (id) CROSS JOIN tasks USING (id)
+            WHERE doubt NOT NULL OR outcome IS NULL
+        """
+        return [url for (url,) in self._db.execute(query)]
+
     def links_of(self, id_: int) -> list[int]:
         """Return the ids of the pages that a page links to."""
         row = self._db.execute("SELECT links FROM pages WHERE id = ?", (id_,)).fetchone()

@@ -77,15 +77,15 @@ class Runs:
         tried, emptied = self._db.execute(query, (self.current,)).fetchone() or (0, 0)
         return tried, emptied
 
-    def known_unknown(self, failing_since: float) -> list[Fault]:
-        """Give the errors of the known video pages that ended unknown in this run.
+    def known_unknown(self, failing_since: float) -> dict[str, Fault]:
+        """Give, by URL, the errors of the known video pages that ended unknown in this run.
 
         A page that has failed since before `failing_since`, or that redirects to a video page
         or to one that is still queued, is left out.
         """
         rows = self._db.execute(
             """
-            SELECT doubt FROM sightings CROSS JOIN pages USING (id) CROSS JOIN tasks USING (id)
+            SELECT url, doubt FROM sightings CROSS JOIN pages USING (id) CROSS JOIN tasks USING (id)
             WHERE tried = ? AND doubt NOT NULL AND unknown_since > ? AND NOT EXISTS (
                 SELECT 1 FROM tasks AS target JOIN sightings USING (id)
                 JOIN pages AS there USING (id)
@@ -94,7 +94,7 @@ class Runs:
             """,
             (self.current, failing_since),
         )
-        return [decode(last_error, Fault) for (last_error,) in rows]
+        return {url: decode(last_error, Fault) for url, last_error in rows}
 
     def note_published(self, videos: int) -> None:
         self._db.execute("UPDATE runs SET published = ? WHERE id = ?", (videos, self.current))

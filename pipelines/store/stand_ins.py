@@ -18,7 +18,7 @@ _STAND_INS = "SELECT id FROM sightings CROSS JOIN pages USING (id) WHERE outcome
 
 
 class StandIns:
-    """The stand-ins in a store. They come from one file, and only it may publish them."""
+    """Placeholder pages made from one published file. Only runs to that file may publish them."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -11,7 +11,7 @@ from pathlib import Path
 from pipelines.model.file_records import Setup
 from pipelines.store import Store
 from pipelines.store.codec import decode_with_paths, encode, encode_with_paths
-from pipelines.store.database import delete_database, reporting_state_errors, set_aside_if_damaged
+from pipelines.store.database import delete_database, is_damaged, reporting_state_errors, set_aside
 from pipelines.store.stored_files import KEPT_IF_USED_ONCE, FileRecords
 
 _LAST_AUDIT = "audit-setup"
@@ -87,6 +87,8 @@ class SiteState:
 
     def _open(self, path: Path, is_own_name: bool = True) -> Store:
         self._opened.enter_context(reporting_state_errors(path))
-        if self._heals:
-            set_aside_if_damaged(path, is_own_name)
+        if self._heals and is_damaged(path, is_own_name):
+            if self._as_copy:
+                return self._opened.enter_context(closing(Store.open(None)))
+            set_aside(path)
         return self._opened.enter_context(closing(Store.open(path, self._as_copy)))

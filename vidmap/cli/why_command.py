@@ -50,7 +50,11 @@ def _show(answer: explaining.Answer) -> None:
 def _outcome(result: Result, is_published: bool | None, was_refused: bool) -> str:
     if is_published in (None, not result.reason):
         return outcome_of(result)
-    cause = "the last run was refused" if was_refused else "no run has published that yet"
+    cause = (
+        "the last run was refused"
+        if was_refused
+        else "the last run to publish had other pages or settings"
+    )
     if is_published:
         return f"Still published. It would go ({result.reason}), but {cause}. {result.detail}"
     return f"Not published. It would be listed, but {cause}."
