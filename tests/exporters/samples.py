@@ -3,16 +3,17 @@
 import gzip
 from contextlib import closing
 
-from exporters.publish.entry_table import EntryTable
-from exporters.publish.fates import Fate, Fates, Removal
 from lxml import etree
+from msgspec.structs import replace
 
-from exporters.publish.baseline import load_baseline
-from exporters.publish.guard import Guard, Visits
+from exporters.publish.baseline import read_baseline
 from exporters.publish.plan import Plan
-from exporters.publish.publisher import publish
+from exporters.publish.publisher import drafted
+from exporters.publish.thumbnails import remove_unlisted_frames, thumbnail_name
 from exporters.read.any_sitemap import read_sitemap
+from pipelines.model.results import entries_of
 from pipelines.model.video import Entry, Video
+from pipelines.urls.providers import Providers
 
 SITE = "https://example.com/"
 
@@ -40,31 +41,27 @@ def plan(out, **options):
     return Plan(str(out), SITE, SITE, **options)
 
 
-NOW = 2_000_000_000
-EMPTIED = Fate(Removal.LOST, "the page loads without it")
-GONE = Fate(Removal.DELETED, "the page answers 404")
+def framed(listed, jpeg):
+    """The entries, with this frame as every thumbnail."""
+    url = SITE + thumbnail_name(jpeg)
+    return [Entry(x.loc, [replace(one, thumbnail_loc=url) for one in x.videos]) for x in listed]
 
 
-class StatedFates(Fates):
-    """Every missing video has the same fate, or the one that a function gives for its page."""
-
-    def __init__(self, fate):
-        self._fate = fate
-
-    def fate_of(self, loc, video):
-        return self._fate(loc) if callable(self._fate) else self._fate
+def run(listed, out, jpeg=None, **options):
+    """Write the files as an export does once the guard has agreed."""
+    with drafted(listed, plan(out, **options)) as files:
+        files.swap_in(lambda name: jpeg)
+    remove_unlisted_frames(files.folder, files.frames, ())
+    return files
 
 
-def run(listed, out, fate=GONE, history=(), visits=None, **options):
-    planned = plan(out, **options)
-    with closing(load_baseline(planned)) as baseline, closing(EntryTable()) as table:
-        guard = Guard(planned, baseline, StatedFates(fate), NOW, history, visits or Visits())
-        return publish(iter(listed), planned, guard, table)
+def served_at(files):
+    return files.sets[0].url
 
 
 def published_entries(planned):
-    with closing(load_baseline(planned)) as baseline:
-        return list(baseline)
+    with closing(read_baseline(planned.files[0], planned, Providers({})).listings) as listings:
+        return list(entries_of(listings))
 
 
 def snapshot(folder):

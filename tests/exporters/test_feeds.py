@@ -65,7 +65,7 @@ def test_another_project_can_name_the_exporters(site, tmp_path, vidmap):
     log = subprocess.run(
         command, cwd=tmp_path, env=vidmap.env, capture_output=True, text=True
     ).stderr
-    assert "no usable thumbnail_loc" in log and "left out rating" in log
+    assert "no usable thumbnail_loc" in log and "left out 'eleven', as rating" in log
     for name in ("sitemap.xml", "feed.xml"):
         [film], [first, clip] = (page.videos for page in read(tmp_path / name))
         assert (film.publication_date, film.content_loc) == ("2024-03-05", f"{site.url}/a.mp4")

@@ -27,6 +27,15 @@ def test_export_gives_the_crawls_bytes_in_every_format(crawl, vidmap, tmp_path):
     assert snapshot(tmp_path / "again") == files
 
 
+def test_the_counts_are_of_videos_whatever_the_files(crawl):
+    def counts(*options):
+        report = json.loads(crawl("--json", "--format=sitemap,csv", *options).stdout)
+        return [report[key] for key in ("listed_pages", "listed_videos", "added", "changed")]
+
+    assert counts() == [8, 8, 8, 0]
+    assert counts("--gzip") == [8, 8, 0, 0]
+
+
 def test_the_guard_holds_when_the_state_is_lost(crawl, site, tmp_path):
     crawl()
     before = snapshot(tmp_path / "out")

@@ -3,21 +3,22 @@
 import errno
 import itertools
 import os
-import resource
 import signal
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from exporters.publish.publisher import claim
-from exporters.publish.thumbnails import thumbnail_name
 from pipelines.errors import RunError
-from tests.exporters.samples import entries, plan, read_set, run, snapshot
+from tests.exporters.samples import entries, framed, plan, read_set, run, snapshot
+from tests.support.pages import knots, show
 from tests.support.reference import ROOT
 
-OLD, NEW = entries(9), entries(12, description="New.")
+OLD, NEW = framed(entries(9), bytes(9)), framed(entries(12, description="New."), bytes(12))
 OPTIONS = {"formats": ["sitemap", "mrss", "csv"], "max_urls": 5}
 # Kills itself just before its n-th step in the output folder.
 DYING_RUN = """
@@ -53,8 +54,7 @@ with claim(plan(sys.argv[1]), "vidmap crawl example.com"):
 
 
 def publish_with_thumbnail(listed, out):
-    jpeg = bytes(len(listed))
-    return run(listed, out, assets=[(thumbnail_name(jpeg), jpeg)], **OPTIONS)
+    return run(listed, out, bytes(len(listed)), **OPTIONS)
 
 
 def test_a_kill_at_any_step_leaves_a_whole_set_and_the_next_run_tidies_up(tmp_path):
@@ -87,15 +87,16 @@ def test_a_disk_that_fills_at_any_file_changes_nothing(tmp_path, monkeypatch):
         assert snapshot(tmp_path) == before
 
 
-def test_no_room_for_staging_is_a_short_error(tmp_path):
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2**22, limits[1]))
-    try:
-        with pytest.raises(RunError, match="Nothing was replaced"):
-            run(entries(3000, description="x" * 2000), tmp_path)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert snapshot(tmp_path) == {}
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_no_room_for_staging_is_a_short_error(runs, site, out):
+    show(site, knots(range(3)))
+    runs.crawl()
+    before = snapshot(out)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tempfile, "TemporaryFile", lambda **_: Path("/dev/full").open("r+b"))  # noqa: SIM115
+        runs.export(gzip=True)
+    assert runs.status == 3 and "Nothing was replaced" in runs.error
+    assert snapshot(out) == before
 
 
 @pytest.mark.parametrize("same_temporary_folder", [True, False])

@@ -8,7 +8,19 @@ from hypothesis import strategies as st
 from exporters.publish.publisher import claim
 from exporters.xmlio import namespaces
 from pipelines.errors import RefusedError, RunError
-from tests.exporters.samples import SITE, entries, entry, plan, read, read_set, run, snapshot, tree
+from tests.exporters.samples import (
+    SITE,
+    entries,
+    entry,
+    plan,
+    read,
+    read_set,
+    run,
+    served_at,
+    snapshot,
+    tree,
+)
+from tests.support.pages import knots, show
 from tests.support.reference import official_schema
 
 IMAGES = 'xmlns:image="http://www.google.com/schemas/sitemap-image/1.1"'
@@ -62,16 +74,15 @@ def test_videos_are_added_and_every_other_byte_is_kept(target):
     ours += r'|\n  <video:video>.*?</video:video>| xmlns:video=".*?"'
     assert re.sub(ours, "", target.read_text()) == original
     assert set(snapshot(target.parent)) == {"sitemap.xml", "videos.csv"}
-    assert (result.added.count, result.sitemap_url) == (3, f"{SITE}sitemap.xml")
+    assert served_at(result) == f"{SITE}sitemap.xml"
 
 
 def test_only_what_vidmap_put_in_is_taken_out(target):
     target.write_text(urlset(url(0, THEIR_VIDEO + IMAGE), url(1), url(9, THEIR_VIDEO)))
     merge(entries(3), target)
-    result = merge([entry(0, title="New")], target)
+    merge([entry(0, title="New")], target)
     titles = {page.loc[-1]: [video.title for video in page.videos] for page in read(target)}
     assert titles == {"0": ["New"], "1": [], "9": ["Theirs"]}
-    assert (result.changed.count, result.removed.count) == (1, 2)
     official_schema().assertValid(tree(target))
 
 
@@ -127,7 +138,7 @@ def test_an_index_lists_only_urlsets(target):
 def test_an_index_shows_where_its_folder_is_served(target):
     target.write_text(index("seo/a.xml"))
     target.with_name("a.xml").write_text(urlset(url(0)))
-    assert merge(entries(2), target).sitemap_url == f"{SITE}seo/sitemap.xml"
+    assert served_at(merge(entries(2), target)) == f"{SITE}seo/sitemap.xml"
     assert read(target)[1].loc.startswith(f"{SITE}seo/sitemap-videos-")
 
 
@@ -141,7 +152,7 @@ def test_what_a_child_has_no_room_for_goes_to_parts(tmp_path_factory, theirs, ea
     target.write_text(index("a.xml"))
     target.with_name("a.xml").write_text(urlset(*map(url, theirs)))
     for numbers in (earlier, later):
-        merge(list(map(entry, numbers)), target, max_bytes=2000, force=True)
+        merge(list(map(entry, numbers)), target, max_bytes=2000)
         found = sorted(with_videos(target), key=lambda page: page.loc)
         assert found == list(map(entry, numbers))
         assert max(map(len, snapshot(target.parent).values())) <= 2000
@@ -155,20 +166,34 @@ def test_a_urlset_without_room_is_untouched(target, limit):
     assert target.read_text() == original
 
 
-def test_the_guard_applies(target):
-    target.write_text(urlset(*map(url, range(10))))
-    merge(entries(20), target)
+def test_the_guard_applies(target, runs, site):
+    target.write_text(urlset(f"<url><loc>{site.url}/</loc></url>"))
+    show(site, knots(range(20)))
+    assert runs.crawl(merge_into=target).added == 20
     before = target.read_bytes()
-    for listed in (entries(3), []):
-        with pytest.raises(RefusedError, match="vanished"):
-            merge(listed, target)
+    for left in (3, 0):
+        show(site, knots(range(left)))
+        runs.crawl(merge_into=target)
+        assert runs.status == 3 and "vanished" in runs.error
     assert target.read_bytes() == before
 
 
-def test_another_sites_sitemap_is_untouched(target):
-    target.write_text(urlset(url(0)).replace("example.com", "example.org"))
-    with pytest.raises(RefusedError, match="another site"):
-        merge(entries(1), target)
+def test_only_vidmaps_own_videos_count_as_changes(target, runs, site):
+    target.write_text(urlset(url(9, THEIR_VIDEO)).replace(SITE, f"{site.url}/"))
+    show(site, knots(range(3)))
+    runs.crawl(merge_into=target)
+    show(site, {"/w/0": knots([0])["/w/0"].replace("Knot 0", "Bowline")})
+    runs.lose_state()
+    result = runs.crawl(merge_into=target)
+    assert (result.added, result.changed, result.removed) == (0, 1, 2)
+
+
+def test_another_sites_sitemap_is_untouched(target, runs, site):
+    target.write_text(original := urlset(url(0)))
+    show(site, knots(range(2)))
+    runs.crawl(merge_into=target)
+    assert runs.status == 3 and "another site" in runs.error
+    assert target.read_text() == original
 
 
 @pytest.mark.parametrize("name", ["sitemap.xml", "child.xml"])
@@ -208,4 +233,4 @@ def test_a_file_below_the_output_folder_is_served_below_it(tmp_path):
     target = tmp_path / "seo/sitemap.xml"
     target.parent.mkdir()
     target.write_text(urlset(url(0)))
-    assert run(entries(1), tmp_path, merge_into=target).sitemap_url == f"{SITE}seo/sitemap.xml"
+    assert served_at(run(entries(1), tmp_path, merge_into=target)) == f"{SITE}seo/sitemap.xml"

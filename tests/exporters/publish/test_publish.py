@@ -11,11 +11,13 @@ from tests.exporters.samples import (
     SITE,
     entries,
     entry,
+    framed,
     plan,
     published_entries,
     read,
     read_set,
     run,
+    served_at,
     snapshot,
     tree,
     video,
@@ -34,15 +36,15 @@ def test_one_pass_writes_every_format(tmp_path):
     ]
     assert result.written == [str(tmp_path / name) for name in names]
     assert set(snapshot(tmp_path)) == set(names)
-    assert (result.pages, result.videos, result.added.count) == (3, 3, 3)
-    assert result.sitemap_url == f"{SITE}video-sitemap.xml"
+    assert served_at(result) == f"{SITE}video-sitemap.xml"
 
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_what_is_published_can_be_listed(tmp_path, name):
-    assert list(published_entries(plan(tmp_path))) == []
+    planned = plan(tmp_path, formats=[name])
+    assert published_entries(planned) == []
     run(entries(9), tmp_path, formats=[name], max_urls=4, gzip=True)
-    read_back = [(each.loc, each.videos) for each in published_entries(plan(tmp_path))]
+    read_back = [(each.loc, each.videos) for each in published_entries(planned)]
     assert read_back == [(each.loc, each.videos) for each in entries(9)]
 
 
@@ -52,7 +54,7 @@ def test_an_unchanged_set_is_not_rewritten(tmp_path):
     for path in tmp_path.iterdir():
         os.utime(path, (1, 1))
     again = run(entries(9), tmp_path, **options)
-    assert (again.written, again.unchanged, again.added.count) == ([], first.written, 0)
+    assert (again.written, again.unchanged) == ([], first.written)
     assert {path.stat().st_mtime for path in tmp_path.iterdir()} == {1}
 
 
@@ -105,7 +107,6 @@ def test_one_video_rewrites_one_part_and_the_index(tmp_path, edit):
     listed[7:8] = {"change": [entry(7, title="New")], "add": [listed[7], extra], "remove": []}[edit]
     result = run(listed, tmp_path, max_urls=200)
     assert (len(result.written), len(result.deleted)) == (2, 1)
-    assert result.added.count + result.changed.count + result.removed.count == 1
     assert read_set(tmp_path / "video-sitemap.xml") == listed
 
 
@@ -123,9 +124,9 @@ def test_only_its_own_files_are_deleted(tmp_path):
 
 def test_switching_gzip_leaves_no_stale_files(tmp_path):
     run(entries(9), tmp_path, max_urls=4)
-    result = run(entries(9), tmp_path, max_urls=4, gzip=True)
+    run(entries(9), tmp_path, max_urls=4, gzip=True)
     assert {path.suffix for path in tmp_path.iterdir()} == {".gz"}
-    assert result.added.count == result.changed.count == 0
+    assert read_set(tmp_path / "video-sitemap.xml.gz") == entries(9)
 
 
 def test_a_damaged_part_is_written_again(tmp_path):
@@ -148,12 +149,12 @@ def test_permissions_and_links_are_kept(tmp_path):
     assert (stat.S_IMODE(real.stat().st_mode), read(real)) == (0o640, entries(2))
 
 
-def test_assets_come_and_go(tmp_path):
-    old, new = ((thumbnail_name(jpeg), jpeg) for jpeg in (b"old", b"new"))
+def test_frames_come_and_go(tmp_path):
     theirs = "video-thumbnails/0123456789abcdef.jpg"
-    run(entries(1), tmp_path, assets=[old, old])
+    run(framed(entries(2), b"old"), tmp_path, b"old")
     (tmp_path / theirs).write_bytes(b"theirs")
-    run(entries(1), tmp_path, formats=["csv"])
-    assert (tmp_path / old[0]).read_bytes() == b"old"
-    run(entries(1), tmp_path, assets=iter([new]))
-    assert set(snapshot(tmp_path)) == {"video-sitemap.xml", "videos.csv", theirs, new[0]}
+    run(entries(2), tmp_path, formats=["csv"])
+    assert (tmp_path / thumbnail_name(b"old")).read_bytes() == b"old"
+    run(framed(entries(2), b"new"), tmp_path, b"new")
+    expected = {"video-sitemap.xml", "videos.csv", theirs, thumbnail_name(b"new")}
+    assert set(snapshot(tmp_path)) == expected

@@ -6,11 +6,18 @@ import uuid
 
 import pytest
 
-from exporters.publish.guard import GuardError
 from exporters.publish.publisher import claim
-from exporters.publish.thumbnails import thumbnail_name
 from pipelines.errors import RunError, UsageError
-from tests.exporters.samples import entries, plan, published_entries, run, serve_videos, snapshot
+from tests.exporters.samples import (
+    entries,
+    framed,
+    plan,
+    published_entries,
+    run,
+    serve_videos,
+    snapshot,
+)
+from tests.support.pages import knots, show
 
 s3fs = pytest.importorskip("s3fs")
 moto_server = pytest.importorskip("moto.server")
@@ -56,12 +63,9 @@ def objects(store, out):
 
 
 def test_a_bucket_gets_the_same_files_as_a_folder(store, out, tmp_path):
-    for listed, jpeg in ((entries(9), b"old"), (entries(12, duration=5), b"new")):
-        options = {
-            "max_urls": 5,
-            "formats": ["sitemap", "csv"],
-            "assets": [(thumbnail_name(jpeg), jpeg)],
-        }
+    for plain, jpeg in ((entries(9), b"old"), (entries(12, duration=5), b"new")):
+        listed = framed(plain, jpeg)
+        options = {"max_urls": 5, "formats": ["sitemap", "csv"], "jpeg": jpeg}
         with claim(plan(out), "run"):
             run(listed, out, **options)
         run(listed, tmp_path, **options)
@@ -84,11 +88,14 @@ def test_parts_go_up_before_the_index_and_old_parts_go_last(out, caplog):
     assert list(dict.fromkeys(steps)) == ["DELETE", "index", "PUT"]
 
 
-def test_the_guard_reads_the_bucket(store, out):
-    run(entries(20), out, max_urls=8, gzip=True)
+def test_the_guard_reads_the_bucket(store, out, runs, site):
+    show(site, knots(range(20)))
+    runs.crawl(out, gzip=True)
     before = objects(store, out)
-    with pytest.raises(GuardError, match="18 of the 20"):
-        run(entries(2), out)
+    runs.lose_state()
+    show(site, knots(range(2)))
+    runs.crawl(out)
+    assert runs.status == 3 and "18 of the 20" in runs.error
     assert objects(store, out) == before
 
 

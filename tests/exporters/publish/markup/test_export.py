@@ -91,7 +91,7 @@ def test_the_guard_keeps_the_markup_when_the_dates_vanish(build, crawl, options)
     for name in "abcdef":
         edit(build / f"{name}.html", DATED, "")
     before = contents(build)
-    with pytest.raises(vidmap.Error, match="6 of the 8 videos with markup would lose it"):
+    with pytest.raises(vidmap.Error, match=r"6 of the 8 .*6: markup lost for want of a date"):
         crawl(**options)
     assert contents(build) == before
     assert crawl(force=True, **options).totals["markup-left-out"] == 6
