@@ -6,6 +6,7 @@ from crawler.config.options import Options
 from crawler.extract import extract
 from crawler.run.judging import Judging
 from pipelines.grouping.merge import merge
+from pipelines.model.measurements import Measurements
 from pipelines.model.page import Outcome, Page
 from pipelines.store import Store
 from pipelines.values.video_object import fields_of
@@ -14,7 +15,7 @@ SITE = "https://a.test"
 TITLE = "Tying a bowline"
 
 
-def judged(html, path="/bowline", checks=()):
+def judged(html, path="/bowline", checks=(), measured=None):
     """`checks` are the answers so far, each as a kind, a URL and a Check."""
     url, judging, store = SITE + path, Judging(Options()), Store.open(None)
     store.runs.begin("inspect")
@@ -26,9 +27,16 @@ def judged(html, path="/bowline", checks=()):
     videos = merge(found.sightings, found.facts, url, judging.providers)
     page = Page(url, Outcome.OK, 200, facts=found.facts, videos=videos)
     try:
-        return judging.judge(store, f"{SITE}/").page(page)
+        judge = judging.judge(store, f"{SITE}/")
+        if measured:
+            judge.measurements = Measurements(players={url: measured})
+        return judge.page(page)
     finally:
         store.close()
+
+
+def obstacles(verdict):
+    return [fault.rule for fault in verdict.obstacles]
 
 
 def page(content, head="", after="", body="", heading=f"<h1>{TITLE}</h1>"):

@@ -3,12 +3,13 @@
 import pytest
 
 import vidmap
-from tests.pipelines.rules.judging import declared, page, player, video_object
+from tests.pipelines.rules.judging import TITLE, declared, page, player, video_object
 from tests.support.pages import links
 
 NOINDEX = '<meta name="robots" content="noindex">'
-# The copies that a site closes on purpose, each with its markup.
-COPIES = ("/knot?action=edit", "/knot?oldid=4", "/knot/print", "/tag/rope/", "/blog/page/2")
+# The copies and lists that a site closes on purpose, each with its markup.
+COPIES = ("/knot?action=edit", "/knot?oldid=4", "/knot/print")
+LISTS = ("/tag/rope/", "/blog/page/2")
 
 
 @pytest.fixture
@@ -30,6 +31,20 @@ def closed(site, tmp_path):
 def test_closed_copies_of_an_open_page_are_no_fault(closed):
     copies = dict.fromkeys(COPIES, page(player(), NOINDEX + video_object()))
     assert closed({"/knot": page(player()), **copies}) == []
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Archive",
+        pytest.param(
+            TITLE, marks=pytest.mark.xfail(strict=True, reason="it is taken for a watch page")
+        ),
+    ],
+)
+def test_closed_lists_that_show_an_open_pages_video_are_no_fault(closed, title):
+    archive = page(player(), NOINDEX).replace(TITLE, title) + video_object()
+    assert closed({"/knot": page(player()), **dict.fromkeys(LISTS, archive)}) == []
 
 
 def test_a_video_that_is_only_in_an_old_revision_is_a_note(closed):

@@ -1,14 +1,22 @@
 import pytest
-from pipelines.rules.eligibility import Obstacle, eligibility_of
 
 from pipelines.model.answers import Check, State
-from pipelines.model.fault import Fault
-from pipelines.model.measurements import Box, MeasuredPlayer, Measurements
+from pipelines.model.fault import Fault, Reason
+from pipelines.model.measurements import Box, MeasuredPlayer
 from pipelines.model.sighting import MARK
 from pipelines.model.tasks import Kind
 from pipelines.rules import Severity
 from pipelines.rules.page_rules import page_findings
-from tests.pipelines.rules.judging import SITE, judged, meta, page, player, prose, video_object
+from tests.pipelines.rules.judging import (
+    SITE,
+    judged,
+    meta,
+    obstacles,
+    page,
+    player,
+    prose,
+    video_object,
+)
 
 ID = "Ab3_x9QwE-1"
 URL = f"{SITE}/bowline"
@@ -25,8 +33,8 @@ def robots(origin, path):
     return Kind.ROBOTS, f"{origin}/robots.txt", rules
 
 
-def alarms(found, measured=None):
-    findings = page_findings(found, measured)
+def alarms(found):
+    findings = page_findings(found)
     return [one.rule for one in findings if one.severity is not Severity.NOTE]
 
 
@@ -35,31 +43,33 @@ def alarms(found, measured=None):
     [
         (EMBED, None),
         (EMBED.replace("src=", 'class="lazyload" data-src='), None),
-        (FACADE, Obstacle.CLICK_TO_LOAD),
-        (EMBED.replace("src=", "data-cookieblock-src="), Obstacle.CONSENT_GATE),
-        (WATCH, Obstacle.WATCH_URL_IN_IFRAME),
-        (WATCH.replace("src=", 'class="lazyload" data-src='), Obstacle.WATCH_URL_IN_IFRAME),
-        (f'<embed src="https://youtu.be/{ID}">', Obstacle.WATCH_URL_IN_IFRAME),
-        ('<iframe src="https://vimeo.com/123456"></iframe>', Obstacle.WATCH_URL_IN_IFRAME),
+        (FACADE, "click-to-load"),
+        (EMBED.replace("src=", "data-cookieblock-src="), "consent-gate"),
+        (WATCH, "watch-url-in-iframe"),
+        (WATCH.replace("src=", 'class="lazyload" data-src='), "watch-url-in-iframe"),
+        (f'<embed src="https://youtu.be/{ID}">', "watch-url-in-iframe"),
+        ('<iframe src="https://vimeo.com/123456"></iframe>', "watch-url-in-iframe"),
         (WATCH + EMBED, None),
-        (WRAPPER.replace("src=", 'class="lazyload" data-src='), Obstacle.WRAPPER_BLOCKED),
-        (WRAPPER, Obstacle.WRAPPER_BLOCKED),
+        (WRAPPER.replace("src=", 'class="lazyload" data-src='), "wrapper-blocked"),
+        (WRAPPER, "wrapper-blocked"),
         (WRAPPER.replace("/media/", "/open/"), None),
-        (PADDING + EMBED, Obstacle.PAST_FETCH_LIMIT),
+        (PADDING + EMBED, "past-fetch-limit"),
         (EMBED + PADDING, None),
     ],
     ids=lambda value: str(value)[:60],
 )
 def test_a_player_must_load_unaided(content, obstacle):
     found = judged(page(content), checks=[robots(SITE, "/media/")])
-    [one] = eligibility_of(found)
-    assert (one.watch_page, one.eligible, one.obstacle) == (True, obstacle is None, obstacle)
-    assert alarms(found) == ([obstacle.rule] if obstacle else [])
+    [one] = found.verdicts
+    assert found.is_watch_page
+    assert obstacles(one) == alarms(found) == ([obstacle] if obstacle else [])
+    assert obstacle or one.reason is None
 
 
 def test_late_markup_is_reported_but_leaves_an_early_player_eligible():
     found = judged(page(player() + PADDING + video_object()))
-    assert (alarms(found), eligibility_of(found)[0].eligible) == (["past-fetch-limit"], True)
+    assert alarms(found) == ["past-fetch-limit"]
+    assert [(one.reason, one.obstacles) for one in found.verdicts] == [(None, [])]
 
 
 def test_markup_that_the_limit_cuts_in_two_is_reported():
@@ -69,8 +79,9 @@ def test_markup_that_the_limit_cuts_in_two_is_reported():
 
 
 def test_a_noindex_watch_page_is_not_eligible():
-    [one] = eligibility_of(judged(page(player(), '<meta name="robots" content="noindex">')))
-    assert (one.watch_page, one.eligible, one.obstacle) == (True, False, None)
+    found = judged(page(player(), '<meta name="robots" content="noindex">'))
+    [one] = found.verdicts
+    assert (found.is_watch_page, one.reason, one.obstacles) == (True, Reason.NOINDEX, [])
 
 
 @pytest.mark.parametrize(
@@ -90,31 +101,30 @@ def test_a_noindex_watch_page_is_not_eligible():
     ],
 )
 def test_a_measured_player(box, hidden, rules):
-    found, measured = judged(page(player())), MeasuredPlayer(URL, box, hidden=hidden)
-    assert alarms(found, measured) == rules
-    assert eligibility_of(found, Measurements(players={URL: measured}))[0].eligible is (not rules)
+    found = judged(page(player()), measured=MeasuredPlayer(URL, box, hidden=hidden))
+    assert alarms(found) == obstacles(found.main) == rules
 
 
 def test_a_player_must_fill_a_third_of_a_wide_page():
     measured = MeasuredPlayer(URL, Box(8, 90, 300, 169), Box(0, 0, 980, 1741))
-    assert alarms(judged(page(player())), measured) == ["player-too-small"]
+    assert alarms(judged(page(player()), measured=measured)) == ["player-too-small"]
 
 
 def test_a_finding_names_the_page_that_stands_for_this_one():
     measured = MeasuredPlayer(f"{SITE}/hitch", Box(8, 3000, 396, 223))
-    [finding] = page_findings(judged(page(player(), video_object())), measured)
+    [finding] = page_findings(judged(page(player(), video_object()), measured=measured))
     assert "396 by 223 px at x=8, y=3000" in finding.message
     assert f"Measured on {SITE}/hitch" in finding.message
 
 
 def test_the_place_of_an_articles_player_is_only_a_note():
     measured = MeasuredPlayer(URL, Box(8, 3000, 396, 223))
-    assert alarms(judged(page(prose(900) + player())), measured) == []
+    assert alarms(judged(page(prose(900) + player()), measured=measured)) == []
 
 
 def test_a_browser_can_show_that_a_facade_loads_by_itself():
-    assert alarms(judged(page(FACADE)), MeasuredPlayer(URL, Box(8, 90, 396, 223))) == []
-    assert alarms(judged(page(FACADE)), MeasuredPlayer(URL, None)) == ["click-to-load"]
+    assert alarms(judged(page(FACADE), measured=MeasuredPlayer(URL, Box(8, 90, 396, 223)))) == []
+    assert alarms(judged(page(FACADE), measured=MeasuredPlayer(URL, None))) == ["click-to-load"]
 
 
 @pytest.mark.parametrize(

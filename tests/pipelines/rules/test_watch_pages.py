@@ -1,8 +1,6 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pipelines.rules.eligibility import Obstacle, eligibility_of
-from pipelines.rules.watch_pages import is_watch_page
 
 from pipelines.rules.page_rules import page_findings
 from tests.pipelines.rules.judging import (
@@ -10,6 +8,7 @@ from tests.pipelines.rules.judging import (
     declared,
     judged,
     meta,
+    obstacles,
     page,
     player,
     prose,
@@ -67,80 +66,80 @@ WATCH_PAGES = {
 }
 
 OTHER_PAGES = {
-    "a video at an article's foot": (page(LONG + PLAYER), Obstacle.ARTICLE),
-    "a video at an article's head": (page(PLAYER + LONG, video_object()), Obstacle.ARTICLE),
+    "a video at an article's foot": (page(LONG + PLAYER), "article"),
+    "a video at an article's head": (page(PLAYER + LONG, video_object()), "article"),
     "a news story's lead video": (
         page(PLAYER + prose(260), declared("NewsArticle") + video_object()),
-        Obstacle.ARTICLE,
+        "article",
     ),
     "an article in line breaks": (
         page(f"<div>{PLAYER}</div>" + LONG.replace("<p>", "").replace("</p>", "<br>")),
-        Obstacle.ARTICLE,
+        "article",
     ),
     "an article in Japanese": (
         page(PLAYER + f"<p>{'もやい結びの結び方です。' * 90}</p>"),
-        Obstacle.ARTICLE,
+        "article",
     ),
     "an article after related links": (
         page(f"{PLAYER}<h3>Related</h3><ul><li>Knots</li></ul>{LONG}"),
-        Obstacle.ARTICLE,
+        "article",
     ),
     "an article after a transcript": (
         page(f"{PLAYER}<h2>Transcript</h2>{prose(52)}<h2>History</h2>{LONG}"),
-        Obstacle.ARTICLE,
+        "article",
     ),
     "an article with a sidebar": (
         page(f'<div class="has-sidebar">{PLAYER}</div><div class="has-sidebar">{LONG}</div>'),
-        Obstacle.ARTICLE,
+        "article",
     ),
     "a script-built article": (
         page("", declared("NewsArticle") + video_object(name="Another title")),
-        Obstacle.ARTICLE,
+        "article",
     ),
-    "a note that ends in a video": (page(prose(130) + PLAYER), Obstacle.PLAYER_FAR_DOWN),
-    "pictures before the video": (page(PICTURES + PLAYER), Obstacle.PLAYER_FAR_DOWN),
+    "a note that ends in a video": (page(prose(130) + PLAYER), "player-far-down"),
+    "pictures before the video": (page(PICTURES + PLAYER), "player-far-down"),
     "a video in the sidebar": (
         page(prose(52), after=f"<aside>{PLAYER}</aside>"),
-        Obstacle.PLAYER_FAR_DOWN,
+        "player-far-down",
     ),
     "an article that a plug-in calls a video": (
         page(PLAYER + LONG, VIDEO_TYPE + declared("Article") + video_object()),
-        Obstacle.ARTICLE,
+        "article",
     ),
     "a recipe that a plug-in calls a video": (
         page(PLAYER + prose(300), VIDEO_TYPE + declared("Recipe")),
-        Obstacle.OTHER_SUBJECT,
+        "other-subject",
     ),
     "an article in a box that names its tags": (
         page(f'{PLAYER}<div class="post tag-cookies comments-open author-ann">{LONG}</div>'),
-        Obstacle.ARTICLE,
+        "article",
     ),
-    "a French how-to": (page(f"{PLAYER}<h2>Comment faire</h2>{LONG}"), Obstacle.ARTICLE),
+    "a French how-to": (page(f"{PLAYER}<h2>Comment faire</h2>{LONG}"), "article"),
     "a landing page": (
         page(PLAYER + '<section><h2>Strong</h2><b>Holds</b><a href="/go">Go</a></section>' * 12),
-        Obstacle.ARTICLE,
+        "article",
     ),
     "a news story behind a paywall": (
         page(PLAYER + prose(52), declared("NewsArticle")),
-        Obstacle.ARTICLE,
+        "article",
     ),
-    "ingredients": (page(f"{PLAYER}<h2>Ingredients</h2>{prose(52)}"), Obstacle.OTHER_SUBJECT),
+    "ingredients": (page(f"{PLAYER}<h2>Ingredients</h2>{prose(52)}"), "other-subject"),
     "a product's link": (
         page(f'{PLAYER}<a href="/cart?add=1">Add to cart</a>'),
-        Obstacle.OTHER_SUBJECT,
+        "other-subject",
     ),
-    "a recipe": (page(PLAYER, declared("Recipe") + video_object()), Obstacle.OTHER_SUBJECT),
-    "a product's og:type": (page(PLAYER, meta("og:type", "product")), Obstacle.OTHER_SUBJECT),
+    "a recipe": (page(PLAYER, declared("Recipe") + video_object()), "other-subject"),
+    "a product's og:type": (page(PLAYER, meta("og:type", "product")), "other-subject"),
     "a product's microdata": (
         page(f'<div itemscope itemtype="https://schema.org/Product">{PLAYER}</div>'),
-        Obstacle.OTHER_SUBJECT,
+        "other-subject",
     ),
-    "a product's button": (page(f"{PLAYER}<button>Add to cart</button>"), Obstacle.OTHER_SUBJECT),
-    "a gallery": (page(OTHERS), Obstacle.SEVERAL_VIDEOS),
-    "two videos": (page(PLAYER + player("hitch")), Obstacle.SEVERAL_VIDEOS),
+    "a product's button": (page(f"{PLAYER}<button>Add to cart</button>"), "other-subject"),
+    "a gallery": (page(OTHERS), "several-videos"),
+    "two videos": (page(PLAYER + player("hitch")), "several-videos"),
     "a gallery with tags for its first video": (
         page(PLAYER + OTHERS, meta("og:video", "/v/bowline.mp4") + video_object(name="First")),
-        Obstacle.SEVERAL_VIDEOS,
+        "several-videos",
     ),
     "an archive of video posts": (
         page(
@@ -149,17 +148,16 @@ OTHER_PAGES = {
                 for name in ("hitch", "bend")
             )
         ),
-        Obstacle.LIST,
+        "list",
     ),
-    "a collection": (page(PLAYER, declared("CollectionPage")), Obstacle.LIST),
+    "a collection": (page(PLAYER, declared("CollectionPage")), "list"),
 }
 
 
 @pytest.mark.parametrize("html", WATCH_PAGES.values(), ids=WATCH_PAGES)
 def test_watch_pages(html):
     found = judged(html)
-    pairs = zip(found.verdicts, eligibility_of(found), strict=True)
-    assert [verdict.video.content_loc for verdict, one in pairs if one.watch_page] == [
+    assert [one.video.content_loc for one in found.verdicts if not one.misplacements] == [
         "https://a.test/v/bowline.mp4"
     ]
 
@@ -167,10 +165,8 @@ def test_watch_pages(html):
 @pytest.mark.parametrize(("html", "obstacle"), OTHER_PAGES.values(), ids=OTHER_PAGES)
 def test_other_pages(html, obstacle):
     found = judged(html)
-    assert {(one.watch_page, one.eligible, one.obstacle) for one in eligibility_of(found)} == {
-        (False, False, obstacle)
-    }
-    assert [one.rule for one in page_findings(found)].count("not-a-watch-page") == 1
+    assert not found.is_watch_page
+    assert {obstacles(one)[0] for one in found.verdicts} == {obstacle}
 
 
 @pytest.mark.parametrize(
@@ -185,25 +181,25 @@ def test_other_pages(html, obstacle):
     ],
 )
 def test_a_video_url_allows_more_text(path, is_one):
-    assert is_watch_page(judged(page(PLAYER + prose(400)), path)) is is_one
+    assert judged(page(PLAYER + prose(400)), path).is_watch_page is is_one
 
 
 @pytest.mark.parametrize(
     "path", ["/", "/en/", "/index.html", "/about", "/videos/", "/products/rope"]
 )
 def test_a_home_index_or_business_page_must_have_its_videos_title(path):
-    assert not is_watch_page(judged(page(PLAYER), path))
-    assert is_watch_page(judged(page(PLAYER, video_object()), path))
+    assert not judged(page(PLAYER), path).is_watch_page
+    assert judged(page(PLAYER, video_object()), path).is_watch_page
 
 
 def test_a_recipe_on_a_video_page_is_a_watch_page():
-    assert is_watch_page(judged(page(PLAYER, declared("Recipe")), "/videos/bowline"))
+    assert judged(page(PLAYER, declared("Recipe")), "/videos/bowline").is_watch_page
 
 
 def test_the_second_video_of_a_watch_page_is_told_why():
     second = video_object("hitch", name=f"{TITLE} again") + player("hitch")
     found = judged(page(PLAYER + second, video_object()))
-    assert [one.obstacle for one in eligibility_of(found)] == [None, Obstacle.OTHER_VIDEO]
+    assert list(map(obstacles, found.verdicts)) == [[], ["other-video"]]
     assert [one.video for one in page_findings(found) if one.rule == "not-a-watch-page"] == [
         "a.test/v/hitch.mp4"
     ]
@@ -212,12 +208,12 @@ def test_the_second_video_of_a_watch_page_is_told_why():
 def test_counting_stops_only_past_what_a_page_is_allowed():
     """This page has every point that needs no declaration."""
     titled = PLAYER.replace("<video", f'<video title="{TITLE}"')
-    assert is_watch_page(judged(page(titled + prose(450), body='class="format-video"')))
-    assert not is_watch_page(judged(page(titled + LONG, body='class="format-video"')))
+    assert judged(page(titled + prose(450), body='class="format-video"')).is_watch_page
+    assert not judged(page(titled + LONG, body='class="format-video"')).is_watch_page
 
 
 def test_a_page_without_video_is_no_watch_page():
-    assert not is_watch_page(judged(page(prose(52))))
+    assert not judged(page(prose(52))).is_watch_page
 
 
 PIECES = (
@@ -231,7 +227,6 @@ PIECES = (
 @given(st.lists(st.sampled_from(PIECES), max_size=12))
 def test_any_page_is_the_watch_page_of_one_video_at_most(pieces):
     found = judged(page("".join(pieces), heading=""))
-    eligibilities = eligibility_of(found)
-    assert sum(one.watch_page for one in eligibilities) == is_watch_page(found)
-    assert all(one.watch_page or (one.obstacle and one.detail) for one in eligibilities)
+    assert sum(not one.misplacements for one in found.verdicts) == found.is_watch_page
+    assert all(fault.value for one in found.verdicts for fault in one.misplacements)
     assert "has  " not in " ".join(finding.message for finding in page_findings(found))

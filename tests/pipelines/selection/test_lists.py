@@ -2,6 +2,7 @@
 
 import pytest
 
+from pipelines.model.verdicts import PageRole
 from tests.pipelines.selection.sites import clip, embed, html, judged, listed, meta, post, rules_of
 
 TEXT = "<p>Chop from both faces, and pare to the line.</p>"
@@ -25,7 +26,7 @@ TEASERS = {
 def test_a_list_yields_to_the_post(teaser):
     archive = post("Joints", TEASERS[teaser].format(player=clip("img_4410")))
     assert list(listed({"/j": archive, "/mortise/": MORTISE})) == ["/mortise/"]
-    assert judged({"/j": archive, "/mortise/": MORTISE})[0]["/j"].is_list
+    assert judged({"/j": archive, "/mortise/": MORTISE})[0]["/j"].role is PageRole.LIST
     closed = post("Cutting a mortise", clip("img_4410"), meta("robots", "noindex"))
     assert listed({"/j": archive, "/mortise/": closed}) == {}
 
@@ -75,7 +76,8 @@ def test_a_page_is_no_list_if_the_heading_above_its_video_leads_to_a_page_withou
         "/a": post("Oars", f'<h3><a href="/b">Paint</a></h3>{clip("a")}'),
         "/b": post("Paint", ""),
     }
-    assert (listed(pages)["/a"][0].title, judged(pages)[0]["/a"].is_list) == ("Oars", False)
+    assert listed(pages)["/a"][0].title == "Oars"
+    assert judged(pages)[0]["/a"].role is not PageRole.LIST
 
 
 def test_a_gallery_that_names_its_videos_beats_a_page_that_does_not():
@@ -126,7 +128,8 @@ def test_a_video_on_half_of_a_small_site_is_listed_once():
 def test_a_page_with_teasers_under_its_own_video_is_no_list():
     teaser = f"<h2>Up next</h2><div><h3>{LINK}</h3>{clip('img_4410')}</div>"
     page = judged({"/a": post("Oars", clip("a") + teaser), "/mortise/": MORTISE})[0]["/a"]
-    assert ([video.title for video in page.entry().videos], page.is_list) == (["Oars"], False)
+    assert [video.title for video in page.entry().videos] == ["Oars"]
+    assert page.role is not PageRole.LIST
 
 
 def test_a_video_that_no_page_lists_has_one_finding():

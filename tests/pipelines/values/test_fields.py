@@ -73,7 +73,7 @@ def test_every_property_is_mapped():
         "https://cdn.example.com/b.jpg?w=1&h=2",
     ]
     assert sighting.broadcast == ("2024-03-05T09:30:00Z", None)
-    assert [rejected.field for rejected in sighting.rejected] == ["thumbnail_loc"]
+    assert [rejected.detail.split()[0] for rejected in sighting.rejected] == ["thumbnail_loc"]
 
 
 @pytest.mark.parametrize(
@@ -93,8 +93,8 @@ def test_an_invalid_value_is_omitted_and_recorded(raw, field, why):
     sighting = normalised(**raw)
     assert sighting.values == Video()
     [rejected] = sighting.rejected
-    assert rejected.field == field
-    assert why in rejected.why
+    assert rejected.detail.startswith(f"{field} ")
+    assert why in rejected.detail
 
 
 def test_limits():
@@ -127,4 +127,4 @@ def test_any_shape_gives_values_that_can_be_stored(value):
 def test_a_year_of_another_calendar_is_omitted_and_reported(day):
     fields = fields_of({"uploadDate": day, "expires": day}, "https://example.com/")
     assert (fields.values.publication_date, fields.values.expiration_date) == (None, None)
-    assert [f"has the year {day[:4]}," in each.why for each in fields.rejected] == [True, True]
+    assert [f"has the year {day[:4]}," in each.detail for each in fields.rejected] == [True, True]
