@@ -72,9 +72,10 @@ class StoredSite:
         self.store.db.execute("UPDATE tasks SET named = ? WHERE id = ?", (declared, id_))
         self.store.sitemaps.save(id_, SitemapFile(url, status, declared, text.encode(), fault))
 
-    def write_report(self, *ignore, **options):
+    def write_report(self, *ignore, measurements=None, **options):
         policy = Policy(now=datetime.now(UTC), site=self.site)
         judge = Judge(self.store, policy)
+        judge.measurements = measurements or judge.measurements
         return Auditor(self.store, judge, self.site, Ignores(ignore), **options).write(self.out)
 
     def audit(self, *ignore, **options):

@@ -3,7 +3,7 @@
 import pytest
 
 import vidmap as api
-from tests.support.pages import add_videos, png
+from tests.support.pages import add_videos, page, png
 from tests.support.server import Answer
 
 ALWAYS = ("--no-external", "--fail-on", "new", "--ignore", "not-in-sitemap")
@@ -27,7 +27,7 @@ def test_a_video_that_dies_or_vanishes_rings_once(vidmap, site, command):
     add_videos(site, 24)
     ignored = ("--ignore", "video-lost:/w/4")
     vidmap(command, site.url, *ALWAYS)
-    site["/w/1"] = "<title>No film here</title>"
+    site["/w/1"] = page(title="No film here")
     del site["/w/2"], site["/v/3.mp4"], site["/w/4"]
     site["/w/5"], site["/w/6"] = Answer("", 410), Answer("", 301, {"Location": "/"})
     said = vidmap(command, site.url, *ALWAYS, *ignored, status=1).stderr

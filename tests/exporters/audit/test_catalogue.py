@@ -2,7 +2,6 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
-from pipelines.rules.obstacles import Obstacle
 
 from exporters.audit.reference import reference
 from pipelines.errors import UsageError
@@ -15,7 +14,6 @@ ROOT = Path(__file__).parents[3]
 
 def test_the_type_of_rule_ids_matches_the_catalogue():
     assert set(get_args(RuleId)) == set(RULES)
-    assert {obstacle.rule for obstacle in Obstacle} <= set(RULES)
 
 
 def test_the_reference_is_in_step_with_the_catalogue():

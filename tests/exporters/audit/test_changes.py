@@ -1,6 +1,7 @@
 """What a second audit calls lost, fixed, new and first seen."""
 
 import json
+import re
 import shutil
 from mimetypes import guess_type
 from pathlib import Path
@@ -300,7 +301,9 @@ def test_a_version_1_audit_is_compared_video_by_video(site, tmp_path):
         path = f"/{file.relative_to(files).as_posix()}".removesuffix("index.html")
         site[path] = Answer(file.read_bytes(), headers={"Content-Type": guess_type(file)[0]})
     for knot in ("bowline", "round-turn"):
-        site[f"/knots/{knot}/"] = page("The film is gone.")
+        html = (files / f"knots/{knot}/index.html").read_text(encoding="utf-8")
+        html = re.sub(r"(?s)<main.*</main>", "<main><h1>The film is gone</h1></main>", html)
+        site[f"/knots/{knot}/"] = re.sub(r"(?s)<script.*</script>", "", html)
     where = {"out": tmp_path, "state": tmp_path / "state.sqlite", "public_url": demo.PUBLIC_URL}
     report = vidmap.audit(site.url, no_external=True, **where)
     assert [video.loc.split("/")[-2] for video in report.lost] == ["bowline", "round-turn"]

@@ -135,7 +135,8 @@ def test_a_clean_site_gives_no_error_or_warning(vidmap, clean):
 
 def test_the_sitemap_that_vidmap_writes_passes_its_own_audit(vidmap, clean, site):
     _, *arguments = clean.publish(vidmap.folder)
-    vidmap("crawl", *arguments, "--format", "sitemap", "--format", "mrss")
+    # The site's own sitemap has two descriptions that its pages lack.
+    vidmap("crawl", *arguments, "--format", "sitemap", "--format", "mrss", "--force")
     for name in ("video-sitemap.xml", "video-feed.xml"):
         assert json.loads(vidmap("validate", name, "--json").stdout)["findings"] == []
         site[f"/{name}"] = (vidmap.folder / name).read_bytes()
