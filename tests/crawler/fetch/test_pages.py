@@ -208,4 +208,5 @@ def test_include_and_exclude(crawl, site):
     add_videos(site, 12)
     assert list(crawl("--include", "/w/1*", "--exclude", "/w/11$")) == ["/w/1", "/w/10"]
     assert sorted(path for path in site.paths() if path.startswith("/w")) == ["/w/1", "/w/10"]
-    assert list(crawl("--exclude", r"^/w/\d$")) == ["/w/10", "/w/11"]
+    found = crawl("--exclude", r"^/w/\d$", "--forget", "include")
+    assert list(found) == ["/w/10", "/w/11"]

@@ -37,7 +37,7 @@ def test_with_no_files_and_no_state_the_live_sitemap_counts(runs, site):
     runs.lose_state()
     spoil(site, paths[3:])
     assert not runs.crawl(output_url=f"{site.url}/maps") and "7 of the 10" in runs.error
-    assert not runs.export() and "7 of the 10" in runs.error
+    assert not runs.export() and "was refused" in runs.error
 
 
 @pytest.mark.parametrize("answer", [None, Answer("", 403)], ids=["emptied", "outage"])
@@ -88,7 +88,7 @@ def test_a_video_that_expired_may_take_its_page_along(runs, site, pass_days):
     runs.crawl(overrides="dates.csv")
     pass_days(3)
     spoil(site, paths[1:], Answer("", 410))
-    assert runs.crawl().removed == 7
+    assert runs.crawl(overrides="dates.csv").removed == 7
 
 
 def test_a_regenerated_sitemap_with_videos_of_its_own_is_held_to_the_record(runs, site):
@@ -160,14 +160,16 @@ def test_pages_and_their_files_may_move_together(runs, site):
     assert runs.crawl().listed_videos == 10
 
 
-@pytest.mark.parametrize("file", ["{}", "other-{}"])
-def test_the_logo_is_boilerplate_on_any_file_and_under_any_cache_buster(runs, site, file):
+@pytest.mark.parametrize(
+    ("file", "cause"), [("{}", "thumbnail fell back"), ("other-{}", "page loads without it")]
+)
+def test_the_logo_is_boilerplate_on_any_file_and_under_any_cache_buster(runs, site, file, cause):
     paths = add_videos(site, 10)
     runs.crawl()
     for number, path in enumerate(paths):
         name = file.format(number)
         site[path] = video_page(name).replace(f"/t/{name}.png", f"/logo.png?v={number}")
-    assert not runs.crawl() and "thumbnail fell back" in runs.error
+    assert not runs.crawl() and f"10: {cause}" in runs.error
 
 
 def test_checks_are_repeated_after_the_site_has_moved(runs, site, serve):

@@ -30,7 +30,7 @@ def test_a_build_folder_needs_no_server(vidmap, tmp_path):
         assert list(listed(dist, PUBLIC)) == ["/", "/clean", "/knots/", "/th%C3%A9%20vert.html"]
     assert "dist/no-file.html" in done.stdout
     (dist / "knots/index.html").unlink()
-    vidmap(*FLAGS)
+    vidmap(*FLAGS, "--public-url", PUBLIC)
     assert "/knots/" not in listed(dist, PUBLIC)
 
 

@@ -54,7 +54,7 @@ def test_changes_behind_unchanged_pages_are_found_and_told(crawl, site):
     site["/w/5"] = redirect("/w/6")
     for path, status in (("/w/7", 403), ("/w/8", 500)):
         site[path] = Answer("", status)
-    site["/w/9"] = redirect("/login", 302)
+    site["/w/9"], site["/login"] = redirect("/login", 302), page(title="Log in")
     site["/w/10"] = CHALLENGE
     found = crawl("--json")
     assert set(found) == {*paths, "/w/new"} - {"/w/2", "/w/3", "/w/4", "/w/5"}
