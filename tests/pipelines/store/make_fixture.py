@@ -10,11 +10,11 @@ from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pipelines.store.destinations import Destinations
-
 import vidmap
 from crawler import demo
 from pipelines.store.schema import MIGRATIONS
+
+NEUTRAL_FOLDER = "/project"
 
 
 def make(folder):
@@ -24,19 +24,26 @@ def make(folder):
         vidmap.crawl(url, out="published", format="sitemap,jsonl", **options)
         vidmap.audit(url, **options)
         shutil.copytree("published", folder / "published")
-        with closing(sqlite3.connect("state.sqlite")) as db:
-            drop_absolute_paths(db)
-            db.execute("VACUUM INTO ?", [str(folder / "state.sqlite")])
+        save_state(Path.cwd() / "state.sqlite", folder)
 
 
-def drop_absolute_paths(db):
-    """The fixture's destination is known by its path relative to the state file."""
-    destinations = Destinations(db)
-    for each in destinations.all():
-        each.names = [name for name in each.names if not Path(name).is_absolute()]
-        each.place.out = "published"
-        destinations.save(each)
-    db.commit()
+def save_state(state, folder):
+    """Copy a state file, as if its project had been in a folder that tells nothing."""
+    paths = {"real": str(state.parent), "neutral": NEUTRAL_FOLDER}
+    columns = """
+        SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
+        WHERE t.type = 'table'
+    """
+    with closing(sqlite3.connect(state)) as db:
+        for table, column in db.execute(columns).fetchall():
+            db.execute(
+                f'UPDATE "{table}" SET "{column}" = replace("{column}", :real, :neutral)'
+                f' WHERE instr("{column}", :real)',
+                paths,
+            )
+        db.commit()
+        db.execute("VACUUM INTO ?", [str(folder / state.name)])
+    assert paths["real"].encode() not in (folder / state.name).read_bytes()
 
 
 if __name__ == "__main__":

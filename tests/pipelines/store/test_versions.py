@@ -15,6 +15,7 @@ from pipelines.store import Store
 from pipelines.store.schema import MIGRATIONS
 from tests.support.pages import OFFLINE, contents, listed, page, video_page
 
+OPTIONS = ("--state", "state.sqlite", "--public-url", demo.PUBLIC_URL, "--no-external")
 VERSIONS = sorted(Path(__file__).parent.glob("version-*"))
 
 
@@ -44,28 +45,38 @@ def test_it_exports_what_it_did(released, vidmap, out):
 
 def test_a_later_audit_builds_on_it(released, vidmap):
     with demo.serve() as url:
-        done = vidmap("audit", url, "--state", "state.sqlite", "--no-external", status=1)
+        done = vidmap("audit", url, *OPTIONS, status=1)
     assert "0 fixed, 0 new" in done.stdout
 
 
-def test_the_next_crawl_keeps_its_settings_and_history(released, vidmap, tmp_path):
+def test_the_next_crawl_builds_on_its_pages_and_history(released, vidmap, tmp_path):
     shutil.copytree(released / "published", tmp_path / "published")
     with demo.serve() as url:
-        done = vidmap("crawl", url, "--state", "state.sqlite", "-o", "published", "--no-external")
-    assert f"Keeping --public-url {demo.PUBLIC_URL}" in done.stderr
+        vidmap("crawl", url, "-o", "published", *OPTIONS)
     with open_state(tmp_path / "state.sqlite") as state:
-        (destination,) = state.destinations.all()
-        assert state.saved_store(destination.view) is state.main
-    assert destination.history[-1].before == len(listed(released / "published"))
+        (record,) = state.files.crawled()
+        assert state.saved_store(record.crawl.store) is state.main
+    assert record.tallies[-1].before == len(listed(released / "published"))
+    assert listed(tmp_path / "published").keys() == listed(released / "published").keys()
+
+
+def test_the_next_crawl_needs_its_public_url(released, vidmap, tmp_path):
+    shutil.copytree(released / "published", tmp_path / "published")
+    with demo.serve() as url:
+        done = vidmap(
+            "crawl", url, "--state", "state.sqlite", "-o", "published", *OFFLINE, status=3
+        )
+    assert contents(tmp_path / "published") == contents(released / "published")
+    # Version 1 did not record which folder its settings were for.
+    assert released == VERSIONS[0] or f"--public-url {demo.PUBLIC_URL}" in done.stderr
 
 
 def test_it_holds_one_publication(released, tmp_path):
     with open_state(tmp_path / "state.sqlite") as state:
-        (destination,) = state.destinations.all()
-    assert (len(destination.history), destination.setup.settings["public_url"]) == (
-        1,
-        demo.PUBLIC_URL,
-    )
+        (record,) = state.files.crawled()
+        locs = {loc for loc, _, _ in state.files.listings(record.snapshot)}
+    assert (len(record.tallies), record.crawl.settings["public_url"]) == (1, demo.PUBLIC_URL)
+    assert locs == listed(released / "published").keys()
 
 
 @pytest.fixture
@@ -74,20 +85,19 @@ def version_1(tmp_path):
     return tmp_path / "state.sqlite"
 
 
-def test_settings_that_the_files_contradict_were_a_trials(version_1, vidmap, out):
+def test_a_trials_patterns_cannot_empty_the_files(version_1, vidmap, out):
     shutil.copytree(VERSIONS[0] / "published", out)
     with closing(sqlite3.connect(version_1)) as db, db:
         db.execute("""UPDATE meta SET value = replace(value, '"include":[]', '"include":["/x"]')""")
-    vidmap("export", "--state", version_1, "-o", out)
-    assert listed(out).keys() == listed(VERSIONS[0] / "published").keys()
+    vidmap("export", "--state", version_1, "-o", out, status=3)
+    assert contents(out) == contents(VERSIONS[0] / "published")
 
 
 def test_the_first_crawl_after_an_upgrade_is_guarded_without_files(version_1, vidmap, site):
     site["/"] = video_page("only")
-    site.routes |= {
-        f"/{path}": page() for path in listed(VERSIONS[0] / "published", demo.PUBLIC_URL)
-    }
-    done = vidmap("crawl", site.url, "--state", version_1, *OFFLINE, status=3)
+    for path in listed(VERSIONS[0] / "published", demo.PUBLIC_URL):
+        site[f"/{path}"] = page(head=f'<link rel="canonical" href="{demo.PUBLIC_URL}{path}">')
+    done = vidmap("crawl", site.url, *OPTIONS, "--no-check", status=3)
     assert "published videos vanished" in done.stderr
 
 
@@ -95,5 +105,5 @@ def test_losses_that_were_forced_through_are_not_held_against_later_runs(version
     with closing(sqlite3.connect(version_1)) as db, db:
         db.execute("UPDATE runs SET published = 11 - id, lost = iif(id = 1, 20, 1)")
     with open_state(version_1) as state:
-        (destination,) = state.destinations.all()
-    assert [(each.before, each.worsened) for each in destination.history] == [(0, 0), (10, 1)]
+        (record,) = state.files.all()
+    assert [(each.before, each.worsened) for each in record.tallies] == [(0, 0), (10, 1)]
