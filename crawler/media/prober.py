@@ -1,9 +1,8 @@
 """Take a frame or a duration from a video file, with ordinary throttled and guarded requests."""
 
 import asyncio
+from functools import cached_property
 from importlib.util import find_spec
-
-import loky
 
 from crawler.fetch.checker import Checker, request_for_bytes
 from crawler.media.decoder_messages import Corrupt, NoFrame, Still, Unread
@@ -37,7 +36,13 @@ class Prober:
         self._session = session
         self._installed = find_spec("av") is not None
         # A decoder spends about half of its life waiting for bytes.
-        self._turns = asyncio.Semaphore(min(_MOST_DECODERS, 2 * loky.cpu_count()))
+
+    @cached_property
+    def _turns(self) -> asyncio.Semaphore:
+        # It is slow to import, and most crawls take no frame.
+        import loky
+
+        return asyncio.Semaphore(min(_MOST_DECODERS, 2 * loky.cpu_count()))
 
     async def probe(self, task: Task) -> FrameItem:
         if not self._installed:

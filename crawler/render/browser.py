@@ -3,10 +3,8 @@
 import asyncio
 import logging
 import os
-import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from importlib.util import find_spec
 
 from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
 
@@ -40,16 +38,6 @@ _TIME_TO_ANSWER = 10
 # The driver gives a frozen browser 30 seconds, and then kills it.
 _TIME_TO_STOP = 40
 _DESKTOP = Box(0, 0, 1280, 1024)
-
-_USUAL_NAMES = (
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-)
 
 
 class Chromium:
@@ -146,16 +134,3 @@ async def blank_page(browser: Browser, user_agent: str, phone: bool) -> AsyncIte
     finally:
         with suppress(Error, TimeoutError):
             await asyncio.wait_for(context.close(), _TIME_TO_CLOSE)
-
-
-def find_chromium(named: str | None) -> str:
-    if not find_spec("playwright"):
-        raise UsageError("--render needs the render extra: pip install 'vidmap[render]'.")
-    if found := next(filter(None, map(shutil.which, [named] if named else _USUAL_NAMES)), None):
-        return found
-    if named:
-        raise UsageError(f"--browser {named} is not a program. Name Chromium's executable.")
-    raise UsageError(
-        "--render needs Chromium, and none is on PATH. "
-        "Install it (on Debian, `apt install chromium`), or name it with --browser."
-    )

@@ -1,5 +1,6 @@
 """The audit's visit to a tab: find a video's player on a phone's screen, and measure it."""
 
+import asyncio
 from base64 import b64decode
 from collections.abc import Callable
 from importlib.resources import files
@@ -17,6 +18,8 @@ from pipelines.urls.identity import locate
 
 _SCRIPT = files("crawler.render").joinpath("measure.js").read_text(encoding="utf-8")
 _JPEG_QUALITY = 55
+# In seconds.
+_FRAME = 0.1
 
 
 class VideoOnPage(NamedTuple):
@@ -117,7 +120,8 @@ async def _screenshots(tab: Tab, measured: MeasuredPlayer) -> list[bytes]:
     screens = [await _capture(tab)]
     if box.y + box.height // 2 > viewport.height:
         top = box.y - viewport.height // 3
-        await tab.evaluate(f"scrollTo({{top: {top}, behavior: 'instant'}})")
+        # Without `void`, this would wait for a promise that the page's stopped clock never keeps.
+        await tab.evaluate(f"void scrollTo({{top: {top}, behavior: 'instant'}})")
         screens.append(await _capture(tab))
     return screens
 
@@ -125,4 +129,11 @@ async def _screenshots(tab: Tab, measured: MeasuredPlayer) -> list[bytes]:
 async def _capture(tab: Tab) -> bytes:
     # A clip or a capture beyond the viewport would lay out a page without a viewport tag anew.
     settings = {"format": "jpeg", "quality": _JPEG_QUALITY}
-    return b64decode((await tab.devtools.send("Page.captureScreenshot", settings))["data"])
+    reply = asyncio.ensure_future(tab.devtools.send("Page.captureScreenshot", settings))
+    try:
+        # The browser draws a new frame only while the page's clock runs.
+        while not (await asyncio.wait([reply], timeout=_FRAME))[0]:
+            await tab.elapse(_FRAME)
+    finally:
+        reply.cancel()
+    return b64decode(reply.result()["data"])

@@ -9,7 +9,7 @@ import loky
 from w3lib.encoding import html_to_unicode
 
 from crawler.net.session import Session
-from crawler.render.browser import find_chromium
+from crawler.render.installation import find_chromium
 from crawler.render.loops import BrowserLoop
 from crawler.render.relay import Relay
 from crawler.render.rendering import RenderFailed

@@ -38,10 +38,9 @@ def crawl_to_export(
     crawled = next(iter(found), None)
     if not (setup := crawled.crawl if crawled else state.last_audit()):
         raise RunError("The state file holds no crawl yet. Run `vidmap crawl` first.")
-    if not options.force:
-        _refuse_leak(setup, records[0], options, crawls, is_named=bool(named))
-        if crawled and crawled.crawled_at > records[0].forced_at:
-            _refuse_unpublished(crawled)
+    _refuse_leak(setup, records[0], options, crawls, is_named=bool(named))
+    if crawled and crawled.crawled_at > records[0].forced_at and not options.force:
+        _refuse_unpublished(crawled)
     if forgotten := sorted(setup.access.intersection(options.forget)):
         raise UsageError(
             f"That crawl saw the site with --{forgotten[0]}, which an export cannot undo. Run"
@@ -65,6 +64,9 @@ def file_to_submit(state: SiteState, out: str | None) -> FileRecord:
             f"This site is published in several places. Name one with -o: {', '.join(places)}."
         )
     record = max(found, key=lambda x: (x.format in (MERGED, "sitemap"), bool(x.url), x.used_at))
+    beside = _at(state.files.all(), record.out[0], state) if record.out else []
+    if any(x.crawl and x.setup and not x.hashes and x.format != record.format for x in beside):
+        raise RunError("The state does not say what the sitemap there lists. Run `vidmap crawl`.")
     if not record.url:
         raise RunError("No sitemap or feed was published there. Add --format sitemap.")
     return record
@@ -103,7 +105,7 @@ def _refuse_leak(
     """Refuse an export that could publish, unasked, pages that are closed to the public."""
     if setup.access <= (record.setup.access if record.setup else set()):
         return
-    if record.setup and is_named:
+    if record.setup and is_named and not options.force:
         raise RefusedError(
             f"{_shown(record)} was last published without the credentials or --staging that this"
             " crawl had, so it may gain what is not public. Nothing was replaced.\nIf that is"
@@ -132,5 +134,5 @@ def _shown(record: FileRecord) -> str:
 def _choices(crawls: list[FileRecord]) -> str:
     places = {x.names[0] if x.format == MERGED else x.out[0] for x in crawls if x.names}
     if not places:
-        return "Run `vidmap crawl`, or use --force."
+        return "Run `vidmap crawl` again."
     return f"Name one with --from: {', '.join(map(format_filename, sorted(places)))}."

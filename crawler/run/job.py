@@ -121,7 +121,7 @@ def open_export(options: Options) -> Iterator[Job]:
         }
         is_own_file = crawled and crawled.id == records[0].id
         crawl = crawl if is_own_file or was_compressed else without_settings(crawl, {"gzip"})
-        options, setup = with_crawl_settings(options, crawl, state.path)
+        given, (options, setup) = options, with_crawl_settings(options, crawl, state.path)
         if not ((store := state.saved_store(crawl.store)) and store.site):
             raise RunError(
                 "The state no longer holds that crawl's pages. Run `vidmap crawl` again."
@@ -135,7 +135,7 @@ def open_export(options: Options) -> Iterator[Job]:
             state, plan_of(options, site), records, setup, judging.providers, lender
         )
         held.enter_context(_claimed(destination, "export", "vidmap export"))
-        refuse_missing(records, setup, options)
+        refuse_missing(records, setup, given)
         has_others = crawled and StandIns(store).lender not in (None, crawled.id)
         if has_others or site != store.site:
             # Work on a copy, since other crawls share this store.

@@ -26,7 +26,7 @@ from crawler.run.viewpoint import Viewpoint
 from exporters.audit.changes import LastAudit
 from exporters.audit.standings import TrackedVideo
 from exporters.formats import FORMATS
-from exporters.publish.destination import for_format, without_settings
+from exporters.publish.destination import for_format
 from pipelines.errors import UsageError
 from pipelines.history.snapshot import Snapshot
 from pipelines.model.file_records import MERGED, FileRecord, Setup, Tally
@@ -83,10 +83,10 @@ class _Upgrade:
         self._suffixes: dict[str, str] = {}
 
     def run(self) -> None:
-        # The files of longest standing keep their stores' files, and any others get copies.
+        # The destination with most publications keeps a shared store, and the others get copies.
         olds = sorted(self._destinations, key=lambda old: -len(old.get("history", ())))
         crawls = {
-            old["id"]: self._setup(old["attempted"], old["id"], with_store=True)
+            old["id"]: self._setup(_as_crawled(old["attempted"]), old["id"], with_store=True)
             for old in olds
             if old.get("attempted") and old.get("source") is None
         }
@@ -215,13 +215,12 @@ class _Upgrade:
     ) -> None:
         setup, given = self._setup(old["published"], old["id"]), old["published"].get("given", {})
         if record.format not in formats:
-            # An export's own --include was never meant for the sitemap beside it.
-            record.setup = for_format(
-                without_settings(setup, given.keys() & {"include"}), record.format
-            )
+            # An export's own flags were never meant for the sitemap beside it.
+            crawled = self._setup(_as_crawled(old["published"]), old["id"])
+            record.setup = for_format(crawled, record.format)
             return
         setup.settings |= {"gzip": True} if place.get("gzip") else {}
-        setup.own = None if old.get("source") is None else [*given, "gzip"]
+        setup.own = None if old.get("source") is None and not given else [*given, "gzip"]
         record.setup = for_format(setup, record.format)
         record.site, record.output_url = place["site"], place["output_url"]
         if record.format == formats[0]:
@@ -303,6 +302,16 @@ class _Upgrade:
     def _meta(self, key: str) -> Any:
         row = self._main.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
         return json.loads(row[0]) if row else None
+
+
+def _as_crawled(old: _Old) -> _Old:
+    """Take out of a folder's settings those that its last export was given."""
+    settings, given = dict(old.get("settings", {})), old.get("given", {})
+    excluded = [
+        each for each in settings.get("exclude") or () if each not in given.get("exclude", ())
+    ]
+    kept = {name: value for name, value in settings.items() if name not in given}
+    return old | {"settings": kept | {"exclude": excluded}}
 
 
 def _audited_video(old: _Old) -> TrackedVideo:

@@ -46,7 +46,11 @@ def caveats(coverage: Coverage, tallies: Tallies, language_hosts: list[str]) -> 
             "For {}, the file, thumbnail or host gave no clear answer.",
         ),
         (tallies.unverified(), "video", "For {}, the file, thumbnail or host was not checked."),
-        (tallies.unseen_players(), "video", "For {}, a script must still build the player."),
+        (
+            tallies.unseen_players(),
+            "video",
+            "For {}, only a browser could confirm that the player shows.",
+        ),
     )
     yield from (text.format(counted(number, noun)) for number, noun, text in gaps if number)
     if language_hosts:

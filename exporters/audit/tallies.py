@@ -26,7 +26,7 @@ E = TypeVar("E", bound=StrEnum)
 TOP_FIXES = 5
 _IS_LISTED = f"status = '{Status.INDEXABLE}'"
 _IS_ELIGIBLE = f"step = {STANDINGS.index(Standing.ELIGIBLE)}"
-_UNSEEN_PLAYER = ("player-placeholder", "script-only", "player-not-seen")
+_UNSEEN_PLAYER = ("player-placeholder", "script-only", "player-not-seen", "not-measured")
 
 
 class Tallies:
@@ -58,8 +58,9 @@ class Tallies:
         """Count the eligible videos whose player only a browser could confirm."""
         return self._count(
             f"""
-            videos WHERE best AND {_IS_ELIGIBLE} AND (url, video) IN (
-                SELECT url, video FROM findings WHERE rule IN {_UNSEEN_PLAYER})
+            videos WHERE best AND {_IS_ELIGIBLE} AND EXISTS (
+                SELECT 1 FROM findings WHERE url = videos.url AND video IN ('', videos.video)
+                AND rule IN {_UNSEEN_PLAYER})
             """
         )
 

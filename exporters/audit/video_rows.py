@@ -153,22 +153,22 @@ class PageRows:
     ) -> list[set[str]]:
         """For each thing that stands in the video's way, the rules of which any fix removes it."""
         page, lacks = self._judged.page, self.lacks(verdict, match)
-        rules: list[str] = [fault.rule for fault in closures_of(verdict, page)]
-        rules += (OBSTACLES[fault.rule].id for fault in obstacles)
+        closures: list[str] = [fault.rule for fault in closures_of(verdict, page)]
+        rules: list[str] = [OBSTACLES[fault.rule].id for fault in obstacles]
         if verdict.misplacements:
             # A page of its own puts the player in view, too.
             rules = [rule for rule in rules if "browser" not in RULES[rule].needs]
-        if is_copy(self._judged) and not CLOSED_BY_SITE.isdisjoint(rules):
-            settled = {*CLOSED_BY_SITE, "not-a-watch-page"}
-            rules = ["only-on-closed-page", *(rule for rule in rules if rule not in settled)]
-        needs = [{rule} for rule in rules]
+        if is_copy(self._judged) and not CLOSED_BY_SITE.isdisjoint(closures):
+            closures = ["only-on-closed-page", *(x for x in closures if x not in CLOSED_BY_SITE)]
+            rules = [rule for rule in rules if rule != "not-a-watch-page"]
+        needs = [{rule} for rule in closures]
         faults = (*access_faults(verdict, page), *missing_field_faults(verdict)) if lacks else ()
         for lack in sorted(lacks):
             kinds = (lack, "video") if lack == "media" else (lack,)
             causes: set[str] = {x.rule for x in faults if RULES[x.rule].blocks in kinds}
             others = {fault.rule for fault in faults if fault.rule in _OTHER_CAUSES}
             needs.append(causes or {*others} or {"not-checked"})
-        return needs
+        return needs + [{rule} for rule in rules]
 
     def _parts(self, verdict: Verdict) -> str:
         fields = self._markup.fields_given(verdict)

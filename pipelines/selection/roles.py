@@ -33,10 +33,8 @@ _WORDS_PER_PART = 20
 _SHARED_WORDS = 0.6
 _FEWEST_BRIEF_PAGES = 3
 
-_INDEX_URL = re.compile(
-    r"/(?:videos|blog|news|search|archives?|page/\d+|(?:category|tags?|author)/[^/?]+)/?$"
-    r"|[?&](?:s|paged)="
-)
+_INDEX_URL = re.compile(r"/(?:videos|blog|news|search|archives?)/?$")
+_ARCHIVE_URL = re.compile(r"/(?:page/\d+|(?:category|tags?|author)/[^/?]+)/?$|[?&](?:s|paged)=")
 # Revisions, editors, previews and print views.
 _COPY_URL = re.compile(
     r"[?&](?:oldid|diff|rev(?:ision)?|print(?:able)?|preview|replytocom)="
@@ -185,7 +183,10 @@ class _Page:
         is_declared = says.video_type and (self.main.has_social_tags or is_titled)
         if self._is_home and not (is_declared or is_titled):
             return Fault("list", "it is a home page")
-        is_list = self._is_list or (_INDEX_URL.search(self._url) and not is_titled)
+        is_index = _ARCHIVE_URL.search(self._url) or (
+            _INDEX_URL.search(self._url) and not is_titled
+        )
+        is_list = self._is_list or is_index
         if is_list and not (is_declared or (is_titled and says.video_url)):
             return Fault("list", "it is a list of other pages")
         if says.video_url or (is_declared and self._outline.words <= _WORDS_ALLOWED[0]):

@@ -24,12 +24,7 @@ def test_the_wheel_works_without_the_extras(python, tmp_path):
 @pytest.mark.parametrize(
     ("extra", "flag", "status"),
     [
-        pytest.param(
-            "render",
-            "--render=auto",
-            2,
-            marks=pytest.mark.xfail(strict=True, reason="Playwright is imported before the check"),
-        ),
+        pytest.param("render", "--render=auto", 2),
         ("cluster", "--cluster=127.0.0.1:9", 2),
         ("remote", "--out=s3://bucket", 3),
     ],

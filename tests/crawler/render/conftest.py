@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from crawler.render.browser import find_chromium
+from crawler.render.installation import find_chromium
 from pipelines.errors import UsageError
 from tests.support.pages import OFFLINE, listed
 

@@ -6,7 +6,7 @@ import threading
 import psutil
 import pytest
 
-from crawler.render import browser
+from crawler.render import installation
 from pipelines.errors import UsageError
 from tests.conftest import INSTALLED, Program
 from tests.crawler.render.apps import add_app, data, shell
@@ -137,9 +137,9 @@ def test_a_missing_browser_is_named_before_any_request(site, vidmap, tmp_path):
 
 
 def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setattr(browser, "find_spec", lambda name: None)
+    monkeypatch.setattr(installation, "find_spec", lambda name: None)
     with pytest.raises(UsageError, match=r"vidmap\[render\]"):
-        browser.find_chromium(None)
+        installation.find_chromium(None)
 
 
 def test_a_program_that_is_no_browser(site, crawl):

@@ -247,7 +247,6 @@ def test_an_export_puts_its_own_settings_on_top_of_the_crawls(runs, paths):
     assert set(paths) - set(runs.listed("feed")) == {"/w/2", "/w/4"}
 
 
-@pytest.mark.xfail(strict=True, reason="the crawl's --exclude passes for the export's own")
 def test_an_export_is_held_to_its_own_flag_though_its_crawl_has_one_too(runs, paths):
     runs.crawl(exclude="/w/3")
     runs.export("partner", exclude="/w/5")

@@ -58,7 +58,7 @@ def test_the_missing_extra_is_named(monkeypatch):
     "pool",
     [
         "dask",
-        pytest.param("loky", marks=pytest.mark.xfail(strict=True, reason="the prober imports it")),
+        "loky",
     ],
 )
 def test_a_plain_crawl_imports_no_pool(pool):

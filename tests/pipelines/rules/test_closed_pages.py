@@ -37,9 +37,7 @@ def test_closed_copies_of_an_open_page_are_no_fault(closed):
     "title",
     [
         "Archive",
-        pytest.param(
-            TITLE, marks=pytest.mark.xfail(strict=True, reason="it is taken for a watch page")
-        ),
+        TITLE,
     ],
 )
 def test_closed_lists_that_show_an_open_pages_video_are_no_fault(closed, title):

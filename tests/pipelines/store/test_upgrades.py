@@ -11,9 +11,6 @@ from tests.support.pages import listed, urlset
 NIGHTLY = {1: ("-o", "out"), 2: ("-o", "out", "--exclude", "/w/3", "--indexnow-key", KEY)}
 MERGE = ("-o", "merged", "--merge-into", "sitemap.xml")
 FEED = ("-o", "radio", "--format", "mrss")
-feed_is_taken_for_the_crawl = pytest.mark.xfail(
-    strict=True, reason="the migration gives a folder's crawl the settings of its last export"
-)
 
 
 @pytest.fixture
@@ -52,13 +49,8 @@ def test_the_first_crawl_is_guarded(project, version, site):
         ("crawl", ("-o", "out"), ("--exclude", "/w/3")),
         ("crawl", MERGE, ("--exclude", "/w/4")),
         ("crawl", ("-o", "trial"), COOKIE),
-        pytest.param(
-            "export",
-            ("-o", "partner", "--from", "out"),
-            ("--exclude", "/w/5"),
-            marks=pytest.mark.xfail(strict=True, reason="the crawl's --exclude passes for it"),
-        ),
-        pytest.param("export", FEED, ("--include", "/w/1"), marks=feed_is_taken_for_the_crawl),
+        pytest.param("export", ("-o", "partner", "--from", "out"), ("--exclude", "/w/5")),
+        pytest.param("export", FEED, ("--include", "/w/1")),
     ],
     ids=["sitemap", "merged", "credentials", "export", "feed"],
 )
@@ -85,16 +77,13 @@ def test_no_export_takes_a_trials_pages_unasked(project, place):
     assert project.files() == before
 
 
-@pytest.mark.xfail(strict=True, reason="--force also lifts the refusal of a crawl with credentials")
 @pytest.mark.parametrize("version", [1])
 def test_force_does_not_export_a_trials_pages(project):
     project.run("export", "-o", "out", "--force", status=2)
     assert "/members" not in listed(project.folder / "out", SITE)
 
 
-@pytest.mark.parametrize(
-    "name", ["out", "trial", pytest.param("radio", marks=feed_is_taken_for_the_crawl)]
-)
+@pytest.mark.parametrize("name", ["out", "trial", pytest.param("radio")])
 def test_each_crawl_can_be_exported_by_name(project, name):
     project.run("export", "-o", "again", "--from", name)
     assert listed(project.folder / "again") == listed(project.folder / name)
@@ -112,7 +101,6 @@ def test_a_feeds_pattern_does_not_reach_the_sitemap_beside_it(project):
     assert project.files() == before
 
 
-@pytest.mark.xfail(strict=True, reason="the migration knows only the feed as published")
 def test_pages_that_only_the_feed_lacks_are_not_submitted_as_gone(project):
     project.deploy_and_submit("radio")
     assert sorted(project.submitted) == [f"{SITE}/w/0", f"{SITE}/w/1"]
