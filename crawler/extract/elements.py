@@ -61,6 +61,10 @@ class Walk:
             for sighting in self._read(element):
                 is_player = sighting.hidden in (None, Hidden.LAZY, Hidden.CONSENT)
                 sighting.ignored = sighting.ignored or not_content(self._source, element, is_player)
+                if not (is_player or sighting.ignored) and videotag.is_set_up_as_loop(
+                    self._source, element
+                ):
+                    sighting.ignored = Reason.DECORATION
                 sighting.hidden = wrapped_in(element) or sighting.hidden
                 if sighting.hidden != Hidden.DATA:
                     describe(element, sighting)

@@ -25,6 +25,9 @@ _IMMEDIATE_REFRESH = re.compile(r"0\s*[;,]\s*url\s*=\s*['\"]?([^'\"\n]+)", re.IG
 _CANONICAL_LINK = re.compile(r"<([^>]+)>[^<]*?;\s*rel\s*=\s*\"?canonical\b", re.IGNORECASE)
 _LARGEST_SHELL = 30_000
 _SAYS_NOT_FOUND = re.compile(rb">[^<>]{0,60}(?:\b404\b|not found)[^<>]{0,60}<", re.IGNORECASE)
+_TRANSLATION_LINK = re.compile(r"<([^>]+)>[^<]*?;\s*hreflang\s*=", re.IGNORECASE)
+# A mirror saves a feed as index.html, and so it is served as a page.
+_FEED = re.compile(rb"[^<]{0,20}(?:<[?!][^>]{0,500}>\s*){0,5}<(?:rss|feed|urlset|rdf:RDF)[\s>]")
 _CODING_SUFFIX = re.compile(r'-(?:gzip|br)"$')
 
 
@@ -70,7 +73,7 @@ def read_page(task: Task, response: FetchResult, session: Session) -> PageItem:
         return _unknown(task, Fault("bot-challenge"))
     if response.fault or response.status != 200:
         return _unknown(task, response.fault or Fault("page-unreachable", response.problem))
-    if not is_html_type(response.headers.get("content-type", "")):
+    if not is_html_type(response.headers.get("content-type", "")) or _FEED.match(response.body):
         return PageItem(task, Page(task.url, Outcome.NOT_A_PAGE, response.status))
     if not response.body.strip():
         return _unknown(task, Fault("page-unreachable", "an empty response"))
@@ -110,6 +113,10 @@ def _read_html(
     if facts.truncated and task.has_videos and not found.sightings:
         return _unknown(task, facts.faults[-1])
     _apply_headers(facts, response)
+    named = _TRANSLATION_LINK.findall(response.headers.get("link", ""))
+    translations = list(filter(None, (absolute(each, response.url) for each in named)))
+    facts.translations += translations
+    found.links.extend(translations)
     if facts.refresh and scope.page(facts.refresh) != task.url:
         return redirected(task, 301, facts.refresh, session)
     if session.options.staging:

@@ -91,6 +91,8 @@ def _pages(
                     result.video_pages.append(url)
                 has_own = True
                 yield url, record.lastmod and lastmod(record.lastmod)
+                others = (scope.page(each, response.url) for each in record.translations)
+                yield from ((other, None) for other in others if other and other != url)
             else:
                 foreign = foreign or host_of(absolute(record.loc, response.url) or "")
         if not (has_own or result.children) and result.task.url in _named_by_user(session):

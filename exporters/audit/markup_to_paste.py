@@ -101,9 +101,7 @@ def _thumbnails(verdict: Verdict, checks: Checks) -> list[str]:
 def _fallbacks(judged: JudgedPage, verdict: Verdict, listed: Video) -> dict[str, str | None]:
     video, seen = verdict.video, verdict.seen
     # A list's date says nothing about the videos on it.
-    page_date = (
-        None if judged.role in (PageRole.HOME, PageRole.LIST) else judged.page.facts.published
-    )
+    page_date = None if judged.role in (PageRole.HOME, PageRole.LIST) else judged.date
     fallbacks = {
         "name": listed.title,
         "thumbnailUrl": listed.thumbnail_loc,

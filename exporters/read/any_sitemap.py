@@ -222,6 +222,8 @@ def _url(element: Element, with_videos: bool) -> Entry:
             entry.loc = entry.loc or text_of(child)
         elif name == "lastmod":
             entry.lastmod = text_of(child) or None
+        elif name == "link" and child.get("hreflang"):
+            entry.translations.append(child.get("href", ""))
         elif name == "video" and with_videos:
             entry.videos.append(sitemap_video(child))
     return entry

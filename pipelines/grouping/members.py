@@ -28,6 +28,8 @@ _BACKGROUND = re.compile(
     r"[?&]background=(?:1|true)|^(?=.*[?&]autoplay=(?:1|true))"
     r"(?=.*[?&]muted?=(?:1|true))(?=.*[?&]controls=[0f])"
 )
+# Image services make a still of a video file when its query or its path asks for one.
+_ASKS_FOR_STILL = re.compile(r"\?|[/,]f_(?:jpe?g|png|webp|avif|gif|auto:image)[/,]")
 _DESCRIPTIONS = {
     UrlKind.FILE: "a media file",
     UrlKind.PLAYER: "a player",
@@ -82,8 +84,7 @@ def _reject_videos_as_thumbnails(sighting: Sighting, page_url: str, providers: P
         one for one in fields.thumbnails if extension_of(one) not in IMAGE_EXTENSIONS
     ]:
         kind = locate(thumbnail, providers, page_url).kind
-        # Image services make a still of a video file when its query asks for one.
-        if kind in PLAYABLE and not (kind == UrlKind.FILE and "?" in thumbnail):
+        if kind in PLAYABLE and not (kind == UrlKind.FILE and _ASKS_FOR_STILL.search(thumbnail)):
             fields.thumbnails.remove(thumbnail)
             why = "thumbnail_loc is a video, not an image"
             fields.rejected.append(Fault("invalid-value", thumbnail, why))

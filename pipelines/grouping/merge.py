@@ -33,13 +33,13 @@ def merge(
     own = [page_url, *filter(None, [facts.canonical])]
     ranked = sorted(sightings, key=lambda one: one.syntax not in DECLARING)
     groups = grouped([member_of(one, own, providers) for one in ranked])
-    videos = {group: _video(group, page_url, providers) for group in groups}
+    videos = {group: _video(group, facts, page_url, providers) for group in groups}
     for group in _teasers([one for one in groups if not videos[one].ignored], facts):
         videos[group].ignored = Reason.TEASER
     return list(videos.values())
 
 
-def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
+def _video(group: Group, facts: PageFacts, page_url: str, providers: Providers) -> PageVideo:
     group.members.sort(key=_rank)
     reason = _reason(group)
     sourced = [
@@ -64,7 +64,7 @@ def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
     faults = {(one.value, one.detail): one for member in group.members for one in member.faults}
     playlists = [url for url in group.urls if url.kind == UrlKind.PLAYLIST]
     video = PageVideo(
-        keys=_keys(group, [url for _, url in sourced] or playlists)[:_MAX_KEPT],
+        keys=_keys(group, facts, [url for _, url in sourced] or playlists)[:_MAX_KEPT],
         sightings=group.sightings[:_MAX_KEPT],
         files=_stored(files),
         players=_stored(players),
@@ -79,18 +79,21 @@ def _video(group: Group, page_url: str, providers: Providers) -> PageVideo:
     return video
 
 
-def _keys(group: Group, urls: list[VideoUrl]) -> list[str]:
+def _keys(group: Group, facts: PageFacts, urls: list[VideoUrl]) -> list[str]:
     """The keys of its URLs. Where a token may be the file's id, one with the poster comes first.
 
-    A signature changes with each request, but the poster stays.
+    A signature changes with each request, but the poster stays. So does the name of a video that
+    has no poster.
     """
     keys = ordered_keys(urls)
     if not keys or not group.tokened or any(url.provider for url in urls):
         return keys
     shown = (one for one in group.sightings if one.syntax not in DECLARING)
     posters = (url for one in (*shown, *group.sightings) for url in one.fields.thumbnails)
-    poster = next(posters, None)
-    return [f"{keys[0]}#{path_of(poster)}", *keys] if poster else keys
+    mark = next(map(path_of, posters), None)
+    if not mark and any(one.region != Region.FURNITURE for one in group.sightings):
+        mark = min(group.titles, default=facts.heading or facts.title)
+    return [f"{keys[0]}#{mark}", *keys] if mark else keys
 
 
 def _rank(member: Member) -> tuple[int, bool, bool]:

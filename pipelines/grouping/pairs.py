@@ -72,6 +72,20 @@ def _manifest_of_blob(groups: list[Group]) -> tuple[Group, Group] | None:
     return None
 
 
+def _script_of_empty_player(groups: list[Group]) -> tuple[Group, Group] | None:
+    """Pair the page's one `<video>` that has no source with the one video that a script names."""
+    wanted = _wanted(groups)
+    empty = _only(
+        x for x in wanted if not x.urls and any(one.via == "video" for one in x.sightings)
+    )
+    fed = _only(
+        x
+        for x in wanted
+        if x.urls and Syntax.ELEMENT not in x.syntaxes and Syntax.SCRIPT in x.syntaxes
+    )
+    return (fed, empty) if empty and fed and fed.has(UrlKind.FILE) else None
+
+
 def _player_of_declared(groups: list[Group]) -> tuple[Group, Group] | None:
     """Pair the one declaration that has no player with the one undeclared player."""
     wanted = _wanted(groups)
@@ -96,6 +110,7 @@ PAIRINGS = (
     _two_syntaxes,
     _social_tag_of_declared,
     _manifest_of_blob,
+    _script_of_empty_player,
     _player_of_declared,
     _social_tag_of_declared,
 )

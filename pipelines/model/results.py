@@ -76,7 +76,7 @@ def results_of(judged: JudgedPage) -> Iterator[Result]:
             role=judged.role,
             watch_page=not verdict.misplacements,
             lastmod=judged.lastmod,
-            published=facts.published,
+            published=judged.date,
             reasons=verdict.reasons,
             detail=verdict.detail,
             obstacles=verdict.obstacles,

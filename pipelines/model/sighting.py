@@ -30,6 +30,8 @@ class Card(Record):
     # The page that the last linked heading before the player leads to, however far back it is.
     # On a list of whole posts, that is the post.
     post: str | None = None
+    # The page's only video illustrates one of its several sections, which the first title names.
+    is_section: bool = False
     # The values that the user's selectors found.
     selected: Video | None = None
 

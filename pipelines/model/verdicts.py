@@ -76,6 +76,11 @@ class JudgedPage(Record):
         """Whether its main purpose is to show its main video. That can be true of a copy too."""
         return self.main is not None and not self.main.misplacements
 
+    @property
+    def date(self) -> str | None:
+        """When it was published or, failing that, when the page, a sitemap or a feed dates it."""
+        return self.page.facts.published or self.lastmod
+
     def entry(self) -> Entry | None:
         videos = [verdict.video for verdict in self.verdicts if verdict.reason is None]
         return Entry(self.page.url, videos, self.lastmod) if videos else None

@@ -161,6 +161,8 @@ class Entry(Record):
     lastmod: str | None = None
     # The page's own date. Markup needs one, so it stands in for a video that has none.
     published: str | None = None
+    # The URLs that a sitemap names as its translations.
+    translations: list[str] = []
 
 
 class UrlKind(StrEnum):

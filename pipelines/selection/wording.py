@@ -13,15 +13,12 @@ from itertools import chain
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.selection.layers import CARD, GIVEN, OEMBED, PAGE, Layers
 from pipelines.selection.topic import Topic, Wording
-from pipelines.values.plain_text import cut, phrase, title_parts
+from pipelines.values.clutter import without_clutter
+from pipelines.values.plain_text import as_sentence, cut, phrase, title_parts
 
 # A description of this many characters says something.
 _SUMMARY = 40
 _EVERYWHERE = 10
-# An excerpt often opens with the URL or the shortcode that embedded the video.
-_EMBED_CODE = re.compile(
-    r"^(?:(?:https?://[^\s\[]+|\[/?[a-z_]+(?: [^\]]*)?\])\s*)+|\s+https?://\S+$"
-)
 _PART = re.compile(r"(?:parte?|partie|teil|deel|часть) \w{1,3}", re.IGNORECASE)
 
 
@@ -53,7 +50,7 @@ def choose_description(topic: Topic, video: Layers, title: Wording | None) -> Wo
     for text, source, is_shared in _descriptions(topic, video, title):
         if source in GIVEN:
             return Wording(text, source)
-        if not (text := cut(_EMBED_CODE.sub("", text), MAX_DESCRIPTION)) or _repeats(
+        if not (text := cut(without_clutter(text), MAX_DESCRIPTION)) or _repeats(
             text, title, topic
         ):
             continue
@@ -83,7 +80,9 @@ def _titles(topic: Topic, video: Layers) -> Iterator[Wording]:
         name for source, fields in video.social for name in topic.name(fields.values.title, source)
     ]
     of_page += [topic.title] if topic.title else []
-    if video.is_subject:
+    if topic.own_title and names and _illustrates_section(topic, video):
+        yield _under(topic.own_title, names[0])
+    elif video.is_subject:
         yield from (one for name in names if name in captions for one in topic.name(name, CARD))
         yield from of_page
     for name in names:
@@ -94,6 +93,12 @@ def _titles(topic: Topic, video: Layers) -> Iterator[Wording]:
         else:
             yield from topic.name(name.rstrip(":"), CARD)
     yield from of_page
+
+
+def _illustrates_section(topic: Topic, video: Layers) -> bool:
+    """A dated post is about one thing, and so is its video. A manual's page is about several."""
+    is_post = topic.page.facts.published or video.social
+    return not is_post and any(card.is_section for card in video.seen.cards)
 
 
 def _best(options: Iterator[Wording]) -> Wording | None:
@@ -139,8 +144,8 @@ def _descriptions(topic: Topic, video: Layers, title: Wording | None) -> Iterato
     social = (
         one for name, fields in video.social for one in topic.text(fields.values.description, name)
     )
-    of_page = chain(topic.text(facts.description, PAGE), _lead(topic, title))
-    if video.is_subject:
+    of_page = chain(topic.text(facts.description, PAGE), _lead(topic, video, title))
+    if video.is_subject and not _illustrates_section(topic, video):
         yield from chain(social, of_page, beside)
         return
     if title and title.source == PAGE and not topic.is_home:
@@ -154,13 +159,16 @@ def _descriptions(topic: Topic, video: Layers, title: Wording | None) -> Iterato
             and not text.is_shared
             and not _repeats(text.text, title, topic)
         ):
-            text = text._replace(text=f"{title.text.rstrip('.')}. {text.text}")
+            text = text._replace(text=f"{as_sentence(title.text)} {text.text}")
         yield text
 
 
-def _lead(topic: Topic, title: Wording | None) -> Iterator[Wording]:
+def _lead(topic: Topic, video: Layers, title: Wording | None) -> Iterator[Wording]:
     """The page's first paragraphs. A very short one is joined to the next."""
-    lead = [text for text in topic.page.facts.lead if not _repeats(text, title, topic)]
+    # The text before the first player may introduce them all, but a later one's is its own.
+    later = () if video.is_subject else topic.page.videos[1 : 1 + len(topic.page.facts.lead)]
+    taken = {x for seen in later for card in seen.cards for x in chain(*card.passages[:1])}
+    lead = [x for x in topic.page.facts.lead if x not in taken and not _repeats(x, title, topic)]
     own = [text for text in lead if not topic.template.has_text(text)]
     if own:
         yield Wording(" ".join(own[: 1 if len(own[0]) >= _SUMMARY else 2]), PAGE)

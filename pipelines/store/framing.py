@@ -1,7 +1,9 @@
 """Keep the videos of framed pages on the pages that frame them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from pipelines.grouping.framed_videos import iframes_of, with_framed_videos
 from pipelines.model.fault import Reason
@@ -12,6 +14,7 @@ from pipelines.store.codec import encode
 from pipelines.urls.providers import Providers
 
 _MANY_LINKS = 6
+_MOST_FRAMERS = 3
 _FRAMING = """videos LIKE '%"framed":%' OR facts LIKE '%"iframes":%'"""
 _FRAMED = f"""videos LIKE '%"ignored":"{Reason.FRAMED}"%'"""
 
@@ -24,12 +27,21 @@ def move_framed_videos(store: Store, providers: Providers) -> None:
         page = store.pages.get(store.pages.redirect_chain(url)[-1])
         return page if page and page.outcome is Outcome.OK else None
 
+    targets = ({one.framed or "" for one in iframes_of(x)} for x in _pages_where(store, _FRAMING))
+    framers = Counter(chain.from_iterable(targets))
+
+    def framed_page_at(url: str) -> Page | None:
+        """A gallery that many pages frame keeps its videos, so that they are judged once."""
+        page = page_at(url)
+        is_gallery = page and len(page.videos) > 1 and framers[url] > _MOST_FRAMERS
+        return None if is_gallery else page
+
     shown: set[tuple[str, str]] = set()
     with store.db:
         for page in _pages_where(store, _FRAMING):
-            if updated := with_framed_videos(page, page_at, providers):
+            if updated := with_framed_videos(page, framed_page_at, providers):
                 _save(store, updated)
-            framed = filter(None, (page_at(one.framed or "") for one in iframes_of(page)))
+            framed = filter(None, (framed_page_at(one.framed or "") for one in iframes_of(page)))
             shown |= {(page.url, one.url) for one in framed}
         # Of two pages that frame each other, neither is the wrapper.
         inner = {url for outer, url in shown if (url, outer) not in shown}

@@ -24,6 +24,7 @@ _MENTIONED_TAG = re.compile(r"""(?<![^\s("'])(?!<br>|^<p>)<\w+>(?![^\s.,:;?!)"']
 _CUT_TAG = re.compile(r"""<[a-z]+\s+[a-z-]+=["'][^<>]*$""", re.I)
 _BREAKING = re.compile(r"p|br|hr|div|li|[uod]l|d[dt]|h[1-6]|t[rdh]|blockquote|figcaption|section")
 _STYLING = frozenset({"b", "i", "u", "em", "strong", "span"})
+_HALF_CHARACTER = re.compile(r"\ufffd(?=[.…\s]{0,5}$)")
 _MAX_ENCODINGS = 4
 # Room for markup around the text that is kept; beyond it, work would be wasted.
 _MAX_MARKUP = 50_000
@@ -35,7 +36,8 @@ _SEPARATOR = re.compile(r"(\s+(?:[|\u2013\u2014·•»«\u203a/~>-]|::|//|--)\s+
 def tidy(text: str | None, limit: int) -> str | None:
     """Make one line of text that is already text, such as an element's, and cut it at a word."""
     text = _UNFIT.sub("", (text or "").lstrip()[: limit + _MAX_MARKUP])
-    return cut(" ".join(text.split()), limit) or None
+    # Software that cuts a text in the middle of an emoji leaves a replacement character.
+    return cut(" ".join(_HALF_CHARACTER.sub("", text).split()), limit) or None
 
 
 def plain(value: object, limit: int) -> str | None:
@@ -58,6 +60,11 @@ def cut(text: str, limit: int) -> str:
     space = text.rfind(" ", 0, limit + 1)
     # Some scripts have few spaces or none.
     return text[: space if space > limit // 2 else limit].rstrip()
+
+
+def as_sentence(label: str) -> str:
+    text = label.rstrip(":")
+    return text if text.endswith((".", "!", "?", "…", "。")) else f"{text}."
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -85,7 +85,9 @@ class Block:
         if self._share_in("a") < 0.7:
             return None
         holder = self.wrappers[0]
-        return holder if holder.tag == "a" else next(holder.iterancestors("a"), None)
+        link = holder if holder.tag == "a" else next(holder.iterancestors("a"), None)
+        # One that leads nowhere is a button, and often wraps a whole card.
+        return link if link is not None and link.get("href", "#") not in ("#", "") else None
 
     @property
     def style(self) -> tuple[str, str]:
@@ -156,7 +158,10 @@ def _is_unread(element: Element) -> bool:
         return not (element.tag == "button" and _heads_panel(element))
     for name, value in attributes_of(element).items():
         if name in ("class", "id", "role"):
-            if hints.CLUTTER.search(value[:_MAX_NAMES].lower()):
+            names = value[:_MAX_NAMES].lower()
+            if hints.CLUTTER.search(names) or (
+                element.tag in _INLINE and hints.BADGE.search(names)
+            ):
                 return True
         elif name == "hidden" or (name == "aria-hidden" and value == "true" and not len(element)):
             return True

@@ -4,15 +4,16 @@ What a player's card holds is its video's. Where players and text simply follow 
 text between two players goes to one of them, by the pattern that the whole page follows.
 """
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterable
 from itertools import islice, takewhile
 
 from crawler.extract.document.source import Source
-from crawler.extract.document.tree import Element
+from crawler.extract.document.tree import Element, text_of
 from crawler.extract.page import phrasing
 from crawler.extract.page.blocks import Block
-from crawler.extract.page.content import Content, link_of
+from crawler.extract.page.content import Content, link_of, paragraphs
 from crawler.extract.page.naming import Naming, caption_of
 from crawler.extract.page.passages import Passages
 from crawler.extract.page.pictures import card_picture, picture_label
@@ -23,6 +24,7 @@ from pipelines.values.plain_text import tidy
 
 # A label with a colon that is no longer than this only leads in to the player.
 _LEAD_IN = 30
+_FEWEST_SECTIONS = 3
 _POST_HEADINGS = ("h1", "h2", "h3", "h4")
 
 
@@ -49,6 +51,7 @@ def read_cards(source: Source, content: Content, places: list[Place]) -> None:
             picture=picture,
             link=_link(content, place, own, naming.is_alone),
             post=posts.get(place.player),
+            is_section=naming.is_alone and _is_one_of_several_sections(place, own, content),
         )
 
 
@@ -68,6 +71,17 @@ def _posts(source: Source, content: Content, places: list[Place]) -> dict[Elemen
         if len(posts) == len(players):
             break
     return posts
+
+
+def _is_one_of_several_sections(place: Place, names: list[Block], content: Content) -> bool:
+    heading = place.heading.heading if place.heading in names[:1] and place.heading else None
+    if heading is None or not paragraphs((*place.section, *place.after[:1])):
+        return False
+    # A section such as "Video tutorial" is about the whole page.
+    if re.search("v[ií]d[eé]o|watch", text_of(heading).lower()):
+        return False
+    peers = list(islice(content.element.iter(heading.tag), _FEWEST_SECTIONS))
+    return len(peers) == _FEWEST_SECTIONS and heading is not peers[0] and len(place.section) <= NEAR
 
 
 def _unshared(places: list[Place], values: Iterable[str | None]) -> list[str | None]:

@@ -14,6 +14,7 @@ from crawler.extract.page.blocks import HEADINGS, Block, blocks_from, text_in
 from pipelines.model.sighting import Region
 from pipelines.model.video import MAX_TITLE, UrlKind
 from pipelines.urls import absolute, bare_host, is_home_url, path_and_query
+from pipelines.values.clutter import is_list_of_times_or_names
 from pipelines.values.plain_text import phrase, tidy, title_parts
 
 MAX_PARAGRAPH = 1_000
@@ -192,11 +193,11 @@ class Content:
 
 
 def opens_extras(block: Block) -> bool:
-    """Whether it is the heading of comments or of suggested videos."""
+    """Whether it is the heading of comments, a transcript or suggested videos."""
     if block.heading is None or block.text.count(" ") >= _MAX_EXTRAS_WORDS:
         return False
     text = block.text.lower()
-    return bool(outline.COMMENTS.search(text) or outline.MORE_VIDEOS.search(text))
+    return any(x.search(text) for x in (outline.COMMENTS, outline.TRANSCRIPT, outline.MORE_VIDEOS))
 
 
 def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
@@ -212,6 +213,8 @@ def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
         if block.heading is not None and not text.endswith("."):
             continue
         if phrasing.is_aside(text) or phrasing.is_dateline(text) or block.link is not None:
+            continue
+        if is_list_of_times_or_names(text):
             continue
         if phrasing.is_prose(text):
             prose.append(text)

@@ -1,5 +1,6 @@
 """Read what a page with videos says about itself: its title, text, image, dates and kind."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -10,7 +11,7 @@ from crawler.extract.page.cards import read_cards
 from crawler.extract.page.content import Content
 from crawler.extract.page.locks import mark_locked
 from crawler.extract.page.page_outline import outline_of
-from crawler.extract.page.phrasing import as_title
+from crawler.extract.page.phrasing import as_title, is_date
 from crawler.extract.page.pictures import featured_image
 from crawler.extract.page.places import Place, places_in
 from crawler.extract.page.shells import is_scriptless
@@ -32,8 +33,10 @@ _PUBLISHED = ("article:published_time", "dcterms.issued", "dc.date.issued", "pub
 _MAX_FULL_TITLE = 2 * MAX_TITLE
 _MAX_SITE_NAME_WORDS = 4
 _MAX_TIMES = 5
-_MAX_BYLINE_ELEMENTS = 10
+_MAX_BYLINE_ELEMENTS = 30
 _MAX_DATELINE = 80
+_DATE_LABEL = re.compile(r"^\s*(?:published|posted|date)(?: on)?:?", re.IGNORECASE)
+_LAST_UPDATED = re.compile(r"last[-_ ]?(?:updated?|modified)", re.IGNORECASE)
 
 
 def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[Place]:
@@ -55,7 +58,7 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     images = (absolute(source.resolve(one)) for one in _metas(source, _IMAGES))
     facts.image = next(filter(None, images), None) or featured_image(source, content.element)
     modified = list(_declared_dates(source, nodes, _MODIFIED, "dateModified"))
-    facts.lastmod = next(filter(None, map(lastmod, modified)), None)
+    facts.lastmod = next(filter(None, map(lastmod, chain(modified, _shown_changes(source)))), None)
     published = list(_declared_dates(source, nodes, _PUBLISHED, "datePublished"))
     dates = map(w3c_date, chain(published, _shown_dates(content)))
     facts.published = next(filter(None, dates), None)
@@ -124,11 +127,25 @@ def _shown_dates(content: Content) -> Iterator[str]:
         is_other = hints.MODIFIED.search(names) or _is_in_text(time)
         if (hints.PUBLISHED.search(names) or not is_other) and content.owns(time):
             yield time.get("datetime") or time.get("content") or time.text or ""
-    # Older themes write the date in words, right after the heading.
+    # Many themes write the date in words, in a byline near the heading.
+    near = islice(content.element.iter("*"), _MAX_BYLINE_ELEMENTS)
     after = () if content.heading is None else islice(content.heading.itersiblings(), 2)
-    for element in (one for box in after for one in islice(box.iter(), _MAX_BYLINE_ELEMENTS)):
-        if element.tag != "time" and hints.PUBLISHED.search(names_of(element)):
-            yield element.get("title") or element.text or ""
+    for element in chain(*(islice(box.iter("*"), _MAX_BYLINE_ELEMENTS) for box in after), near):
+        text, names = element.text or "", names_of(element)
+        if element.tag == "time" or hints.MODIFIED.search(names):
+            continue
+        if hints.PUBLISHED.search(names) and content.owns(element):
+            yield element.get("title") or _DATE_LABEL.sub("", text)
+        elif hints.BYLINE.search(names) and is_date(text.strip()) and content.owns(element):
+            yield _DATE_LABEL.sub("", text)
+
+
+def _shown_changes(source: Source) -> Iterator[str]:
+    """The dates under "Last updated", which manuals give in their footers."""
+    for time in islice(source.root.iter("time"), _MAX_TIMES):
+        holders = (time, *islice(time.iterancestors(), 2))
+        if any(_LAST_UPDATED.search(f"{names_of(x)} {(x.text or '')[:40]}") for x in holders):
+            yield time.get("datetime") or time.text or ""
 
 
 def _is_in_text(time: Element) -> bool:

@@ -125,7 +125,7 @@ def caption_of(place: Place) -> Block | None:
         if figure is not None and block.is_in(figure) and place.holds(block):
             return block
         # A caption after a player may also be that of a picture that follows it.
-        if place.after and block is place.after[0] and not _has_picture(block):
+        if place.after and block is place.after[0] and not _has_picture(block, place):
             return block
     return None
 
@@ -176,5 +176,7 @@ def _ends_list(blocks: list[Block]) -> bool:
     )
 
 
-def _has_picture(caption: Block) -> bool:
-    return any(one.tag == "figure" or one.find("img") is not None for one in caption.wrappers[:2])
+def _has_picture(caption: Block, place: Place) -> bool:
+    """Whether it shares a box with a picture, and not with the player."""
+    boxes = takewhile(lambda box: box not in place.player.iterancestors(), caption.wrappers[:3])
+    return any(box.tag == "figure" or box.find(".//img") is not None for box in boxes)

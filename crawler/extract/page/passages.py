@@ -1,12 +1,13 @@
 """Find the paragraphs that describe each video of a page."""
 
-from itertools import islice, takewhile
+from itertools import dropwhile, filterfalse, islice, takewhile
 
 from crawler.extract.page import phrasing
 from crawler.extract.page.blocks import Block, are_alike
 from crawler.extract.page.content import paragraphs
 from crawler.extract.page.naming import Naming
 from crawler.extract.page.places import NEAR, Place
+from pipelines.values.plain_text import as_sentence
 
 # A label of this many characters says enough to be part of the description as well.
 _TELLING = 50
@@ -23,16 +24,22 @@ class Passages:
 
     def of(self, place: Place, name: Block | None) -> list[list[str]]:
         """The runs of paragraphs that could describe the video, the likeliest first."""
-        own = self._own(place, name)
+        own, naming = self._own(place, name), self._naming
         previous, self._last_heading = self._last_heading, place.heading
-        if own or self._naming.is_alone or self._naming.is_page_heading(place.heading):
+        if own or naming.is_alone or naming.is_page_heading(place.heading):
             is_introduction = own and not place.is_boxed and not self._texts_follow
             self._section_text = own[0][:1] if is_introduction else []
             return own
         is_peer = not place.heading or (previous and previous.style == place.heading.style)
+        if introduction := paragraphs(filterfalse(place.holds, place.section), joins_lines=False):
+            # Its card has only a label, and the text that leads up to the card says the rest.
+            self._section_text = introduction[:1]
+            return [introduction[::-1]]
         if place.earlier or not is_peer:
             opening = (block for block in place.earlier if not block.is_heading)
-            self._section_text = paragraphs(islice(opening, 1))
+            self._section_text = (
+                [] if _ends_section(place, previous) else paragraphs(islice(opening, 1))
+            )
         # The section's text is about several videos, so this one's label goes before it.
         return [[*_as_sentence(name), *self._section_text]] if self._section_text else []
 
@@ -61,7 +68,11 @@ class Passages:
         """The blocks before and after the player that no other video has a better claim to."""
         # The text ends at the next heading, unless that is the video's own.
         own = next((at + 1 for at, block in enumerate(place.after) if block is name), 0)
-        after = [*place.after[:own], *takewhile(lambda x: not x.is_heading, place.after[own:])]
+        rest = place.after[own:]
+        if own and name and place.holds(name):
+            # A lesser heading right under it is its subtitle.
+            rest = list(dropwhile(lambda x: x.is_heading and x.level > name.level, rest))
+        after = [*place.after[:own], *takewhile(lambda x: not x.is_heading, rest)]
         if place.is_boxed:
             inside = list(filter(place.holds, place.section)), list(filter(place.holds, after))
             has_text = paragraphs(block for side in inside for block in side if block is not name)
@@ -71,6 +82,10 @@ class Passages:
             return [], after
         following = self._naming.next.get(place.key)
         label = following.line_before if following else None
+        if following and place.line_before and len(place.section) == len(following.before) == 1:
+            # Each player has one line that leads in to it.
+            lines = place.line_before, following.before[0]
+            label = lines[1] if are_alike(lines, lambda line: True) else label
         # Text above a label that opens the video's own lines is not the video's.
         start = next((at for at, block in enumerate(place.section) if at and block is name), None)
         return place.section[:start], [
@@ -93,9 +108,14 @@ def _are_described_below(places: list[Place]) -> bool:
     return places[0].before[0].style != places[0].after[0].style
 
 
+def _ends_section(place: Place, previous: Block | None) -> bool:
+    """Whether the text before its heading is under a like heading, such as the last video's."""
+    above = next((block for block in place.earlier if block.is_heading), previous)
+    return bool(place.heading and above and above.style == place.heading.style)
+
+
 def _as_sentence(name: Block | None) -> list[str]:
     """A label as a part of a description. A heading is none."""
     if not name or name.is_heading:
         return []
-    text = name.text.rstrip(":")
-    return [f"{text}." if text[-1:].isalnum() else text]
+    return [as_sentence(name.text)]

@@ -8,6 +8,7 @@ from crawler.extract.document.tree import Element
 from crawler.extract.hints import text as hints
 from pipelines.model.sighting import Sighting
 from pipelines.model.video import MAX_TITLE
+from pipelines.values.clutter import is_list_of_times_or_names
 
 _VIDEO_BY = re.compile(r"\W*(?i:v[ií]d[eé]o|film|видео)\s*:(.*)")
 # The line that Vimeo's embed code puts under the player.
@@ -64,6 +65,8 @@ def is_long_label(text: str) -> bool:
 
 def is_aside(text: str) -> bool:
     """Whether a line is a credit, a notice or code, and so says nothing about the video."""
+    if len(text) > MAX_TITLE and is_list_of_times_or_names(text):
+        return True
     if len(text) > _LONGEST_NOTICE:
         return False
     words = text.lower()

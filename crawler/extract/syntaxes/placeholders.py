@@ -91,6 +91,7 @@ def is_silent_loop(settings: Mapping[str, str]) -> bool:
         any(key.endswith(endings) for key in on)
         for endings in (("autoplay", "playing"), "loop", ("mute", "muted"), "controls")
     )
+    has_controls |= settings.get("controls", "none") not in ("none", "false", "0", "no", "")
     return starts and loops and is_silent and not has_controls
 
 

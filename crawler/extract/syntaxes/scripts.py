@@ -40,6 +40,8 @@ _PROVIDER_SETTING = re.compile(
     rf"(?:{_PROVIDER})\w{{0,9}}".encode()
     + rb"(?:\([\"'][\w-]{4}|\\{0,3}[\"']\s?[:,}]|\.player)|createplayer\(|yt\.player"
 )
+# Open edX names a YouTube video for each playing speed.
+_EDX_STREAM = re.compile(r"\b1\.00?:([\w-]{11})(?![\w-])")
 _IFRAME = re.compile(rb"iframe(?<=[<c;]iframe)\s[^>]{0,600}?(?:src|url)[\w-]*=[^\s>/]{1,20}/")
 _FILE_URL = re.compile(rf"[\w-]\.(?:{'|'.join(BROWSER_FILES + MANIFESTS)})[\"'?]".encode())
 # A library's code speaks of iframes and extensions without naming a video.
@@ -82,6 +84,8 @@ def may_name_video(source: Source, code: str) -> bool:
     near = b" ".join([text[max(0, start - 9) : start + 40] for start in starts])
     is_library = len(text) > _SMALLEST_LIBRARY and text.count(b"function") > len(text) / 1000
     if markers.files.starts(near) and (not is_library or _FILE_URL.search(near)):
+        return True
+    if b'"streams"' in text[:_SMALLEST_LIBRARY] and _EDX_STREAM.search(code):
         return True
     if not is_library and b"iframe" in near and _IFRAME.search(text):
         return True
@@ -188,11 +192,18 @@ def _urls(source: Source, scope: ScriptScope, holder: str) -> list[tuple[str, st
     chosen = settings.get("videotype", kind if f"{kind}url" in settings else "").lower()
     urls = []
     for key, token in scope.values:
-        if token[0] in QUOTES and "." in token and len(token) < 4096 and _MAY_BE_VIDEO.match(token):
+        if (
+            token[0] in QUOTES
+            and "." in token
+            and len(token) < 4096
+            and (key == "streams" or _MAY_BE_VIDEO.match(token))
+        ):
             provider = key.removesuffix("_url")
             if chosen and chosen != provider != key and provider in PROVIDER_NAMES:
                 continue
             url = unquoted(token).strip().replace("{variant}", "playlist.m3u8")
+            if key == "streams" and (stream := _EDX_STREAM.search(url)):
+                url = f"https://www.youtube.com/embed/{stream[1]}"
             if _is_url(url) and '"' not in url and source.locate(url).kind in PLAYABLE:
                 urls.append((key, url))
     urls = [(key, url) for key, url in urls if "/" in url or not _is_file_name(key)]

@@ -110,10 +110,12 @@ def is_player_card(source: Source, url: str, height: str) -> bool:
 def _is_other_content(path: str) -> bool:
     if hints.OTHER_SERVICES.search(f"//{path}"):
         return True
-    # The last part may be a title, which can say anything. A `/video/` folder outweighs the hints.
+    # The last part may be a title, which can say anything. "video" outweighs the other hints.
     folders, _, name = path.rstrip("/").rpartition("/")
     telling = folders if name.count("-") > 1 else path
-    return bool(hints.OTHER_CONTENT.search(telling)) and not re.search(r"/videos?/", path)
+    return bool(hints.OTHER_CONTENT.search(telling)) and not re.search(
+        r"/videos?/|^videos?\.", path
+    )
 
 
 def _size(iframe: Element) -> tuple[int, int]:

@@ -7,6 +7,8 @@ from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import hidden_how, is_beside_link, nearby
 from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import iframes, layout
+from crawler.extract.syntaxes.literals import scopes_in
+from crawler.extract.syntaxes.placeholders import is_silent_loop
 from crawler.extract.syntaxes.player_attributes import is_file_name
 from pipelines.model.fault import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
@@ -57,9 +59,10 @@ def not_a_film(source: Source, element: Element) -> Reason | None:
     if on & {"controls", "data-account"} or "controls" in element.get("data-setup", ""):
         return None
     wrappers = [names_of(one) for one in nearby(element, 2)]
+    beside = [names_of(one) for one in islice(element.itersiblings("div", "span"), 2)]
     signs = len(on & {"loop", "muted"}) + bool(on & {"autoplay", "data-autoplay"})
     has_skin = "data-setup" in on or any(map(layout.PLAYER_SKIN.search, wrappers))
-    if not has_skin and "muted" in on and _is_preview(element, wrappers[:2]):
+    if not has_skin and "muted" in on and _is_preview(element, wrappers[:2] + beside):
         return Reason.TEASER
     is_silent_clip = "muted" in on and signs == 1 and is_beside_link(source, element)
     if not has_skin and (is_silent_clip or "hover" in wrappers[0]):
@@ -73,6 +76,15 @@ def not_a_film(source: Source, element: Element) -> Reason | None:
         is_started_by_script = "loop" in on or {"muted", "playsinline"} <= on
         is_decoration = (is_scenery or is_started_by_script) and not _has_play_button(element)
     return Reason.DECORATION if is_decoration else None
+
+
+def is_set_up_as_loop(source: Source, placeholder: Element) -> bool:
+    """Whether a placeholder's empty `<video>`, or its settings, make its video a silent loop."""
+    inner = placeholder.find("video")
+    if inner is not None and not inner.get("src") and not len(inner):
+        return not_a_film(source, inner) is Reason.DECORATION
+    written = (x for x in attributes_of(placeholder).values() if x[:1] == "{" and "loop" in x)
+    return any(is_silent_loop(scope.settings) for x in written for scope in scopes_in(x[:5000]))
 
 
 def _is_preview(element: Element, wrappers: list[str]) -> bool:

@@ -286,9 +286,15 @@ BUILT_IN = (
         embeds=(rf"^/embed/?{param('cloud_name', group='cloud')}{param('public_id')}",),
         files=(r"^/(?P<cloud>[\w-]+)/video/upload/(?:(?:[a-z]{1,2}_[^/]+/)*v\d+/|"
                r"(?:(?:[cfgqwh]|ac|ar|br|du|eo|fl|so|sp|vc)_[^/]+/)*)"
-               r"(?P<id>[^?]+)\.(?:mp4|webm|mov|ogv|m3u8|mpd)(?:\?|$)",),
+               r"(?P<id>[^?.]+(?=\?|$)|[^?]+(?=\.(?:mp4|webm|mov|ogv|m3u8|mpd)(?:\?|$)))",),
         identity="{cloud}/{id}", keep=("cloud_name", "public_id"),
         thumbnail="https://res.cloudinary.com/{cloud}/video/upload/{id}.jpg", white_label=True,
+    ),
+    Provider(
+        "squarespace", ("video.squarespace-cdn.com",),
+        files=(r"^/content/v1/(?P<library>\w+)/(?P<id>[\w-]{36})/playlist\.m3u8",),
+        thumbnail="https://video.squarespace-cdn.com/content/v1/{library}/{id}/thumbnail",
+        white_label=True,
     ),
     Provider(
         "mediavine", ("mediavine.com",),

@@ -1,0 +1,36 @@
+"""Tell text that says nothing about a video: credits, chapter lists and a player's own words."""
+
+import re
+
+# An excerpt often opens with what embedded the video: a URL, a shortcode or the player's fallback.
+_OPENING = re.compile(
+    r"^(?:(?:https?://[^\s\[]+|\[/?[a-z_]+(?: [^\]]*)?\]"
+    r"|(?i:[^.!]{0,30}\b(?:browser|navigateur|navegador)\b[^.!]{0,15}"
+    r"\b(?:does ?n[o']t|cannot|unterstützt|ne (?:prend|supporte)|no (?:soporta|admite))\b"
+    r"[^.!]{0,60}(?:vid[eé]o|html5)[^.!]{0,30}[.!]"
+    r"|\d+ min(?:ute)?s? read\W*|reading time:? \d+ min\w*\W*))\s*)+"
+)
+_LAST_URL = re.compile(r"\s+https?://\S+$")
+_TIME = re.compile(r"(?<![\w:])\d{1,2}(?::\d\d){1,2}(?![\w:])")
+_FIRST_CHAPTER = re.compile(r"(?i:chapters|timestamps)?\W*00?:\d\d")
+_FEWEST_NAMES = 4
+_LONGEST_NAME = 4
+
+
+def without_clutter(text: str) -> str:
+    """Give what is left of a description, which is nothing if it is only a list."""
+    text = _LAST_URL.sub("", _OPENING.sub("", text))
+    return "" if is_list_of_times_or_names(text) else text
+
+
+def is_list_of_times_or_names(text: str) -> bool:
+    # Chapters start in the first minutes, whereas a timetable starts at some hour of the day.
+    if _FIRST_CHAPTER.match(text) and len(_TIME.findall(text)) > 1:
+        return True
+    if text.count(",") < _FEWEST_NAMES - 1:
+        return False
+    parts = [words for part in text.split(",") if (words := part.split())]
+    names = sum(
+        1 < len(x) <= _LONGEST_NAME and x[0][0].isupper() and x[-1][0].isupper() for x in parts
+    )
+    return names >= max(_FEWEST_NAMES, 0.8 * len(parts))
