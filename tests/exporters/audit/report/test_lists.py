@@ -1,9 +1,6 @@
 """audit.html in a real Chromium, used as a consultant would use it."""
 
-import csv
-import io
 import json
-import shutil
 from urllib.parse import quote
 
 import pytest
@@ -14,21 +11,20 @@ from pipelines.model.measurements import Box, MeasuredPlayer, MeasuredTemplate, 
 from pipelines.model.page import Outcome, Page
 from pipelines.model.sighting import Hidden
 from pipelines.urls.providers import Providers
+from tests.exporters.audit.report.reader import (
+    HOSTILE,
+    PLAIN_HOST,
+    clipboard,
+    saved,
+    search,
+    titles,
+)
 from tests.exporters.audit.stored import SITE, StoredSite, hosted_page, listing, video_page
 from tests.exporters.validate.samples import urlset
 from tests.support.pages import png
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
+expect = pytest.importorskip("playwright.sync_api").expect
 
-# This name stands for the loopback server, and unlike 127.0.0.1 it is no secure context.
-PLAIN_HOST = "reports.test"
-FLAGS = [
-    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    *("--disable-quic", "--no-first-run", "--no-proxy-server"),
-    f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-HOSTILE = "</script><img src=x onerror=\"document.title='owned'\"><!--<script>{{7*7}}"
 LONG = "How to splice " + "three-strand and eight-plait rope " * 4 + "without a fid"
 CUT = "Whipping and seizing the ends of every line on board before the winter lay-up, with only"
 HEBREW = "איך קושרים קשר הצלה?"
@@ -36,19 +32,8 @@ MANY = 1301
 
 
 @pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("needs Chromium")
-    with playwright.sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=program, args=FLAGS)
-        yield chromium
-        chromium.close()
-
-
-@pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """The second audit of a site that has since lost 25 videos."""
+    """The second audit of a site that has since lost 25 pages, and pushed one player down."""
     stored = StoredSite(tmp_path_factory.mktemp("report"))
     lost = [video_page(f"old{number}", folder="archive") for number in range(25)]
     plain = (video_page(number, duration=2000 - number) for number in range(MANY - 8))
@@ -69,59 +54,18 @@ def report(tmp_path_factory):
     )
     stored.sitemap(urlset(listing("old0", f"{SITE}archive/old0", title="Sold boat")))
     player = MeasuredPlayer(f"{SITE}w/0", Box(8, 980, 396, 222))
-    template = MeasuredTemplate("/w/*", 1293, [player], player.page, png())
+    template = MeasuredTemplate(
+        "/w/*", 1293, [player], example=player.page, screenshots=[png(412, 732)] * 2
+    )
     stored.write_report(measurements=Measurements([template], {player.page: player}))
     return stored.out / "audit.html"
 
 
-@pytest.fixture(scope="module")
-def tab(browser):
-    return browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
-
-
-@pytest.fixture
-def page(tab, report):
-    errors = []
-
-    def note(error):
-        errors.append(error)
-
-    tab.on("pageerror", note)
-    tab.set_viewport_size({"width": 1280, "height": 800})
-    tab.emulate_media(media="screen", color_scheme="light")
-    tab.goto("about:blank")
-    tab.goto(report.as_uri())
-    yield tab
-    tab.remove_listener("pageerror", note)
-    assert errors == []
-
-
-def titles(page):
-    return page.locator("#videos .opener")
-
-
-def search(page, text):
-    page.locator("#videos").get_by_label("Search videos").fill(text)
-    return titles(page)
-
-
-def saved(page, section):
-    with page.expect_download() as download:
-        page.locator(section).get_by_role("button", name="Save CSV").click()
-    content = download.value.path().read_bytes()
-    assert content.startswith(b"\xef\xbb\xbf")
-    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
-
-
-def clipboard(page):
-    return page.evaluate("navigator.clipboard.readText()")
-
-
 def test_the_first_screen_is_the_losses_and_the_funnel(page):
-    expect(page.locator(".alert")).to_contain_text("25 videos lost")
+    expect(page.locator(".alert").first).to_contain_text("26 videos lost")
     expect(page.locator(".figure")).to_have_text(["1,302", "1,301", "1,301", "1,299"])
     expect(page.locator("#step-listed")).to_contain_text("from 1,318")
-    expect(page.locator("#fixes li").last).to_be_in_viewport()
+    expect(page.locator("#fixes li").first).to_be_in_viewport()
     page.locator("#obstacles li", has_text="consent").locator(".chip").click()
     expect(titles(page)).to_have_text([HOSTILE])
 
@@ -140,10 +84,11 @@ def test_a_rules_findings_can_all_be_paged_filtered_copied_and_saved(page):
 
 def test_the_changes_are_complete(page):
     page.locator("#lost").get_by_role("button", name="Next").click()
-    expect(page.locator("#lost .row")).to_have_count(5)
-    assert {row["Why"] for row in saved(page, "#lost")} == {"The page answers 404."}
-    page.locator("#first-seen summary").click()
-    expect(page.locator("#first-seen")).to_contain_text("Video has no thumbnail.")
+    expect(page.locator("#lost .row")).to_have_count(6)
+    reasons = [row["Why"] for row in saved(page, "#lost")]
+    assert (len(reasons), reasons.count("The page answers 404.")) == (26, 25)
+    page.locator("#new summary").click()
+    expect(page.locator("#new")).to_contain_text("Video has no thumbnail.")
 
 
 def test_an_entry_whose_page_is_gone_has_a_row(page):
@@ -293,7 +238,14 @@ def test_each_template_shows_its_measured_player(page):
     expect(page.locator("#players")).to_contain_text("1 measured, standing for 1,293 pages")
     expect(page.locator("#players")).to_contain_text("396 by 222 px")
     expect(page.locator("#players")).to_contain_text("outside the viewport")
-    assert page.locator("#players img").evaluate("image => image.naturalWidth") == 160
+    first, fold, second = (
+        each.bounding_box() for each in page.locator("#players .screens > *").all()
+    )
+    assert first["y"] < fold["y"] < second["y"]
+    page.get_by_role("button", name="Enlarge /w/0").click()
+    assert page.locator("#enlarged img").first.bounding_box()["width"] > 1.5 * first["width"]
+    page.keyboard.press("Escape")
+    expect(page.locator("#enlarged")).to_be_hidden()
 
 
 def test_thumbnails_are_requested_only_when_asked_for(page, site, tmp_path):
@@ -322,3 +274,13 @@ def test_it_shows_where_google_disagrees(page, tmp_path):
     expect(page.locator("#google .row").first).to_contain_text("Google has not indexed an eligible")
     page.locator("#google").get_by_label("Disagreement").select_option("all")
     assert [row["Video indexing report"] for row in saved(page, "#google")] == [rows[1].reason]
+
+
+def test_next_is_a_few_keys_from_the_search_box(page):
+    videos = page.locator("#videos")
+    videos.get_by_label("Search videos").focus()
+    passed = []
+    for _ in range(8):
+        page.keyboard.press("Tab")
+        passed.append(page.evaluate("document.activeElement.textContent"))
+    assert "Next" in passed
