@@ -2,10 +2,10 @@
 
 import io
 import json
-import re
 from base64 import b64decode
 
 import pytest
+from lxml import html
 from PIL import Image
 
 import vidmap
@@ -36,6 +36,8 @@ LAZY = f"""
 new IntersectionObserver(([it]) => it.isIntersecting && (f.src = f.dataset.src)).observe(f)
 </script>
 """
+GATE = f'<div class="consent"><iframe data-src="{EMBED}3"></iframe></div>'
+BLUE_HALF = '<div style="width:50%;height:3000px;background:#00f"></div>'
 # Each layout, its finding, and words of the finding's message.
 LAYOUTS = {
     "sound": (f'{"<img src=/logo.png>" * 3}{player()}<div style="{SCREEN}"></div>', None, ""),
@@ -66,6 +68,11 @@ LAYOUTS = {
         f'{player()}<div id="cookies" style="{SCREEN};background:#0008"></div>',
         "player-hidden",
         "covered by div#cookies",
+    ),
+    "blurred": (
+        f'{player()}<div id="wall" style="{SCREEN};backdrop-filter:blur(8px)"></div>',
+        "player-hidden",
+        "covered by div#wall",
     ),
     "notice": (overlaid("notice"), "player-hidden", "covered by div.notice"),
     "loading": (
@@ -104,7 +111,9 @@ def layout_findings(report):
 @pytest.fixture(scope="module")
 def audited(tmp_path_factory):
     site, folder = Site(), tmp_path_factory.mktemp("layouts")
-    fill(site, {f"/{name}/1": body for name, (body, _, _) in LAYOUTS.items()})
+    bodies = {f"/{name}/1": body for name, (body, _, _) in LAYOUTS.items()}
+    fill(site, bodies | {"/gate/1": GATE, "/desktop/1": BLUE_HALF + player()})
+    site["/desktop/1"] = site.routes["/desktop/1"].replace(PHONE, "")
     try:
         return audit(site.url, folder), folder
     finally:
@@ -121,20 +130,55 @@ def test_layouts(audited, name):
     assert (video["watch_page"], video.get("obstacle")) == (True, rule if rule in RULES else None)
 
 
-def test_the_report_pictures_each_template_with_its_player_outlined(audited):
-    report, folder = audited
-    html = (folder / "audit.html").read_text(encoding="utf-8")
-    encoded = re.findall(r"data:image/jpeg;base64,([\w+/=]+)", html)
-    pictures = [Image.open(io.BytesIO(b64decode(one))) for one in encoded]
-    assert len(pictures) == len(report["templates"]) == len(LAYOUTS) - 2
-    assert max(map(len, encoded)) < 20_000
+def cards(folder):
+    """The report's player cards, by the first part of their URL pattern."""
+    report = html.fromstring((folder / "audit.html").read_bytes())
+    figures = report.get_element_by_id("players").iter("figure")
+    return {one.find(".//code").text_content().split("/")[1]: one for one in figures}
 
-    def has_outline(picture):
-        colours = picture.getcolors(picture.width * picture.height)
-        return any(red > 180 and green < 70 for _, (red, green, _) in colours)
 
+def verdict(card):
+    return card.find_class("verdict")[0].text
+
+
+def screens(card):
+    encoded = (image.get("src").partition(",")[2] for image in card.iter("img"))
+    return [Image.open(io.BytesIO(b64decode(one))) for one in encoded]
+
+
+def has_outline(picture):
+    colours = picture.getcolors(picture.width * picture.height)
+    return any(red > 180 and green < 70 for _, (red, green, _) in colours)
+
+
+def test_each_card_gives_a_verdict_in_words(audited):
+    shown = cards(audited[1])
+    openings = {None: "Passes", "not-measured": "Could not be measured"}
+    assert {name: verdict(shown[name]).partition(":")[0] for name in LAYOUTS} == {
+        name: openings.get(rule, "Fails") for name, (_, rule, _) in LAYOUTS.items()
+    }
+    assert verdict(shown["gate"]) == "Fails: player loads only after consent."
+
+
+def test_each_card_pictures_the_first_screen_and_outlines_the_player(audited):
+    shown = cards(audited[1])
     # The player in a closed tab has no box to outline.
-    assert sum(map(has_outline, pictures)) == len(pictures) - 1
+    unusual = {"tab": [False], "loading": [], "unstyled": []}
+    unusual |= {"low": [False, True], "lazy": [False, True]}
+    assert {name: list(map(has_outline, screens(shown[name]))) for name in LAYOUTS} == {
+        name: unusual.get(name, [True]) for name in LAYOUTS
+    }
+    assert max(len(one.get("src")) for card in shown.values() for one in card.iter("img")) < 20_000
+    assert shown["low"].find_class("fold-line")[0].text.startswith("The fold")
+
+
+def test_a_page_without_a_viewport_tag_is_pictured_as_a_phone_shrinks_it(audited):
+    first, further = screens(cards(audited[1])["desktop"])
+    assert first.size == further.size == (412, 732)
+    # The page's blue left half fills half of the screen, from top to bottom.
+    reds = [first.getpixel((x, y))[0] for y in (100, 700) for x in (190, 230)]
+    assert [red < 100 for red in reds] == [True, False] * 2
+    assert has_outline(further)
 
 
 def test_auto_measures_a_few_pages_of_each_template_even_if_unchanged(site, tmp_path):
@@ -166,6 +210,7 @@ def test_more_pages_are_measured_where_the_samples_disagree(site, tmp_path):
     site["/1.css"] = site["/2.css"] = "video { display: none }"
     found = layout_findings(audit(site.url, tmp_path))
     assert [one["url"] for one in found] == [f"{site.url}/w/1", f"{site.url}/w/2"]
+    assert verdict(cards(tmp_path)["w"]).startswith("Mixed: of 5 measured pages, 3 pass")
 
 
 def test_a_build_folder_is_measured_with_its_styles(tmp_path):
