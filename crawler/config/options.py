@@ -2,6 +2,7 @@
 
 import math
 import re
+import zoneinfo
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
@@ -57,6 +58,39 @@ class FolderUrl(click.ParamType[str]):
         if not url or "?" in url:
             self.fail(f"{value!r} is not an address such as https://example.com/.", param, ctx)
         return url if url.endswith("/") else f"{url}/"
+
+
+class Subfolder(click.ParamType[str]):
+    """A folder inside the output, spelled so that it is the same in a URL."""
+
+    name = "path"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        path = str(value).strip().replace("\\", "/").removeprefix("./").strip("/")
+        if not re.fullmatch(r"\w[\w.-]*(?:/\w[\w.-]*)*", path):
+            self.fail(f"{value!r} is not a folder inside the output, such as videos.", param, ctx)
+        return path
+
+
+class ParameterName(click.ParamType[str]):
+    name = "name"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        name = str(value).strip().lstrip("?&").removesuffix("=")
+        if not re.fullmatch(r"[A-Za-z_][\w.-]*", name, re.ASCII):
+            self.fail(f"{value!r} is not the name of a query parameter, such as t.", param, ctx)
+        return name
+
+
+class Zone(click.ParamType[str]):
+    name = "zone"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        typed = str(value).strip().replace(" ", "_").casefold()
+        names = (name for name in zoneinfo.available_timezones() if name.casefold() == typed)
+        if not (name := next(names, None)):
+            self.fail(f"{value!r} is not a time zone such as Europe/Berlin or UTC.", param, ctx)
+        return name
 
 
 class Endpoint(click.ParamType[str]):
@@ -164,6 +198,26 @@ class Options:
     feed_title: str | None = _output(None, "The title of the mRSS feed's channel.", WRITES)
     inject: bool = _output(
         False, "Write each video's VideoObject into the pages of a build folder.", "crawl"
+    )
+    watch_pages: str | None = _output(
+        None,
+        "Write a watch page under this path of the output for each video that has none.",
+        WRITES,
+        Subfolder(),
+        "PATH",
+    )
+    watch_template: str | None = _output(
+        None, "A Jinja template for the watch pages.", WRITES, PATH, "FILE"
+    )
+    seek_param: str | None = _output(
+        None,
+        "The site's pages start their video at ?NAME=SECONDS, so markup may give key moments.",
+        DECIDES,
+        ParameterName(),
+        "NAME",
+    )
+    timezone: str | None = _output(
+        None, "The zone of dates that name none, for markup. Default: UTC.", DECIDES, Zone(), "ZONE"
     )
     forget: tuple[str, ...] = _output(
         (),

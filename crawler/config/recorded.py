@@ -102,9 +102,10 @@ def refuse_missing(records: Iterable[FileRecord], setup: Setup, options: Options
         if missing:
             flags = ", ".join(_as_flag(name, earlier) for name in missing)
             it, names = "them" if missing[1:] else "it", ",".join(map(_forget_name, missing))
+            lacks = "lacks in part" if set(missing) & set(has) else "lacks"
             raise RefusedError(
                 f"{format_filename(record.names[0])} was last published with {flags}, which this"
-                f" run lacks. Nothing was replaced.\nPass {it} again or, to publish without {it},"
+                f" run {lacks}. Nothing was replaced.\nPass {it} again or, to publish without {it},"
                 f" pass --forget {names}."
             )
 

@@ -147,6 +147,8 @@ class SearchConsoleSummary(Record):
     disagreements: int
     # Eligible videos that Google has not indexed, or whose page it has not.
     not_indexed: int
+    # The clicks of pages that are broken, or on which no video was found.
+    clicks_at_risk: int
     problems: list[str]
 
 

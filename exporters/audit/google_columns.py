@@ -90,8 +90,9 @@ class SearchConsoleColumns:
                 answer.traffic = VideoTraffic()
             videos = [_PageVideo(row[1], row[2], decode(row[3], list[str])) for row in rows]
             disagreements.update(self._compare(results, url, videos, answer))
-        for url, answer in answers.items():
-            disagreements.update(self._note_missed(results, url, answer))
+        missed = [
+            answer for url, answer in answers.items() if self._note_missed(results, url, answer)
+        ]
         return SearchConsoleSummary(
             property=data.property if data else None,
             start=data.start if data and has_traffic else None,
@@ -101,7 +102,8 @@ class SearchConsoleColumns:
             inspected=len(data.inspections) if data else 0,
             not_inspected=data.not_inspected if data else 0,
             reported=None if self.reported is None else len(self.reported),
-            disagreements=disagreements.total(),
+            disagreements=disagreements.total() + len(missed),
+            clicks_at_risk=sum(each.traffic.clicks for each in missed if each.traffic),
             not_indexed=sum(disagreements[rule] for rule in NOT_INDEXED),
             problems=[*(data.problems if data else ()), *self._download_problems()],
         )
@@ -182,17 +184,17 @@ class SearchConsoleColumns:
             return Fault("google-page-not-indexed", inspection.coverage)
         return None
 
-    def _note_missed(self, results: AuditResults, url: str, answer: _PageAnswer) -> Iterator[str]:
-        """Record a page on which Google knows of a video, and the audit counts none."""
+    def _note_missed(self, results: AuditResults, url: str, answer: _PageAnswer) -> bool:
+        """Record a page on which only Google knows of a video. Tell if the two disagree."""
         if not (answer.traffic or answer.reported):
-            return
+            return False
         why, is_certain = self._why_no_video(url, answer.page)
         if traffic := answer.traffic:
             page = ClickedPage(url, traffic.clicks, traffic.impressions, f"{why.capitalize()}.")
             results.add_traffic(url, traffic.clicks, page)
         if is_certain:
             results.add_findings([finding_of(Fault("google-knows-other-video", why), url)])
-            yield "google-knows-other-video"
+        return is_certain
 
     def _why_no_video(self, url: str, page: Page | None) -> tuple[str, bool]:
         """Also tell whether that is certain."""

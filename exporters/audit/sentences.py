@@ -20,13 +20,14 @@ def headline(summary: AuditSummary) -> str:
     found, eligible = summary.funnel.found, summary.funnel.eligible
     if not found:
         return "No video was found on the pages that were read"
+    is_hedged = summary.caveats or (summary.search_console and summary.search_console.not_indexed)
     if found == 1:
         subject = "The one video that was found"
-        if summary.caveats:
+        if is_hedged:
             return f"{subject} {'looks' if eligible else 'does not look'} eligible"
         return f"Google {'can' if eligible else 'cannot'} show {subject.lower()}"
     videos = f"of the {found:,} videos that were found"
-    if summary.caveats:
+    if is_hedged:
         verb = "looks" if eligible == 1 else "look"
         return f"{eligible:,} {videos} {verb} eligible"
     share = "all" if eligible == found else f"{eligible:,}" if eligible else "none"
@@ -36,7 +37,7 @@ def headline(summary: AuditSummary) -> str:
 def caveats(coverage: Coverage, tallies: Tallies, language_hosts: list[str]) -> Iterator[str]:
     """Say what was not checked, and so may make the funnel wrong."""
     gaps = (
-        (coverage.closed, "page", "robots.txt closes {} that could not be read."),
+        (coverage.closed, "page", "robots.txt kept the audit from reading {}."),
         (coverage.pending, "page", "The audit's limit left {} unvisited."),
         (coverage.unknown, "page", "No clear answer came from {}."),
         (coverage.script_built, "page", "Scripts fill {}, and may add videos there."),

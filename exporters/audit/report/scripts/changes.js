@@ -3,8 +3,8 @@
 const STANDINGS = {
   absent: "Not found",
   found: "Held back",
-  listed: "Listed",
-  watch_page: "On a watch page",
+  listed: "Not on a watch page",
+  watch_page: "On a watch page, but not eligible",
   eligible: "Eligible",
 };
 

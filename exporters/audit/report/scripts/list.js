@@ -109,6 +109,10 @@ class List {
       ...(this.state.search ? [`search for “${this.state.search}”`] : []),
     ];
     this.body.replaceChildren(...shown.map((row) => this.rowOf(row)));
+    const rules = shown.map((row) => settings.rules[row.rule ?? row.google?.disagreement]);
+    // A rule's own list has its terms above it.
+    const terms = this.id.startsWith("rule-") ? [] : rules.flatMap((rule) => rule?.terms ?? []);
+    this.terms.replaceChildren(termsOf({ terms: [...new Map(terms)] }));
     this.status.textContent = shown.length ? range : `No ${this.noun}s match.`;
     const filter = conditions.length ? `. Filter: ${conditions.join("; ")}` : "";
     this.caption.textContent = (shown.length < this.matches.length ? range : total) + filter;
@@ -204,6 +208,7 @@ class List {
     this.headings = this.shownColumns.map((column) => this.headingOf(column));
     this.caption = element("caption", {});
     this.body = element("tbody", {});
+    this.terms = element("div", {});
     this.table = element(
       "table",
       {},
@@ -224,6 +229,7 @@ class List {
         element("div", { className: "controls" }, this.input, ...selects, ...extras),
         element("div", { className: "pager" }, this.status, ...this.turners[0], this.actions()),
         this.table,
+        this.terms,
         element("div", { className: "pager below" }, ...this.turners[1]),
       );
   }

@@ -235,7 +235,6 @@ def test_terms_are_explained_where_they_stand(page, audits):
         expect(terms.first).to_be_visible()
 
 
-@pytest.mark.xfail(strict=True, reason="the lists of changes and Google's table explain no terms")
 @pytest.mark.parametrize(("place", "term"), [("#lost", "markup"), ("#google", "canonical")])
 def test_a_list_explains_the_terms_in_its_rows(page, place, term):
     expect(page.locator(f"{place} tbody")).to_contain_text(term)
