@@ -8,12 +8,12 @@ from lxml import etree
 
 from pipelines.errors import UsageError
 from pipelines.model.fault import Fault
-from pipelines.model.video import FIELDS, Video
+from pipelines.model.video import TABLE_FIELDS, Video
 from pipelines.patterns import UrlPattern
 
 _FIELDS = {
     spelling.replace(" ", "_"): name
-    for name, field in FIELDS.items()
+    for name, field in TABLE_FIELDS.items()
     for spelling in (name, *filter(None, field.headings.split(", ")))
 } | {"date": "publication_date"}
 # Scrapy's way to name the part of an element that is wanted.

@@ -29,7 +29,18 @@ SEEING = (
     "selector", "include", "exclude",
 )  # fmt: skip
 # All the recorded settings: those above, and those that affect only the output.
-_SHAPING = (*SEEING, "overrides", "override", "output_url", "feed_title", "gzip")
+_SHAPING = (
+    *SEEING,
+    "overrides",
+    "override",
+    "output_url",
+    "feed_title",
+    "gzip",
+    "watch_pages",
+    "watch_template",
+    "seek_param",
+    "timezone",
+)
 # A record has these without their values. Even a user agent can be a firewall's password.
 _UNRECORDED = ("auth", "cookie", "header", "target_secret", "sitemap_secret", "user_agent")
 # Each of their values keeps something out of a file, so an export adds its own to the crawl's.
@@ -49,6 +60,8 @@ def settings_of(options: Options) -> dict[str, Any]:
             str(Path(each).absolute()) if name == "overrides" or is_local(each) else each
             for each in settings[name]
         ]
+    if options.watch_template:
+        settings["watch_template"] = str(Path(options.watch_template).absolute())
     plain: dict[str, Any] = json.loads(json.dumps(msgspec.to_builtins(settings)))
     return plain
 

@@ -31,7 +31,7 @@ from crawler.extract.sightings import sightings_in
 from crawler.extract.syntaxes.jsonld_blocks import JsonLd
 from pipelines.model.fault import Fault
 from pipelines.model.page import PageFacts
-from pipelines.model.sighting import Sighting
+from pipelines.model.sighting import MARK_WITHIN, MARKED_PAGE, Sighting
 from pipelines.selectors import Selector
 from pipelines.urls import query_of, without_query
 from pipelines.urls.providers import Providers
@@ -65,6 +65,7 @@ def extract(
     limits: list[Fault] = []
     html, root = _within_limits(html, limits)
     facts, base, links, feeds = scan(html if root is None else serialised(root), url)
+    facts.generated = MARKED_PAGE.search(html, 0, MARK_WITHIN) is not None
     if len(links) > MAX_LINKS:
         limits.append(past_limit("links", MAX_LINKS))
     links = links[:MAX_LINKS]

@@ -12,6 +12,7 @@ from crawler.net.client import SITE_PATIENCE, Client
 from crawler.net.messages import FetchRequest, FetchResult
 from crawler.net.session import AGENT, Session
 from pipelines.checks import read_response, robots
+from pipelines.checks.tracks import MAX_TRACK_BYTES, read_captions, read_chapters
 from pipelines.checks.transparency import MAX_IMAGE_BYTES, may_be_transparent, transparency_fault
 from pipelines.model.answers import Check, State
 from pipelines.model.crawl_items import CheckItem
@@ -31,6 +32,7 @@ _NO_PUBLIC_NAME = re.compile(r"(?:localhost|[\d.]+|\[.*\])(?::\d+)?")
 _GOOGLEBOTS = {Kind.THUMBNAIL: robots.THUMBNAIL_AGENTS, Kind.MEDIA: (robots.GOOGLEBOT_VIDEO,)}
 _BLOCKED: dict[Kind, RuleId] = {Kind.THUMBNAIL: "thumbnail-blocked", Kind.MEDIA: "media-blocked"}
 _NOINDEX: dict[Kind, RuleId] = {Kind.THUMBNAIL: "thumbnail-noindex", Kind.MEDIA: "media-noindex"}
+_TRACK_READERS = {Kind.CHAPTERS: read_chapters, Kind.CAPTIONS: read_captions}
 _NEEDS_REFERER: dict[Kind, RuleId] = {
     Kind.THUMBNAIL: "thumbnail-needs-referer",
     Kind.MEDIA: "media-needs-referer",
@@ -39,7 +41,7 @@ _NEEDS_REFERER: dict[Kind, RuleId] = {
 
 def is_allowed(kind: Kind, url: str, session: Session) -> bool:
     """Tell whether the options allow this check."""
-    if session.options.no_check and kind is not Kind.OEMBED:
+    if session.options.no_check and kind not in (Kind.OEMBED, *_TRACK_READERS):
         return False
     return session.may_request(session.scope.request_url(url))
 
@@ -75,6 +77,7 @@ class Checker:
         if task.kind is Kind.ROBOTS:
             return CheckItem(task, scope.publicise(await self.robots(url), Check))
         fetch_check = self._check_oembed if task.kind is Kind.OEMBED else self._check_file
+        fetch_check = self._read_track if task.kind in _TRACK_READERS else fetch_check
         check = await fetch_check(task, url)
         return CheckItem(task, scope.publicise(check, Check), self.good_for(url, check))
 
@@ -82,6 +85,8 @@ class Checker:
         """Give the number of seconds for which a check need not be repeated."""
         # A fault is looked at again in every run, so that a repair shows at once.
         if check.state is not State.OK or check.fault or self._session.is_on_disk(request_url):
+            return 0
+        if check.values and check.values.live:
             return 0
         usual = self._session.options.recheck_after
         thumbnail = check.values and check.values.thumbnail_loc
@@ -110,6 +115,12 @@ class Checker:
         if response.fault:
             return _unchecked(url, response.fault)
         return read_response(task.kind, url, response)
+
+    async def _read_track(self, task: Task, url: str) -> Check:
+        if await self.closed_to_us(url):
+            return Check(State.UNKNOWN)
+        response = await self._client.follow(request_for_bytes(url, MAX_TRACK_BYTES, None))
+        return _TRACK_READERS[task.kind](url, response)
 
     async def _check_file(self, task: Task, url: str) -> Check:
         if fault := await self.closed_to_us(url):

@@ -9,7 +9,7 @@ from crawler.media.decoder_messages import Corrupt, NoFrame, Still, Unread
 from crawler.media.playlists import is_playlist
 from crawler.media.remote_file import RemoteFile
 from crawler.media.streams import Stream
-from crawler.media.video_files import duration_of, still_of_file
+from crawler.media.video_files import header_of, still_of_file
 from crawler.net.client import Client
 from crawler.net.session import Session
 from exporters.publish.thumbnails import thumbnail_name
@@ -55,10 +55,10 @@ class Prober:
 
     async def read_duration(self, task: Task) -> CheckItem:
         try:
-            duration = await duration_of(task.url, self._get)
+            values = await header_of(task.url, self._get)
         except Unread:
             return CheckItem(task, Check(State.UNKNOWN))
-        check = Check(State.OK, values=Video(duration=duration))
+        check = Check(State.OK, values=values)
         return CheckItem(task, check, self._checker.good_for(task.url, check))
 
     async def _read(self, task: Task) -> FrameItem:

@@ -19,6 +19,7 @@ from crawler.media.process import decode
 from crawler.media.remote_file import MB, Get, RemoteFile
 from crawler.media.streams import read_playlists
 from pipelines.checks.headers import matroska_size, read_header, whole_seconds
+from pipelines.model.video import Video
 from pipelines.urls.file_types import BROWSER_FILES, extension_of
 
 _MAGIC = re.compile(rb"....(?:ftyp|moov|mdat|wide|free)|\x1a\x45\xdf\xa3", re.S)
@@ -72,17 +73,19 @@ async def _boxes_before_data(file: RemoteFile) -> dict[bytes, int]:
     return ends
 
 
-async def duration_of(url: str, get: Get) -> int | None:
+async def header_of(url: str, get: Get) -> Video:
+    """Read the duration and chapters of a file, or whether a stream is still running."""
     file = await RemoteFile.open(url, get)
     if is_playlist(file.first.body):
         _, playlist = await read_playlists(file, get)
-        return whole_seconds(playlist.seconds)
+        is_running = playlist.live and bool(playlist.segments)
+        return Video(duration=whole_seconds(playlist.seconds), live=is_running or None)
     offset, header = 0, read_header(file.first.body)
     for _ in range(_MOST_READS):
         if header.read_from is None or (offset := offset + header.read_from) >= file.size:
             break
         header = read_header(await _read(file, offset, get))
-    return header.seconds
+    return Video(duration=header.seconds, chapters=header.chapters)
 
 
 async def _read(file: RemoteFile, offset: int, get: Get) -> bytes:

@@ -38,6 +38,7 @@ from pipelines.store import Store
 from pipelines.store.file_locks import hold
 from pipelines.store.stand_ins import StandIns
 from pipelines.store.state import SiteState
+from pipelines.urls import bare_host
 from pipelines.urls.providers import Providers
 
 
@@ -97,6 +98,7 @@ def open_crawl(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
         records = records_of(state, plan) if command == "crawl" else []
         hash_ = viewpoint.store(settings, records[0].id if records else command)
         setup = setup_of(options, hash_, viewpoint.source, viewpoint.credentials, path)
+        _check_watch_pages(options, setup, session.scope.site)
         destination, series = None, viewpoint.audit_series(settings)
         if records:
             lender = _placeless_crawl(state, options)
@@ -127,6 +129,7 @@ def open_export(options: Options) -> Iterator[Job]:
                 "The state no longer holds that crawl's pages. Run `vidmap crawl` again."
             )
         site, judging = options.public_url or store.site, Judging(options, publishes=True)
+        _check_watch_pages(options, setup, site)
         # Another run may have read the same pages on a worse day, so compare with the crawl's file.
         sharers = (x for x in state.files.crawled() if x.crawl and x.crawl.store == crawl.store)
         is_latest = crawled and next(sharers).id == crawled.id and store.runs.is_published()
@@ -199,10 +202,27 @@ def plan_of(options: Options, site: str, named_site: str | None = None) -> Plan:
         force=options.force,
         dry_run=options.dry_run,
         feed_title=options.feed_title,
+        watch_pages=options.watch_pages,
+        watch_template=Path(options.watch_template) if options.watch_template else None,
+        timezone=options.timezone,
         extra_files=key_file(options.indexnow_key),
         former_sites=[named_site] if named_site and options.public_url else [],
         excluded_by_flag=Exclusions(include, exclude),
     )
+
+
+def _check_watch_pages(options: Options, setup: Setup, site: str) -> None:
+    if not options.watch_pages:
+        return
+    if setup.source == "site" and setup.access - {"staging", "sitemap_secret"}:
+        raise UsageError(
+            "--watch-pages could publish videos that only these credentials open. Crawl without"
+            " them or, for a staging site, give --public-url."
+        )
+    if bare_host(options.output_url or site) != bare_host(site):
+        raise UsageError(
+            "--watch-pages needs an output that the site itself serves. Check --output-url."
+        )
 
 
 @contextmanager

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from crawler.config.fingerprint import extraction_fingerprint
 from crawler.config.options import Options
+from exporters.publish.watch_pages.rendering import PageRenderer
+from pipelines.errors import UsageError
 from pipelines.overrides.loading import load_overrides
 from pipelines.patterns import Exclusions
 from pipelines.rules import Ignores
@@ -28,6 +30,10 @@ class Judging:
         self._overrides = load_overrides(map(Path, options.overrides), options.override)
         self._selectors = Selectors(options.selector)
         self._options = options
+        if publishes and options.watch_template:
+            if not options.watch_pages:
+                raise UsageError("--watch-template needs --watch-pages, the path to write them to.")
+            PageRenderer(Path(options.watch_template), options.timezone)
         self._publishes = publishes
 
     def judge(self, store: Store, site: str, staging_sites: Iterable[str] = ()) -> Judge:
@@ -39,6 +45,7 @@ class Judging:
         ingredients = (
             extraction_fingerprint(),
             (site, output_url, options.staging, options.include, options.exclude),
+            (options.watch_pages, options.seek_param),
             json.dumps([options.providers, options.selector], sort_keys=True),
             [(row.page, row.video, row.values, row.listed) for row in self._overrides.rows],
         )
@@ -51,6 +58,11 @@ class Judging:
             excluded=self.excluded,
             obey_site_blocks=not options.staging,
             output_url=output_url,
+            watch_pages_url=output_url
+            and options.watch_pages
+            and f"{output_url}{options.watch_pages}/",
+            seek_parameter=options.seek_param,
+            timezone=options.timezone,
             fingerprint=hashlib.sha256(ascii(ingredients).encode()).hexdigest()[:16],
         )
         return Judge(store, policy)

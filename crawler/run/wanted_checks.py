@@ -19,7 +19,8 @@ class WantedChecks:
         self._judge = judge
         self._session = session
         self._frameless: set[str] = set()
-        self._are_off = session.options.no_check and session.options.no_external
+        options = session.options
+        self._are_off = options.no_check and options.no_external and not options.watch_pages
 
     def queue_for(self, page: Page) -> bool:
         """Queue a page's checks. Return whether any awaits an answer."""

@@ -85,6 +85,10 @@ def summary_lines(report: Report) -> Iterator[str]:
         yield row(
             "Frames", f"{counted(frames, 'thumbnail')} taken from the video, in {THUMBNAILS}/"
         )
+    if report.watch_pages:
+        yield row(
+            "Watch", f"{counted(report.watch_pages, 'video')} on watch pages that vidmap writes"
+        )
     yield from (row(label, reasons) for label, reasons in _omissions(report))
     if report.totals:
         yield row("Findings", severity_counts(report.counts))
@@ -94,9 +98,14 @@ def summary_lines(report: Report) -> Iterator[str]:
         ("To delete" if report.dry_run else "Deleted", report.deleted),
     ):
         if files:
+            if report.dry_run and report.watch_index:
+                yield from (row(label * (not at), name) for at, name in enumerate(files))
+                continue
             more = f" and {len(files) - 4:,} more" if len(files) > 5 else ""
             yield row(label, ", ".join(files[-4:] if more else files) + more)
     yield from hints(report.pages, report.held_back.get(Reason.MISSING_THUMBNAIL, 0))
+    if report.watch_index:
+        yield f"Link to {report.watch_index} from the site's menu, so that Google finds the pages."
     if report.dry_run:
         yield "This was a dry run, so nothing was written."
     elif report.sitemap_url:

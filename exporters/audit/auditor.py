@@ -136,7 +136,7 @@ class Auditor:
 
     def _video_rows(self, judged: JudgedPage, matches: list[SitemapMatch]) -> Iterator[VideoRow]:
         by_key = {match.key: match for match in sorted(matches, key=lambda each: each.completes)}
-        rows, url = PageRows(judged, self.store.checks), judged.page.url
+        rows, url = PageRows(judged, self.store.checks, self.judge.policy.timezone), judged.page.url
         for verdict in judged.verdicts:
             key = key_of(verdict)
             match = by_key.get(key)

@@ -12,6 +12,7 @@ from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import JudgedPage, PageRole, Verdict
 from pipelines.model.video import FIELD_OF_PROPERTY, MAX_DESCRIPTION, MAX_TITLE, Video
 from pipelines.rules.markup_rules import PLAIN_PROPERTIES, structured_data
+from pipelines.rules.moment_rules import moment_faults
 from pipelines.store.stored_checks import Checks
 from pipelines.values.dates import with_time
 from pipelines.values.plain_text import cut, plain
@@ -25,7 +26,7 @@ _SERVERS_FAULTS = ("thumbnail-blocked", "thumbnail-needs-referer")
 
 
 def markup_to_paste(
-    judged: JudgedPage, verdict: Verdict, listed: Video | None, checks: Checks
+    judged: JudgedPage, verdict: Verdict, listed: Video | None, checks: Checks, timezone: str | None
 ) -> dict[str, Any]:
     """`listed` is the entry in the site's own sitemap. A value that is not known is left out."""
     declared: dict[str, Any] = {}
@@ -49,7 +50,7 @@ def markup_to_paste(
             markup.setdefault(name, value)
     if date := markup.get("uploadDate"):
         time = _TIME_OF_DAY.search(str(first(declared.get("uploadDate"))))
-        markup["uploadDate"] = with_time(date, time and time[1] + (time[2] or ":00"))
+        markup["uploadDate"] = with_time(date, timezone, time and time[1] + (time[2] or ":00"))
     return markup
 
 
@@ -58,6 +59,8 @@ def _can_stay(name: str, value: object, page_url: str) -> bool:
     if FIELD_OF_PROPERTY.get(name) == "restriction":
         return False
     if name in PLAIN_PROPERTIES and not (name == "description" and isinstance(value, str)):
+        return False
+    if any(moment_faults({name: value}, page_url)):
         return False
     return not (_has_placeholder(value) or fields_of({name: value}, page_url).rejected)
 

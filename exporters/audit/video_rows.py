@@ -1,6 +1,5 @@
 """Describe one video of one page, as audit.json's `videos` does."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -69,11 +68,11 @@ class VideoRow(NamedTuple):
 class PageRows:
     """Makes the rows of one page."""
 
-    def __init__(self, judged: JudgedPage, checks: Checks) -> None:
+    def __init__(self, judged: JudgedPage, checks: Checks, timezone: str | None) -> None:
+        self._timezone = timezone
         self._judged = judged
         self._checks = checks
         self._markup = Markup(judged.page)
-        self._language = re.split("[-_]", judged.page.facts.language or "")[0].lower()
 
     def lacks(self, verdict: Verdict, match: SitemapMatch | None) -> set[str]:
         """Name what the video needs before it can be listed, once its page is open to Google."""
@@ -123,13 +122,15 @@ class PageRows:
             record["detail"] = verdict.detail
         if status is not Status.LEFT_OUT:
             listed = match.usable if match else None
-            record["markup"] = markup = markup_to_paste(judged, verdict, listed, self._checks)
+            record["markup"] = markup = markup_to_paste(
+                judged, verdict, listed, self._checks, self._timezone
+            )
             record["markup_lacks"] = [name for name in REQUIRED_PROPERTIES if name not in markup]
         sole_fixes = set.intersection(*needs) if needs else set()
         return VideoRow(
             url=judged.page.url,
             video=key,
-            language=self._language,
+            language=judged.page.facts.main_language,
             status=status,
             watch_page=watch_page,
             step=step,

@@ -8,7 +8,9 @@ import msgspec
 
 from exporters.xmlio.xml_reading import SitemapError
 from pipelines.model.sighting import MARK
-from pipelines.model.video import FIELDS, Entry, Form, Video
+from pipelines.model.video import FIELDS, Broadcast, Chapter, Entry, Form, Video
+from pipelines.values.chapters import key_moments
+from pipelines.values.dates import with_time
 from pipelines.values.video_object import fields_of
 
 TAIL = "\n}\n"
@@ -46,28 +48,47 @@ def video_object(video: Video) -> dict[str, Any]:
                     "interactionType": {"@type": "WatchAction"},
                     "userInteractionCount": value,
                 }
+            case Form.CHAPTERS:
+                value = list(map(_clip, key_moments(value, video.duration)))
+            case Form.BROADCASTS:
+                value = [_broadcast_event(each) for each in value if each.start and each.end]
+                value = value[0] if len(value) == 1 else value
             case _ if name == "uploader":
-                value = {"name": value} | (
-                    {"url": video.uploader_info} if video.uploader_info else {}
-                )
-        properties[key] = value
+                value = {"@type": video.uploader_type or "Organization", "name": value}
+                value |= {"url": video.uploader_info} if video.uploader_info else {}
+        if key and value != []:
+            properties[key] = value
     return properties
 
 
+def _clip(chapter: Chapter) -> dict[str, Any]:
+    clip = {"@type": "Clip", "name": chapter.title, "startOffset": chapter.start}
+    return clip | ({"endOffset": chapter.end} if chapter.end else {}) | {"url": chapter.url}
+
+
+def _broadcast_event(broadcast: Broadcast) -> dict[str, Any]:
+    dates = {"startDate": broadcast.start, "endDate": broadcast.end}
+    return {"@type": "BroadcastEvent", "isLiveBroadcast": True, **dates}
+
+
 def dated(entry: Entry) -> Entry:
-    """Keep the videos that can have an `uploadDate`: their own, or else their page's."""
+    """Keep the videos that need a VideoObject and have a date for it, their own or their page's."""
     videos = [
-        msgspec.structs.replace(video, publication_date=date)
-        for video in entry.videos
-        if (date := video.publication_date or entry.published)
+        msgspec.structs.replace(video, publication_date=with_time(date, entry.timezone))
+        for at, video in enumerate(entry.videos)
+        if (date := video.publication_date or entry.published) and at not in entry.described
     ]
-    return msgspec.structs.replace(entry, videos=videos)
+    return msgspec.structs.replace(entry, videos=videos, described=[])
+
+
+def as_script(value: object, *, ascii_only: bool = False) -> str:
+    """Give JSON that is safe inside a script element."""
+    return json.dumps(value, ensure_ascii=ascii_only).translate(_SAFE_IN_HTML)
 
 
 def objects_of(entry: Entry, *, ascii_only: bool = False) -> list[str]:
     """Give each video's object as JSON, with the mark by which later crawls know it."""
-    objects = (video_object(video) | MARK for video in entry.videos)
-    return [json.dumps(each, ensure_ascii=ascii_only).translate(_SAFE_IN_HTML) for each in objects]
+    return [as_script(video_object(video) | MARK, ascii_only=ascii_only) for video in entry.videos]
 
 
 def head(site: str, title: str | None = None) -> str:

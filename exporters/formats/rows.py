@@ -10,11 +10,21 @@ from typing import IO, Any
 import msgspec
 
 from exporters.xmlio.xml_reading import SitemapError
-from pipelines.model.video import FIELDS, Entry, Form, Price, Restriction, Video, fields_in
+from pipelines.model.video import (
+    TABLE_FIELDS,
+    Chapter,
+    Entry,
+    Form,
+    Price,
+    Restriction,
+    Video,
+    fields_in,
+)
+from pipelines.values.chapters import clock
 
 Row = dict[str, Any]
 
-COLUMNS = ("loc", *FIELDS, "lastmod")
+COLUMNS = ("loc", *TABLE_FIELDS, "lastmod")
 _FORMULA_SIGNS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
@@ -54,7 +64,7 @@ def csv_head(site: str, title: str | None = None) -> str:
 
 def render_csv(entry: Entry) -> str:
     return _csv_lines(
-        map(spelled, (entry.loc, *msgspec.structs.astuple(video), entry.lastmod))
+        map(spelled, (entry.loc, *(getattr(video, name) for name in TABLE_FIELDS), entry.lastmod))
         for video in entry.videos
     )
 
@@ -75,6 +85,8 @@ def spelled(value: object) -> object:
         return ", ".join(str(spelled(member)) for member in value)
     if isinstance(value, Restriction):
         return " ".join([value.relationship, *value.values])
+    if isinstance(value, Chapter):
+        return f"{clock(value.start)} {value.title}"
     if isinstance(value, Price):
         return f"{value.amount} {value.currency} {value.type}"
     return value

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -18,8 +18,9 @@ from exporters.publish.staging import hash_of
 from exporters.publish.thumbnails import recover_frames
 from pipelines.history.diff import changed_fields, diff
 from pipelines.history.snapshot import Snapshot
+from pipelines.history.watch_page_rows import is_page_name
 from pipelines.model.file_records import MERGED, FileRecord, RunRecord, Setup, Tally
-from pipelines.model.results import entries_of
+from pipelines.model.results import Listing, entries_of
 from pipelines.store import Store
 from pipelines.store.audits import Reported
 from pipelines.store.runs import HISTORY
@@ -107,11 +108,20 @@ class Destination:
         stand_ins.withdraw(self.record.id)
         if self.baseline.is_borrowed or (earlier and not earlier.access <= self.setup.access):
             return
-        own = (
-            each
-            for each in self.baseline.listings
-            if each.loc.startswith(self.plan.site) and not is_excluded(each.loc)
+        # A watch page is written anew from the page that shows its video.
+        prefix = (
+            f"{self.plan.output_url}{self.plan.watch_pages}/" if self.plan.watch_pages else None
         )
+        moved = (
+            replace(each, loc=each.shown_on[0]) if each.shown_on else each
+            for each in self.baseline.listings
+            if each.shown_on
+            or not (prefix and each.loc.startswith(prefix) and is_page_name(each.loc))
+        )
+        own: Iterable[Listing] = (
+            x for x in moved if x.loc.startswith(self.plan.site) and not is_excluded(x.loc)
+        )
+        own = sorted(own, key=lambda each: each.loc) if prefix else own
         entries = recover_frames(entries_of(own), self.plan, store)
         stand_ins.adopt(entries, self._providers, asks_hosts)
 

@@ -9,6 +9,8 @@ from operator import attrgetter
 from pathlib import Path
 from threading import Event
 
+from msgspec.structs import replace
+
 from exporters.formats import FORMATS
 from exporters.publish.destination import Destination
 from exporters.publish.folders import Folder, LocalFolder
@@ -25,6 +27,7 @@ from exporters.publish.publisher import NewFiles, drafted
 from exporters.publish.report import Report
 from exporters.publish.steady import SteadyUrls
 from exporters.publish.thumbnails import remove_unlisted_frames
+from exporters.publish.watch_pages.page_files import WatchPageFiles
 from pipelines.errors import RefusedError
 from pipelines.history.findings import FindingHistory, is_alarming, loss_alarm
 from pipelines.history.results_table import Results
@@ -33,7 +36,7 @@ from pipelines.model.fault import Fault
 from pipelines.model.file_records import MERGED, RunRecord
 from pipelines.model.results import Listing, entries_of
 from pipelines.model.tasks import GONE
-from pipelines.model.video import Entry
+from pipelines.model.video import FIELDS, TABLE_FIELDS, Entry
 from pipelines.rules import Finding, Ignores, finding_of
 from pipelines.rules.site_rules import SiteRules
 from pipelines.selection import Judge
@@ -92,6 +95,9 @@ class Export:
                     entry.loc, video, keys_of(video, self._results.judge.policy.providers)
                 )
                 result = self._results.of(item)
+                if result:
+                    kept = (name for name in FIELDS if name not in TABLE_FIELDS)
+                    video = replace(video, **{x: getattr(result.video, x) for x in kept})
                 listing = result.listing(video) if result else item
                 listing.lastmod = entry.lastmod
                 yield listing
@@ -107,13 +113,15 @@ class Export:
             finding_of(each, plan.site) for each in self._results.unmatched_settings
         )
         try:
-            with drafted(entries_of(listings), plan) as files:
+            with drafted(entries_of(listings, plan.timezone), plan) as files:
                 self._ask_guard(listings, files)
                 markup = MarkupExport(plan, listings, self._results, self._store)
+                pages = WatchPageFiles(destination, listings, self._results, self._store)
                 if plan.dry_run:
                     deque(markup.pages(), maxlen=0)
                 else:
-                    files.swap_in(self._store.frames.jpeg, markup.pages())
+                    files.swap_in(self._store.frames.jpeg, chain(markup.pages(), pages.files()))
+                    pages.remove_obsolete()
                 self._note_erosion(listings)
                 run.published = report.published = not plan.dry_run
                 self._store.runs.note_published(listings.size)
@@ -128,8 +136,9 @@ class Export:
         if not plan.dry_run:
             remove_unlisted_frames(files.folder, files.frames, self._folders_of_merged_files())
         report.listed_pages, report.listed_videos = sum(1 for _ in listings.locs()), listings.size
-        report.written = markup.written + files.written
-        report.unchanged, report.deleted = files.unchanged, files.deleted
+        report.written = markup.written + pages.written + files.written
+        report.unchanged, report.deleted = files.unchanged, pages.deleted + files.deleted
+        report.watch_pages, report.watch_index = pages.count, pages.index_url
         report.sitemap_url = destination.record.url
         self._note_findings(markup.findings)
 

@@ -159,7 +159,7 @@ class Comparison:
         self._weighed.add(hash(now.key))
         has_left = all(path_of_loc(each.loc) != path_of_loc(was.loc) for each in listings)
         rise = self._new.place_of(now) - self._old.place_of(was)
-        if has_left and rise < 0:
+        if has_left and rise < 0 and not (was.shown_on and self._flaw(was, now)):
             is_list = self._new.place_of(now) is _Place.LIST
             words = "pushed onto a list ({})" if is_list else "lost its watch page ({})"
             self._harm_by_absence(was, words, is_listed=True)

@@ -15,7 +15,7 @@ from pipelines.history.results_table import Results
 from pipelines.history.snapshot import Snapshot
 from pipelines.model.fault import Fault
 from pipelines.model.results import Listing, entries_of
-from pipelines.model.sighting import STRUCTURED_DATA
+from pipelines.model.sighting import MARKED_PAGE, STRUCTURED_DATA
 from pipelines.rules import Finding, finding_of
 from pipelines.store import Store
 
@@ -24,6 +24,7 @@ class MarkupExport:
     def __init__(self, plan: Plan, listings: Snapshot, results: Results, store: Store) -> None:
         self._as_file = "jsonld" in plan.formats
         self._build = plan.build
+        self._timezone = plan.timezone
         self._listings = listings
         self._results = results
         self._tasks = store.tasks
@@ -35,7 +36,9 @@ class MarkupExport:
         """Give the files of the build folder that are out of date, with their new content."""
         for listing in self._listings if self._as_file or self._build else ():
             is_dated = listing.video.publication_date or listing.published
-            if not is_dated and (self._as_file or not self._is_described(listing)):
+            if not (is_dated or listing.is_described) and (
+                self._as_file or not self._is_described(listing)
+            ):
                 self._report(Fault("markup-left-out", listing.video.title or ""), listing.loc)
         if not (build := self._build):
             return
@@ -70,6 +73,8 @@ class MarkupExport:
         self, file: Path, url: str, loc: str | None, build: Build
     ) -> Iterator[tuple[Path, bytes]]:
         old = file.read_bytes()
+        if MARKED_PAGE.search(old):
+            return
         objects, bare = self._objects_for(loc) if loc else [], with_scripts(old, [])
         if not objects and bare == old:
             return
@@ -91,12 +96,15 @@ class MarkupExport:
         """Give the VideoObjects of the page's videos that it does not describe itself."""
         lacking = filterfalse(self._is_described, self._listings.at(loc))
         return [
-            x for entry in entries_of(lacking) for x in objects_of(dated(entry), ascii_only=True)
+            x
+            for entry in entries_of(lacking, self._timezone)
+            for x in objects_of(dated(entry), ascii_only=True)
         ]
 
     def _is_described(self, listing: Listing) -> bool:
         result = self._results.of(listing)
-        return bool(result and any(each.syntax in STRUCTURED_DATA for each in result.sightings))
+        sightings = result.sightings if result else []
+        return bool(listing.shown_on) or any(x.syntax in STRUCTURED_DATA for x in sightings)
 
     def _report(self, fault: Fault, url: str) -> None:
         self.findings.append(finding_of(fault, url))

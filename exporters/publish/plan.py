@@ -35,6 +35,10 @@ class Plan:
     feed_title: str | None = None
     # The build folder whose pages get markup, with `--inject`.
     build: Build | None = None
+    # The folder, inside `out`, to which watch pages are written, and their template's file.
+    watch_pages: str | None = None
+    watch_template: Path | None = None
+    timezone: str | None = None
     # Small files to keep beside the sitemap, by name. They are never deleted.
     extra_files: Mapping[str, bytes] = field(default_factory=dict)
     # The staging site that `site` replaces. Files that still list it are not another site's.

@@ -31,6 +31,9 @@ class Report:
     unchanged: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)
     sitemap_url: str | None = None
+    # How many of the listed videos are on pages that vidmap writes, and the URL of their index.
+    watch_pages: int = 0
+    watch_index: str | None = None
     # By severity and by rule. They include what `findings` has no room for.
     counts: dict[Severity, int] = field(default_factory=lambda: dict.fromkeys(Severity, 0))
     totals: Counter[str] = field(default_factory=Counter)

@@ -65,7 +65,9 @@ def read_media(url: str, response: FetchResult) -> Check:
     is_playlist = response.body.lstrip().startswith((b"#EXTM3U", b"<?xml", b"<MPD"))
     size = None if is_playlist else _whole_size(response)
     header = read_header(response.body)
-    values = Video(duration=header.seconds, mime_type=mime_type, file_size=size)
+    values = Video(
+        duration=header.seconds, mime_type=mime_type, file_size=size, chapters=header.chapters
+    )
     follows = header.read_from is not None or b"#EXTM3U" in response.body[:64]
     return Check(State.OK, values=values, duration_follows=follows)
 

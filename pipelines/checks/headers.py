@@ -4,7 +4,8 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipelines.model.video import MAX_DURATION
+from pipelines.model.video import MAX_DURATION, MAX_TITLE, Chapter
+from pipelines.values.plain_text import tidy
 
 _EBML_MAGIC = b"\x1a\x45\xdf\xa3"
 _SEGMENT, _INFO, _TIME_SCALE, _DURATION = 0x18538067, 0x1549A966, 0x2AD7B1, 0x4489
@@ -21,6 +22,7 @@ class Header(NamedTuple):
 
     seconds: int | None = None
     read_from: int | None = None
+    chapters: tuple[Chapter, ...] = ()
 
 
 def read_header(data: bytes) -> Header:
@@ -63,7 +65,8 @@ def _read_mp4(data: bytes) -> Header:
             needed = start + _MOOV_START if end - start > _LARGE_MOOV else end
             if needed > len(data):
                 return Header(read_from=offset)
-            return Header(whole_seconds(_movie_seconds(data[start:end])))
+            moov = data[start:end]
+            return Header(whole_seconds(_movie_seconds(moov)), chapters=tuple(_nero_chapters(moov)))
         offset = end
     return Header(read_from=offset if offset + 16 > len(data) and offset else None)
 
@@ -77,6 +80,17 @@ def _movie_seconds(moov: bytes) -> float:
         extension = _children(children[b"mvex"])[b"mehd"]
         (ticks,) = struct.unpack_from(">4xQ" if extension[0] else ">4xI", extension)
     return float(ticks / scale)
+
+
+def _nero_chapters(moov: bytes) -> Iterator[Chapter]:
+    """Read the `chpl` box, in which ffmpeg and HandBrake write the chapters."""
+    box = _children(_children(moov).get(b"udta", b"")).get(b"chpl", b"")
+    offset = 9 if box[:1] == b"\x01" else 5
+    while offset + 9 <= len(box):
+        ticks, length = struct.unpack_from(">QB", box, offset)
+        offset += 9 + length
+        if title := tidy(box[offset - length : offset].decode(errors="replace"), MAX_TITLE):
+            yield Chapter(ticks // 10**7, title)
 
 
 def _children(content: bytes) -> dict[bytes, bytes]:

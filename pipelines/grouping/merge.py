@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from pipelines.grouping.group import DECLARING, Group
 from pipelines.grouping.matching import grouped
 from pipelines.grouping.members import Member, member_of
@@ -41,6 +43,11 @@ def merge(
 
 def _video(group: Group, facts: PageFacts, page_url: str, providers: Providers) -> PageVideo:
     group.members.sort(key=_rank)
+    if any(one.fields.values.broadcasts for one in group.sightings):
+        # A channel's player shows one video while the broadcast that the page declares lasts.
+        group.members = [
+            one._replace(urls=list(map(_as_player, one.urls))) for one in group.members
+        ]
     reason = _reason(group)
     sourced = [
         (member.sighting.syntax, url)
@@ -77,6 +84,10 @@ def _video(group: Group, facts: PageFacts, page_url: str, providers: Providers) 
     if not reason and not video.files and not video.players:
         video.ignored = Reason.PLAYLIST if playlists else Reason.NO_URL
     return video
+
+
+def _as_player(url: VideoUrl) -> VideoUrl:
+    return replace(url, kind=UrlKind.PLAYER) if url.kind == UrlKind.PLAYLIST else url
 
 
 def _keys(group: Group, facts: PageFacts, urls: list[VideoUrl]) -> list[str]:

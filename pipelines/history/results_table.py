@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from http import HTTPStatus
 
+from msgspec.structs import replace
+
+from pipelines.history.watch_page_rows import add_watch_pages, source_of
 from pipelines.model.fault import Fault, Reason
 from pipelines.model.page import Outcome, Page
 from pipelines.model.record import Record
@@ -22,6 +25,7 @@ _VALIDITY = "results"
 _IN_A_FEW_WORDS = {
     Reason.FURNITURE: "repeated as page furniture",
     Reason.LISTING_PAGE: "listed on a better page",
+    Reason.HAS_WATCH_PAGE: "listed on its new watch page",
     Reason.TEASER: "teaser for another page",
     Reason.NOT_CANONICAL: "page is not canonical",
     Reason.NOINDEX: "page is marked noindex",
@@ -68,10 +72,18 @@ class Results:
             self._db.execute("CREATE TEMP TABLE IF NOT EXISTS results (loc, reason, result)")
             self._db.execute("CREATE INDEX IF NOT EXISTS temp.by_loc ON results (loc)")
         self._db.execute("DELETE FROM results")
+        watch_pages_url = self.judge.policy.watch_pages_url
         for judged in self.judge.pages():
-            rows = [(each.loc, each.reason, encode(each)) for each in results_of(judged)]
+            results = list(results_of(judged))
+            for result, verdict in (
+                zip(results, judged.verdicts, strict=True) if watch_pages_url else ()
+            ):
+                result.page_source = source_of(judged, verdict)
+            rows = [(each.loc, each.reason, encode(each)) for each in results]
             self._db.executemany("INSERT INTO results VALUES (?, ?, ?)", rows)
             yield judged
+        if watch_pages_url:
+            add_watch_pages(self._db, watch_pages_url)
         self.unmatched_settings = self.judge.unmatched_settings()
         if keep:
             policy = self.judge.policy
@@ -115,6 +127,16 @@ class Results:
     def why_not_listed(self, listing: Listing) -> tuple[Reason, str]:
         """Say, in a few words too, why a video that a page once had is not listed there now."""
         loc, policy = listing.loc, self.judge.policy
+        if listing.shown_on:
+            reason, why = self.why_not_listed(
+                replace(listing, loc=listing.shown_on[0], shown_on=[])
+            )
+            is_still_listed = reason in (Reason.DROPPED, Reason.HAS_WATCH_PAGE)
+            return (
+                (Reason.DROPPED, "no longer gets a watch page")
+                if is_still_listed
+                else (reason, why)
+            )
         if not loc.startswith(policy.site):
             return Reason.PAGE_NOT_FOUND, "page was not found in the crawl"
         if policy.excluded(loc) or self.judge.overrides.decide(loc, listing.keys).listed is False:
@@ -124,8 +146,8 @@ class Results:
             return Reason.EXPIRED, "expired"
         if not (result := self.of(listing)):
             return why_absent(self._store.pages.get(loc), self._is_partial)
-        if reason := result.reason:
-            return reason, _IN_A_FEW_WORDS.get(reason, reason.replace("-", " "))
+        if first := result.reason:
+            return first, _IN_A_FEW_WORDS.get(first, first.replace("-", " "))
         return Reason.DROPPED, "dropped by an item pipeline"
 
     @cached_property
@@ -141,7 +163,7 @@ class Results:
         }
 
     def _select(self, condition: str, *values: str) -> Iterator[Result]:
-        query = f"SELECT result FROM results {condition} ORDER BY rowid"
+        query = f"SELECT result FROM results {condition} ORDER BY loc, rowid"
         return (decode(text, Result) for (text,) in self._db.execute(query, values))
 
 

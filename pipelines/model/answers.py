@@ -90,7 +90,7 @@ class Check(Record):
     fault: Fault | None = None
     # What the response says about the video: oEmbed's fields, a file's type, an image's size.
     values: Video | None = None
-    # A robots.txt's rules.
+    # A robots.txt's rules, or a caption track's words.
     text: str = ""
     # The name, in the output folder, of the frame that was taken from a file.
     frame: str | None = None

@@ -45,6 +45,7 @@ class Reason(StrEnum):
     FURNITURE = "furniture"
     LISTING_PAGE = "listing-page"
     NOT_CANONICAL = "not-canonical"
+    HAS_WATCH_PAGE = "has-watch-page"
     # The page cannot be a `loc`.
     NOINDEX = "noindex"
     PAGE_BLOCKED = "page-blocked"

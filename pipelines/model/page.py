@@ -41,6 +41,9 @@ class PageFacts(Record):
     canonical: str | None = None
     noindex: bool = False
     nofollow: bool = False
+    nosnippet: bool = False
+    # vidmap wrote it. An audit judges it, but a crawl takes nothing from it.
+    generated: bool = False
     unavailable_after: str | None = None
     # The target of an immediate meta refresh.
     refresh: str | None = None
@@ -85,6 +88,11 @@ class PageFacts(Record):
     # The VideoObjects that vidmap wrote into it. Only the audit's markup rules read them.
     injected: list[dict[str, Any]] = []
     faults: list[Fault] = []
+
+    @property
+    def main_language(self) -> str:
+        """Its language without the region: "pt" for "pt-BR"."""
+        return re.split("[-_]", self.language or "")[0].lower()
 
 
 class Outcome(StrEnum):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pipelines.model.fault import Fault, Reason
 from pipelines.model.record import Record
-from pipelines.model.sighting import Sighting
+from pipelines.model.sighting import STRUCTURED_DATA, Sighting
 from pipelines.model.verdicts import JudgedPage, PageRole
 from pipelines.model.video import Entry, Video
 
@@ -28,10 +28,22 @@ class Listing(Record):
     # The page's own dates.
     lastmod: str | None = None
     published: str | None = None
+    # The page has a sound VideoObject for it.
+    is_described: bool = False
+    # If vidmap writes the page, those of the site that show the video.
+    shown_on: list[str] = []
 
     @property
     def key(self) -> str:
         return self.keys[0] if self.keys else ""
+
+
+class WatchPageSource(Record):
+    """What a watch page takes from a page that shows the video, beside the video's fields."""
+
+    language: str | None
+    captions: str | None = None
+    nosnippet: bool = False
 
 
 class Result(Listing):
@@ -49,6 +61,10 @@ class Result(Listing):
     # It is an advert, a background or the like, and not one of the page's videos.
     ignored: bool = False
     page_title: str = ""
+    # The page's, without its region.
+    language: str = ""
+    # Only with `--watch-pages`, and only if a page could be written for it.
+    page_source: WatchPageSource | None = None
 
     @property
     def reason(self) -> Reason | None:
@@ -56,9 +72,9 @@ class Result(Listing):
 
     def listing(self, video: Video) -> Listing:
         """Give what a published file says, once its fields are final."""
-        return Listing(
-            self.loc, video, self.keys, self.role, self.watch_page, self.lastmod, self.published
-        )
+        values = {name: getattr(self, name) for name in Listing.__struct_fields__}
+        values["video"] = video
+        return Listing(**values)
 
 
 def results_of(judged: JudgedPage) -> Iterator[Result]:
@@ -77,6 +93,7 @@ def results_of(judged: JudgedPage) -> Iterator[Result]:
             watch_page=not verdict.misplacements,
             lastmod=judged.lastmod,
             published=judged.date,
+            is_described=any(map(_is_sound_markup, seen.sightings)),
             reasons=verdict.reasons,
             detail=verdict.detail,
             obstacles=verdict.obstacles,
@@ -84,15 +101,29 @@ def results_of(judged: JudgedPage) -> Iterator[Result]:
             provider=seen.provider,
             sightings=[Sighting(x.syntax, x.via, x.region, x.hidden) for x in seen.sightings],
             ignored=bool(seen.ignored),
+            language=facts.main_language,
             page_title=f"{facts.heading or ''} {facts.title or ''}",
         )
 
 
-def entries_of(listings: Iterable[Listing]) -> Iterator[Entry]:
+def _is_sound_markup(sighting: Sighting) -> bool:
+    fields = sighting.fields
+    is_complete = (
+        fields.values.title and fields.thumbnails and "T" in (fields.values.publication_date or "")
+    )
+    return sighting.syntax in STRUCTURED_DATA and bool(is_complete) and not fields.rejected
+
+
+def entries_of(listings: Iterable[Listing], timezone: str | None = None) -> Iterator[Entry]:
     """Gather listings that are sorted by page."""
-    for loc, (first, *others) in groupby(listings, attrgetter("loc")):
-        videos = [each.video for each in (first, *others)]
-        yield Entry(loc, videos, first.lastmod, first.published)
+    for loc, group in groupby(listings, attrgetter("loc")):
+        of_page = list(group)
+        entry = Entry(
+            loc, [each.video for each in of_page], of_page[0].lastmod, of_page[0].published
+        )
+        entry.described = [at for at, each in enumerate(of_page) if each.is_described]
+        entry.timezone = timezone
+        yield entry
 
 
 L = TypeVar("L", bound=Listing)

@@ -39,6 +39,10 @@ RuleId = Literal[
     "too-many-tags", "too-many-urls", "unescaped-url", "unknown-attribute", "unknown-tag",
     "uploader-domain", "url-fragment", "video-is-page", "video-tag-order", "wrong-namespace",
     # markup
+    "nosnippet-with-key-moments",
+    "invalid-broadcast",
+    "invalid-seek-action",
+    "invalid-clip",
     "missing-description",
     "boilerplate-description", "broken-json-ld", "duplicate-thumbnail", "duplicate-title",
     "frame-used", "invalid-value", "markup-left-out", "markup-without-player", "markup-without-url",

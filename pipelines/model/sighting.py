@@ -1,5 +1,6 @@
 """The mentions of videos in a page, what stands around them, and the videos that they add up to."""
 
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
@@ -8,8 +9,13 @@ import msgspec
 
 from pipelines.model.fault import Fault, Reason
 from pipelines.model.record import Record
-from pipelines.model.video import Video, VideoUrl
+from pipelines.model.video import Chapter, Video, VideoUrl
 
+# Marks the watch pages that vidmap writes, and their index.
+PAGE_MARK = '<meta name="vidmap" content="watch-page">'
+# A minifier may drop its quotation marks or turn its attributes round.
+MARKED_PAGE = re.compile(rb"<meta (?=[^<>]*name=\W?vidmap\b)(?=[^<>]*watch-page)")
+MARK_WITHIN = 4_000
 # Marks the VideoObjects that vidmap writes. As a property, it survives any template that prints the
 # object. A crawl takes nothing from a marked object, or a stale title would live for ever.
 MARK = {"sdPublisher": {"@type": "Organization", "name": "vidmap"}}
@@ -30,6 +36,8 @@ class Card(Record):
     # The page that the last linked heading before the player leads to, however far back it is.
     # On a list of whole posts, that is the post.
     post: str | None = None
+    # Those that the page lists, with their URLs if its own links start the video there.
+    chapters: list[Chapter] = []
     # The page's only video illustrates one of its several sections, which the first title names.
     is_section: bool = False
     # The values that the user's selectors found.
@@ -117,8 +125,6 @@ class Fields(Record):
     thumbnails: list[str] = []
     # The values that were left out.
     rejected: list[Fault] = []
-    # A broadcast's start and end. Whether it is live depends on the day of the export.
-    broadcast: tuple[str | None, str | None] | None = None
 
 
 class Sighting(Record):
@@ -138,6 +144,8 @@ class Sighting(Record):
     past_limit: bool = False
     # Values as written, under schema.org's VideoObject property names whatever the syntax.
     raw: dict[str, Any] = {}
+    # The URLs of its player's tracks, by their kind: "chapters" or "captions".
+    tracks: dict[str, str] = {}
     # Ids and containers that it may share with other sightings of the same video.
     clues: list[str] = []
     # The other properties of a VideoObject, and those that `raw` holds only in part.
@@ -188,3 +196,7 @@ class PageVideo(Record):
 def is_marked(video_object: Mapping[str, object]) -> bool:
     publisher = video_object.get("sdPublisher")
     return isinstance(publisher, dict) and publisher.get("name") == MARK["sdPublisher"]["name"]
+
+
+def track_of(video: PageVideo, kind: str) -> str | None:
+    return next((one.tracks[kind] for one in video.sightings if kind in one.tracks), None)

@@ -17,6 +17,9 @@ class Kind(IntEnum):
     FRAME = 6
     # Reading a video file's duration from its header.
     DURATION = 7
+    # A player's WebVTT tracks.
+    CHAPTERS = 8
+    CAPTIONS = 9
 
 
 # Each lane is leased separately. A check's lane is its host, which can have neither name.

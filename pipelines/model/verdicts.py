@@ -11,7 +11,7 @@ from pipelines.model.video import Entry, Video
 
 ON_PURPOSE = {
     *(Reason.DECORATION, Reason.ADVERT, Reason.PLAYLIST, Reason.TEASER, Reason.NO_URL),
-    *(Reason.LOCKED, Reason.FRAMED),
+    *(Reason.LOCKED, Reason.FRAMED, Reason.HAS_WATCH_PAGE),
     *(Reason.FURNITURE, Reason.LISTING_PAGE, Reason.NOT_CANONICAL, Reason.EXCLUDED),
 }
 INCOMPLETE = {Reason.MISSING_TITLE, Reason.MISSING_THUMBNAIL}
@@ -52,6 +52,8 @@ class Verdict(Record):
     player_faults: list[Fault] = []
     # Why Google indexes another URL in place of this page.
     page_faults: list[Fault] = []
+    # No override keeps `--watch-pages` from writing it a page.
+    may_get_page: bool = True
     # Where a browser found its player, on this page or on one that stands for it.
     player: MeasuredPlayer | None = None
 

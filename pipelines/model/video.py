@@ -32,6 +32,21 @@ class Price(Record):
     type: Literal["rent", "purchase", "package", "subscription"] = "purchase"
 
 
+class Chapter(Record):
+    """One of a video's key moments. Times are in seconds."""
+
+    start: int
+    title: str
+    end: int | None = None
+    # The page, at that moment. None where the page cannot seek.
+    url: str | None = None
+
+
+class Broadcast(Record):
+    start: str | None = None
+    end: str | None = None
+
+
 class Video(Record):
     """Valid values only: plain text within its limit, absolute URLs, W3C dates."""
 
@@ -60,6 +75,9 @@ class Video(Record):
     height: int | None = None
     thumbnail_width: int | None = None
     thumbnail_height: int | None = None
+    uploader_type: Literal["Person"] | None = None
+    chapters: tuple[Chapter, ...] = ()
+    broadcasts: tuple[Broadcast, ...] = ()
 
 
 class Form(StrEnum):
@@ -80,6 +98,9 @@ class Form(StrEnum):
     MIME_TYPE = auto()
     BYTES = auto()
     PIXELS = auto()
+    PARTY = auto()
+    CHAPTERS = auto()
+    BROADCASTS = auto()
 
 
 class VideoField(NamedTuple):
@@ -92,6 +113,8 @@ class VideoField(NamedTuple):
     limit: int = 0
     in_sitemap: bool = True
     in_markup: bool = True
+    # It has a column in CSV files and overrides, and a selector can give it.
+    in_tables: bool = True
 
     @property
     def own_property(self) -> str:
@@ -99,6 +122,7 @@ class VideoField(NamedTuple):
 
 
 _not_in_markup = partial(VideoField, in_markup=False)
+_only_in_markup = partial(VideoField, in_sitemap=False, in_tables=False)
 _only_in_feed = partial(VideoField, in_sitemap=False, in_markup=False)
 
 # One row for each attribute of `Video`, in the order of the sitemap's schema. Readers and writers
@@ -142,10 +166,14 @@ FIELDS = {
     "height": _only_in_feed(Form.PIXELS, "height"),
     "thumbnail_width": _only_in_feed(Form.PIXELS),
     "thumbnail_height": _only_in_feed(Form.PIXELS),
+    "uploader_type": _only_in_markup(Form.PARTY),
+    "chapters": _only_in_markup(Form.CHAPTERS, "hasPart"),
+    "broadcasts": _only_in_markup(Form.BROADCASTS, "publication"),
 }
 FIELD_OF_PROPERTY = {
     each: name for name, field in FIELDS.items() for each in field.properties.split()
 }
+TABLE_FIELDS = {name: field for name, field in FIELDS.items() if field.in_tables}
 SITEMAP_FIELDS = [name for name, field in FIELDS.items() if field.in_sitemap]
 
 
@@ -163,6 +191,10 @@ class Entry(Record):
     published: str | None = None
     # The URLs that a sitemap names as its translations.
     translations: list[str] = []
+    # The positions of the videos for which the page has a sound VideoObject of its own.
+    described: list[int] = []
+    # The zone of its dates that name none.
+    timezone: str | None = None
 
 
 class UrlKind(StrEnum):

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from pipelines.errors import UsageError
 from pipelines.model.video import (
-    FIELDS,
     MAX_DESCRIPTION,
     MAX_DURATION,
     MAX_TAGS,
     MAX_URL_LENGTH,
+    TABLE_FIELDS,
     Form,
     Price,
     Restriction,
@@ -164,6 +164,8 @@ COLUMNS = {
     "video": Column(str, "a video's URL or id", "id, video id, video link"),
     "exclude": _FLAG("excluded, skip, hide, remove"),
     "include": _FLAG("force, force include"),
+    "watch_page": _FLAG("watch pages, own page, write watch page"),
+    "no_watch_page": _FLAG("no watch pages, skip watch page, exclude watch page"),
     "allowed_countries": _COUNTRIES(
         "countries, territories, allow, allowed, available in, restriction allow, "
         + _with_places("allow, allowed, available, included, licensed, permitted, only, whitelist")
@@ -175,7 +177,7 @@ COLUMNS = {
             "unavailable, not available, not allowed, disallowed, blacklist"
         )
     ),
-    **{name: _column_of(field) for name, field in FIELDS.items()},
+    **{name: _column_of(field) for name, field in TABLE_FIELDS.items()},
 }
 DATE_COLUMNS = fields_in(Form.DATE, Form.DEADLINE)
 URL_COLUMNS = ("page", "video", *fields_in(Form.URL))

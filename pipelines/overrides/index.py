@@ -25,6 +25,8 @@ class Decision(NamedTuple):
     listed: bool | None = None
     # The row that said whether to list it.
     where: str = ""
+    # Whether `--watch-pages` may write it a page.
+    watch_page: bool = True
 
 
 UNDECIDED = Decision({})
@@ -77,7 +79,7 @@ class Index:
                     decision.values[field] = value
             if rule.override.listed is not None:
                 decision = Decision(decision.values, rule.override.listed, rule.override.where)
-        return decision
+        return decision._replace(watch_page=decision.values.pop("watch_page", None) is not False)
 
     def rows_for(self, page_url: str) -> set[str]:
         """Name the rows that are written for exactly this page."""

@@ -85,6 +85,8 @@ def _override(where: str, values: dict[str, Any]) -> Override:
     if exclude and include:
         raise UsageError(f"{where} both excludes and includes. Keep one.")
     _join_countries(where, values)
+    if values.pop("no_watch_page", None):
+        values["watch_page"] = False
     return Override(where, page, video, values, False if exclude else include)
 
 

@@ -9,6 +9,7 @@ from pipelines.model.fault import Fault, Reason
 from pipelines.model.page import Page
 from pipelines.model.sighting import STRUCTURED_DATA, Sighting, Syntax
 from pipelines.model.verdicts import Verdict, name_of
+from pipelines.rules.moment_rules import has_key_moments, moment_faults
 from pipelines.urls import absolute
 from pipelines.urls.signatures import stable_url
 from pipelines.values.shapes import first, members
@@ -38,6 +39,7 @@ class Markup:
     """The VideoObjects of one page."""
 
     def __init__(self, page: Page) -> None:
+        self._page = page
         # What vidmap wrote is no source of values, but Google reads it like any other markup.
         self._injected = {
             stable_url(url): written
@@ -57,6 +59,10 @@ class Markup:
         if objects and all(_is_blank(one.get("description")) for one in objects):
             yield Fault("missing-description", name_of(verdict.video))
         yield from _zone_faults(verdict)
+        for one in objects:
+            yield from moment_faults(one, self._page.url)
+        if self._page.facts.nosnippet and any(map(has_key_moments, objects)):
+            yield Fault("nosnippet-with-key-moments", name_of(verdict.video))
         if not objects and not any(one.syntax is Syntax.PUBLISHED for one in sightings):
             yield Fault("player-without-markup", name_of(verdict.video))
         described = structured_data(verdict)

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from pipelines.checks.robots import Rules, robots_url, rules_of
 from pipelines.model.answers import Check, CheckRequest, State
+from pipelines.model.page import Page
 from pipelines.model.tasks import Kind
 from pipelines.overrides import Overrides
 from pipelines.patterns import Exclusions
@@ -35,11 +36,19 @@ class Policy:
     obey_site_blocks: bool = True
     # Where the output folder is served. None where no frame is published, as in an audit.
     output_url: str | None = None
+    # The URL of the folder that `--watch-pages` writes to.
+    watch_pages_url: str | None = None
+    seek_parameter: str | None = None
+    timezone: str | None = None
 
     # A hash of the settings above. Stored results stand only for the same one.
     fingerprint: str = ""
     # The earliest moment that was asked about and is still to come. Results stand until then.
     next_change: float = math.inf
+
+    def reads(self, page: Page) -> bool:
+        """What vidmap wrote is never a source of what it publishes."""
+        return not (page.facts.generated and self.output_url)
 
     def has_come(self, moment: float) -> bool:
         """Whether a time, in seconds since 1970, is now or earlier."""

@@ -8,9 +8,10 @@ from msgspec.structs import astuple
 
 from pipelines.model.answers import State
 from pipelines.model.fault import Fault, Objection, Reason
+from pipelines.model.sighting import track_of
 from pipelines.model.tasks import Kind
 from pipelines.model.verdicts import Verdict
-from pipelines.model.video import Video, VideoUrl
+from pipelines.model.video import Broadcast, Chapter, Video, VideoUrl
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.layers import CARD, OEMBED, OVERRIDE, PAGE, PROVIDER, SELECTOR, Layers
 from pipelines.selection.locations import FILE, FRAME, PLAYER, THUMBNAIL, Choice, Role, choose
@@ -19,6 +20,7 @@ from pipelines.selection.wording import choose_description
 from pipelines.urls import host_of
 from pipelines.urls.identity import locate
 from pipelines.urls.signatures import is_signed
+from pipelines.values.chapters import settled
 from pipelines.values.dates import instant
 
 _CHECK, _FRAME = "check", "frame"
@@ -45,6 +47,7 @@ class EntryBuilder:
         self._checks = checks
         self._policy = checks.policy
         self._fields: dict[str, Any] = {}
+        self._file_chapters: tuple[Chapter, ...] = ()
         self._verdict = Verdict(layers.seen, Video(), is_subject=layers.is_subject)
         self._sources = self._verdict.sources
         self._faults = self._verdict.faults
@@ -54,6 +57,7 @@ class EntryBuilder:
         self._word(title)
         no_media = self._choose_media()
         no_thumbnail = self._choose_thumbnail() if self._exists(no_media) else None
+        self._choose_chapters()
         verdict = self._verdict
         verdict.video = video = Video(**self._fields)
         objections = list(
@@ -69,6 +73,9 @@ class EntryBuilder:
         self._merge_values()
         if self._exists(self._choose_media()):
             self._choose_thumbnail()
+        self._choose_chapters()
+        if self._policy.watch_pages_url and (captions := track_of(self._seen, "captions")):
+            self._checks.check(Kind.CAPTIONS, captions)
         # Whether the page's image beats the frame is known only once the site has been learned.
         if self._sources.get("thumbnail_loc") == _FRAME and (image := self._page.facts.image):
             self._choose(THUMBNAIL, [_image(image, PAGE)])
@@ -105,15 +112,44 @@ class EntryBuilder:
             for at, name in _MERGED:
                 if values[at] is not None and values[at] != ():
                     self._offer(name, values[at], source)
-            start, end = fields.broadcast or (None, None)
-            has_begun = start and self._policy.has_come(instant(start).timestamp())
-            if has_begun and not (end and self._policy.has_passed(end)):
-                self._offer("live", True, source)
+        if any(map(self._is_on_air, self._fields.get("broadcasts", ()))):
+            self._offer("live", True, self._sources["broadcasts"])
+        if self._sources.get("uploader_type") != self._sources.get("uploader"):
+            self._put("uploader_type", None, "")
         published = self._page.facts.published
         if self._layers.is_subject and published and not self._policy.is_future(published):
             self._offer("publication_date", published, PAGE)
         if "uploader_info" in self._fields and not self._uploader_info_fits():
             self._put("uploader_info", None, "")
+
+    def _has_begun(self, broadcast: Broadcast) -> bool:
+        return bool(broadcast.start and self._policy.has_come(instant(broadcast.start).timestamp()))
+
+    def _is_on_air(self, broadcast: Broadcast) -> bool:
+        is_over = broadcast.end and self._policy.has_passed(broadcast.end)
+        return self._has_begun(broadcast) and not is_over
+
+    def _is_scheduled(self) -> bool:
+        """Whether it is a stream that has yet to begin, and so has no file to check."""
+        broadcasts = self._fields.get("broadcasts", ())
+        is_coming = any(each.start and not self._has_begun(each) for each in broadcasts)
+        return is_coming and not self._fields.get("live")
+
+    def _choose_chapters(self) -> None:
+        """Take those that the page can seek to, or else the first source's."""
+        offers = [(self._sources.get("chapters", ""), self._fields.get("chapters", ()))]
+        if track := track_of(self._seen, "chapters"):
+            offers.append(
+                ("track", (self._checks.check(Kind.CHAPTERS, track).values or Video()).chapters)
+            )
+        offers += ((CARD, card.chapters) for card in self._seen.cards)
+        offers.append((_CHECK, self._file_chapters))
+        duration = self._fields.get("duration")
+        usable = [(source, settled(chapters, duration)) for source, chapters in offers if chapters]
+        source, chapters = max(
+            usable, key=lambda x: (any(each.url for each in x[1]), bool(x[1])), default=("", ())
+        )
+        self._put("chapters", chapters or None, source)
 
     def _uploader_info_fits(self) -> bool:
         source = self._sources.get("uploader")
@@ -128,7 +164,8 @@ class EntryBuilder:
             self._faults.append(oembed.fault)
         files = self._media_candidates("content_loc", self._seen.files)
         players = self._media_candidates("player_loc", self._seen.players)
-        file, player = self._choose(FILE, files), None if refusal else self._choose(PLAYER, players)
+        role = FILE._replace(check=None) if self._is_scheduled() else FILE
+        file, player = self._choose(role, files), None if refusal else self._choose(PLAYER, players)
         if file and player and file.is_doubtful != player.is_doubtful:
             file, player = (None, player) if file.is_doubtful else (file, None)
         self._record("content_loc", file, files)
@@ -162,11 +199,14 @@ class EntryBuilder:
             return
         for name in _FILE_FACTS:
             self._offer(name, getattr(file.values, name), _CHECK)
+        self._file_chapters = file.values.chapters
         if not ({"duration", "live"} & {*self._fields} or "duration" in self._overrides):
             header = file.values
             if self._checks.check(Kind.MEDIA, file.candidate.url).duration_follows:
                 header = self._checks.check(Kind.DURATION, file.candidate.url).values or header
             self._offer("duration", header.duration, _CHECK)
+            self._offer("live", header.live, _CHECK)
+            self._file_chapters = header.chapters
 
     def _choose_thumbnail(self) -> Objection | None:
         tried = self._own_thumbnails()

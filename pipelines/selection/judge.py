@@ -36,6 +36,7 @@ from pipelines.selection.visibility import Visibility
 from pipelines.selection.wording import choose_titles
 from pipelines.store import Store
 from pipelines.store.video_index import Sign
+from pipelines.values.chapters import with_urls
 
 _LISTED_WITH_A_FRAME = (None, Reason.MISSING_THUMBNAIL, Reason.UNUSABLE_THUMBNAIL)
 _CLOSED = (Reason.NOINDEX, Reason.PAGE_BLOCKED, Reason.NOT_CANONICAL)
@@ -67,7 +68,7 @@ class Judge:
             self._site.learn()
         checks = CheckResults(self._store, self.policy)
         linked = LinkedPages(self._store, checks)
-        for page in pages_to_judge(self._store, self.overrides):
+        for page in filter(self.policy.reads, pages_to_judge(self._store, self.overrides)):
             yield self._judge_in_site(page, checks, linked)
 
     def page(self, page: Page) -> JudgedPage:
@@ -104,7 +105,7 @@ class Judge:
 
     def check_requests(self, page: Page) -> list[CheckRequest]:
         """The checks that the page's videos need, given the answers so far."""
-        if self.policy.excluded(page.url):
+        if self.policy.excluded(page.url) or not self.policy.reads(page):
             return []
         checks = RecordingCheckResults(self._store, self.policy, page.url)
         topic = Topic(with_additions(page, self.overrides), Template(), self.policy.site)
@@ -198,6 +199,7 @@ class Judge:
             seen, decision = page.videos[position], decisions[position]
             verdict = EntryBuilder(topic, videos[position], checks).verdict(title)
             verdict.faults += wrapper_faults(seen, checks)
+            verdict.may_get_page = decision.watch_page
             lost = withheld_objection(page, seen, linked) or losses.get(position)
             objections = [*unfit, canonical.objection(seen), None if decision.listed else lost]
             if objections[0] and objections[0][0] in _CLOSED and not decision.listed:
@@ -217,9 +219,15 @@ class Judge:
         for verdict in judged.verdicts:
             if verdict is judged.main:
                 verdict.player = self.measurements.players.get(page.url)
+                self._link_chapters(verdict.video, page.url)
             verdict.player_faults = visibility.faults(verdict, verdict.player)
             verdict.page_faults = [each for each in judged.faults if each.rule in _OTHER_CANONICAL]
         return judged
+
+    def _link_chapters(self, video: Video, page_url: str) -> None:
+        """`--seek-param` starts a page's main video."""
+        if video.chapters and (parameter := self.policy.seek_parameter):
+            video.chapters = with_urls(video.chapters, page_url, parameter)
 
     def _belongs_elsewhere(self, topic: Topic, seen: PageVideo) -> Objection | None:
         """A closed page holds back only its own videos, and not those that it merely repeats."""

@@ -60,7 +60,7 @@ class SiteModel:
             self.watch_layouts.settle()
             sample = list(self._phrases.sample())
             for page in pages.at(url for _, url in sample[:_TEMPLATE_SAMPLE]):
-                if not page.videos:
+                if not page.videos and self._policy.reads(page):
                     self._count_uses(page)
             self._phrases.count()
             links = ((url, pages.links_of(id_)) for id_, url in sample)
@@ -82,7 +82,7 @@ class SiteModel:
         self, checks: CheckResults, linked: LinkedPages
     ) -> Iterator[tuple[str, int, list[str]]]:
         """Count what each page shows, and yield the videos that it could list."""
-        for stored in self._store.pages.with_videos():
+        for stored in filter(self._policy.reads, self._store.pages.with_videos()):
             page = with_teasers_checked(stored, linked)
             self._count_uses(page)
             self.watch_layouts.add(page)

@@ -76,7 +76,8 @@ class LinkedPages:
         if page and page.redirect:
             *steps, url = self._pages.redirect_chain(url)
             page = None if url in steps else self._pages.get(url)
-        return self._described(page) if page else LinkedPage(url, None)
+        is_read = page and self._checks.policy.reads(page)
+        return self._described(page) if page and is_read else LinkedPage(url, None)
 
     def _described(self, page: Page) -> LinkedPage:
         videos = [seen for seen in page.videos if not seen.ignored]

@@ -196,6 +196,19 @@ MIGRATIONS = (
         )))) FROM json_each(videos) AS video
     ) WHERE videos LIKE '%"rejected":%';
 
+    -- A video may have several broadcasts.
+    UPDATE sightings SET videos = (
+        SELECT json_group_array(json_set(video.value, '$.sightings', json((
+            SELECT json_group_array(iif(
+                json_extract(one.value, '$.fields.broadcast') IS NULL, json(one.value),
+                json_set(one.value, '$.fields.values.broadcasts', json_array(json_object(
+                    'start', json_extract(one.value, '$.fields.broadcast[0]'),
+                    'end', json_extract(one.value, '$.fields.broadcast[1]')
+                )))
+            )) FROM json_each(video.value, '$.sightings') AS one
+        )))) FROM json_each(videos) AS video
+    ) WHERE videos LIKE '%"broadcast":%';
+
     ALTER TABLE runs ADD COLUMN closed INTEGER NOT NULL DEFAULT 0;  -- pages that robots.txt closed
 
     -- crawler/run/upgrade.py moves these into the tables below, and drops them.

@@ -339,7 +339,8 @@ class VideoIndex:
             SELECT count(*) FROM (
                 SELECT 1 FROM tasks JOIN pages USING (id)
                 WHERE url >= ?1 AND url < ?1 || char(127) AND kind = {Kind.PAGE} AND outcome = ?2
-                AND coalesce(json_extract(facts, '$.canonical'), url) = url LIMIT ?3
+                AND coalesce(json_extract(facts, '$.canonical'), url) = url
+                AND json_extract(facts, '$.generated') IS NULL LIMIT ?3
             )
         """
         return int(self._db.execute(query, (folder, Outcome.OK, at_most)).fetchone()[0])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable
 from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.:年년] ?(\d\d?) ?[-/.:月월] ?(\d\d?)(?!\d)[日일.]?(.*)")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(T.*|\d{6}(?:Z|[+-].*)?|)")
@@ -158,6 +159,9 @@ def serial_date(cell: str) -> str | None:
     return serial and (date(1899, 12, 30) + timedelta(int(serial[1]))).isoformat()
 
 
-def with_time(date: str, time: str | None = None) -> str:
+def with_time(date: str, zone: str | None, time: str | None = None) -> str:
     """Give a bare day a time and a zone, as Google asks. Noon is the same day nearly everywhere."""
-    return date if "T" in date else f"{date}T{time or '12:00:00'}+00:00"
+    if "T" in date:
+        return date
+    moment = datetime.fromisoformat(f"{date}T{time or '12:00:00'}")
+    return moment.replace(tzinfo=ZoneInfo(zone) if zone else UTC).isoformat()

@@ -12,15 +12,19 @@ from pipelines.model.video import (
     FIELDS,
     MAX_DURATION,
     MAX_TAGS,
+    MAX_TITLE,
     MAX_UPLOADER,
     MAX_URL_LENGTH,
+    Broadcast,
+    Chapter,
     Form,
     Price,
     Restriction,
     Video,
 )
-from pipelines.urls import absolute
+from pipelines.urls import absolute, without_query
 from pipelines.values import numbers, restrictions
+from pipelines.values.chapters import chapters_in
 from pipelines.values.dates import DEADLINE_YEARS, GREGORIAN_YEARS, foreign_year, w3c_date
 from pipelines.values.durations import seconds
 from pipelines.values.plain_text import plain
@@ -51,12 +55,24 @@ def fields_of(raw: dict[str, object], page_url: str) -> Fields:
     thumbnails = reader.thumbnails()
     if thumbnails:
         video.thumbnail_width, video.thumbnail_height = next(iter(thumbnails.values()))
-    return Fields(video, list(thumbnails)[:_MAX_THUMBNAILS], reader.rejected, reader.broadcast())
+    return Fields(video, list(thumbnails)[:_MAX_THUMBNAILS], reader.rejected)
 
 
 def is_unfilled(value: object) -> bool:
     """Whether it is what a template prints when it has no value."""
     return isinstance(value, str) and _UNFILLED.fullmatch(value.strip()[:_MAX_QUOTED]) is not None
+
+
+def offset_of(clip: dict[str, Any], name: str) -> int | None:
+    """Read a Clip's start or end, in seconds."""
+    number = numbers.decimal(first(clip.get(name)))
+    return int(number) if number is not None and 0 <= number <= 100 * MAX_DURATION else None
+
+
+def seeks_page(url: str, page_url: str) -> bool:
+    """Whether a URL is the page's own with a query added, as Google asks of a key moment."""
+    is_same_page = without_query(url).rstrip("/") == without_query(page_url).rstrip("/")
+    return is_same_page and "?" in url and url != page_url
 
 
 class _Reader:
@@ -69,7 +85,11 @@ class _Reader:
         present = {FIELD_OF_PROPERTY[name] for name in self.raw.keys() & FIELD_OF_PROPERTY.keys()}
         video = Video(**{name: self.field(name) for name in FIELDS if name in present})
         if "uploader" in present:
-            video.uploader, video.uploader_info = self.uploader()
+            self.add_uploader(video)
+        if "description" in present and not video.chapters:
+            # The line breaks are gone from the description that was read.
+            written = str(first(self.raw.get("description")) or "")
+            video.chapters = tuple(chapters_in(written.splitlines())) if "0:0" in written else ()
         return video
 
     def field(self, name: str) -> Any:
@@ -206,12 +226,23 @@ class _Reader:
             return True
         return required
 
-    def uploader(self) -> tuple[str | None, str | None]:
+    def add_uploader(self, video: Video) -> None:
         for party in members([self.raw.get(name) for name in ("author", "creator", "publisher")]):
             name = plain(first(party, "name"), MAX_UPLOADER)
             if name and not name.startswith(("http://", "https://")):
-                return name, self.url(first(party.get("url")) if isinstance(party, dict) else None)
-        return None, None
+                details = party if isinstance(party, dict) else {}
+                video.uploader, video.uploader_info = name, self.url(first(details.get("url")))
+                if str(first(details.get("@type"))).endswith("Person"):
+                    video.uploader_type = "Person"
+                return
+
+    def chapters(self) -> Iterator[Chapter]:
+        for clip in objects(self.raw.get("hasPart")):
+            start, end = (offset_of(clip, name) for name in ("startOffset", "endOffset"))
+            if start is not None and (title := plain(first(clip.get("name")), MAX_TITLE)):
+                url = self.url(first(clip.get("url")))
+                url = url if url and seeks_page(url, self.page_url) else None
+                yield Chapter(start, title, end if end and end > start else None, url)
 
     def prices(self) -> Iterator[Price]:
         for offer in objects(self.raw.get("offers")):
@@ -225,15 +256,15 @@ class _Reader:
             else:
                 self.reject("price", amount, "is not an amount with an ISO 4217 currency")
 
-    def broadcast(self) -> tuple[str | None, str | None] | None:
+    def broadcasts(self) -> Iterator[Broadcast]:
         for event in objects(self.raw.get("publication")):
             if numbers.flag(first(event.get("isLiveBroadcast"), "@id")):
                 faults = len(self.rejected)
-                start = self.date("live", scalars(event.get("startDate")))
+                start = self.date("live", scalars(event.get("startDate")), DEADLINE_YEARS)
                 end = self.date("live", scalars(event.get("endDate")), DEADLINE_YEARS)
                 # An end that cannot be read must not make it live for ever.
-                return (start, end) if len(self.rejected) == faults else None
-        return None
+                if len(self.rejected) == faults:
+                    yield Broadcast(start, end)
 
     def thumbnails(self) -> dict[str, tuple[int | None, int | None]]:
         """Give each URL, with the width and height that are declared for it."""
@@ -263,6 +294,8 @@ _OWN_READERS: dict[Form, Callable[[_Reader], object]] = {
     Form.TAGS: _Reader.tags,
     Form.COUNTRIES: _Reader.restriction,
     Form.PLATFORMS: _Reader.platform,
+    Form.CHAPTERS: lambda reader: tuple(reader.chapters()),
+    Form.BROADCASTS: lambda reader: tuple(reader.broadcasts()),
     Form.PRICES: lambda reader: tuple(reader.prices()),
 }
 

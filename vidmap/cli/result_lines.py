@@ -3,7 +3,7 @@
 from exporters.formats.rows import spelled
 from pipelines.model.results import Result
 from pipelines.model.sighting import Sighting
-from pipelines.model.video import FIELDS
+from pipelines.model.video import TABLE_FIELDS
 from vidmap.cli.terminal import say
 
 _LONGEST_VALUE = 110
@@ -21,7 +21,7 @@ def show_result(result: Result) -> None:
     )
     say(f"  {outcome_of(result)}")
     say(f"  Seen as {'; '.join(dict.fromkeys(map(_place, result.sightings)))}")
-    for field in ("content_loc", "player_loc") if result.ignored else FIELDS:
+    for field in ("content_loc", "player_loc") if result.ignored else (*TABLE_FIELDS, "chapters"):
         if text := str(spelled(getattr(video, field))):
             cut = len(text) > _LONGEST_VALUE and not field.endswith("_loc")
             source = f"  [{sources[field]}]" if field in sources else ""

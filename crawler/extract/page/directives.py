@@ -20,17 +20,18 @@ FETCH_LIMIT = 2 * 2**20
 
 def apply_directives(text: str, facts: PageFacts) -> None:
     """Add one tag's or header's rules for Googlebot to `facts`. The strictest rule stands."""
-    noindex, nofollow, until = _directives(text)
+    noindex, nofollow, nosnippet, until = _directives(text)
     facts.noindex |= noindex
     facts.nofollow |= nofollow
+    facts.nosnippet |= nosnippet
     if until:
         facts.unavailable_after = min(until, facts.unavailable_after or until)
 
 
 # A site repeats the same few texts on all its pages.
 @lru_cache(maxsize=8)
-def _directives(text: str) -> tuple[bool, bool, str | None]:
-    """Whether the text says noindex and nofollow, and its `unavailable_after` date."""
+def _directives(text: str) -> tuple[bool, bool, bool, str | None]:
+    """Whether the text says noindex, nofollow and nosnippet, and its `unavailable_after` date."""
     ours, parts = True, []
     for part in text.split(","):
         if (agent := _AGENT.match(part)) and _is_agent(agent[1].lower()):
@@ -42,7 +43,8 @@ def _directives(text: str) -> tuple[bool, bool, str | None]:
     words = set(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", " ".join(rules.lower().split()))))
     until = _UNAVAILABLE.search(rules)
     noindex, nofollow = (bool(words & {word, "none"}) for word in ("noindex", "nofollow"))
-    return noindex, nofollow, w3c_date(until[1]) if until else None
+    nosnippet = bool(words & {"nosnippet", "max-snippet:0"})
+    return noindex, nofollow, nosnippet, w3c_date(until[1]) if until else None
 
 
 def _is_agent(name: str) -> bool:

@@ -8,6 +8,7 @@ from crawler.extract.document.source import Source
 from crawler.extract.document.tree import Element, names_of
 from crawler.extract.hints import text as hints
 from crawler.extract.page.cards import read_cards
+from crawler.extract.page.chapter_lists import read_chapter_lists
 from crawler.extract.page.content import Content
 from crawler.extract.page.locks import mark_locked
 from crawler.extract.page.page_outline import outline_of
@@ -70,6 +71,7 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     mark_locked(source)
     places = places_in(source)
     read_cards(source, content, places)
+    read_chapter_lists(source, places)
     facts.lead = content.lead(has_one_video=len({place.key for place in places}) <= 1)
     facts.listing = _is_listing(nodes, places)
     facts.outline = outline_of(source, declared, content)

@@ -33,7 +33,7 @@ _INNER_PROPERTIES = (
     *("userInteractionCount", "addressCountry", "identifier", "address", "price", "lowPrice"),
     *("priceCurrency", "priceSpecification", "category", "businessFunction"),
     *("isLiveBroadcast", "startDate", "endDate", "startOffset", "endOffset"),
-    *("target", "startOffset-input"),
+    *("target", "urlTemplate", "startOffset-input"),
 )
 _SPELLING = {name.lower(): name for name in _PROPERTIES}
 _INNER_SPELLING = {name.lower(): name for name in _INNER_PROPERTIES}

@@ -13,8 +13,11 @@ from crawler.extract.syntaxes.player_attributes import is_file_name
 from pipelines.model.fault import Reason
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.video import UrlKind
+from pipelines.urls import absolute
 
 _MAX_SOURCES = 20
+_MAX_TRACKS = 100
+_TRACK_KINDS = {"chapters": "chapters", "captions": "captions", "subtitles": "captions"}
 
 
 def is_video_tag(element: Element) -> bool:
@@ -44,12 +47,31 @@ def video_tag(source: Source, element: Element) -> Sighting:
         sighting.hidden = hidden_how(element, Hidden.LAZY)
     elif element.tag not in ("video", "amp-video"):
         sighting.hidden = Hidden.SCRIPTED
+    sighting.tracks = _tracks(source, element)
     is_served_as_advert = any(iframes.AD_SERVERS.search(value[:200]) for _, _, value in found)
     if is_served_as_advert or element.get("title") == "Advertisement":
         sighting.ignored = Reason.ADVERT
     if element.get("src", "").startswith("blob:"):
         sighting.via = "video blob:"
     return sighting
+
+
+def _tracks(source: Source, video: Element) -> dict[str, str]:
+    """Its chapters and its captions, each in the page's language if it has several."""
+    language = source.root.get("lang", "")[:2].lower()
+    tracks = sorted(
+        islice(video.iter("track"), _MAX_TRACKS),
+        key=lambda one: (
+            one.get("srclang", "")[:2].lower() != language,
+            one.get("default") is None,
+        ),
+    )
+    found: dict[str, str] = {}
+    for track in tracks:
+        kind = _TRACK_KINDS.get(track.get("kind", "subtitles").lower())
+        if kind and track.get("src") and (url := absolute(source.resolve(track.get("src", "")))):
+            found.setdefault(kind, url)
+    return found
 
 
 def not_a_film(source: Source, element: Element) -> Reason | None:

@@ -1,0 +1,1 @@
+"""The watch pages that `--watch-pages` writes, and their index."""

@@ -1,0 +1,130 @@
+"""Choose the videos that `--watch-pages` writes a page for, and list each on that page instead."""
+
+import hashlib
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from pipelines.model.fault import Reason
+from pipelines.model.results import Result, WatchPageSource
+from pipelines.model.sighting import track_of
+from pipelines.model.verdicts import JudgedPage, PageRole, Verdict
+from pipelines.model.video import Chapter
+from pipelines.selection.visibility import has_player
+from pipelines.store.codec import decode, encode
+from pipelines.store.database import scratch_database
+from pipelines.store.identities import Identities
+from pipelines.urls import without_query
+from pipelines.urls.playback import can_seek
+from pipelines.urls.signatures import is_signed
+from pipelines.values.chapters import with_urls
+
+SEEK_PARAMETER = "t"
+_LONGEST_NAME = 40
+_VAGUE_NAMES = re.compile("master|index|playlist|manifest|video|embed|iframe|")
+
+
+def source_of(judged: JudgedPage, verdict: Verdict) -> WatchPageSource | None:
+    """Give what a watch page needs of this page, if the video may have one."""
+    video, facts = verdict.video, judged.page.facts
+    urls = filter(None, (video.content_loc, video.player_loc, video.thumbnail_loc))
+    is_for_everyone = not (video.requires_subscription or video.price or verdict.seen.ignored)
+    # A signed URL will lapse, and may be meant for one visitor.
+    is_open = is_for_everyone and has_player(verdict) and not any(map(is_signed, urls))
+    has_own_fields = not verdict.fallbacks and video.description != video.title
+    if verdict.reason or not (verdict.may_get_page and is_open and has_own_fields):
+        return None
+    captions = track_of(verdict.seen, "captions")
+    return WatchPageSource(facts.language, captions, facts.nosnippet)
+
+
+def add_watch_pages(db: sqlite3.Connection, folder_url: str) -> None:
+    """Add a row to the results for each page to write, and give the rows it replaces a reason."""
+    with closing(scratch_database()) as scratch:
+        for rows in _by_video(db, scratch):
+            results = [result for _, result in rows]
+            source = next((each for each in results if each.page_source), None)
+            if not source or any(each.watch_page for each in results):
+                continue
+            query = "SELECT count(DISTINCT identity(key)) FROM listed WHERE thumbnail = ?"
+            if scratch.execute(query, (source.video.thumbnail_loc,)).fetchone()[0] > 1:
+                continue
+            page = _row_for(source, results, folder_url)
+            db.execute("INSERT INTO results VALUES (?, NULL, ?)", (page.loc, encode(page)))
+            for id_, result in rows:
+                result.reasons, result.detail = (
+                    [Reason.HAS_WATCH_PAGE],
+                    f"It is listed on {page.loc}.",
+                )
+                row = result.reason, encode(result), id_
+                db.execute("UPDATE results SET reason = ?, result = ? WHERE rowid = ?", row)
+
+
+def _by_video(
+    db: sqlite3.Connection, scratch: sqlite3.Connection
+) -> Iterator[list[tuple[int, Result]]]:
+    """Give the listed rows of each video in each language, an article's before a list's."""
+    identities = Identities(scratch)
+    scratch.execute("CREATE TABLE listed (id, key, language, is_list, thumbnail, result)")
+    scratch.execute("CREATE INDEX by_thumbnail ON listed (thumbnail)")
+    for id_, text in db.execute("SELECT rowid, result FROM results WHERE reason IS NULL"):
+        result = decode(text, Result)
+        identities.add(result.keys)
+        is_list = result.role in (PageRole.HOME, PageRole.LIST)
+        row = id_, result.key, result.language, is_list, result.video.thumbnail_loc, text
+        scratch.execute("INSERT INTO listed VALUES (?, ?, ?, ?, ?, ?)", row)
+    query = "SELECT identity(key), language, id, result FROM listed ORDER BY 1, 2, is_list, id"
+    for _, of_video in groupby(scratch.execute(query), itemgetter(0)):
+        by_language: dict[str, list[tuple[int, Result]]] = {}
+        for _, language, id_, text in of_video:
+            by_language.setdefault(language, []).append((id_, decode(text, Result)))
+        # A page that names no language is taken to be in that of the video's other pages.
+        if "" in by_language and len(by_language) > 1:
+            unnamed = by_language.pop("")
+            max(by_language.values(), key=len).extend(unnamed)
+        yield from by_language.values()
+
+
+def _row_for(source: Result, results: list[Result], folder_url: str) -> Result:
+    loc = f"{folder_url}{_name_for(source)}.html"
+    chapters = source.video.chapters if can_seek(source.video) else ()
+    video = replace(
+        source.video, chapters=with_urls(chapters, loc, SEEK_PARAMETER) or _unlinked(source)
+    )
+    video.publication_date = video.publication_date or source.published
+    return replace(
+        source,
+        loc=loc,
+        video=video,
+        role=PageRole.WATCH_PAGE,
+        watch_page=True,
+        obstacles=[],
+        is_described=bool(video.publication_date),
+        shown_on=[source.loc, *(each.loc for each in results if each is not source)],
+    )
+
+
+def _unlinked(source: Result) -> tuple[Chapter, ...]:
+    return tuple(replace(each, url=None) for each in source.video.chapters)
+
+
+def is_page_name(url: str) -> bool:
+    """Whether a URL or a file's name ends as those of the pages do."""
+    return re.search(r"/[a-z0-9-]+-[0-9a-f]{8}\.html$", url) is not None
+
+
+def _name_for(source: Result) -> str:
+    """Name a page by its video's identity, which outlasts a new title or a lost state."""
+    key = source.key if source.provider else source.key.partition("/")[2]
+    words = [part.partition(".")[0] for part in re.split("[:/]", without_query(unquote(key)))]
+    name = next((x for x in reversed(words) if not _VAGUE_NAMES.fullmatch(x.lower())), "")
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    slug = "-".join(re.findall("[a-z0-9]+", letters))[:_LONGEST_NAME].strip("-") or "video"
+    return f"{slug}-{hashlib.sha256(f'{key} {source.language}'.encode()).hexdigest()[:8]}"
