@@ -48,6 +48,17 @@ def download(path, reason, *rows):
     return path
 
 
+def test_googles_rich_result_errors_are_findings(audit, google, site):
+    items = [{"issues": [{"issueMessage": "Missing field uploadDate", "severity": "ERROR"}]}]
+    google.inspections[f"{site.url}/w/1"] = {
+        "indexStatusResult": {"verdict": "PASS"},
+        "richResultsResult": {"detectedItems": [{"richResultType": "Videos", "items": items}]},
+    }
+    report = audit(search_console=True, google_endpoint=google.endpoint)
+    [found] = (each for each in report.findings if each.rule == "google-rich-result-issue")
+    assert found.url == f"{site.url}/w/1" and "Missing field uploadDate" in found.message
+
+
 def test_the_api_gives_traffic_and_the_pages_status(audit, google, site, tmp_path):
     url = f"{site.url}/w/"
     google.traffic = {f"{url}0": (3, 40), f"{url}0?utm_source=x": (1, 2), f"{url}4": (0, 9)}
