@@ -40,7 +40,7 @@ def _markup(site):
     site.video("missing-property", uploadDate=None)
     site.video("upload-date-without-zone", uploadDate="2024-03-05T10:00:00")
     site.video("upload-date-without-time", uploadDate="2024-03-05")
-    site.video("invalid-value", duration="PT9H")
+    site.video("invalid-value", duration="PT0S")
     site.video(
         "url-in-wrong-property", embedUrl=f"{site.url}/w/url-in-wrong-property", listed=False
     )

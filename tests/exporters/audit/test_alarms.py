@@ -36,7 +36,7 @@ def test_a_video_that_dies_or_vanishes_rings_once(vidmap, site, command):
     vidmap(command, site.url, *ALWAYS)
 
 
-def test_a_fault_that_was_never_checked_is_first_seen(site, tmp_path):
+def test_an_error_that_was_never_checked_is_new_but_loses_no_video(site, tmp_path):
     add_videos(site, 3)
     del site["/t/1.png"]
     where = {"out": tmp_path, "state": tmp_path / "state", "no_external": True}
@@ -44,8 +44,8 @@ def test_a_fault_that_was_never_checked_is_first_seen(site, tmp_path):
     site["/w/2"] = site.routes["/w/2"].replace("/v/2.mp4", "/v/moved.mp4")
     report = api.audit(site.url, **where)
     assert [lost.loc for lost in report.lost] == [f"{site.url}/w/2"]
-    assert [each.rule for each in report.findings if each.new] == ["media-dead"]
-    assert [each.rule for each in report.findings if each.first_seen] == ["thumbnail-dead"]
+    assert [each.rule for each in report.findings if each.new] == ["media-dead", "thumbnail-dead"]
+    assert [(each.was, each.now) for each in report.other_changes] == [("eligible", "found")]
 
 
 def test_a_skipped_page_raises_no_second_alarm(site, tmp_path):

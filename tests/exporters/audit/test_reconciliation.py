@@ -171,14 +171,14 @@ def test_noindex_is_a_fault_only_on_the_page_that_a_video_depends_on(stored):
     stored.put(archive, video_page("a"), watch_page, video_page("b", folder="tag"))
     report = stored.audit("not-in-sitemap")
     assert faults(report["findings"]) == [("noindex", "/w/b")]
-    assert report["video_counts"]["held-back"] == 1
+    assert [x["loc"] for x in report["videos"] if x["status"] == "held-back"] == [f"{SITE}w/b"]
 
 
 def test_a_blog_feed_is_no_video_sitemap(stored):
     stored.put(video_page("a"))
     stored.sitemap(feed(f"<item><link>{SITE}w/a</link></item>"), "feed")
     report = stored.audit()
-    assert faults(report["findings"]) == [("not-in-sitemap", "/w/a")]
+    assert faults(report["findings"]) == [("not-in-sitemap", "/")]
     assert "no-video-sitemap" in [finding["rule"] for finding in report["findings"]]
 
 

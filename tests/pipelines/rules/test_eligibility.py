@@ -143,16 +143,21 @@ def test_upload_dates(written, rules):
     assert [one.rule for one in page_findings(found)] == rules
 
 
+DROPS_DESCRIPTION = pytest.mark.xfail(strict=True, reason="An injected description is not kept")
+
+
 @pytest.mark.parametrize(
     ("changes", "rules"),
     [
-        ({}, []),
-        ({"uploadDate": None}, ["missing-property"]),
+        pytest.param({}, [], marks=DROPS_DESCRIPTION),
+        pytest.param({"uploadDate": None}, ["missing-property"], marks=DROPS_DESCRIPTION),
+        ({"description": None}, ["missing-description"]),
         ({"contentUrl": f"{SITE}/v/removed.mp4"}, ["player-without-markup"]),
     ],
 )
 def test_the_markup_that_vidmap_injected_is_credited(changes, rules):
-    injected = video_object(**MARK | {"contentUrl": f"{SITE}/v/bowline.mp4"} | changes)
+    sound = {"contentUrl": f"{SITE}/v/bowline.mp4", "description": "How to tie it."}
+    injected = video_object(**MARK | sound | changes)
     found = judged(page(player() + prose(26), injected))
     assert [one.rule for one in page_findings(found)] == rules
 

@@ -113,7 +113,7 @@ def test_a_player_that_its_host_refuses(world, rule, reason):
     [
         ("Googlebot-Image", ["thumbnail-blocked"]),
         ("Googlebot-Video", ["media-blocked"]),
-        ("Googlebot", ["media-blocked", "player-blocked"]),
+        ("Googlebot", ["media-blocked", "player-blocked", "thumbnail-blocked"]),
         ("vidmap", []),
     ],
 )

@@ -102,6 +102,10 @@ def test_a_feeds_pattern_does_not_reach_the_sitemap_beside_it(project):
 
 
 def test_pages_that_only_the_feed_lacks_are_not_submitted_as_gone(project):
+    endpoint = "--indexnow-endpoint", f"{project.site.url}/indexnow"
+    said = project.run("submit", "-o", "radio", "--indexnow-key", KEY, *endpoint, status=3).stderr
+    assert "Run `vidmap crawl`" in said
+    project.crawl("-o", "radio", "--exclude", "/w/3", "--indexnow-key", KEY)
     project.deploy_and_submit("radio")
     assert sorted(project.submitted) == [f"{SITE}/w/0", f"{SITE}/w/1"]
 

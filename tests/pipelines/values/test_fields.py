@@ -79,7 +79,8 @@ def test_every_property_is_mapped():
 @pytest.mark.parametrize(
     ("raw", "field", "why"),
     [
-        ({"duration": "PT9H"}, "duration", "32400"),
+        ({"duration": 32400}, "duration", "32400"),
+        ({"name": "{{ title }}"}, "name", "placeholder"),
         ({"duration": "PT0S"}, "duration", "0 seconds"),
         ({"uploadDate": "01/02/2024"}, "publication_date", "unambiguous"),
         ({"aggregateRating": {"ratingValue": 8}}, "rating", "0 to 5"),
@@ -102,8 +103,13 @@ def test_limits():
     assert (video.duration, len(video.tag)) == (28800, 32)
 
 
+def test_a_length_that_only_a_sitemap_cannot_hold_is_omitted_but_no_fault():
+    sighting = normalised(duration="PT9H")
+    assert (sighting.values, sighting.rejected) == (Video(), [])
+
+
 def test_what_says_nothing_is_no_fault():
-    sighting = normalised(name="{{ title }}", duration="", expires=None, interactionCount="3 likes")
+    sighting = normalised(name=" ", duration="", expires=None, interactionCount="3 likes")
     assert (sighting.values, sighting.rejected) == (Video(), [])
 
 
