@@ -100,14 +100,14 @@ def refuse_missing(records: Iterable[FileRecord], setup: Setup, options: Options
         had, has = (
             (earlier.own, setup.own)
             if earlier.own is not None and setup.own is not None
-            else (list(earlier.settings), list(setup.settings))
+            else (earlier.settings, setup.settings)
         )
         missing = [
             name
             for name in had
             if name in earlier.settings
             and (
-                _lacks_a_value(name, earlier, setup, options)
+                _lacks_a_value(name, had[name], has[name], earlier, options)
                 if name in has
                 else not (_is_given(options, name) or _is_dropped(options, name, earlier))
             )
@@ -123,13 +123,13 @@ def refuse_missing(records: Iterable[FileRecord], setup: Setup, options: Options
             )
 
 
-def _lacks_a_value(name: str, earlier: Setup, setup: Setup, options: Options) -> bool:
+def _lacks_a_value(name: str, had: Any, has: Any, earlier: Setup, options: Options) -> bool:
     """Tell whether a run's flags leave out one of several exclusions or overrides files."""
-    if name not in _ADDED_UP or name in setup.sources or _forget_name(name) in options.forget:
+    is_flag = _is_given(options, name) and not options.sources.get(name)
+    if name not in _ADDED_UP or not is_flag or _forget_name(name) in options.forget:
         return False
-    had, has = {*earlier.settings[name]}, {*setup.settings[name]}
     hides_settings_file = name in earlier.sources and name in options.in_config_file
-    return has < had or (hides_settings_file and not had <= has)
+    return {*has} < {*had} or (hides_settings_file and not {*had} <= {*has})
 
 
 def with_crawl_settings(options: Options, crawl: Setup, state: Path) -> tuple[Options, Setup]:
@@ -158,7 +158,7 @@ def with_crawl_settings(options: Options, crawl: Setup, state: Path) -> tuple[Op
     }
     options = replace(options, **values, sources=sources)
     setup = setup_of(options, crawl.store, crawl.source, taken.keys() & _UNRECORDED, state)
-    setup.own = list(own)
+    setup.own = own
     return options, setup
 
 

@@ -220,7 +220,11 @@ class _Upgrade:
             record.setup = for_format(crawled, record.format)
             return
         setup.settings |= {"gzip": True} if place.get("gzip") else {}
-        setup.own = None if old.get("source") is None and not given else [*given, "gzip"]
+        setup.own = (
+            None
+            if old.get("source") is None and not given
+            else self._settings({"settings": given}) | {"gzip": True}
+        )
         record.setup = for_format(setup, record.format)
         record.site, record.output_url = place["site"], place["output_url"]
         if record.format == formats[0]:
@@ -295,9 +299,8 @@ class _Upgrade:
         reported.replace_videos([encode(x) for x in videos if x.status is not Status.LEFT_OUT])
         reported.note_pages_read(pages, is_partial=False)
         rules = last.get("rules") or sorted(RULES.keys() - _UNKNOWN_TO_VERSION_1)
-        reported.note_audit(
-            msgspec.convert({"totals": None} | last | {"at": at, "rules": rules}, LastAudit)
-        )
+        told = {"at": at, "rules": rules, "is_older": True}
+        reported.note_audit(msgspec.convert({"totals": None} | last | told, LastAudit))
 
     def _meta(self, key: str) -> Any:
         row = self._main.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()

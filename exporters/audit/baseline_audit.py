@@ -69,7 +69,9 @@ class BaselineAudit:
             content = self._path.read_bytes()
             self._text = content.decode(json.detect_encoding(content))
             self._site = decode(self._text, _Site).site
-            datetime.fromisoformat(decode(self._text, _Document).audited_at)
+            document = decode(self._text, _Document)
+            datetime.fromisoformat(document.audited_at)
+            _findings(document)
         except OSError as error:
             raise UsageError(f"Cannot read the baseline {self._path}: {error.strerror}.") from None
         except ValueError as error:
@@ -85,17 +87,22 @@ class BaselineAudit:
             text = re.sub(f'(?<="){old}', new, text)
         document = decode(text, _Document)
         rows = [row for row in document.videos if row.status is not Status.LEFT_OUT]
-        known = (each for each in document.findings if each.get("rule") in RULES)
-        findings = (msgspec.convert(each, Finding) for each in known)
+        findings = _findings(document)
         history = Reported(store, "baseline")
         history.replace_videos(encode(_tracked(row)) for row in rows)
         history.replace_findings(encode(x) for x in findings if x.severity is not Severity.NOTE)
-        pages = (*(row.loc for row in rows), *(each["url"] for each in document.findings))
+        pages = (*(row.loc for row in rows), *(each.url for each in findings))
         history.note_pages_read(pages, is_partial=False)
         totals = Totals(document.funnel, document.counts)
         is_complete = not document.coverage.pending
-        history.note_audit(LastAudit(document.audited_at, totals, is_complete, list(RULES)))
+        is_older = any(row.best is None for row in document.videos)
+        last = LastAudit(document.audited_at, totals, is_complete, list(RULES), is_older)
+        history.note_audit(last)
         return history
+
+
+def _findings(document: _Document) -> list[Finding]:
+    return [msgspec.convert(x, Finding) for x in document.findings if str(x.get("rule")) in RULES]
 
 
 def _tracked(row: _Row) -> TrackedVideo:

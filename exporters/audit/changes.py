@@ -26,6 +26,8 @@ class LastAudit(Record):
     has_seen_all: bool
     # A rule that is not among them was never tested.
     rules: list[str] = []
+    # An older release made it, which tested less under the same rules.
+    is_older: bool = False
 
 
 class AuditChanges:
@@ -87,6 +89,11 @@ class AuditChanges:
         videos = (decode(text, TrackedVideo) for text in self._reported.videos())
         return any(each.listing == ListingStatus.RIGHT for each in videos)
 
+    @cached_property
+    def _held_back(self) -> set[tuple[str, str]]:
+        videos = (decode(text, TrackedVideo) for text in self._reported.videos())
+        return {(each.loc, each.key) for each in videos if each.step == 1}
+
     def _note_added(self, change: FindingChange, finding: Finding) -> None:
         if not self.previous_audit:
             self._results.mark(finding, None, is_alarming(change, finding))
@@ -94,6 +101,10 @@ class AuditChanges:
         if self._is_first_reached(finding):
             # After a complete audit, such a page is new to the site, and so is its fault.
             is_new = self._last.has_seen_all
+        elif self._last.is_older and (
+            finding.rule == "invalid-value" or (finding.url, finding.video) in self._held_back
+        ):
+            is_new = False
         else:
             is_new = is_alarming(
                 change if self._was_tested(finding) else FindingChange.UNCOVERED, finding
@@ -109,6 +120,8 @@ class AuditChanges:
         return self._findings.page_at(finding.url) is not None
 
     def _was_tested(self, finding: Finding) -> bool:
+        if finding.rule == "not-in-sitemap" and self._sitemaps.are_absent and not self._had_sitemap:
+            return False
         return finding.rule in self._last.rules and not self.videos.was_untested(finding)
 
     def _was_checked(self, finding: Finding, measurements: Measurements) -> bool:

@@ -100,6 +100,8 @@ class VideoHistory:
         self._kept: list[TrackedVideo] = []
         # By page, the keys of those, of the ones that are worse off, and of those with less markup.
         self._unknown: dict[str, set[str]] = defaultdict(set)
+        # The unknown ones that are not even listed, so that nothing about them was tested.
+        self._unseen: dict[str, set[str]] = defaultdict(set)
         self._worse: dict[str, set[str]] = defaultdict(set)
         self._stripped: dict[str, set[str]] = defaultdict(set)
         # For a page and key of the last audit, the page and key that the video has now.
@@ -136,7 +138,8 @@ class VideoHistory:
 
     def is_unknown(self, finding: Finding) -> bool:
         """Tell whether this audit could not judge the finding's video."""
-        return _concerns(finding, self._unknown)
+        is_of_page = RULES[finding.rule].blocks == "page"
+        return _concerns(finding, self._unseen if is_of_page else self._unknown)
 
     def was_silenced(self, finding: Finding) -> bool:
         """Tell whether a finding has gone only because what it was about has been taken away."""
@@ -195,6 +198,8 @@ class VideoHistory:
                 kept = replace(before, counted_as=now.step, **place)
             self._kept.append(kept)
             self._unknown[kept.loc].add(kept.key)
+            if not now or now.status is not Status.INDEXABLE:
+                self._unseen[kept.loc].add(kept.key)
         elif not now or now.is_worse_than(before):
             self._worse[before.loc].add(before.key)
         elif removed := {*before.parts.split()} - {*now.parts.split()}:

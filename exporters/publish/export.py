@@ -37,7 +37,7 @@ from pipelines.model.file_records import MERGED, RunRecord
 from pipelines.model.results import Listing, entries_of
 from pipelines.model.tasks import GONE
 from pipelines.model.video import FIELDS, TABLE_FIELDS, Entry
-from pipelines.rules import Finding, Ignores, finding_of
+from pipelines.rules import RULES, Finding, Ignores, Severity, finding_of
 from pipelines.rules.site_rules import SiteRules
 from pipelines.selection import Judge
 from pipelines.store import Store
@@ -168,6 +168,9 @@ class Export:
 
     def _note_findings(self, findings: Iterable[Finding]) -> None:
         for finding in filterfalse(self._ignores.covers, findings):
+            # Only an audit needs the notes on what else is wrong with a closed page.
+            if finding.severity is Severity.NOTE and RULES[finding.rule].severity != Severity.NOTE:
+                continue
             self._note_finding(finding)
 
     def _note_finding(self, finding: Finding) -> None:

@@ -24,7 +24,7 @@ class Setup(Record):
     # Where the state lay, so that files which have moved with it can be found.
     state_folder: str = ""
     # For an export, the settings that it was given itself. It took the others from its crawl.
-    own: list[str] | None = None
+    own: dict[str, Any] | None = None
 
     @property
     def access(self) -> set[str]:

@@ -127,7 +127,7 @@ def _invalid_values(sighting: Sighting) -> Iterator[Fault]:
     if sighting.syntax not in STRUCTURED_DATA:
         return
     for name in PLAIN_PROPERTIES:
-        for value in members(sighting.raw.get(name)):
+        for value in members(sighting.unread.get(name, sighting.raw.get(name))):
             if isinstance(value, dict) and not value.keys() <= {"@id", "@value", "@type"}:
                 quoted = json.dumps(value, ensure_ascii=False)
                 yield Fault("invalid-value", quoted, f"{name} is an object, and not text or a URL")

@@ -62,7 +62,7 @@ class _VideoRules:
             elif closures := closures_of(verdict, page):
                 yield from map(found, closures)
                 # The page may be closed on purpose, so what else stands in the way is only noted.
-                others = (found(x) for x in self._faults(verdict) if RULES[x.rule].blocks)
+                others = (x for x in map(found, self._faults(verdict)) if RULES[x.rule].blocks)
                 yield from (replace(each, severity=Severity.NOTE) for each in others)
             else:
                 for finding in map(found, self._faults(verdict)):

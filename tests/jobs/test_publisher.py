@@ -36,7 +36,6 @@ def test_each_video_is_listed_on_its_post_alone(crawled):
     assert "Held back  2 noindex\nLeft out   43 furniture" in summary
 
 
-@pytest.mark.xfail(strict=True, reason="A closed page's note is counted among the warnings")
 def test_the_summary_shortens_a_long_list_of_warnings(crawled):
     assert "... and 10 more" in crawled[2]
 

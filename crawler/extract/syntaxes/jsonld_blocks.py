@@ -24,7 +24,10 @@ _HALF_CHARACTER = re.compile(
 _EDGE = 40
 # Repair is slow, and a VideoObject is small.
 _MAX_REPAIR = 100_000
-_INJECTED_PROPERTIES = ("name", "thumbnailUrl", "uploadDate", "contentUrl", "embedUrl")
+_INJECTED_PROPERTIES = (
+    *("name", "description", "thumbnailUrl", "uploadDate", "contentUrl", "embedUrl"),
+    *("hasPart", "publication"),
+)
 _MAX_INJECTED = 1_000
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.media.video_files import duration_of
+from crawler.media.video_files import header_of
 from pipelines.checks.headers import read_header
 from pipelines.model.answers import FetchResult
 from tests.crawler.media.videos import FASTSTART, RATE, halves, noise, write
@@ -28,7 +28,7 @@ def measure(folder, name, ranges=True):
         span = f"bytes {start}-{start + len(body) - 1}/{len(data)}"
         return FetchResult(url, 206, {"content-range": span}, body)
 
-    return asyncio.run(duration_of(BASE + name, get)), sizes
+    return asyncio.run(header_of(BASE + name, get)).duration, sizes
 
 
 def clip():

@@ -236,7 +236,6 @@ def test_an_export_under_another_public_url_moves_only_itself(runs, paths, out):
     assert contents(out) == contents(Path("new")) == before
 
 
-@pytest.mark.xfail(strict=True, reason="The export is held to its crawl's former exclusions")
 def test_an_export_puts_its_own_settings_on_top_of_the_crawls(runs, paths):
     for number in (1, 2):
         Path(f"{number}.csv").write_text(f"page,exclude\n/w/{number},yes\n")

@@ -140,7 +140,6 @@ def test_a_fault_that_hides_another_does_not_fix_it(audit, site):
     assert changes(audit()) == NOTHING | {"fixed": [("media-dead", "/w/a")]}
 
 
-@pytest.mark.xfail(strict=True, reason="The first video to be listed makes not-in-sitemap new")
 def test_what_a_repair_uncovers_is_not_new(audit, vidmap):
     audit.put(a=behind_a_click("a", NOINDEX), b=without_thumbnail("b"))
     audit()
@@ -153,7 +152,6 @@ def test_what_a_repair_uncovers_is_not_new(audit, vidmap):
     )
 
 
-@pytest.mark.xfail(strict=True, reason="An unanswered check keeps all its video's findings open")
 def test_a_failed_check_leaves_only_its_own_rules_open(audit, site):
     audit.put(a=video_page("a", head=NOINDEX))
     audit()

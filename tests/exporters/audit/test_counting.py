@@ -90,7 +90,6 @@ def test_a_fix_names_what_else_its_videos_need(audit):
         assert fix.severity == ("warning" if fix.rule == "noindex" else "note")
 
 
-@pytest.mark.xfail(strict=True, reason="The rules crash on the obstacle other-video")
 def test_a_closed_watch_page_may_have_a_second_video(audit):
     head = NOINDEX + markup("a")
     report = audit(knots("a", body=player("b"), head=head))
@@ -215,7 +214,6 @@ FAULTY_MARKUP = {
 }
 
 
-@pytest.mark.xfail(strict=True, reason="Keys that vidmap does not read are dropped first")
 def test_an_object_is_invalid_whatever_its_keys(audit):
     head = markup("a", description={"rendered": "How to tie it."}, duration={"seconds": 65})
     assert rules(audit(knots("a", head=head)).findings).count("invalid-value") == 2

@@ -103,7 +103,6 @@ def release_2(request):
     return {"state": shutil.copy(SAVED / "state.sqlite", "old.sqlite")}
 
 
-@pytest.mark.xfail(strict=True, reason="What release 2.0 did not look for counts as new")
 def test_an_unchanged_site_raises_no_alarm_after_an_upgrade(dist, release_2):
     report = audit(dist, **release_2)
     assert report.previous_audit and (problems(report), report.fixed) == ([], [])
@@ -125,7 +124,6 @@ BAD_BASELINES = {
     "a bad time": lambda text: json.dumps(json.loads(text) | {"audited_at": "x"}).encode(),
     "a bad finding": pytest.param(
         lambda text: json.dumps(json.loads(text) | {"findings": [{"rule": "noindex"}]}).encode(),
-        marks=pytest.mark.xfail(strict=True, reason="Findings are read only after the crawl"),
     ),
     "missing": None,
 }
