@@ -143,14 +143,11 @@ def test_upload_dates(written, rules):
     assert [one.rule for one in page_findings(found)] == rules
 
 
-DROPS_DESCRIPTION = pytest.mark.xfail(strict=True, reason="An injected description is not kept")
-
-
 @pytest.mark.parametrize(
     ("changes", "rules"),
     [
-        pytest.param({}, [], marks=DROPS_DESCRIPTION),
-        pytest.param({"uploadDate": None}, ["missing-property"], marks=DROPS_DESCRIPTION),
+        ({}, []),
+        ({"uploadDate": None}, ["missing-property"]),
         ({"description": None}, ["missing-description"]),
         ({"contentUrl": f"{SITE}/v/removed.mp4"}, ["player-without-markup"]),
     ],

@@ -43,10 +43,7 @@ def test_it_exports_what_it_did(released, vidmap, out):
     assert contents(out) == contents(released / "published")
 
 
-def test_a_later_audit_builds_on_it(released, vidmap, request):
-    if released in VERSIONS[:2]:
-        reason = "A thumbnail that the earlier release did not check counts as new"
-        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
+def test_a_later_audit_builds_on_it(released, vidmap):
     with demo.serve() as url:
         done = vidmap("audit", url, *OPTIONS, status=1)
     assert "0 fixed, 0 new" in done.stdout
@@ -63,10 +60,7 @@ def test_the_next_crawl_builds_on_its_pages_and_history(released, vidmap, tmp_pa
     assert listed(tmp_path / "published").keys() == listed(released / "published").keys()
 
 
-def test_the_next_crawl_needs_its_public_url(released, vidmap, tmp_path, request):
-    if released == VERSIONS[0]:
-        reason = "The rules crash on the obstacle other-video"
-        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
+def test_the_next_crawl_needs_its_public_url(released, vidmap, tmp_path):
     shutil.copytree(released / "published", tmp_path / "published")
     with demo.serve() as url:
         done = vidmap(
