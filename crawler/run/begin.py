@@ -14,7 +14,6 @@ from crawler.schedule.pruning import queue_files
 from crawler.visitor import Visitor
 from exporters.publish.destination import Destination
 from pipelines.checks.robots import robots_url, rules_of
-from pipelines.history.results_table import discard_results
 from pipelines.model.answers import Check
 from pipelines.model.crawl_items import PageItem
 from pipelines.model.page import Outcome
@@ -32,7 +31,6 @@ async def begin_run(
     if destination and destination.baseline.is_doubtful:
         destination.note_live(await read_live_sitemap(visitor, session, destination.plan))
     with store.db:
-        discard_results(store)
         name = _name_of(job, session)
         # Never resume a build folder's run: the folder may have been rebuilt.
         if session.folder or not store.runs.resumable(name):

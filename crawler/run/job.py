@@ -28,7 +28,6 @@ from exporters.publish.destination import Destination, records_of, without_setti
 from exporters.publish.plan import Plan
 from exporters.publish.publisher import claim
 from pipelines.errors import RunError, UsageError
-from pipelines.history.results_table import discard_results
 from pipelines.history.snapshot import Snapshot
 from pipelines.model.file_records import FileRecord, Setup
 from pipelines.model.results import entries_of
@@ -143,7 +142,6 @@ def open_export(options: Options) -> Iterator[Job]:
         if has_others or site != store.site:
             # Work on a copy, since other crawls share this store.
             store = held.enter_context(closing(store.copy()))
-            discard_results(store)
             if crawled and has_others:
                 _restore_stand_ins(state, crawled, store, judging.providers)
             store.move_to(site)

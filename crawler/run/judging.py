@@ -47,7 +47,8 @@ class Judging:
             (site, output_url, options.staging, options.include, options.exclude),
             (options.watch_pages, options.seek_param),
             json.dumps([options.providers, options.selector], sort_keys=True),
-            [(row.page, row.video, row.values, row.listed) for row in self._overrides.rows],
+            self._overrides.rows,
+            self._overrides.unmatched(among=()),
         )
         policy = Policy(
             now=datetime.fromtimestamp(time.time(), UTC),

@@ -40,7 +40,7 @@ from pipelines.model.page import Page
 from pipelines.model.verdicts import INCOMPLETE, JudgedPage, Status, key_of
 from pipelines.rules import Ignores, finding_of
 from pipelines.rules.catalogue import Findings
-from pipelines.rules.site_rules import SiteRules
+from pipelines.rules.site_rules import SiteRules, visit_findings
 from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.store.audits import Reported
@@ -115,7 +115,8 @@ class Auditor:
                 results.add_matches(matches)
                 results.add_videos(list(self._video_rows(judged, matches)))
                 self._note_languages(judged.page)
-            results.add_findings(rules.conclude(store))
+            results.add_findings(rules.conclude())
+        results.add_findings(visit_findings(store))
         results.add_matches(reconciler.conclude())
         results.settle()
         results.add_findings(finding_of(fault, self.site) for fault in self._site_faults())

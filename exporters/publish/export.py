@@ -36,9 +36,10 @@ from pipelines.model.fault import Fault
 from pipelines.model.file_records import MERGED, RunRecord
 from pipelines.model.results import Listing, entries_of
 from pipelines.model.tasks import GONE
+from pipelines.model.verdicts import JudgedPage
 from pipelines.model.video import FIELDS, TABLE_FIELDS, Entry
 from pipelines.rules import RULES, Finding, Ignores, Severity, finding_of
-from pipelines.rules.site_rules import SiteRules
+from pipelines.rules.site_rules import SiteRules, visit_findings
 from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.store.database import reporting_scratch_errors, scratch_database
@@ -210,13 +211,17 @@ class CrawlExport(Export):
         return self.report
 
     def _judge_site(self) -> None:
+        self._note_findings(self._results.findings(self._findings_on))
+        self._note_findings(visit_findings(self._store))
+        self._note_findings(self._unread_sitemaps())
+
+    def _findings_on(self, pages: Iterator[JudgedPage]) -> Iterator[Finding]:
         with closing(SiteRules()) as rules:
-            for judged in self._results.judge_pages(keep=True):
+            for judged in pages:
                 if self._interrupted.is_set():
                     raise Interrupted
-                self._note_findings(rules.see(judged))
-            self._note_findings(rules.conclude(self._store))
-        self._note_findings(self._unread_sitemaps())
+                yield from rules.see(judged)
+            yield from rules.conclude()
 
     def _note_finding(self, finding: Finding) -> None:
         super()._note_finding(finding)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from http import HTTPStatus
 
@@ -15,6 +15,7 @@ from pipelines.model.record import Record
 from pipelines.model.results import Listing, Result, results_of
 from pipelines.model.tasks import PAGES
 from pipelines.model.verdicts import JudgedPage
+from pipelines.rules import Finding
 from pipelines.selection import Judge
 from pipelines.store import Store
 from pipelines.store.codec import decode, encode
@@ -39,7 +40,7 @@ _IN_A_FEW_WORDS = {
 
 
 class _Validity(Record):
-    """For which settings, and for how long, the stored results stand."""
+    """For which settings, pages and checks, and for how long, the stored results stand."""
 
     fingerprint: str
     since: float
@@ -47,13 +48,8 @@ class _Validity(Record):
     unmatched_settings: list[Fault]
 
 
-def discard_results(store: Store) -> None:
-    """Mark the stored results as stale. Call it before changing a page or a check."""
-    store.forget(_VALIDITY)
-
-
 class Results:
-    """Call `judge_pages` or `load` first. Rows are sorted by page."""
+    """Call `judge_pages`, `findings` or `load` first. Rows are sorted by page."""
 
     def __init__(self, store: Store, judge: Judge) -> None:
         self._store = store
@@ -85,23 +81,40 @@ class Results:
         if watch_pages_url:
             add_watch_pages(self._db, watch_pages_url)
         self.unmatched_settings = self.judge.unmatched_settings()
-        if keep:
-            policy = self.judge.policy
-            until = None if policy.next_change == math.inf else policy.next_change
-            validity = policy.fingerprint, policy.now.timestamp(), until, self.unmatched_settings
-            self._store.remember(_VALIDITY, _Validity(*validity))
 
     def load(self) -> None:
         """Take the last crawl's results if they still stand, or else judge the site."""
-        stored, policy = self._store.recall(_VALIDITY, _Validity), self.judge.policy
-        if (
-            stored
-            and stored.fingerprint == policy.fingerprint
-            and stored.since <= policy.now.timestamp() < (stored.until or math.inf)
-        ):
-            self.unmatched_settings = stored.unmatched_settings
-        else:
+        if not self._take_stored():
             deque(self.judge_pages(), maxlen=0)
+
+    def findings(
+        self, find: Callable[[Iterator[JudgedPage]], Iterable[Finding]]
+    ) -> Iterator[Finding]:
+        """Judge the site and keep what `find` finds, or take both from an unchanged earlier run."""
+        if self._take_stored():
+            rows = self._db.execute("SELECT finding FROM result_findings ORDER BY rowid")
+            yield from (decode(text, Finding) for (text,) in rows)
+            return
+        self._store.forget(_VALIDITY)
+        self._db.execute("DELETE FROM result_findings")
+        for finding in find(self.judge_pages(keep=True)):
+            self._db.execute("INSERT INTO result_findings VALUES (?)", (encode(finding),))
+            yield finding
+        policy = self.judge.policy
+        until = None if policy.next_change == math.inf else policy.next_change
+        validity = self._fingerprint, policy.now.timestamp(), until, self.unmatched_settings
+        self._store.remember(_VALIDITY, _Validity(*validity))
+
+    def _take_stored(self) -> bool:
+        stored, now = self._store.recall(_VALIDITY, _Validity), self.judge.policy.now.timestamp()
+        if not stored or not stored.since <= now < (stored.until or math.inf):
+            return False
+        self.unmatched_settings = stored.unmatched_settings
+        return stored.fingerprint == self._fingerprint
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return f"{self.judge.policy.fingerprint} {self._store.digest()}"
 
     def __iter__(self) -> Iterator[Result]:
         return self._select("")

@@ -75,7 +75,7 @@ class SiteRules:
             else:
                 yield finding
 
-    def conclude(self, store: Store) -> Iterator[Finding]:
+    def conclude(self) -> Iterator[Finding]:
         # A closed page is no fault if the video has an open page that is at least as good.
         # Nor is a closed page that is only the inside of another page's player.
         query = """
@@ -87,10 +87,6 @@ class SiteRules:
         for (finding,) in self._db.execute(query):
             yield msgspec.json.decode(finding, type=Finding)
         yield from self._duplicates()
-        for page in store.pages.troubled():
-            yield from page_findings(JudgedPage(page, []))
-        for url, fault in store.runs.faults():
-            yield finding_of(fault, url)
 
     def _note_closed(self, verdict: Verdict, finding: Finding, is_repeat: bool) -> None:
         if is_repeat and finding.rule == "not-a-watch-page":
@@ -138,6 +134,14 @@ def declared_value(verdict: Verdict, field: str) -> str | None:
         for one in structured_data(verdict)
     )
     return next(filter(None, values), None)
+
+
+def visit_findings(store: Store) -> Iterator[Finding]:
+    """Yield the findings of the pages without videos, and those of the run as a whole."""
+    for page in store.pages.troubled():
+        yield from page_findings(JudgedPage(page, []))
+    for url, fault in store.runs.faults():
+        yield finding_of(fault, url)
 
 
 def is_copy(judged: JudgedPage) -> bool:

@@ -1,10 +1,14 @@
 """What crawls with the same settings have seen of a site: tasks, pages, videos and checks."""
 
+import hashlib
 import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
+import msgspec
+
+from pipelines.model.tasks import Kind
 from pipelines.store.codec import decode, encode
 from pipelines.store.database import connect
 from pipelines.store.pages import Pages
@@ -68,8 +72,23 @@ class Store:
         """Forget everything that crawls have seen and checked."""
         self.db.execute("DELETE FROM tasks")
         self.db.execute("DELETE FROM results")
+        self.db.execute("DELETE FROM result_findings")
         self.db.execute("UPDATE runs SET ended_at = coalesce(ended_at, started_at)")
         self.tasks.forget_ids()
+
+    def digest(self) -> str:
+        """Hash all that verdicts are made from: the pages, their videos and the checks."""
+        query = f"""
+            SELECT url, kind, lastmod, iif(kind = {Kind.PAGE}, due IS NULL, 0), outcome, status,
+                redirect, facts, doubt, unknown_since, links, videos, result
+            FROM tasks LEFT JOIN pages USING (id) LEFT JOIN sightings USING (id)
+            LEFT JOIN checks USING (id) WHERE kind = {Kind.PAGE} OR result NOT NULL
+            ORDER BY url, kind
+        """
+        digest, rows = hashlib.sha256(), self.db.execute(query)
+        while batch := rows.fetchmany(100):
+            digest.update(msgspec.msgpack.encode(batch))
+        return digest.hexdigest()
 
     def copy(self) -> Self:
         """Make a temporary copy, which can be changed without harm to later runs."""

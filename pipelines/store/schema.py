@@ -179,6 +179,7 @@ MIGRATIONS = (
         result TEXT NOT NULL
     );
     CREATE INDEX results_by_loc ON results (loc);
+    CREATE TABLE result_findings (finding TEXT NOT NULL);
 
     -- A value that was left out becomes a fault like any other.
     UPDATE sightings SET videos = (
