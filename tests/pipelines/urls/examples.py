@@ -36,7 +36,11 @@ bunny {UUID} iframe.mediadelivery.net/embed/1/@@ video.bunnycdn.com/play/1/@@ ! 
 mux {L22} player.mux.com/@@ stream.mux.com/@@.m3u8 ! www.mux.com/customers
 videopress aB12cD34 video.wordpress.com/embed/@@ videopress.com/v/@@ ! wordpress.com/embed/@@
 cloudinary intro player.cloudinary.com/embed/?public_id=@@&cloud_name=a
-  res.cloudinary.com/a/video/upload/q_auto/v12/@@.mp4 ! res.cloudinary.com/a/image/upload/@@.jpg
+  res.cloudinary.com/a/video/upload/q_auto/v12/@@.mp4 res.cloudinary.com/a/video/upload/@@
+  res.cloudinary.com/a/video/upload/f_auto:video/v1/@@?_a=B
+  ! res.cloudinary.com/a/image/upload/@@.jpg res.cloudinary.com/a/video/upload/@@.jpg
+squarespace {UUID} video.squarespace-cdn.com/content/v1/5f00aa/@@/playlist.m3u8
+  ! video.squarespace-cdn.com/content/v1/5f00aa/@@/thumbnail
 mediavine ab12cd34ef56gh78ij90 video.mediavine.com/videos/@@.js ! scripts.mediavine.com/tags/a.js
 twitch 1234567890 player.twitch.tv/?video=v@@&parent=a.org twitch.tv/videos/@@ ! twitch.tv/acme
 rumble v1ab2cd rumble.com/embed/@@/ rumble.com/embed/u4xyz.@@/ ! rumble.com/@@-title.html
