@@ -48,7 +48,8 @@ def judged(pages, rules=()):
             item = PageItem(Task(0, Kind.PAGE, url), page, sightings=found.sightings)
             normalise_page(item)
             dedupe_page(item, PROVIDERS)
-            links = {store.tasks.id_of(Kind.PAGE, absolute(href, url)) for href in found.links}
+            targets = filter(None, (absolute(href, url) for href in found.links))
+            links = {store.tasks.id_of(Kind.PAGE, target) for target in targets}
             store.pages.save(store.tasks.id_of(Kind.PAGE, url), page, links)
         judge = Judge(store, Policy(now=NOW, site=f"{SITE}/", selectors=selectors))
         results = {one.page.url.removeprefix(SITE): one for one in judge.pages()}
