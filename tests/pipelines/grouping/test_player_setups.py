@@ -103,7 +103,7 @@ def test_files_that_differ_only_by_a_token_are_the_videos_of_their_pages():
     pages = {
         f"/class/{n}": post(
             f"Evening {n}",
-            f'<video controls><source src="/play.webm?token=k{n}x9"></video>',
+            f'<video controls><source src="/evening.webm?token=k{n}x9"></video>',
             meta("og:image", f"{SITE}/t/{n}.png"),
         )
         for n in range(15)
