@@ -3,6 +3,7 @@
     python -m tests.software wordpress --theme twentytwentytwo --port 8022
     python -m tests.software hugo FOLDER
     python -m tests.software mkdocs FOLDER
+    python -m tests.software pelican FOLDER
 
 The pages embed YouTube and Vimeo videos that do not exist, so crawl them with --no-external.
 """
@@ -27,7 +28,7 @@ def main():
     served = sites.add_parser("wordpress")
     served.add_argument("--theme", choices=wordpress.THEMES, default=wordpress.THEMES[-1])
     served.add_argument("--port", type=int, default=0)
-    for name in ("hugo", "mkdocs"):
+    for name in ("hugo", "mkdocs", "pelican"):
         sites.add_parser(name).add_argument("folder", type=Path)
     arguments = parser.parse_args()
     if arguments.site == "wordpress":

@@ -1,4 +1,4 @@
-"""Real builds of a Hugo blog and a MkDocs Material manual, and what should be listed from each."""
+"""Real builds of Hugo and Pelican blogs and a MkDocs manual, and what each should list."""
 
 import shutil
 import sys
@@ -13,6 +13,7 @@ from tests.software.programs import program, run
 HERE = Path(__file__).parent
 HUGO_URL = "https://spokes.example"
 MKDOCS_URL = "https://tallybook.example"
+PELICAN_URL = "https://hives.example"
 
 HUGO_VIDEOS = [
     Expected(
@@ -40,6 +41,12 @@ MKDOCS_VIDEOS = [
     Expected("matching.mp4", "/banks/", "Matching payments", "same amount"),
     Expected("700000003", "/reports/", "Yearly reports", "twelve months"),
 ]
+PELICAN_VIDEOS = [
+    Expected("swarm.mp4", "/swarm.html", "Catching a swarm", "sharp shake", "2024-05-11"),
+    Expected("queen.mp4", "/queen.html", "Marking the queen", "dot of paint", "2024-06-08"),
+    Expected("honey.mp4", "/honey.html", "Spinning out honey", "warm knife", "2024-08-17"),
+    Expected("WinterHive1", "/winter.html", "Wintering a hive", "mouse guard", "2024-10-19"),
+]
 
 
 def hugo(folder):
@@ -57,6 +64,15 @@ def mkdocs(folder):
     source = shutil.copytree(HERE / "mkdocs_site", folder / "source")
     _write_media(source / "docs/media", MKDOCS_VIDEOS)
     run(sys.executable, "-m", "mkdocs", "build", "--site-dir", folder / "public", cwd=source)
+
+
+def pelican(folder):
+    """Build the blog, in Pelican's own theme, from `folder/source` into `folder/public`."""
+    if not find_spec("pelican"):
+        pytest.skip("needs pelican, from the dev extra")
+    source = shutil.copytree(HERE / "pelican_site", folder / "source")
+    _write_media(source / "content/media", PELICAN_VIDEOS)
+    run(sys.executable, "-m", "pelican", "--output", folder / "public", cwd=source)
 
 
 def _write_media(folder, videos, *pictures):

@@ -50,3 +50,9 @@ def hugo(built, tmp_path):
 def mkdocs(built, tmp_path):
     """The test's own copy of the MkDocs build."""
     return shutil.copytree(built(builds.mkdocs) / "public", tmp_path / "site")
+
+
+@pytest.fixture
+def pelican(built, tmp_path):
+    """The test's own copy of the Pelican build."""
+    return shutil.copytree(built(builds.pelican) / "public", tmp_path / "output")

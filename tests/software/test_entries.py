@@ -57,3 +57,13 @@ def test_hugo(hugo, crawl):
 def test_mkdocs(mkdocs, crawl, tmp_path):
     options = {"public_url": builds.MKDOCS_URL, "overrides": vimeo_thumbnail(mkdocs, tmp_path)}
     assert faults(crawl(mkdocs, builds.MKDOCS_URL, **options), builds.MKDOCS_VIDEOS) == []
+
+
+def test_pelican(pelican, crawl):
+    videos = crawl(pelican, builds.PELICAN_URL, public_url=builds.PELICAN_URL)
+    assert faults(videos, builds.PELICAN_VIDEOS) == []
+    assert [video for video in videos if "browser" in video["description"]] == []
+    files = [video for video in videos if "content_loc" in video]
+    assert [video["thumbnail_loc"] for video in files] == [
+        video["content_loc"].replace(".mp4", ".png") for video in files
+    ]

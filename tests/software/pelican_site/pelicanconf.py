@@ -1,0 +1,7 @@
+AUTHOR = "Ines Marlow"
+SITENAME = "Three Hives"
+SITEURL = "https://hives.example"
+PATH = "content"
+STATIC_PATHS = ["media"]
+TIMEZONE = "UTC"
+THEME = "notmyidea"
