@@ -21,7 +21,6 @@ from crawler.net.session import Session
 from crawler.run.choice import crawl_to_export
 from crawler.run.judging import Judging
 from crawler.run.ownership import refuse_other_site, staging_sites
-from crawler.run.upgrade import upgrade
 from crawler.run.viewpoint import viewpoint_of
 from exporters.engines.indexnow import key_file
 from exporters.publish.destination import Destination, records_of, without_settings
@@ -77,7 +76,11 @@ def open_state(
         if holder:
             opened.enter_context(hold(path.with_name(f"{path.name}.lock"), holder))
         state = SiteState(path, opened, heals, is_default, as_copy)
-        upgrade(state)
+        if state.is_half_migrated():
+            # It is slow to import, and needed once.
+            from crawler.run.upgrade import upgrade
+
+            upgrade(state)
         yield state
 
 

@@ -63,8 +63,6 @@ _Old = dict[str, Any]
 
 def upgrade(state: SiteState) -> None:
     db = state.main.db
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'old_destinations'").fetchone():
-        return
     with db:
         if state.main.site:
             _Upgrade(state).run()

@@ -76,7 +76,9 @@ def _script_of_empty_player(groups: list[Group]) -> tuple[Group, Group] | None:
     """Pair the page's one `<video>` that has no source with the one video that a script names."""
     wanted = _wanted(groups)
     empty = _only(
-        x for x in wanted if not x.urls and any(one.via == "video" for one in x.sightings)
+        x
+        for x in wanted
+        if not x.urls and any(one.via in ("video", "video-js") for one in x.sightings)
     )
     fed = _only(
         x

@@ -29,6 +29,11 @@ class SiteState:
         self._stores = {"": self.main}
         self.files = FileRecords(self.main.db)
 
+    def is_half_migrated(self) -> bool:
+        """Whether it still has the tables of an older format, which only settings can convert."""
+        query = "SELECT 1 FROM sqlite_master WHERE name = 'old_destinations'"
+        return bool(self.main.db.execute(query).fetchone())
+
     def saved_store(self, hash_: str) -> Store | None:
         if (suffix := self._suffixes().get(hash_)) is None:
             return None

@@ -6,21 +6,24 @@ import re
 _OPENING = re.compile(
     r"^(?:(?:https?://[^\s\[]+|\[/?[a-z_]+(?: [^\]]*)?\]"
     r"|(?i:[^.!]{0,30}\b(?:browser|navigateur|navegador)\b[^.!]{0,15}"
-    r"\b(?:does ?n[o']t|cannot|unterstützt|ne (?:prend|supporte)|no (?:soporta|admite))\b"
+    r"\b(?:does ?n[o'\u2019]t|cannot|unterstützt|ne (?:prend|supporte)|no (?:soporta|admite))\b"
     r"[^.!]{0,60}(?:vid[eé]o|html5)[^.!]{0,30}[.!]"
+    r"|to view this video please enable javascript.{0,80}html5 video\W*"
     r"|\d+ min(?:ute)?s? read\W*|reading time:? \d+ min\w*\W*))\s*)+"
 )
+# A generator that only strips tags leaves the code of a player's script.
+_CODE = re.compile(r"(?:(?:var|let|const) \w+ ?=|new [A-Z][\w.]+\(|[a-z$][\w.]*\((?:[\"'{]|$))")
 _LAST_URL = re.compile(r"\s+https?://\S+$")
-_TIME = re.compile(r"(?<![\w:])\d{1,2}(?::\d\d){1,2}(?![\w:])")
+_TIME = re.compile(r"(?<![\d:])\d{1,2}(?::\d\d){1,2}(?![\w:])")
 _FIRST_CHAPTER = re.compile(r"(?i:chapters|timestamps)?\W*00?:\d\d")
 _FEWEST_NAMES = 4
 _LONGEST_NAME = 4
 
 
 def without_clutter(text: str) -> str:
-    """Give what is left of a description, which is nothing if it is only a list."""
+    """Give what is left of a description, which is nothing if it is a list or code."""
     text = _LAST_URL.sub("", _OPENING.sub("", text))
-    return "" if is_list_of_times_or_names(text) else text
+    return "" if _CODE.match(text) or is_list_of_times_or_names(text) else text
 
 
 def is_list_of_times_or_names(text: str) -> bool:
@@ -28,6 +31,9 @@ def is_list_of_times_or_names(text: str) -> bool:
     if _FIRST_CHAPTER.match(text) and len(_TIME.findall(text)) > 1:
         return True
     if text.count(",") < _FEWEST_NAMES - 1:
+        return False
+    # A few words may label a list, but more make a sentence of it.
+    if len(text.partition(",")[0].split()) > _LONGEST_NAME + 2:
         return False
     parts = [words for part in text.split(",") if (words := part.split())]
     names = sum(

@@ -64,7 +64,7 @@ def cut(text: str, limit: int) -> str:
 
 def as_sentence(label: str) -> str:
     text = label.rstrip(":")
-    return text if text.endswith((".", "!", "?", "…", "。")) else f"{text}."
+    return text if text.endswith((".", "!", "?", "…", "。", "।")) else f"{text}."
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -10,13 +10,14 @@ CLUTTER = Hint(
     """meta byline author date tags terms share sharing social breadcrumbs? comments? related
     pagination navigation navbar menu sidebar footer toc newsletter cookie consent headerlink
     sr-only screen-reader-text visually-?hidden material-icons vjs-no-js contentinfo
-    mw-editsection transcript admonition callout reading-time""",
+    mw-editsection transcript (?:theme-)?admonition callout (?:markdown-)?alert custom-block
+    reading-time""",
     r"(?<!\S)(?:(?:post|entry|article|page|site|wp-block(?:-post)?)[-_]+)?{}"
     r"(?:[-_]+(?:area|list|links?|buttons?|box|bar|info|wrap|wrapper|section|posts|notice|banner"
     r"|icons?|bio|respond|form|name|title))?(?!\S)",
 )
 TITLE = Hint("title name heading headline", r"(?<![a-z])(?<!speaker[-_])(?<!author[-_]){}(?!\S)")
-BADGE = Hint("badge chip pill ribbon", r"(?<![a-z]){}(?![a-z])")
+BADGE = Hint("(?:vp)?badge chip pill ribbon", r"(?<![a-z]){}(?![a-z])")
 ACCORDION = Hint("accordion collapsible")
 CAPTION = Hint("caption(?:[-_]text)? video[-_]+label", r"{}(?!\S)")
 POPUP = Hint("^dialog modal popup lightbox mfp-hide", r"(?<![^\s-]){}(?!\S)")
@@ -51,7 +52,7 @@ CREDIT = Hint(r"""
 NOTICE = Hint(r"""
     browser\s(?:does\snot|doesn.t|cannot) (?:enable|requires?)\sjavascript privacy\spolicy
     datenschutzerklärung (?:accept|allow|consent|site\suses)\b.*\bcookies\b
-    ^\W*\d+\smin(?:ute)?s?\.?\s(?:read|de\slect|lese) ^\W*(?:reading\stime|lesezeit)\b
+    ^\W*\d+\smin(?:ute)?s?\.?\s(?:read|de\slect|lese) ^\W*(?:\w+\s)?(?:reading\stime|lesezeit)\b
     ^(?:posted|published|(?:last\s)?updated|filed)\s(?:on|in|by|under)\b""")
 
 # Videos behind a password or a payment

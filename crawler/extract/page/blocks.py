@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from crawler.extract.document.tree import Element, attributes_of, names_of
+from crawler.extract.hints import outline
 from crawler.extract.hints import text as hints
 from pipelines.model.video import MAX_TITLE
 
@@ -27,6 +28,7 @@ _UNREAD = frozenset(
 _LANDMARKS = frozenset({"article", "main", "aside", "footer", "nav", "dialog", "body", "html"})
 _PERMALINK_SIGNS = "¶§🔗\u200b "
 _DASHES = ("- ", "\u2013", "\u2014")
+_OPENS_LIGHTBOX = ("data-fancybox", "data-lity", "data-fslightbox")
 _MAX_STEPS = 600
 _MAX_CAPTION_ELEMENTS = 8
 _MAX_TEXT = 5_000
@@ -87,7 +89,13 @@ class Block:
         holder = self.wrappers[0]
         link = holder if holder.tag == "a" else next(holder.iterancestors("a"), None)
         # One that leads nowhere is a button, and often wraps a whole card.
-        return link if link is not None and link.get("href", "#") not in ("#", "") else None
+        if link is None or link.get("href", "#") in ("#", ""):
+            return None
+        # So is one that runs a script or opens a lightbox.
+        is_button = link.get("href", "").startswith("javascript:") or any(
+            name in link.attrib for name in _OPENS_LIGHTBOX
+        )
+        return None if is_button else link
 
     @property
     def style(self) -> tuple[str, str]:
@@ -156,6 +164,10 @@ def _is_unread(element: Element) -> bool:
     """Whether an element is invisible, or holds something other than content."""
     if element.tag in _UNREAD:
         return not (element.tag == "button" and _heads_panel(element))
+    if element.tag == "details" and outline.TRANSCRIPT.search(
+        (element.findtext("summary") or "").lower()
+    ):
+        return True
     for name, value in attributes_of(element).items():
         if name in ("class", "id", "role"):
             names = value[:_MAX_NAMES].lower()

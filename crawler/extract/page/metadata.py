@@ -37,6 +37,7 @@ _MAX_TIMES = 5
 _MAX_BYLINE_ELEMENTS = 30
 _MAX_DATELINE = 80
 _DATE_LABEL = re.compile(r"^\s*(?:published|posted|date)(?: on)?:?", re.IGNORECASE)
+_DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d|(?:\d\d?\.? \w{3,}\.?|\w{3,}\.? \d\d?\w{0,2}),? \d{4})\b")
 _LAST_UPDATED = re.compile(r"last[-_ ]?(?:updated?|modified)", re.IGNORECASE)
 
 
@@ -138,8 +139,13 @@ def _shown_dates(content: Content) -> Iterator[str]:
             continue
         if hints.PUBLISHED.search(names) and content.owns(element):
             yield element.get("title") or _DATE_LABEL.sub("", text)
-        elif hints.BYLINE.search(names) and is_date(text.strip()) and content.owns(element):
-            yield _DATE_LABEL.sub("", text)
+        elif hints.BYLINE.search(names) and content.owns(element):
+            if is_date(text.strip()):
+                yield _DATE_LABEL.sub("", text)
+            line = " ".join(" ".join(map(str, islice(element.itertext(), 12))).split())
+            is_plain = element.find(".//time") is None and not hints.MODIFIED.search(line.lower())
+            if is_plain and len(line) <= _MAX_DATELINE:
+                yield from _DATE.findall(line)
 
 
 def _shown_changes(source: Source) -> Iterator[str]:

@@ -38,8 +38,6 @@ class Naming:
         if self.is_alone:
             below = (x for x in place.after[:1] if (x.is_heading or x.is_bold) and could_name(x))
             names = [caption, *self._in_teaser(place), place.heading, place.line_before]
-            if not self.is_page_heading(place.heading):
-                names.insert(names.index(place.heading), self._outer_heading(place))
             names += [] if place.heading else below
         else:
             names = self._among_others(place, caption)
@@ -101,9 +99,6 @@ class Naming:
         below = [place.line_after for place in places]
         if len(places) < 2 or not are_alike(below, lambda line: not line.text.endswith(":")):
             return self._are_mostly_named_below(places)
-        # With only two videos, large headings may as well open the second's section and a last one.
-        if len(places) == 2 and any(line and line.level <= 2 for line in below):
-            return False
         above = [one.heading if one.has_heading_in_card else one.line_before for one in places]
         return not are_alike(above, lambda line: not self.is_page_heading(line))
 
@@ -133,9 +128,6 @@ def caption_of(place: Place) -> Block | None:
 def _names_in_card(place: Place) -> list[Block]:
     before, after = (list(filter(place.holds, side)) for side in (place.before, place.after))
     above = [place.heading] if place.heading and place.has_heading_in_card else []
-    if above and (outer := place.outer_heading) and place.holds(outer):
-        # A much smaller heading right under another is its subtitle.
-        above = [outer, *above] if outer.level + 1 < above[0].level else above
     # A heading after running text opens another section.
     opening = takewhile(lambda block: block.is_heading or not phrasing.is_prose(block.text), after)
     below = [one for one in islice(opening, NEAR + 1) if one.is_heading and could_name(one)]

@@ -22,7 +22,7 @@ from pipelines.model.fault import Reason
 from pipelines.model.sighting import MARK, Hidden, Sighting, Syntax, is_marked
 from pipelines.model.video import PLAYABLE, UrlKind, VideoUrl
 from pipelines.urls import path_of
-from pipelines.urls.file_types import BROWSER_FILES, IMAGE_EXTENSIONS, MANIFESTS
+from pipelines.urls.file_types import BROWSER_FILES, IMAGE_EXTENSIONS, MANIFESTS, extension_of
 from pipelines.urls.providers import PROVIDER_NAMES
 
 # Finds the videos in a string that holds markup or more data.
@@ -236,6 +236,9 @@ def _is_played(url: VideoUrl, scope: ScriptScope, key: str, holder: str) -> bool
         return True
     if _is_target_of_link(scope, near, path, holder):
         return False
+    # Only a player has a use for a manifest, whatever its variable is called.
+    if extension_of(url.url) in MANIFESTS:
+        return True
     is_in_properties = "{" in holder or scope.label == COMPONENT
     is_for_player = hints.VIDEO.search(f"{holder} {path}") or hints.SET_UP.search(path)
     return bool(is_in_properties or is_for_player or _has_player_setting(scope))

@@ -17,6 +17,16 @@ SETUPS = {
         "videojs('p').src({type: 'application/x-mpegURL', src: '@'});",
         "/v/a.m3u8",
     ),
+    "video.js element": (
+        '<video-js id="p" controls poster="/t/a.png"></video-js>',
+        "var player = videojs('p'); player.src('@');",
+        "/v/a.mp4",
+    ),
+    "dash.js": (
+        '<video id="p" controls poster="/t/a.png"></video>',
+        "var url = '@'; dashjs.MediaPlayer().create().initialize(p, url, true);",
+        "/v/a.mpd",
+    ),
     "dash.js, inline": (
         '<video id="p" controls poster="/t/a.png"></video>',
         "player.initialize(document.querySelector('#p'), '@', true);",
@@ -26,6 +36,11 @@ SETUPS = {
         '<video id="p" playsinline controls data-poster="/t/a.png"></video>',
         "new Plyr('#p').source = {type: 'video', sources: [{src: '@', type: 'video/mp4'}]};",
         "/v/a.mp4",
+    ),
+    "shaka": (
+        '<video id="p" poster="/t/a.png" controls autoplay></video>',
+        "const manifestUri = '@'; new shaka.Player(p).load(manifestUri);",
+        "/v/a.mpd",
     ),
 }
 

@@ -72,7 +72,12 @@ CARDS = {
     '</h5></div><div class="modal-body">{player}</div></div>',
     "button around a card": '<a href="#" class="js-video" data-youtube-id="{id}">'
     "<h4>{name}</h4><p>{text}</p></a>",
+    "script link around a card": '<a href="javascript:void(0)" data-youtube-id="{id}">'
+    "<h4>{name}</h4><p>{text}</p></a>",
+    "lightbox around a card": '<a data-fancybox href="https://www.youtube.com/watch?v={id}">'
+    "<h4>{name}</h4><p>{text}</p></a>",
     "subtitle": "<div>{player}<h3>{name}</h3><h5>Beginners</h5><p>{text}</p></div>",
+    "vitepress badge": '<h2>{name} <span class="VPBadge tip">beta</span></h2>{player}<p>{text}</p>',
     "sphinx badge": '<h2>{name} <span class="sd-badge">beta</span></h2>{player}<p>{text}</p>',
     "text before a labelled figure": "<h2>{name}</h2><p>{text}</p><figure>{player}</figure>",
 }
@@ -108,14 +113,22 @@ def test_the_caption_of_a_photograph_is_not_the_videos(photo):
 NAMES = "Ada Lindqvist, Tom de Vries, Yuki Mori, Pablo Serrano, Grace Oduya, Ivan Petrov, Noor Aziz"
 CLUTTER = {
     "mkdocs callout": f'<div class="admonition note"><p>Note</p><p>{OTHER}</p></div>',
+    "docusaurus callout": '<div class="theme-admonition theme-admonition-tip admonition_xJq3 alert'
+    f' alert--success"><div class="admonitionContent_BuS1"><p>{OTHER}</p></div></div>',
+    "vitepress callout": f'<div class="tip custom-block"><p>TIP</p><p>{OTHER}</p></div>',
+    "github callout": f'<div class="markdown-alert markdown-alert-note"><p>{OTHER}</p></div>',
+    "bootstrap alert": f'<div class="alert alert-warning" role="alert">{OTHER}</div>',
     "quarto callout": f'<div class="callout callout-note"><p>{OTHER}</p></div>',
     "reading time": "<p>About the kiln · 4 min read</p>",
     "reading time as a sentence": "<p>Reading time: about 4 minutes.</p>",
+    "estimated reading time": "<p>Estimated reading time: 4 minutes.</p>",
     "german reading time": "<p>Lesezeit: ca. 4 Minuten.</p>",
     "credits": f"<p>{NAMES}, Lea Roth</p>",
     "credits with a label": f"<p>With: {NAMES} and Lea Roth.</p>",
     "chapters": "<p>0:00 Loading the shelves<br>3:10 Lighting up<br>12:45 What went wrong?</p>",
     "transcript": '<div class="transcript"><p>Hello, can everyone hear me at the back?</p></div>',
+    "folded transcript": "<details><summary>Transcript</summary>"
+    "<p>Hello, can everyone hear me at the back?</p></details>",
 }
 
 
@@ -133,7 +146,10 @@ def test_a_transcript_under_its_heading_is_no_description():
     "excerpt",
     [
         f"Sorry, your browser doesn't support embedded videos. {SAID}",
+        f"Sorry, your browser doesn\u2019t support embedded videos. {SAID}",
         f"Ihr Browser unterstützt das Video-Element nicht. {SAID}",
+        "To view this video please enable JavaScript, and consider upgrading to a web browser that"
+        f" supports HTML5 video {SAID}",
         f"6 minute read {SAID}",
         "Chapters: 0:00 Loading 3:10 Lighting up 12:45 Cooling",
         NAMES,
@@ -149,6 +165,7 @@ def test_clutter_that_a_generator_copied_into_the_meta_description_is_dropped(ex
     [
         "Doors open at 18:30, and the firing starts at 19:00 sharp.",
         "We fire bowls, jugs, tiles, lamps and whatever else will fit.",
+        "A tour of kilns in New York, San Francisco, Los Angeles, New Orleans, Santa Fe.",
     ],
 )
 def test_prose_with_times_or_commas_is_kept(text):
@@ -185,7 +202,11 @@ BYLINES = {
     "</footer></div>",
     "wagtail": '<p class="meta">May 3, 2024</p>',
     "wagtail bakery": '<div class="blog__published">May 3, 2024 by Ada Lindqvist</div>',
+    "papermod": '<div class="post-meta"><span title="2024-05-03 09:00:00 +0000 UTC">May 3, 2024'
+    "</span> · 4 min</div>",
+    "clean blog": '<span class="meta">Posted by <a href="#">Ada</a> on May 3, 2024</span>',
     "labelled": '<div class="byline">Published: 3 May 2024</div>',
+    "iso": '<span class="date">2024-05-03</span>',
 }
 FOOTERS = {
     "vitepress": '<footer><p class="VPLastUpdated">Last updated: '
