@@ -16,6 +16,7 @@ SIGNATURE = "?Expires=1900000000&Signature=abc&Key-Pair-Id=K"
 def plant(site):
     for planter in (
         _markup,
+        _moments,
         _thumbnails,
         _media,
         _hosts,
@@ -57,6 +58,17 @@ def _markup(site):
         site.page(name, player if name == "missing-title" else html(f"Knot {name}", player))
     site.list("player-without-markup")
     site.list("only-in-sitemap")
+
+
+def _moments(site):
+    clip = {"@type": "Clip", "name": "The first turn", "startOffset": 10, "url": "?t=10"}
+    site.video("invalid-clip", hasPart=clip | {"url": "#t=10"})
+    seek = {"@type": "SeekToAction", "startOffset-input": "required name=seek_to_second_number"}
+    site.video("invalid-seek-action", potentialAction=seek | {"target": "?t=10"})
+    event = {"@type": "BroadcastEvent", "isLiveBroadcast": True}
+    site.video("invalid-broadcast", publication=event | {"startDate": "2024-03-05T10:00:00Z"})
+    nosnippet = '<meta name="robots" content="nosnippet">'
+    site.video("nosnippet-with-key-moments", hasPart=clip, head=nosnippet)
 
 
 def _thumbnails(site):

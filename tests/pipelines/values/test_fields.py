@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipelines.model.sighting import Fields
-from pipelines.model.video import Price, Restriction, Video
+from pipelines.model.video import Broadcast, Price, Restriction, Video
 from pipelines.values.video_object import fields_of
 
 PAGE = "https://example.com/w/a"
@@ -67,12 +67,12 @@ def test_every_property_is_mapped():
         height=720,
         thumbnail_width=640,
         thumbnail_height=360,
+        broadcasts=(Broadcast("2024-03-05T09:30:00Z"),),
     )
     assert sighting.thumbnails == [
         "https://example.com/t/a.jpg",
         "https://cdn.example.com/b.jpg?w=1&h=2",
     ]
-    assert sighting.broadcast == ("2024-03-05T09:30:00Z", None)
     assert [rejected.detail.split()[0] for rejected in sighting.rejected] == ["thumbnail_loc"]
 
 
