@@ -79,8 +79,9 @@ class Ranged:
 
     def __call__(self, hit):
         size = self.path.stat().st_size
-        asked = re.fullmatch(r"bytes=(\d+)-(\d+)", hit.headers["Range"] or "")
-        first, last = (int(asked[1]), min(int(asked[2]), size - 1)) if asked else (0, size - 1)
+        asked = re.fullmatch(r"bytes=(\d+)-(\d*)", hit.headers["Range"] or "")
+        first, last = (int(asked[1]), int(asked[2] or size)) if asked else (0, size)
+        last = min(last, size - 1)
         with self.path.open("rb") as file:
             file.seek(first)
             body = file.read(last - first + 1)
