@@ -10,7 +10,7 @@ from exporters.xmlio.xml_reading import SitemapError
 from pipelines.model.sighting import MARK
 from pipelines.model.video import FIELDS, Broadcast, Chapter, Entry, Form, Video
 from pipelines.values.chapters import key_moments
-from pipelines.values.dates import with_time
+from pipelines.values.dates import instant, with_time
 from pipelines.values.video_object import fields_of
 
 TAIL = "\n}\n"
@@ -51,7 +51,7 @@ def video_object(video: Video) -> dict[str, Any]:
             case Form.CHAPTERS:
                 value = list(map(_clip, key_moments(value, video.duration)))
             case Form.BROADCASTS:
-                value = [_broadcast_event(each) for each in value if each.start and each.end]
+                value = [_broadcast_event(each) for each in value if _is_whole(each)]
                 value = value[0] if len(value) == 1 else value
             case _ if name == "uploader":
                 value = {"@type": video.uploader_type or "Organization", "name": value}
@@ -64,6 +64,12 @@ def video_object(video: Video) -> dict[str, Any]:
 def _clip(chapter: Chapter) -> dict[str, Any]:
     clip = {"@type": "Clip", "name": chapter.title, "startOffset": chapter.start}
     return clip | ({"endOffset": chapter.end} if chapter.end else {}) | {"url": chapter.url}
+
+
+def _is_whole(broadcast: Broadcast) -> bool:
+    """Google wants a start, and an end that is not before it."""
+    start, end = broadcast.start, broadcast.end
+    return bool(start and end and not ("T" in end and instant(end) < instant(start)))
 
 
 def _broadcast_event(broadcast: Broadcast) -> dict[str, Any]:

@@ -82,6 +82,9 @@ def _content_hash(topic: Topic) -> int:
     # Regional versions can be alike word for word.
     if page.url in facts.translations or not (videos or topic.own_text or topic.own_title):
         return hash(page.url)
+    # A watch page repeats its article's title and description, but is no copy of it.
+    if facts.generated:
+        return hash(page.url)
     # Comments may add videos to a page that is otherwise the same.
     videos = videos[:1] if topic.own_title else videos
     return hash((facts.title, topic.own_title, topic.own_text, facts.language, *videos))

@@ -97,6 +97,8 @@ def _linked_lists(source: Source, places: list[Place]) -> Iterator[tuple[Element
             continue
         url = absolute(href, source.base) or ""
         if without_query(url).rstrip("/") == without_query(source.url).rstrip("/"):
+            if _leads_elsewhere(link, source.url):
+                continue
             first_own = link if first_own is None else first_own
             # A fragment never reaches Google.
             seeks = None if timed[1] else url
@@ -106,6 +108,16 @@ def _linked_lists(source: Source, places: list[Place]) -> Iterator[tuple[Element
     for element, chapters in found.items():
         if len({each.start for each in chapters}) > 1 and not _is_other_list(element):
             yield element, chapters[:MOST_CHAPTERS]
+
+
+def _leads_elsewhere(link: Element, page_url: str) -> bool:
+    """A forum's `t` names a topic, and a list's `start` a row, unless a time stands beside it."""
+    names = {name for name, _ in parse_qsl(query_of(link.get("href", "").partition("#")[0]))}
+    doubtful = {"start", *(name for name, _ in parse_qsl(query_of(page_url)))}
+    if not names & doubtful & {*_TIME_PARAMETERS}:
+        return False
+    line = next((x for x in link.iterancestors() if x.tag in _LINE_BOXES), link)
+    return not _count_chapters(_lines(line))
 
 
 def _time_in(href: str) -> tuple[int, bool] | None:

@@ -60,6 +60,7 @@ class PageRenderer:
             "markup": self._markup(listing),
         }
         date = video.publication_date
+        main_language = re.split("[-_]", source.language or "")[0].lower()
         variables = {
             "title": video.title,
             "description": video.description,
@@ -68,7 +69,7 @@ class PageRenderer:
             "date": date[:10] if date else None,
             "duration": clock(video.duration) if video.duration else None,
             "language": source.language or "",
-            "direction": "rtl" if (source.language or "")[:2] in _RIGHT_TO_LEFT else "ltr",
+            "direction": "rtl" if main_language in _RIGHT_TO_LEFT else "ltr",
             "chapters": [
                 {"time": clock(x.start), "start": x.start, "title": x.title, "url": x.url}
                 for x in video.chapters
@@ -84,10 +85,8 @@ class PageRenderer:
         with self._reporting():
             html = self._template.render(variables)
         # What makes it a watch page must not depend on the template's author.
-        if (
-            str(variables["player"]).strip() not in html
-            and str(escape(file or parts["embed"])) not in html
-        ):
+        headless = html.replace(str(variables["head"]).strip(), "")
+        if str(escape(file or parts["embed"])) not in headless:
             raise UsageError(f"{self._path} shows no player. Put {{{{ player }}}} in its body.")
         return self._marked(
             html, "" if str(variables["head"]).strip() in html else variables["head"]
@@ -122,5 +121,6 @@ class PageRenderer:
             ) from error
         except jinja2.TemplateSyntaxError as error:
             raise UsageError(f"{error.filename}, line {error.lineno}: {error.message}") from error
-        except (jinja2.TemplateError, OSError, ValueError, TypeError) as error:
+        except Exception as error:
+            # A template's expressions can raise anything.
             raise UsageError(f"Cannot use the template {self._path}: {error}.") from error
