@@ -89,7 +89,7 @@ def open_crawl(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
     """Lock and open the state for `crawl` or `audit`, and prepare the session that fetches."""
     check_forget(options)
     options, target = without_url_secrets(options, parse_target(options.target))
-    session, judging = _session(options, target), Judging(options, publishes=command == "crawl")
+    session, judging = session_of(options, target), Judging(options, publishes=command == "crawl")
     viewpoint, settings = viewpoint_of(session), settings_of(options)
     path = Path(options.state) if options.state else target.state_file()
     holder = f"vidmap {command} {safe_to_show(str(target))}"
@@ -260,7 +260,7 @@ def _restore_stand_ins(
         stand_ins.adopt(entries_of(unanswered), providers, asks_hosts=False)
 
 
-def _session(options: Options, target: Target) -> Session:
+def session_of(options: Options, target: Target) -> Session:
     if options.inject and not target.path:
         raise UsageError("--inject needs a build folder. For a live site, use --format jsonld.")
     if target.path and not target.path.is_dir():
