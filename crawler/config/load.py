@@ -3,8 +3,8 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from difflib import get_close_matches
 from pathlib import Path
@@ -20,6 +20,7 @@ from pipelines.urls import absolute
 
 DEFAULT_FILE = Path("vidmap.toml")
 _PREFIX = "VIDMAP_"
+SITE_PREFIX = f"{_PREFIX}SITE_"
 # Settings that are tables, each with its shape and the advice for another shape.
 _TABLES: dict[str, tuple[type, str]] = {
     "providers": (dict, "write each provider as a table: [providers.NAME]"),
@@ -27,6 +28,9 @@ _TABLES: dict[str, tuple[type, str]] = {
     "selector": (list, "write each rule as [[selector]]"),
 }
 _SELECTOR_HEADER = re.compile(r"^[ \t]*\[\[ *selector *\]\]", re.IGNORECASE | re.MULTILINE)
+_SITE_SELECTOR_HEADER = re.compile(
+    r"^[ \t]*\[\[ *site *\. *selector *\]\]", re.IGNORECASE | re.MULTILINE
+)
 _OTHER_NAMES = {
     "url": "target",
     "from": "from_",
@@ -38,13 +42,32 @@ _OTHER_NAMES = {
 }
 
 
+@dataclass(frozen=True)
+class SettingsFile:
+    # None if there is no file.
+    path: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    # The name and the settings of each `[[site]]`.
+    sites: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
+
+
 def load_options(command: str, given: Mapping[str, Any], file: str | Path | None = None) -> Options:
     """`given` holds flags or spider arguments. Options of other commands keep their defaults."""
+    settings = read_settings(file)
+    return options_of(command, given, settings, read_variables(settings))
+
+
+def read_settings(file: str | Path | None) -> SettingsFile:
     named = file or os.environ.get(f"{_PREFIX}CONFIG")
     path = Path(named).expanduser() if named else DEFAULT_FILE
-    config_file = str(path.resolve()) if named or path.exists() else None
-    in_file = _from_file(path) if config_file else {}
-    variables = _from_environment()
+    return _from_file(path) if named or path.exists() else SettingsFile()
+
+
+def options_of(
+    command: str, given: Mapping[str, Any], file: SettingsFile, variables: dict[str, Any]
+) -> Options:
+    """Put the arguments over the variables, and those over the file's settings."""
+    config_file, in_file = file.path, file.settings
     settings = in_file | variables
     if command in ("audit", "demo", "history"):
         # The folder that is configured for the sitemap is not where a report may land.
@@ -73,11 +96,18 @@ def convert_option(name: str, value: object, source: str) -> Any:
     return _converted({name: value}, source)[name]
 
 
+def option_named(key: str) -> str | None:
+    """The option that a key or a variable means, if any."""
+    name = key.lower().replace("-", "_")
+    name = _OTHER_NAMES.get(name, name)
+    return name if name in SPECS else None
+
+
 def _applies(name: str, command: str) -> bool:
     return name not in SPECS or command in (SPECS[name].commands or {command})
 
 
-def _from_file(path: Path) -> dict[str, Any]:
+def _from_file(path: Path) -> SettingsFile:
     try:
         text = path.read_text("utf-8-sig")
         table = tomllib.loads(text)
@@ -91,14 +121,28 @@ def _from_file(path: Path) -> dict[str, Any]:
             "Put text in quotes, and a path with backslashes in single quotes."
         ) from error
     table = {key.lower(): value for key, value in table.items()}
-    tables = _checked_tables(
-        {name: table.pop(name) for name in _TABLES if name in table}, str(path)
-    )
-    headers = _SELECTOR_HEADER.finditer(text)
+    members = table.pop("site", [])
+    if not isinstance(members, list) or not all(isinstance(each, dict) for each in members):
+        raise UsageError(f"In {path}, write each site as [[site]], or a single one as target.")
+    settings = _from_table(table, path, str(path), _SELECTOR_HEADER.finditer(text))
+    sites, headers = [], _SITE_SELECTOR_HEADER.finditer(text)
+    for member in members:
+        own = {key.lower(): value for key, value in member.items()}
+        if not isinstance(name := own.pop("name", None), str):
+            raise UsageError(f'In {path}, give each [[site]] a name, such as name = "shop".')
+        sites.append((name, _from_table(own, path, f"the site {name!r} of {path}", headers)))
+    return SettingsFile(str(path.resolve()), settings, sites)
+
+
+def _from_table(
+    table: dict[str, Any], path: Path, source: str, headers: Iterator[re.Match[str]]
+) -> dict[str, Any]:
+    """`headers` gives the place of each `[[selector]]` of the table."""
+    tables = _checked_tables({name: table.pop(name) for name in _TABLES if name in table}, source)
     for rule, header in zip(tables.get("selector", ()), headers, strict=False):
         # tomllib keeps no positions, and a message about a selector should give its line.
         rule["line"] = _lines_of(list(rule), header)
-    settings = _converted(table, str(path))
+    settings = _converted(table, source)
     for name, value in settings.items():
         if SPECS[name].type is PATH and SPECS[name].separator:
             settings[name] = tuple(str(path.parent / each) for each in value)
@@ -116,11 +160,12 @@ def _checked_tables(tables: dict[str, Any], source: str) -> dict[str, Any]:
     return tables
 
 
-def _from_environment() -> dict[str, Any]:
+def read_variables(file: SettingsFile) -> dict[str, Any]:
+    """The variables that are not one site's own."""
     found = {
         name.removeprefix(_PREFIX): value
         for name, value in os.environ.items()
-        if name.startswith(_PREFIX) and value
+        if name.startswith(_PREFIX) and value and not (file.sites and name.startswith(SITE_PREFIX))
     }
     # Other programs may share the prefix, so only a near miss counts as a typing error.
     ours = {
@@ -143,10 +188,8 @@ def _converted(values: Mapping[str, Any], source: str) -> dict[str, Any]:
 
 
 def _name_of(key: str, source: str) -> str:
-    name = key.lower().replace("-", "_")
-    name = _OTHER_NAMES.get(name, name)
-    if name not in SPECS:
-        close = get_close_matches(name, [*SPECS, *_TABLES], n=1)
+    if not (name := option_named(key)):
+        close = get_close_matches(key.lower().replace("-", "_"), [*SPECS, *_TABLES], n=1)
         advice = f"Did you mean {close[0]}?" if close else "The names are those of the flags."
         raise UsageError(f"Unknown option {key} in {source}. {advice}")
     return name

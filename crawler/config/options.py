@@ -15,6 +15,7 @@ from pipelines.values.durations import DAY
 
 # One request in 500 seconds. A slower crawl would hold its locks for weeks.
 MIN_RATE = 0.002
+AUDIT_FOLDER = "vidmap-audit"
 
 
 class Seconds(click.ParamType[float]):
