@@ -7,7 +7,7 @@ from scrapy import signals
 from scrapy.exceptions import CloseSpider
 
 from crawler.compatibility import with_scrapy_settings
-from crawler.config.load import load_options
+from crawler.config.sites import load_one
 from crawler.extensions import page_saved
 from crawler.run.gate import SiteDown
 from crawler.run.job import open_crawl
@@ -99,7 +99,7 @@ class VideosSpider(BaseSpider):
 
     def _crawl_from_arguments(self) -> Crawl:
         file = self._arguments.pop("config", None)
-        options = with_scrapy_settings(load_options("crawl", self._arguments, file), self.settings)
+        options = with_scrapy_settings(load_one("crawl", self._arguments, file), self.settings)
         return Crawl(*self._state_and_locks.enter_context(open_crawl("crawl", options)))
 
     def _close_at_limit(self) -> None:
