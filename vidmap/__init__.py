@@ -7,6 +7,8 @@ Each function but `extract` is a command, with the names of its flags as options
 
 As for the command, `VIDMAP_*` variables and `vidmap.toml` supply what the options leave open, and
 `config=` names another settings file. What would be exit status 2 or 3 raises `vidmap.Error`.
+
+With no target and a file of `[[site]]` tables, the result has `status` and `sites` instead.
 """
 
 from crawler import __version__

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from pipelines.errors import as_vidmap_errors
 
@@ -15,56 +16,80 @@ if TYPE_CHECKING:
     from pipelines.model.video import Video
     from vidmap.commands.past_runs import History
     from vidmap.commands.submitting import SubmitResult
+    from vidmap.sites.outcomes import SitesResult
 
 Location = str | PathLike[str]
+T = TypeVar("T")
 
 
+@overload
+def crawl(target: Location, **options: Any) -> Report: ...
+@overload
+def crawl(target: None = None, **options: Any) -> Report | SitesResult: ...
 @as_vidmap_errors()
-def crawl(target: Location | None = None, **options: Any) -> Report:
+def crawl(target: Location | None = None, **options: Any) -> Report | SitesResult:
     """Crawl a URL, a host name or a build folder, and publish its sitemap."""
     from vidmap.commands.crawling import run
 
-    return run(_options("crawl", target, options))
+    return _run("crawl", run, target, options)
 
 
+@overload
+def audit(target: Location, **options: Any) -> AuditResult: ...
+@overload
+def audit(target: None = None, **options: Any) -> AuditResult | SitesResult: ...
 @as_vidmap_errors()
-def audit(target: Location | None = None, **options: Any) -> AuditResult:
+def audit(target: Location | None = None, **options: Any) -> AuditResult | SitesResult:
     """Crawl a site, write the audit's report, and return what audit.json holds."""
     from vidmap.commands.auditing import read_result, run
 
-    return read_result(run(_options("audit", target, options)).folder)
+    return _run("audit", lambda each: read_result(run(each).folder), target, options)
 
 
+@overload
+def export(target: Location, **options: Any) -> Report: ...
+@overload
+def export(target: None = None, **options: Any) -> Report | SitesResult: ...
 @as_vidmap_errors()
-def export(target: Location | None = None, **options: Any) -> Report:
+def export(target: Location | None = None, **options: Any) -> Report | SitesResult:
     """Publish any format from the saved state, with no crawl."""
     from vidmap.commands.exporting import run
 
-    return run(_options("export", target, options))
+    return _run("export", run, target, options)
 
 
+@overload
+def submit(target: Location, **options: Any) -> SubmitResult: ...
+@overload
+def submit(target: None = None, **options: Any) -> SubmitResult | SitesResult: ...
 @as_vidmap_errors()
-def submit(target: Location | None = None, **options: Any) -> SubmitResult:
+def submit(target: Location | None = None, **options: Any) -> SubmitResult | SitesResult:
     """Check that the published sitemap is live, and tell the search engines."""
     from vidmap.commands.submitting import run
 
-    return run(_options("submit", target, options))
+    return _run("submit", run, target, options)
 
 
+@overload
+def history(target: Location, **options: Any) -> History: ...
+@overload
+def history(target: None = None, **options: Any) -> History | SitesResult: ...
 @as_vidmap_errors()
-def history(target: Location | None = None, **options: Any) -> History:
+def history(target: Location | None = None, **options: Any) -> History | SitesResult:
     """List the runs of the last 90 days, newest first, with no request."""
     from vidmap.commands.past_runs import run
 
-    return run(_options("history", target, options))
+    return _run("history", run, target, options)
 
 
 @as_vidmap_errors()
 def validate(target: Location, **options: Any) -> Validation:
     """Check a sitemap, an index or an mRSS feed, in a file or at a URL."""
+    from crawler.config.load import load_options
     from vidmap.commands.validating import run
 
-    return run(_options("validate", None, options), fspath(target))
+    file = options.pop("config", None)
+    return run(load_options("validate", options, file), fspath(target))
 
 
 @as_vidmap_errors()
@@ -75,8 +100,16 @@ def extract(html: str | bytes, url: str) -> list[Video]:
     return run(html, url)
 
 
-def _options(command: str, target: Location | None, given: dict[str, Any]) -> Options:
-    from crawler.config.load import load_options
+def _run(
+    command: str, run: Callable[[Options], T], target: Location | None, given: dict[str, Any]
+) -> T | SitesResult:
+    from crawler.config.sites import Sites, load
 
     file = given.pop("config", None)
-    return load_options(command, {"target": target} | given, file)
+    loaded = load(command, {"target": target} | given, file)
+    if not isinstance(loaded, Sites):
+        return run(loaded)
+    from vidmap.sites.fleet import run_sites
+    from vidmap.sites.outcomes import result_of
+
+    return result_of(run_sites(loaded))

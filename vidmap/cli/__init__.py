@@ -1,8 +1,5 @@
 """The command line. Each command's module is imported only when it runs, so `--help` is quick."""
 
-import atexit
-import gc
-import logging
 import signal
 import sys
 import traceback
@@ -14,14 +11,11 @@ from typing import Any, NamedTuple
 import click
 
 from crawler import __version__
-from crawler.project import user_settings
 from pipelines.errors import INTERRUPTED, InternalError, VidmapError, as_vidmap_errors
 from vidmap.cli.flags import flags_of
 from vidmap.cli.help import GroupedCommand, GroupWithExamples
 from vidmap.cli.terminal import print_json, say
-
-# The many objects of a request or an entry die young, with no help from the collector.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+from vidmap.commands.process_setup import set_up_collector, set_up_logging
 
 
 class _About(NamedTuple):
@@ -84,12 +78,15 @@ _COMMANDS = {
 
 def _command(name: str, about: _About) -> click.Command:
     def run(config: str | None = None, **given: Any) -> None:
-        from crawler.config.load import load_options
+        from crawler.config.sites import Sites, load
 
         extra = {key: given.pop(key) for key in ("subject", "saved_from") if key in given}
-        options = load_options(name, given, config)
+        loaded = load(name, given, config)
+        options = loaded.shared if isinstance(loaded, Sites) else loaded
         click.get_current_context().obj.json = options.json
-        _set_up_logging(options.verbose)
+        set_up_logging(options.verbose)
+        if isinstance(loaded, Sites):
+            sys.exit(import_module("vidmap.cli.sites_command").run(loaded))
         sys.exit(import_module(f"vidmap.cli.{name}_command").run(options, **extra))
 
     parameters: list[click.Parameter] = list(flags_of(name))
@@ -134,9 +131,7 @@ def completion(shell: str) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    # Collecting every module on the way out takes a tenth of a second.
-    atexit.register(gc.freeze)
+    set_up_collector()
     # A background job inherits SIGINT ignored, and should stop as cleanly as any other.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
@@ -175,19 +170,3 @@ def _fail(message: str, as_json: bool, status: int) -> None:
         with suppress(VidmapError):
             print_json({"error": message})
     sys.exit(status)
-
-
-def _set_up_logging(verbose: bool) -> None:
-    logging.basicConfig(level=logging.DEBUG if verbose else logging.WARNING, format="%(message)s")
-    logging.captureWarnings(True)
-    # What Scrapy and the parsers would log about a page ends up as a finding instead. Only the
-    # user's own Scrapy components have something to add.
-    has_components = bool(user_settings())
-    logging.getLogger("scrapy").setLevel(logging.ERROR if has_components else logging.CRITICAL)
-
-    def is_shown(record: logging.LogRecord) -> bool:
-        is_ours = record.name.startswith(("vidmap", "crawler", "pipelines", "exporters"))
-        return is_ours or (has_components and record.levelno >= logging.WARNING)
-
-    for handler in logging.getLogger().handlers:
-        handler.addFilter(is_shown)

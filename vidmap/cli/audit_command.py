@@ -13,6 +13,7 @@ from pipelines.values.numbers import counted
 from vidmap.cli.progress_bar import showing_progress
 from vidmap.cli.terminal import print_bytes, say
 from vidmap.commands import auditing
+from vidmap.sites.language_tables import tables_to_add
 
 _MOST_OBSTACLES = 3
 _FUNNEL = {
@@ -31,12 +32,12 @@ _LISTINGS = {
 
 def run(options: Options) -> int:
     with showing_progress() as observe:
-        (summary, alarms, lost), out, file_of = auditing.run(options, observe)
+        (summary, alarms, lost), out, file_of, _ = auditing.run(options, observe)
     if options.json:
         with (out / "audit.json").open("rb") as document:
             while chunk := document.read(2**20):
                 print_bytes(chunk)
-    fail_on = options.fail_on or ("new" if options.baseline else "error")
+    fail_on = auditing.fail_on(options)
     only_new = fail_on == "new"
     lines = [
         *_losses(summary, lost),
@@ -44,6 +45,8 @@ def run(options: Options) -> int:
         *(() if only_new else _advice(summary, file_of)),
     ]
     for line in (*lines, row("Written", ", ".join(summary.files))):
+        say(line, error=options.json)
+    for line in () if only_new else tables_to_add(summary.language_hosts, also=summary.site):
         say(line, error=options.json)
     for problem in summary.search_console.problems if summary.search_console else ():
         say(problem, error=True)

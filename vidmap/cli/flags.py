@@ -15,6 +15,13 @@ def flags_of(command: str) -> Iterator[click.Option]:
     for name, spec in SPECS.items():
         if command in spec.commands:
             yield _flag(name, spec)
+    if command not in ("validate", "demo"):
+        yield click.Option(
+            ["--site"],
+            metavar="NAME",
+            multiple=True,
+            help="Work only on this [[site]] of the settings file. Repeatable.",
+        )
     yield click.Option(
         ["-c", "--config"],
         type=click.Path(dir_okay=False),

@@ -12,7 +12,12 @@ def run(options: Options) -> int:
     found = past_runs.run(options)
     if options.json:
         print_json(found)
-        return 0
+    else:
+        show(found)
+    return 0
+
+
+def show(found: past_runs.History) -> None:
     for each in found.runs:
         outcome = "published" if each.published else "not published"
         say(f"{each.at}  {each.command} to {each.out}: {outcome}", bold=True)
@@ -27,4 +32,3 @@ def run(options: Options) -> int:
         say("No crawl or export is on record.")
     elif any(max(x.added, x.changed, x.removed) > _SHOWN_CHANGES for x in found.runs):
         say("--json gives more of each run's changes.")
-    return 0

@@ -11,7 +11,7 @@ from crawler.run.site_crawl import Crawl
 from vidmap.cli.terminal import say
 from vidmap.commands.crawling import Observer
 
-_SECONDS_BETWEEN_LINES = 10
+SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def _announce(crawl: Crawl) -> None:
     say(f"Crawling a copy of {scope.site}" if is_copy else f"Crawling {target}", error=True)
 
 
-def _counts(progress: Progress) -> str:
+def counts_of(progress: Progress) -> str:
     checks = f", {progress.checks:,} checks" if progress.checks else ""
     return (
         f"{progress.visited:,} pages, {max(0, progress.pending):,} to go, "
@@ -51,9 +51,9 @@ def _lines() -> Observer:
 
     def show(crawl: Crawl) -> None:
         nonlocal last
-        if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
+        if time.monotonic() - last >= SECONDS_BETWEEN_LINES:
             last = time.monotonic()
-            say(f"{crawl.progress.stage}: {_counts(crawl.progress)}", error=True)
+            say(f"{crawl.progress.stage}: {counts_of(crawl.progress)}", error=True)
 
     return show
 
@@ -67,7 +67,7 @@ def _bar() -> Iterator[Observer]:
         now = crawl.progress
         total = now.visited + max(1, now.pending)
         bar.update(
-            task, description=now.stage, completed=now.visited, total=total, counts=_counts(now)
+            task, description=now.stage, completed=now.visited, total=total, counts=counts_of(now)
         )
 
     columns = (

@@ -16,14 +16,14 @@ def run(options: Options) -> int:
         result = refusal.report
     if options.json:
         print_json(result)
-    for line in _lines(result, options):
+    for line in result_lines(result, options):
         say(line, error=options.json)
     for line in (result.error or "").splitlines():
         say(line, error=True)
     return submitting.NotSubmitted.exit_status if result.error else 0
 
 
-def _lines(result: submitting.SubmitResult, options: Options) -> Iterator[str]:
+def result_lines(result: submitting.SubmitResult, options: Options) -> Iterator[str]:
     yield f"{result.sitemap_url} is live, with {counted(result.pages, 'page')}."
     if not (options.indexnow_key or options.search_console):
         yield "Nothing was sent. Name an engine with --indexnow-key or --search-console."

@@ -8,19 +8,20 @@ from typing import NamedTuple
 import msgspec
 
 from crawler.compatibility import with_scrapy_settings
-from crawler.config.options import Options
+from crawler.config.options import AUDIT_FOLDER, Options
 from crawler.net.session import Session
 from crawler.reactor import RunningSpider, project_settings
-from crawler.run.job import open_crawl
+from crawler.run.job import Job, open_crawl
 from crawler.run.site_crawl import Crawl
 from crawler.spiders.helpers import LandingSpider
 from crawler.spiders.videos import VideosSpider
 from exporters.audit import Auditor
-from exporters.audit.audit_json import AuditResult
+from exporters.audit.audit_json import AuditResult, AuditSummary
 from exporters.audit.auditor import WrittenAudit
 from exporters.audit.baseline_audit import BaselineAudit
 from exporters.audit.findings_store import FileOf
 from exporters.audit.google_columns import SearchConsoleColumns
+from exporters.audit.report.overview_rows import TrendPoint
 from exporters.audit.report.sender import Sender
 from exporters.engines.indexing_report import ReportedVideo, read_indexing_report
 from exporters.engines.search_console import require_google_extra
@@ -30,19 +31,21 @@ from pipelines.store import Store
 from pipelines.store.audits import Reported
 from vidmap.commands.crawling import Observer
 
-DEFAULT_FOLDER = "vidmap-audit"
+_LONGEST_TREND = 30
 
 
 class FinishedAudit(NamedTuple):
     written: WrittenAudit
     folder: Path
     file_of: FileOf
+    # The last audits of the same series, oldest first. It ends with this one.
+    trend: list[TrendPoint]
 
 
 def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAudit:
     if "://" in (options.out or ""):
         raise UsageError("An audit is written to a local folder. Name one with -o.")
-    out = Path(options.out or DEFAULT_FOLDER)
+    out = Path(options.out or AUDIT_FOLDER)
     if options.search_console:
         require_google_extra()
     baseline = BaselineAudit(Path(options.baseline), out) if options.baseline else None
@@ -73,7 +76,23 @@ def run(options: Options, observe: Observer = lambda crawl: None) -> FinishedAud
         store.sitemaps.drop_bodies()
         store.runs.end()
         store.commit()
-    return FinishedAudit(written, out, session.file_of)
+        trend = _extend_trend(job, written.summary)
+    return FinishedAudit(written, out, session.file_of, trend)
+
+
+def fail_on(options: Options) -> str:
+    return options.fail_on or ("new" if options.baseline else "error")
+
+
+def _extend_trend(job: Job, summary: AuditSummary) -> list[TrendPoint]:
+    """Add this audit to its series in the state. One with a baseline belongs to no series."""
+    trend = [TrendPoint(summary.audited_at, summary.funnel.found, summary.funnel.eligible)]
+    if not job.options.baseline:
+        main, key = job.state.main, f"trend {job.series}"
+        trend = [*(main.recall(key, list[TrendPoint]) or ()), *trend][-_LONGEST_TREND:]
+        with main.db:
+            main.remember(key, trend)
+    return trend
 
 
 def _look_up(session: Session, urls: list[str]) -> dict[str, Page]:
