@@ -1,0 +1,35 @@
+"""Settings files with several sites, and the processes that run them."""
+
+import json
+
+import psutil
+
+from tests.support.pages import add_videos
+
+
+def write_sites(folder, tables, top="no_external = true"):
+    """`tables` has each site's settings by its name."""
+    lines = [top]
+    for name, table in tables.items():
+        settings = {"name": name} | table
+        lines += ["[[site]]", *(f"{key} = {json.dumps(value)}" for key, value in settings.items())]
+    (folder / "vidmap.toml").write_text("\n".join(lines))
+
+
+def serve_sites(serve, names, videos=2):
+    """Give a server and a table for each name."""
+    servers = {name: serve() for name in names}
+    for server in servers.values():
+        add_videos(server, videos)
+    return servers, {name: {"target": x.url, "out": name} for name, x in servers.items()}
+
+
+def hold(server, path, released):
+    """Keep the answer for a path back until an event is set."""
+    answer = server.routes[path]
+    server[path] = lambda hit: released.wait(120) and answer
+
+
+def process_of(name, parent=None):
+    ending = ["vidmap.sites.child", name]
+    return next(x for x in psutil.Process(parent).children() if x.cmdline()[-2:] == ending)
