@@ -53,8 +53,7 @@ def add_watch_pages(db: sqlite3.Connection, folder_url: str) -> None:
             source = next((each for each in results if each.page_source), None)
             if not source or any(each.watch_page for each in results):
                 continue
-            query = "SELECT count(DISTINCT identity(key)) FROM listed WHERE thumbnail = ?"
-            if scratch.execute(query, (source.video.thumbnail_loc,)).fetchone()[0] > 1:
+            if _shares_a_field(source, scratch):
                 continue
             page = _row_for(source, results, folder_url)
             db.execute("INSERT INTO results VALUES (?, NULL, ?)", (page.loc, encode(page)))
@@ -67,19 +66,33 @@ def add_watch_pages(db: sqlite3.Connection, folder_url: str) -> None:
                 db.execute("UPDATE results SET reason = ?, result = ? WHERE rowid = ?", row)
 
 
+def _shares_a_field(source: Result, scratch: sqlite3.Connection) -> bool:
+    """Whether another video has its picture, or in the same language its title or description."""
+    query = """SELECT DISTINCT identity(key) FROM listed
+        WHERE thumbnail = ?1 OR (title = ?2 AND language = ?4)
+            OR (description = ?3 AND language = ?4) LIMIT 2"""
+    return len(scratch.execute(query, (*_fields(source), source.language)).fetchall()) > 1
+
+
+def _fields(result: Result) -> tuple[str | None, ...]:
+    return result.video.thumbnail_loc, result.video.title, result.video.description
+
+
 def _by_video(
     db: sqlite3.Connection, scratch: sqlite3.Connection
 ) -> Iterator[list[tuple[int, Result]]]:
     """Give the listed rows of each video in each language, an article's before a list's."""
     identities = Identities(scratch)
-    scratch.execute("CREATE TABLE listed (id, key, language, is_list, thumbnail, result)")
-    scratch.execute("CREATE INDEX by_thumbnail ON listed (thumbnail)")
+    fields = ("thumbnail", "title", "description")
+    scratch.execute(f"CREATE TABLE listed (id, key, language, is_list, {','.join(fields)}, result)")
+    for field in fields:
+        scratch.execute(f"CREATE INDEX by_{field} ON listed ({field})")
     for id_, text in db.execute("SELECT rowid, result FROM results WHERE reason IS NULL"):
         result = decode(text, Result)
         identities.add(result.keys)
         is_list = result.role in (PageRole.HOME, PageRole.LIST)
-        row = id_, result.key, result.language, is_list, result.video.thumbnail_loc, text
-        scratch.execute("INSERT INTO listed VALUES (?, ?, ?, ?, ?, ?)", row)
+        row = id_, result.key, result.language, is_list, *_fields(result), text
+        scratch.execute("INSERT INTO listed VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
     query = "SELECT identity(key), language, id, result FROM listed ORDER BY 1, 2, is_list, id"
     for _, of_video in groupby(scratch.execute(query), itemgetter(0)):
         by_language: dict[str, list[tuple[int, Result]]] = {}

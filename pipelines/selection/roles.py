@@ -18,8 +18,9 @@ from pipelines.model.verdicts import JudgedPage, PageRole, Verdict, name_of
 from pipelines.selection.topic import in_content
 from pipelines.urls import path_and_query, without_query
 
-# The words of other content that a watch page may have, by its points.
-_WORDS_ALLOWED = (150, 220, 320, 480, 700, math.inf)
+# The words of other content that any watch page may have, and that it may have by its points.
+BRIEF = 150
+_WORDS_ALLOWED = (BRIEF, 220, 320, 480, 700, math.inf)
 # From this many points on, the page has said outright that it is a video's page.
 _OUTRIGHT = 3
 # What may stand above the player: about a phone's screen of text, or of pictures.
@@ -144,7 +145,7 @@ class WatchLayouts:
         if sum(map(in_content, page.videos)) == 1 and not page.facts.listing:
             layouts = self._counts.setdefault(_folder_of(page.url), defaultdict(lambda: [0, 0]))
             layouts[outline.layout][0] += 1
-            is_brief = _weight(outline) <= _WORDS_ALLOWED[0]
+            is_brief = _weight(outline) <= BRIEF
             layouts[outline.layout][1] += is_brief and not Declarations(page.url, outline).subject
 
     def settle(self, next_url: str = "") -> None:
@@ -189,7 +190,7 @@ class _Page:
         is_list = self._is_list or is_index
         if is_list and not (is_declared or (is_titled and says.video_url)):
             return Fault("list", "it is a list of other pages")
-        if says.video_url or (is_declared and self._outline.words <= _WORDS_ALLOWED[0]):
+        if says.video_url or (is_declared and self._outline.words <= BRIEF):
             return None
         if says.subject:
             return Fault("other-subject", f"it is about {says.subject}")

@@ -8,6 +8,7 @@ from operator import attrgetter, itemgetter
 from pipelines.model.fault import Reason
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.linked_pages import LinkedPages
+from pipelines.selection.roles import BRIEF
 from pipelines.selection.signs import SignReader
 from pipelines.selection.teasers import teased_page
 from pipelines.selection.topic import Topic, in_content, was_teaser
@@ -87,7 +88,9 @@ def _content_hash(topic: Topic) -> int:
         return hash(page.url)
     # Comments may add videos to a page that is otherwise the same.
     videos = videos[:1] if topic.own_title else videos
-    return hash((facts.title, topic.own_title, topic.own_text, facts.language, *videos))
+    # An owner's watch page may begin as its article does, and then end.
+    is_brief = facts.outline.words <= BRIEF
+    return hash((facts.title, topic.own_title, topic.own_text, facts.language, is_brief, *videos))
 
 
 def _rulings(groups: list[PageGroup], video_index: VideoIndex) -> Iterator[Ruling]:

@@ -117,7 +117,7 @@ def test_pages_that_robots_txt_closes_are_a_caveat_in_every_audit(audit, is_know
     for _ in range(2):
         report = audit(pages, {"/robots.txt": "User-agent: *\nDisallow: /shut/"})
         assert (report.coverage.closed, report.eligible) == (3, 1)
-        assert any("robots.txt closes 3 pages" in each for each in report.caveats)
+        assert any("from reading 3 pages" in each for each in report.caveats)
         assert "Google can show" not in summary_text()
     report = audit(pages)
     assert (report.coverage.closed, report.eligible, report.caveats) == (0, 4, [])

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.exporters.publish.watch_pages.articles import (
     DATED,
+    PROSE,
     PUBLIC,
     Build,
     article,
@@ -103,6 +104,26 @@ def test_the_audit_does_not_take_a_page_for_a_copy_of_its_article(build):
     build.crawl({f"/blog/{name}": post(name) for name in ("bend", "hitch")})
     audit = build.audit()
     assert (audit.eligible, findings_on_pages(audit)) == (2, [])
+
+
+@pytest.mark.parametrize("field", ["name", "description"])
+def test_videos_that_share_their_words_get_no_page(build, field):
+    def head(name):
+        own = {"name": f"Tying the {name}", "description": f"How the {name} is tied at sea."}
+        shared = {field: "A knot that every sailor should know."}
+        return DATED + json_ld(contentUrl=f"/v/{name}.mp4", **own | shared)
+
+    alike = {f"/blog/{name}": article(name, head=head(name)) for name in ("hitch", "loop")}
+    assert build.crawl(articles("bend") | alike), build.runs.error
+    assert list(build.pages()) == ["bend"] and len(build.listed()) == 3
+
+
+def test_an_owners_watch_page_that_begins_as_its_article_does_is_no_copy(build):
+    lead = f"<p>This is the bend that joins two ropes of any size. {PROSE}</p>"
+    story = page(f"<article>{lead}<p>{PROSE * 60}</p>{player('bend')}</article>", "The bend", DATED)
+    own = page(f"<article>{player('bend')}{lead}</article>", "The bend", DATED)
+    assert build.crawl({"/blog/bend": story, "/blog/bend-on-film": own}), build.runs.error
+    assert "/blog/bend-on-film/" in build.listed() and not build.pages()
 
 
 def test_restrictions_are_carried_over(build):
