@@ -6,7 +6,8 @@ import pytest
 
 from crawler.config.load import load_options
 from tests.conftest import INSTALLED
-from tests.support.pages import add_videos, listed, video_page
+from tests.exporters.publish.watch_pages.articles import articles, pages_in
+from tests.support.pages import OFFLINE, add_videos, contents, links, listed, page, show, video_page
 from tests.support.reference import ROOT
 from tests.vidmap import reference
 
@@ -14,8 +15,14 @@ GUIDE = ROOT / "docs/guide.md"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+def blocks(path, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / path).read_text(), re.DOTALL)
+
+
+def commands(path, site):
+    """The arguments of each vidmap command that a page shows, aimed at `site`."""
+    lines = "".join(blocks(path, "sh")).replace("example.com", site.host).splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("vidmap ")]
 
 
 def test_the_option_reference_matches_help():
@@ -25,16 +32,23 @@ def test_the_option_reference_matches_help():
 def test_the_readmes_commands_work(vidmap, site, tmp_path):
     add_videos(site, 2)
     site["/watch/bowline"] = site["/w/0"] = video_page(0).replace("Knot 0", "The bowline")
-    lines = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
-    commands = [line for line in lines if line.startswith("vidmap ")]
-    shown = [
-        vidmap(*shlex.split(line.replace("example.com", site.host), comments=True)[1:]).stdout
-        for line in commands
-    ]
+    shown = [vidmap(*each).stdout for each in commands("README.md", site)]
     assert len(shown) == 6
     assert f"{site.url}/w/0: Listed." in shown[3]
     for name in ("video-sitemap.xml", "video-feed.xml", "vidmap-audit/audit.html"):
         assert (tmp_path / name).is_file()
+
+
+def test_the_commands_for_a_clients_audit_and_for_watch_pages_work(vidmap, site, tmp_path):
+    show(site, articles("bend", "hitch"))
+    (tmp_path / "logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    for each in commands("docs/audit.md", site)[:2]:
+        vidmap(*each, *OFFLINE, "--fail-on", "never")
+    assert "Acme SEO" in (tmp_path / "vidmap-audit/audit.html").read_text()
+    crawl = commands("docs/watch-pages.md", site)[0]
+    shown = vidmap(*(word.replace("/var/www/html", "www") for word in crawl), *OFFLINE).stdout
+    assert "2 videos on watch pages" in shown
+    assert list(pages_in(tmp_path / "www/videos")) == ["bend", "hitch"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -82,6 +96,25 @@ def test_the_guide_leads_to_a_nightly_job(vidmap, site, tmp_path):
     site["/w/1"] = video_page("dead")
     assert "dead" in mail()
     assert mail() == ""
+
+
+def test_a_bad_night_is_found_and_undone(vidmap, site, tmp_path):
+    add_videos(site, 8)
+    good = site["/watch/bowline"] = video_page("bowline")
+    site["/"] = page(links("/watch/bowline", *(f"/w/{number}" for number in range(8))))
+    (tmp_path / "vidmap.toml").write_text(f'target = "{site.url}"\nout = "public"')
+    vidmap("crawl", *OFFLINE)
+    published = contents(tmp_path / "public")
+    site["/watch/bowline"] = good.replace("Knot bowline", "A mistake")
+    vidmap("crawl", *OFFLINE)
+    history, why, dry_run, crawl = commands("docs/bad-night.md", site)
+    assert 'title from "Knot bowline" to "A mistake"' in vidmap(*history).stdout
+    assert "A mistake" in vidmap(*why).stdout
+    site["/watch/bowline"] = good
+    assert "1 changed" in vidmap(*dry_run, *OFFLINE).stdout
+    assert contents(tmp_path / "public") != published
+    vidmap(*crawl, *OFFLINE)
+    assert contents(tmp_path / "public") == published
 
 
 def test_the_files_that_the_architecture_names_exist():
