@@ -1,17 +1,13 @@
 """A run's end in words, for the terminal and for Scrapy's log, and its exit status."""
 
 import json
-import logging
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from itertools import groupby, islice
 from operator import attrgetter
 
-from crawler.run.site_crawl import Crawl
 from exporters.publish.report import Report
 from exporters.publish.thumbnails import THUMBNAILS
-from pipelines.errors import INTERRUPTED, RefusedError, VidmapError
 from pipelines.model.fault import Reason
 from pipelines.model.file_records import EntryChange
 from pipelines.model.tasks import Dates
@@ -36,7 +32,6 @@ _LASTMOD_HINTS = {
     Dates.DISTRUSTED: "No page was skipped, because the lastmod dates proved false recently.",
 }
 _MOST_PER_RULE = 20
-logger = logging.getLogger(__name__)
 
 
 def exit_status(
@@ -184,36 +179,3 @@ def alarm_lines(alarms: Findings) -> Iterator[str]:
         if more := alarms.totals[rule] - len(shown):
             yield f"  ... and {more:,} more"
         yield f"  Fix: {shown[0].fix}"
-
-
-def log_outcome(
-    state_and_locks: AbstractContextManager[object],
-    crawl: Crawl | None,
-    error: Exception | None,
-    close_reason: str,
-) -> int:
-    """Close the state file, log how the run ended, and return the exit status."""
-    report = crawl.export.report if crawl and crawl.export else None
-    try:
-        # Leaving this block turns SQLite's errors into vidmap's.
-        with state_and_locks:
-            if error:
-                raise error
-        if report and report.error:
-            raise RefusedError(failure_of(report))
-    except VidmapError as expected:
-        logger.error("%s", expected)
-        return expected.exit_status
-    except Exception:
-        logger.exception("The crawl failed. Nothing was replaced.")
-        return VidmapError.exit_status
-    if not (crawl and report and report.has_passed):
-        logger.warning("The spider was closed early (%s), so nothing was published.", close_reason)
-        if close_reason == "shutdown" and crawl:
-            return INTERRUPTED
-        return 0 if close_reason == "closespider_itemcount" else VidmapError.exit_status
-    logger.info("\n".join(summary_lines(report)))
-    fail_on = crawl.session.options.fail_on
-    if fail_on == "new" and report.new.totals:
-        logger.warning("\n".join(alarm_lines(report.new)))
-    return exit_status(report.counts, fail_on, report.new)

@@ -11,8 +11,8 @@ from crawler.config.sites import load_one
 from crawler.extensions import page_saved
 from crawler.run.gate import SiteDown
 from crawler.run.job import open_crawl
+from crawler.run.scrapy_log import log_outcome
 from crawler.run.site_crawl import Crawl
-from crawler.run.wording import log_outcome
 from crawler.spiders.base import BaseSpider
 from crawler.visitor import Visitor
 from exporters.publish.export import Export
