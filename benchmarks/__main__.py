@@ -3,12 +3,13 @@
 import compileall
 import sys
 
-from benchmarks import extraction, files, real_pages, rendering, report, scale, sites
+from benchmarks import extraction, files, real_pages, real_sites, rendering, report, scale, sites
 from benchmarks.measure import HERE, WORK
 
 BENCHMARKS = {
     run.__name__: run
     for run in (
+        real_sites.real_sites,
         real_pages.real_pages,
         real_pages.cluster,
         sites.first_crawl,
@@ -21,7 +22,7 @@ BENCHMARKS = {
         scale.seeds,
         scale.million_pages,
         files.writing,
-        files.exporting,
+        files.library,
         files.validating,
         sites.audit,
         report.report,

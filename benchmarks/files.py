@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,8 +15,8 @@ from benchmarks.measure import (
     Cost,
     Row,
     crawl,
-    first_release,
     fresh,
+    last_release,
     measure,
     medians,
 )
@@ -24,6 +24,7 @@ from benchmarks.sites import node, site
 from benchmarks.write_videos import SITE, VIDEOS, entries
 from pipelines.model.video import Video
 
+LIBRARY = 20_000
 _BARE_PARSE = """
 import sys
 from lxml import etree
@@ -71,25 +72,41 @@ def _video_object(video: Video) -> dict[str, object]:
     }
 
 
-def exporting(videos: int = VIDEOS) -> Iterator[Row]:
-    folder = folder_of_galleries(videos)
-    programs = {"before": first_release(), "ours": (VIDMAP,)}
-    for name, program in programs.items():
-        crawl(folder, fresh(name), "--public-url", SITE, *OFFLINE, program=program)
+def library(videos: int = LIBRARY) -> Iterator[Row]:
+    """What each command costs on a large library that has not changed."""
+    folder, flags = folder_of_galleries(videos), ("--public-url", SITE, *OFFLINE)
+    programs = {"before": last_release(), "ours": (VIDMAP,)}
 
-    def export(name: str, out: Callable[[str], Path]) -> Cost:
-        state = WORK / name / "state.sqlite"
-        return measure(*programs[name], "export", "--state", state, "-o", out(f"{name}/crawl"))
+    def run(name: str, command: str = "crawl", *more: object) -> Cost:
+        return crawl(folder, WORK / name, *flags, *more, command=command, program=programs[name])
 
-    for where, out in (("over published files", WORK.joinpath), ("into an empty folder", fresh)):
-        before, ours = medians(*(partial(export, name, out) for name in programs))
-        yield Row(
-            f"`export` of {videos:,} videos {where}",
-            f"{ours.wall:.1f} s, {ours.wall / before.wall:.2f}x the time of version 1.0; "
-            f"{ours.megabytes:.0f} MB",
-            "1.1x",
-            ours.wall <= 1.1 * before.wall,
-        )
+    def on_state(name: str, command: str = "export") -> Cost:
+        places = "--state", WORK / name / "state.sqlite", "-o", WORK / name / "crawl"
+        return measure(*programs[name], command, *places)
+
+    for name in programs:
+        fresh(name)
+        run(name)
+    before, night = medians(*(partial(run, name) for name in programs))
+    yield _beside_release(
+        f"CPU of an unchanged night, {videos:,} videos", night.cpu / before.cpu, 2
+    )
+    before, export = medians(*(partial(on_state, name) for name in programs))
+    yield _beside_release("CPU of an `export` of them", export.cpu / before.cpu, 3)
+    for work, cost in (
+        ("--dry-run", run("ours", "crawl", "--dry-run")),
+        ("history", on_state("ours", "history")),
+    ):
+        yield Row(f"`{work}` on them", f"{cost.wall:.1f} s, {cost.cpu / night.cpu:.2f}x that night")
+    before, audit = (run(name, "audit") for name in programs)
+    yield Row("CPU of their audit", f"{audit.cpu / before.cpu:.2f}x the last release")
+    old, new = ((WORK / name / "audit/audit.html").stat().st_size for name in programs)
+    yield _beside_release(f"Size of `audit.html`, {new / 1e6:.0f} MB", new / old, 3)
+
+
+def _beside_release(work: str, ratio: float, target_divisor: int) -> Row:
+    is_met = ratio <= 1 / target_divisor
+    return Row(work, f"{ratio:.2f}x the last release", f"1/{target_divisor}", is_met)
 
 
 def validating() -> Iterator[Row]:

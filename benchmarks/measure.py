@@ -18,6 +18,7 @@ WORK = HERE / ".work"
 VIDMAP = Path(sys.executable).with_name("vidmap")
 OFFLINE = ("--no-check", "--no-external")
 ROUNDS = 3
+LAST_RELEASE = "0213a35"
 
 
 class Row(NamedTuple):
@@ -79,13 +80,13 @@ def crawl(
 
 
 @cache
-def first_release() -> Sequence[object]:
-    """The command that runs version 1.0, taken from git and run with today's libraries."""
-    folder = fresh("first-release")
+def last_release() -> Sequence[object]:
+    """The command that runs the last release, taken from git and run with today's libraries."""
+    folder = fresh("last-release")
     archive = subprocess.run(
-        ["git", "archive", "3444e2f"], cwd=HERE.parent, capture_output=True, check=True
+        ["git", "archive", LAST_RELEASE], cwd=HERE.parent, capture_output=True, check=True
     )
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
     compileall.compile_dir(folder, quiet=1)
-    start = f"import sys; sys.path[0] = {str(folder)!r}; from crawler.cli import main; main()"
+    start = f"import sys; sys.path[0] = {str(folder)!r}; from vidmap.cli import main; main()"
     return sys.executable, "-c", start

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import HERE, OFFLINE, WORK, Cost, Row, crawl, first_release, fresh, medians
+from benchmarks.measure import HERE, OFFLINE, WORK, Cost, Row, crawl, fresh, last_release, medians
 
 CORPUS = HERE.parent.parent / "shared/corpus/pages"
 COPIES = 8
@@ -39,17 +39,15 @@ def real_pages() -> Iterator[Row]:
         return crawl(folder, WORK / "run", *FLAGS)
 
     before, two_workers, ours, again = medians(
-        lambda: crawl(folder, fresh("run"), *FLAGS, program=first_release()),
+        lambda: crawl(folder, fresh("run"), *FLAGS, program=last_release()),
         lambda: crawl(folder, fresh("run"), *FLAGS, "--workers", 2),
         lambda: crawl(folder, fresh("run"), *FLAGS),
         unchanged,
     )
     yield Row(
         f"Build folder, {len(pages):,} real pages",
-        f"{ours.wall:.1f} s, {ours.wall / before.wall:.2f}x the time of version 1.0 "
+        f"{ours.wall:.1f} s, {ours.wall / before.wall:.2f}x the time of the last release "
         f"({before.wall:.1f} s); {ours.cpu / before.cpu:.2f}x its CPU",
-        "0.5x",
-        ours.wall <= before.wall / 2,
     )
     yield Row(
         "The same, rebuilt without a change",

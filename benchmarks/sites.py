@@ -16,8 +16,8 @@ from benchmarks.measure import (
     Cost,
     Row,
     crawl,
-    first_release,
     fresh,
+    last_release,
     measure,
     medians,
 )
@@ -61,7 +61,7 @@ def checked_crawl(folder: Path, target: object, *flags: object) -> Cost:
     return cost
 
 
-def _stock_crawl(url: str) -> Cost:
+def stock_crawl(url: str) -> Cost:
     return measure(sys.executable, PEERS / "stock_spider.py", url, "stock.jsonl")
 
 
@@ -70,9 +70,9 @@ def first_crawl() -> Iterator[Row]:
     for seed in SEEDS:
         folder = site(PAGES, seed)
         with nginx.serve(folder) as url:
-            stock = _stock_crawl(url)
+            stock = stock_crawl(url)
             before, ours = medians(
-                lambda url=url: crawl(url, fresh("run"), *FAST, program=first_release()),
+                lambda url=url: crawl(url, fresh("run"), *FAST, program=last_release()),
                 partial(checked_crawl, folder, url, *FAST),
             )
         runs.append((stock.wall / ours.wall, ours.cpu / before.cpu, ours, stock))
@@ -86,7 +86,7 @@ def first_crawl() -> Iterator[Row]:
         ratio >= 12,
     )
     cpu = median(run[1] for run in runs)
-    yield Row("CPU in that crawl, all processes", f"{cpu:.2f}x version 1.0", "1.15x", cpu <= 1.15)
+    yield Row("CPU in that crawl, all processes", f"{cpu:.2f}x the last release", "1x", cpu <= 1)
     megabytes = max(run[2].megabytes for run in runs)
     yield Row("Memory of its main process", f"{megabytes:.0f} MB", "150 MB", megabytes <= 150)
 
@@ -95,7 +95,7 @@ def page_sizes() -> Iterator[Row]:
     for kilobytes in (30, 300):
         folder = site(PAGES, SEEDS[0], kilobytes)
         with nginx.serve(folder) as url:
-            stock, [ours] = _stock_crawl(url), medians(partial(checked_crawl, folder, url, *FAST))
+            stock, [ours] = stock_crawl(url), medians(partial(checked_crawl, folder, url, *FAST))
         yield Row(
             f"First crawl, {PAGES:,} pages of {kilobytes} KB",
             f"{stock.wall / ours.wall:.1f}x the stock spider "
