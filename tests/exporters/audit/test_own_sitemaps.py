@@ -120,6 +120,7 @@ def test_a_sitemap_given_to_an_audit_does_not_seed_the_crawl(audit, vidmap, site
 
 
 def test_the_markup_to_paste_keeps_what_a_sitemap_has_no_room_for(audit, site):
-    kept = {"name": "A long knot " * 10 + "end", "hasPart": [{"@type": "Clip", "startOffset": 5}]}
+    clip = {"@type": "Clip", "name": "The turn", "startOffset": 5, "url": f"{site.url}/a?t=5"}
+    kept = {"name": "A long knot " * 10 + "end", "hasPart": [clip]}
     publish(site, {"/a": video_page("a", head=json_ld(contentUrl="/v/a.mp4", **kept))})
     assert kept.items() <= audit()["videos"][0]["markup"].items()
