@@ -30,6 +30,8 @@ _SAFE_NAME = re.compile(r"[a-z\d](?:[\w.-]{0,62}[a-z\d])?", re.IGNORECASE | re.A
 _TAKEN_NAME = re.compile(r"index\.html|(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 # Credentials, and files that would bring one site's pages into another's report.
 _NEVER_SHARED = ("auth", "header", "cookie", "indexnow_key", "baseline", "search_console_export")
+# Their findings quote a row of the overrides, which may be another site's if all share them.
+_QUOTING_RULES = ("override-unmatched", "override-row-skipped")
 
 
 @dataclass(frozen=True)
@@ -124,9 +126,10 @@ def _resolve(
     chosen: list[str],
 ) -> Sites:
     shared = options_of(command, given, file, variables)
+    # Also with --site, or a fleet that is spread over machines would still share the file's.
+    for_all = shared if len(chosen) > 1 else options_of(command, {}, file, {})
     if len(file.sites) > 1:
-        # Also with --site, or a fleet that is spread over machines would still share them.
-        _refuse_shared(shared if len(chosen) > 1 else options_of(command, {}, file, {}), chosen[0])
+        _refuse_shared(for_all, chosen[0])
     own_variables, every = _own_variables(file), {}
     for name, table in file.sites:
         own_file = replace(file, settings=file.settings | table)
@@ -138,6 +141,8 @@ def _resolve(
     if command == "audit":
         root = Path(shared.out or AUDIT_FOLDER)
         every = {name: replace(each, out=str(root / name)) for name, each in every.items()}
+        if len(every) > 1:
+            every = {name: _without_quotes(each, for_all) for name, each in every.items()}
     writes = ("out", "merge_into") if command in ("crawl", "export") else ()
     for option in (*writes, "state"):
         _refuse_same_place(option, every, chosen)
@@ -145,10 +150,23 @@ def _resolve(
     return Sites(command, shared, {name: every[name] for name in chosen}, targets)
 
 
+def _without_quotes(own: Options, for_all: Options) -> Options:
+    """Keep the rows of overrides that all sites share out of this site's report."""
+    pairs = ((own.overrides, for_all.overrides), (own.override, for_all.override))
+    is_shared = any(ours and ours == common for ours, common in pairs)
+    return replace(own, ignore=(*own.ignore, *_QUOTING_RULES)) if is_shared else own
+
+
 def _refuse_shared(shared: Options, example: str) -> None:
     names = [name for name in _NEVER_SHARED if getattr(shared, name)]
-    urls = (absolute(each, "https://example.com/") for each in shared.sitemap if "?" in each)
-    if any(split_secrets(each)[1] for each in (*shared.sitemap, *filter(None, urls))):
+    urls = (absolute(each, "https://example.com/") for each in shared.sitemap)
+    has_secret = any(split_secrets(url)[1] for url in filter(None, urls))
+    # Only a path on the site means something different for each.
+    is_one_list = any(
+        not each.startswith("/") or each.startswith("//") or Path(each).exists()
+        for each in shared.sitemap
+    )
+    if has_secret or is_one_list:
         names.append("sitemap")
     if names:
         raise UsageError(

@@ -25,6 +25,17 @@ def here(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 
+def test_shared_overrides_bring_nothing_of_another_site_into_a_report(vidmap, serve, tmp_path):
+    servers, tables = serve_sites(serve, "ab")
+    rows = (f"{site.url}/w/0,The private title of {name}\n" for name, site in servers.items())
+    (tmp_path / "titles.csv").write_text("page,title\n" + "".join(rows))
+    write_sites(tmp_path, tables, "no_external = true\nfail_on = 'never'\noverrides = 'titles.csv'")
+    vidmap("audit")
+    report = "".join(file.read_text() for file in (tmp_path / "vidmap-audit/a").iterdir())
+    assert "private title of a" in report
+    assert "private title of b" not in report and f"{servers['b'].url}/" not in report
+
+
 def test_each_command_works_on_every_site(vidmap, serve, tmp_path):
     servers, tables = serve_sites(serve, "ab")
     write_sites(tmp_path, tables, "no_external = true\nfail_on = 'new'")

@@ -79,6 +79,8 @@ def test_a_sites_selector_knows_its_line(write):
         (A + B, {"state": "both"}, "own state"),
         (f"merge_into = 'sitemap.xml'\n{A}{B}", {}, "own merge_into"),
         (f"cookie = 'id=sesame'\n{A}{B}", {"site": "a"}, "cookie belongs to one site"),
+        (f"sitemap = 'https://a.example/map.xml'\n{A}{B}", {}, "sitemap belongs to one site"),
+        (f"sitemap = 'urls.txt'\n{A}{B}", {}, "sitemap belongs to one site"),
         (f"sitemap = '/map.xml?token=sesame'\n{A}{B}", {}, "sitemap belongs to one site"),
         (A + B, {"header": "X-Key: sesame"}, "header belongs to one site"),
         (A + B, {"site": "c"}, "The sites are a, b-2"),
