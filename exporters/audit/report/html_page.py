@@ -3,22 +3,20 @@
 import base64
 import hashlib
 from collections.abc import Iterator
-from pathlib import Path
 from urllib.parse import urlencode
 
 from exporters.audit.audit_json import AuditSummary, PatternObstacle
 from exporters.audit.findings_store import RANKS, AuditResults
 from exporters.audit.report.embedded_lists import data_elements
 from exporters.audit.report.sender import Sender
+from exporters.audit.report.templating import read_part, style_sheet, template_environment
 from exporters.audit.report.terms import terms_in
-from exporters.audit.sentences import day, headline, player_faults, player_verdict
+from exporters.audit.sentences import headline, player_faults, player_verdict
 from pipelines.model.measurements import MeasuredTemplate
 from pipelines.rules import RULES
 from pipelines.urls import origin_of, without_scheme
 from pipelines.urls.display import readable
 
-_HERE = Path(__file__).parent
-_STYLES = ("theme", "summary", "lists", "narrow", "print")
 # They form one script, and each may use those before it.
 _SCRIPTS = (
     *("text", "dom", "search", "view", "export", "list"),
@@ -29,19 +27,9 @@ _SCRIPTS = (
 def html_chunks(
     summary: AuditSummary, results: AuditResults, templates: list[MeasuredTemplate], sender: Sender
 ) -> Iterator[bytes]:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_HERE / "templates"),
-        autoescape=True,
-        trim_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
+    environment = template_environment()
     origin = origin_of(summary.site)
     environment.filters |= {
-        "number": "{:,}".format,
-        "day": day,
-        "readable": readable,
         "path": lambda url: url.removeprefix(origin) if url.startswith(f"{origin}/") else url,
         "base64": _base64,
     }
@@ -52,7 +40,7 @@ def html_chunks(
         "player_faults": player_faults,
         "player_verdict": player_verdict,
     }
-    script = '"use strict";\n' + "\n".join(_read(f"scripts/{name}.js") for name in _SCRIPTS)
+    script = '"use strict";\n' + "\n".join(read_part(f"scripts/{name}.js") for name in _SCRIPTS)
     chunks = environment.get_template("report.html").generate(
         summary=summary,
         name=without_scheme(readable(summary.site)).rstrip("/"),
@@ -62,7 +50,7 @@ def html_chunks(
         headline=headline(summary),
         sender=sender,
         data=data_elements(summary, results),
-        style="".join(_read(f"styles/{name}.css") for name in _STYLES),
+        style=style_sheet(),
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
     )
@@ -79,10 +67,6 @@ def _by_obstacle(rows: list[PatternObstacle]) -> list[list[PatternObstacle]]:
 
 def _videos_link(**filters: str) -> str:
     return "#videos?" + urlencode({f"videos.{name}": value for name, value in filters.items()})
-
-
-def _read(name: str) -> str:
-    return (_HERE / name).read_text(encoding="utf-8")
 
 
 def _base64(content: bytes) -> str:

@@ -12,14 +12,11 @@ import msgspec
 from exporters.audit.audit_json import AuditSummary
 from exporters.audit.report.overview_rows import LastAudit, SiteRow, TrendPoint
 from exporters.audit.report.sender import Sender
-from exporters.audit.sentences import day
+from exporters.audit.report.templating import style_sheet, template_environment
 from exporters.publish.folders import LocalFolder
 from exporters.publish.staging import File
 from pipelines.errors import UsageError
-from pipelines.urls.display import readable
 
-_HERE = Path(__file__).parent
-_STYLES = ("theme", "summary", "lists", "narrow", "print", "overview")
 # No site's name starts with an underscore.
 _ROWS = "_overview"
 _MARK = b'<meta name="generator" content="vidmap overview">'
@@ -50,26 +47,16 @@ class Overview:
         self._save_row(name, SiteRow(self._targets[name], self._row(name).audit, error, now))
 
     def write(self) -> None:
-        import jinja2
-
-        environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(_HERE / "templates"),
-            autoescape=True,
-            trim_blocks=True,
-            undefined=jinja2.StrictUndefined,
-        )
-        # The report's macros need `path`, which shortens nothing where there is no one site.
-        filters = {"number": "{:,}".format, "day": day, "readable": readable, "path": str}
-        environment.filters |= filters
         now = datetime.now(UTC)
         rows = [(name, self._row(name)) for name in self._targets]
         rows.sort(key=lambda each: each[1].urgency(now))
-        html = environment.get_template("overview.html").render(
+        template = template_environment().get_template("overview.html")
+        html = template.render(
             rows=[(name, row, row.need(now).name) for name, row in rows],
             with_report={name for name, _ in rows if (self._folder / name / "audit.html").exists()},
             now=now.isoformat(),
             sender=self._sender,
-            style="".join((_HERE / f"styles/{name}.css").read_text("utf-8") for name in _STYLES),
+            style=style_sheet("overview"),
         )
         _save(self.page, html.encode())
 
