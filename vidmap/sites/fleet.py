@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import loky
+
 from crawler.config.options import AUDIT_FOLDER, Options
 from crawler.config.sites import Sites, naming_site
 from crawler.config.target import parse_target
@@ -65,9 +67,7 @@ def overview_of(sites: Sites) -> Overview:
 
 def most_at_once() -> int:
     """How many sites this machine's cores and memory allow."""
-    has_affinity = hasattr(os, "sched_getaffinity")
-    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
-    limits = [_MOST_AT_ONCE, _SITES_PER_CORE * cores]
+    limits = [_MOST_AT_ONCE, _SITES_PER_CORE * loky.cpu_count()]
     with suppress(AttributeError, ValueError, OSError):
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // _BYTES_PER_SITE)
     # A container's own limit. It reads "max" if there is none.
