@@ -13,6 +13,7 @@ from crawler.config.load import (
     SITE_PREFIX,
     SettingsFile,
     convert_option,
+    is_local,
     option_named,
     options_of,
     read_settings,
@@ -163,7 +164,7 @@ def _refuse_shared(shared: Options, example: str) -> None:
     has_secret = any(split_secrets(url)[1] for url in filter(None, urls))
     # Only a path on the site means something different for each.
     is_one_list = any(
-        not each.startswith("/") or each.startswith("//") or Path(each).exists()
+        not each.startswith("/") or each.startswith("//") or is_local(each)
         for each in shared.sitemap
     )
     if has_secret or is_one_list:
