@@ -55,6 +55,7 @@ def waits(path: Path) -> dict[str, float]:
         for _ in range(ROUNDS):
             tab = browser.new_page()
             tab.goto(path.resolve().as_uri())
+            tab.wait_for_selector("#videos .row")
             times = {"opening": tab.evaluate("performance.now()") / 1000}
             if f"of {VIDEOS:,} videos" not in tab.inner_text("#videos .shown"):
                 raise SystemExit("The report lacks some videos")

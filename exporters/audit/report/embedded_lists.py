@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 # Records are unzipped a batch at a time, when the reader opens a row.
 _BATCH = 500
+# A list's later batches are zipped. A small report has none, and so is shown with no wait.
+_PLAIN_BATCHES = 4
 # The names that the scripts give to the values of `_video_row`.
 _VIDEO_FIELDS = (
     *("title", "page", "pattern", "status", "onWatchPage", "obstacle", "listing"),
@@ -44,11 +46,10 @@ def data_elements(summary: AuditSummary, results: AuditResults) -> Iterator[str]
             for each in results.findings_of(rule.rule)
         )
         yield from _list(f"rule-{rule.rule}", rows)
-    for batch in _batches(results.report_rows()):
-        yield _element("videos", [_video_row(row) for row in batch])
-        records = f"[{','.join(row.record for row in batch)}]".encode()
-        packed = base64.b64encode(igzip.compress(records, 2, mtime=0)).decode()
-        yield f'<script type="text/plain" data-records>{packed}</script>\n'
+    for place, batch in enumerate(_batches(results.report_rows())):
+        yield _element("videos", [_video_row(row) for row in batch], place)
+        records = _zipped(f"[{','.join(row.record for row in batch)}]")
+        yield f'<script type="text/plain" data-records>{records}</script>\n'
 
 
 def _settings(summary: AuditSummary, results: AuditResults) -> dict[str, object]:
@@ -91,13 +92,19 @@ def _video_row(row: ReportRow) -> tuple[object, ...]:
 
 
 def _list(name: str, rows: Iterable[object]) -> Iterator[str]:
-    return (_element(name, batch) for batch in _batches(rows))
+    return (_element(name, batch, place) for place, batch in enumerate(_batches(rows)))
 
 
-def _element(name: str, rows: object) -> str:
+def _element(name: str, rows: object, place: int = 0) -> str:
+    if place >= _PLAIN_BATCHES:
+        return f'<script type="text/plain" data-list="{name}">{_zipped(encode(rows))}</script>\n'
     # With no `<`, nothing in the text can end its element.
     text = encode(rows).replace("<", "\\u003c")
     return f'<script type="application/json" data-list="{name}">{text}</script>\n'
+
+
+def _zipped(text: str) -> str:
+    return base64.b64encode(igzip.compress(text.encode(), 2, mtime=0)).decode()
 
 
 def _batches(rows: Iterable[T]) -> Iterator[list[T]]:

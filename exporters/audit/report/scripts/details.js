@@ -54,12 +54,7 @@ const records = [];
 /** A video's record, as in audit.json. Records are zipped, so that a large report stays small. */
 async function recordOf({ place }) {
   const batch = Math.floor(place / settings.batch);
-  if (!records[batch]) {
-    const bytes = Uint8Array.from(atob(packedRecords[batch].textContent), (c) => c.charCodeAt(0));
-    records[batch] = new Response(
-      new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
-    ).json();
-  }
+  records[batch] ??= unzip(packedRecords[batch]).then(JSON.parse);
   return (await records[batch])[place % settings.batch];
 }
 

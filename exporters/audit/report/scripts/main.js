@@ -36,33 +36,16 @@ function showView() {
   }
 }
 
-for (const fold of holders.filter(isFold)) {
-  fold.addEventListener("toggle", () => fold.open && listIn(fold));
-  fold.querySelector("summary").addEventListener("click", () => {
-    if (!fold.open) view.save(fold.id, listIn(fold).state);
-  });
-}
-
-addEventListener("click", (event) => {
+function followLink(event) {
   const anchor = event.target.closest('a[href^="#"]');
   if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const hash = view.following(anchor.hash);
   if (hash !== location.hash) history.pushState(null, "", hash);
   showView();
-});
-
-addEventListener("hashchange", () => showView());
-
-for (const screens of document.querySelectorAll("button.screens")) {
-  screens.onclick = () => {
-    const dialog = byId("enlarged");
-    dialog.lastElementChild.replaceChildren(...screens.cloneNode(true).children);
-    dialog.showModal();
-  };
 }
 
-addEventListener("beforeprint", () => {
+function prepareForPaper() {
   const closed = new Set(document.querySelectorAll("details:not([open])"));
   for (const holder of holders)
     listIn(holder).show(0, closed.has(holder) ? PRINTED_IF_CLOSED : PRINTED_ROWS);
@@ -72,6 +55,25 @@ addEventListener("beforeprint", () => {
     lists.forEach((list) => list.update());
   };
   addEventListener("afterprint", restore, { once: true });
-});
+}
 
-showView();
+for (const screens of document.querySelectorAll("button.screens")) {
+  screens.onclick = () => {
+    const dialog = byId("enlarged");
+    dialog.lastElementChild.replaceChildren(...screens.cloneNode(true).children);
+    dialog.showModal();
+  };
+}
+
+whenListsAreReady(() => {
+  for (const fold of holders.filter(isFold)) {
+    fold.addEventListener("toggle", () => fold.open && listIn(fold));
+    fold.querySelector("summary").addEventListener("click", () => {
+      if (!fold.open) view.save(fold.id, listIn(fold).state);
+    });
+  }
+  addEventListener("click", followLink);
+  addEventListener("hashchange", () => showView());
+  addEventListener("beforeprint", prepareForPaper);
+  showView();
+});

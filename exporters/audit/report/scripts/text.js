@@ -1,12 +1,29 @@
 // The report's data, and how its values are spelled for people.
 
 const listCache = new Map();
+const unzippedParts = new Map();
+
+/** The text of an element that holds it zipped, in base64. */
+function unzip({ textContent }) {
+  const letters = atob(textContent);
+  const bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
+/** Calls `then` once every list can be read, which is at once unless some are long. */
+function whenListsAreReady(then) {
+  const zipped = [...document.querySelectorAll('script[data-list][type="text/plain"]')];
+  if (!zipped.length) return then();
+  Promise.all(zipped.map(async (part) => unzippedParts.set(part, await unzip(part)))).then(then);
+}
 
 /** The rows of one of the lists that the file holds. Each list is parsed when first needed. */
 function dataList(name, rowOf = (row) => row) {
   if (!listCache.has(name)) {
     const parts = [...document.querySelectorAll(`script[data-list="${name}"]`)];
-    listCache.set(name, parts.flatMap((part) => JSON.parse(part.textContent)).map(rowOf));
+    const rows = parts.flatMap((part) => JSON.parse(unzippedParts.get(part) ?? part.textContent));
+    listCache.set(name, rows.map(rowOf));
   }
   return listCache.get(name);
 }
