@@ -11,7 +11,8 @@ from tests.software.programs import program, run
 from tests.software.recipes import blocks
 from tests.support.pages import MP4, links, page, png, video_page
 
-WORKFLOW, PIPELINE = blocks("A pull-request check", "yaml")
+[WORKFLOW] = blocks("On GitHub", "yaml", "pull-requests.md")
+[PIPELINE] = blocks("On GitLab", "yaml", "pull-requests.md")
 
 
 class Forge:
