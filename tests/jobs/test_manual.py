@@ -13,6 +13,7 @@ from tests.support.reference import ROOT
 from tests.support.server import Answer
 
 _HOST = re.compile(r"(https://)?((?:de\.)?example\.com)")
+_TARGET = re.compile(r'(?<=[ "])(?:de\.)?example\.com(?!/)')
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:]+\+00:00")
 # tests/software/ runs the CI jobs, and tests/exporters/publish/watch_pages/ uses the template.
 _TESTED_ELSEWHERE = {"pull-requests.md": {"yaml"}, "watch-pages.md": {"html"}}
@@ -66,6 +67,8 @@ class Job:
     def _local(self, text):
         text = text.replace("/opt/vidmap/bin", str(INSTALLED.parent))
         text = text.replace("/srv/site", str(self._program.folder))
+        # A target with no scheme would wait for https to fail first.
+        text = _TARGET.sub(lambda x: self._sites[x[0]].url, text)
         return _HOST.sub(lambda x: ("http://" if x[1] else "") + self._sites[x[2]].host, text)
 
     def _public(self, text):

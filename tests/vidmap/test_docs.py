@@ -52,6 +52,20 @@ def test_settings_load_and_links_lead_somewhere(page, tmp_path):
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("pull request", "pull-requests.md"),
+        ("multilingual", "many-sites.md"),
+        ("chapter", "watch-pages.md"),
+        ("undo", "bad-night.md"),
+    ],
+)
+def test_a_search_finds_the_job(words, name):
+    assert words in (ROOT / "README.md").read_text()
+    assert words in (ROOT / "docs" / name).read_text()
+
+
 def test_version_completion_and_demo(vidmap, tmp_path):
     version = vidmap("--version").stdout.split()[1]
     assert f"## {version}" in (ROOT / "CHANGELOG.md").read_text()
