@@ -10,11 +10,12 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from multiprocessing import current_process, parent_process
+from multiprocessing import current_process, get_context, parent_process
 from typing import Any, TypeVar
 
 import loky
 
+from crawler.workers.forking import may_fork, release_inherited_files
 from crawler.workers.pool import WorkerLost
 from pipelines.errors import RunError
 
@@ -41,6 +42,7 @@ class LocalPool:
         try:
             self._executor = loky.ProcessPoolExecutor(
                 self.size,
+                context=get_context("fork") if may_fork() else None,
                 initializer=_set_up_worker,
                 initargs=(os.getpid(),),
                 # The current folder may be a site's, and must not be searched for modules.
@@ -69,6 +71,9 @@ def _set_up_worker(parent_id: int) -> None:
     # A terminal sends Ctrl-C to the workers too, but the main process must be the one to stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _end_with_parent(parent_id)
+    if may_fork():
+        release_inherited_files()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
     import crawler.workers.pool  # noqa: F401
 
     gc.freeze()

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from crawler.fetch.page_responses import read_page
 from crawler.net.messages import FetchResult
 from crawler.net.session import Session
+from crawler.workers.forking import may_fork
 from crawler.workers.pool import Pool, WorkerLost, pack_session, read_pages
 from pipelines.errors import RunError, UsageError
 from pipelines.model.crawl_items import PageItem
@@ -27,9 +28,12 @@ _BATCHES_PER_WORKER = 6
 _SECONDS_TO_FILL_BATCH = 0.02
 # Workers pay if reading takes this share of the time, and enough of it is still to come.
 _BUSY_SHARE = 0.15
+_FEWEST_PAGES_LEFT = 4 * _BATCH
+# About what it costs to start workers anew, and to start them as copies of this process.
 _SECONDS_OF_BACKLOG = 0.7
-# Both are judged afresh this often.
-_SECONDS_PER_SAMPLE = 0.15
+_SECONDS_OF_BACKLOG_TO_FORK = 0.1
+# The share and the backlog are judged afresh this many times in those seconds.
+_SAMPLES = 5
 
 
 class _WaitingPage(NamedTuple):
@@ -52,6 +56,7 @@ class PageReader:
         self._is_ready = False
         self._pages_left: Callable[[], int] = lambda: 0
         self._sample_began, self._sample_reading, self._sample_pages = time.monotonic(), 0.0, 0
+        self._has_paid = False
         self._waiting: deque[_WaitingPage] = deque()
         self._batches_out = 0
         self._timer: asyncio.TimerHandle | None = None
@@ -96,9 +101,10 @@ class PageReader:
             await self._pool.close()
 
     def _read_here(self, task: Task, response: FetchResult) -> PageItem:
-        began = time.monotonic()
+        # CPU time, which other work on the machine does not stretch.
+        began = time.thread_time()
         item = read_page(task, response, self._session)
-        if not self._pool and self._workers_would_pay(time.monotonic() - began):
+        if not self._pool and self._workers_would_pay(time.thread_time() - began):
             from crawler.workers.local import LocalPool
 
             self._pool = LocalPool(self._session.options.workers)
@@ -110,12 +116,16 @@ class PageReader:
         self._sample_reading += seconds_reading
         self._sample_pages += 1
         elapsed = time.monotonic() - self._sample_began
-        if elapsed < _SECONDS_PER_SAMPLE or self._sample_pages < _BATCH:
+        enough = _SECONDS_OF_BACKLOG_TO_FORK if may_fork() else _SECONDS_OF_BACKLOG
+        if elapsed < enough / _SAMPLES or self._sample_pages < _BATCH:
             return False
-        share = self._sample_reading / elapsed
-        backlog = self._sample_reading / self._sample_pages * self._pages_left()
+        share, left = self._sample_reading / elapsed, self._pages_left()
+        backlog = self._sample_reading / self._sample_pages * left
         self._sample_began, self._sample_reading, self._sample_pages = time.monotonic(), 0.0, 0
-        return share >= _BUSY_SHARE and backlog >= _SECONDS_OF_BACKLOG
+        pays = share >= _BUSY_SHARE and backlog >= enough and left >= _FEWEST_PAGES_LEFT
+        # The first pages also pay for setting the readers up, so one sample is not enough.
+        paid_before, self._has_paid = self._has_paid, pays
+        return pays and paid_before
 
     async def _start(self, pool: Pool) -> None:
         self._is_ready = await self._restart(pool)

@@ -15,7 +15,7 @@ from pipelines.errors import INTERRUPTED, InternalError, VidmapError, as_vidmap_
 from vidmap.cli.flags import flags_of
 from vidmap.cli.help import GroupedCommand, GroupWithExamples
 from vidmap.cli.terminal import print_json, say
-from vidmap.commands.process_setup import set_up_collector, set_up_logging
+from vidmap.commands.process_setup import set_up_collector, set_up_logging, set_up_workers
 
 
 class _About(NamedTuple):
@@ -85,6 +85,7 @@ def _command(name: str, about: _About) -> click.Command:
         options = loaded.shared if isinstance(loaded, Sites) else loaded
         click.get_current_context().obj.json = options.json
         set_up_logging(options.verbose)
+        set_up_workers()
         if isinstance(loaded, Sites):
             sys.exit(import_module("vidmap.cli.sites_command").run(loaded))
         sys.exit(import_module(f"vidmap.cli.{name}_command").run(options, **extra))

@@ -1,10 +1,11 @@
-"""Set up a process that exists to run one command: its garbage collector and its log."""
+"""Set up a process that exists to run one command: its garbage collector, workers and log."""
 
 import atexit
 import gc
 import logging
 
 from crawler.project import user_settings
+from crawler.workers.forking import allow_forking
 
 # The many objects of a request or an entry die young, with no help from the collector.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -14,6 +15,12 @@ def set_up_collector() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Collecting every module on the way out takes a tenth of a second.
     atexit.register(gc.freeze)
+
+
+def set_up_workers() -> None:
+    # The user's own Scrapy components may have threads that a fork would break.
+    if not user_settings():
+        allow_forking()
 
 
 def set_up_logging(verbose: bool) -> None:

@@ -61,12 +61,13 @@ def test_traps_end_by_themselves_and_stay_closed(crawl, site):
     )(hit)
     costs = []
     for _ in range(2):
-        assert list(crawl("--json")) == ["/w/a"]
+        assert list(crawl("--json", "--workers", 1)) == ["/w/a"]
         costs.append({start: requests_to(site, start) for start in TRAPS})
         findings = json.loads(crawl.done.stdout)["findings"]
         reported = " ".join(each["message"] for each in findings if each["rule"] == "crawl-trap")
         assert all(f"/{section}" in reported for section in sections if section != "php")
-    assert max(costs[0].values()) <= 130, costs
+    # What is in flight when a trap closes is still read, and a worker may hold 48 pages.
+    assert max(costs[0].values()) <= 130 + 48, costs
     assert all(costs[1][start] <= costs[0][start] + 3 for start in TRAPS), costs
 
 

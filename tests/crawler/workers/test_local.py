@@ -19,10 +19,10 @@ import contextlib, os, sys, time
 if "multiprocessing.resource_tracker" not in " ".join(sys.orig_argv):
     import crawler.fetch.page_responses as pages
 
-    read_page, is_worker = pages.read_page, "popen_loky" in " ".join(sys.orig_argv)
+    read_page, first_id = pages.read_page, os.getpid()
 
     def read_slowly(task, response, session):
-        if is_worker:
+        if os.getpid() != first_id or "popen_loky" in " ".join(sys.orig_argv):
             with open("read-by-workers", "a") as log:
                 print(task.url, file=log)
             if not os.path.exists("victim") and os.environ.get("FATE"):
@@ -34,19 +34,24 @@ if "multiprocessing.resource_tracker" not in " ".join(sys.orig_argv):
             if os.path.exists("victim") and open("victim").read() == task.url:
                 os._exit(1) if os.environ["FATE"] == "crash" else time.sleep(600)
         elif not os.path.exists("read-by-workers"):
-            time.sleep(0.05)
+            until = time.thread_time() + 0.03
+            while time.thread_time() < until:
+                pass
         return read_page(task, response, session)
 
     pages.read_page = read_slowly
 """
 
 
-@pytest.fixture
-def slow_pages(tmp_path):
+@pytest.fixture(params=["forked", "started anew"])
+def slow_pages(request, tmp_path):
     """The variables under which reading is slow until a worker has started."""
     (tmp_path / "patch").mkdir()
     (tmp_path / "patch/sitecustomize.py").write_text(SITECUSTOMIZE)
-    return {"PYTHONPATH": str(tmp_path / "patch")}
+    # With Scrapy settings of the user's, workers are not forked.
+    (tmp_path / "patch/own_settings.py").write_text("DOWNLOAD_WARNSIZE = 1_000_000_000")
+    own = {"SCRAPY_SETTINGS_MODULE": "own_settings"} if request.param != "forked" else {}
+    return {"PYTHONPATH": str(tmp_path / "patch")} | own
 
 
 def test_a_backlog_starts_workers_and_changes_no_output(vidmap, site, tmp_path, slow_pages):
@@ -80,7 +85,9 @@ def test_no_worker_outlives_the_run(vidmap, site, tmp_path, slow_pages, ending):
     with vidmap.start("crawl", site.url, *OFFLINE, env=slow_pages | {"FATE": "hang"}) as run:
         wait_until((tmp_path / "victim").exists)
         children = psutil.Process(run.pid).children(recursive=True)
+        held = [file.path for child in children for file in child.open_files()]
+        connections = [each for child in children for each in child.net_connections()]
         run.send_signal(ending)
         assert "Traceback" not in run.communicate(timeout=60)[1]
-    assert children
+    assert children and not connections and not [path for path in held if "sqlite" in path]
     wait_until(lambda: not any(map(is_running, children)))
