@@ -48,8 +48,9 @@ class SteadyUrls:
     def listings(self, results: Iterable[Result]) -> Iterator[Listing]:
         """Give the listings of the results, which are sorted by page."""
         for loc, of_page in groupby(results, attrgetter("loc")):
-            published = self._published_urls(loc)
-            for each in of_page:
+            listed = list(of_page)
+            published = self._published_urls(loc) if any(map(_rotates, listed)) else {}
+            for each in listed:
                 video = each.video
                 yield each.listing(
                     self._steadied(video, each.sources, published) if published else video
@@ -85,3 +86,8 @@ class SteadyUrls:
             for name in _FIELDS
             if (url := getattr(listing.video, name)) and (stable := stable_url(url)) != url
         }
+
+
+def _rotates(result: Result) -> bool:
+    urls = (getattr(result.video, name) for name in _FIELDS)
+    return any(url and stable_url(url) != url for url in urls)
