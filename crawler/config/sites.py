@@ -61,7 +61,9 @@ def load(command: str, given: Mapping[str, Any], path: str | Path | None) -> Opt
     if names and shared.target:
         raise UsageError("Give either a target or --site, not both.")
     if not names and (shared.target or not file.sites or command not in _FOR_MANY):
-        return shared
+        # This run skips the tables, which is not the same as deleting their lines.
+        in_tables = (name for _, table in file.sites for name in table)
+        return replace(shared, in_config_file=shared.in_config_file.union(in_tables))
     _check_names(file)
     sites = _resolve(command, given, file, variables, _chosen(file, names))
     return sites if command in _FOR_MANY else _only(sites)
@@ -198,7 +200,7 @@ def _own_variables(file: SettingsFile) -> dict[str, dict[str, Any]]:
 
 
 def _with_own_states(every: dict[str, Options]) -> dict[str, Options]:
-    """A site keeps its host's usual state, unless another site of the file would have it too."""
+    """Sites on one host each get a state. The first keeps the one that it had while alone."""
     usual = {}
     for name, options in every.items():
         # Another machine's site may be a build folder that is not here.
@@ -206,10 +208,12 @@ def _with_own_states(every: dict[str, Options]) -> dict[str, Options]:
             if not options.state:
                 usual[name] = parse_target(options.target).state_file()
     users = Counter(usual.values())
+    own = {name: path.with_stem(f"{path.stem}@{name}") for name, path in usual.items()}
+    heirs = {path: name for name, path in reversed(usual.items()) if not own[name].exists()}
     return every | {
-        name: replace(every[name], state=str(path.with_stem(f"{path.stem}@{name}")))
+        name: replace(every[name], state=str(own[name]))
         for name, path in usual.items()
-        if users[path] > 1
+        if own[name].exists() or (users[path] > 1 and not (path.exists() and heirs[path] == name))
     }
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from crawler.config.sites import load, load_one
 from pipelines.errors import UsageError
+from tests.support.pages import add_videos
 from vidmap.sites.language_tables import tables_to_add
 
 A = '[[site]]\nname = "a"\ntarget = "a.example"\nout = "a"\n'
@@ -109,3 +110,20 @@ def test_the_tables_to_add_are_valid_settings(write):
     write(text := "\n".join(lines[2:]))
     assert len(tomllib.loads(text)["site"]) == 3
     assert list(load("audit", {}, None).chosen) == ["a-example", "de-a-example", "b-example-8080"]
+
+
+def test_a_site_keeps_its_state_when_a_second_joins_its_host(write, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    (tmp_path / "vidmap").mkdir()
+    (tmp_path / "vidmap/a.example.sqlite").touch()
+    write(A + '[[site]]\nname = "de"\ntarget = "a.example/de/"\nout = "de"')
+    first, second = (each.state for each in load("crawl", {}, None).chosen.values())
+    assert first is None and second.endswith("a.example@de.sqlite")
+
+
+def test_naming_the_target_does_not_pass_for_deleting_its_tables_lines(write, vidmap, site):
+    add_videos(site, 4)
+    top = "no_check = true\nno_external = true\n"
+    write(f'{top}[[site]]\nname = "a"\ntarget = "{site.url}"\nout = "a"\nexclude = "/w/0"')
+    vidmap("crawl")
+    assert "--exclude /w/0" in vidmap("crawl", site.url, "-o", "a", status=3).stderr
