@@ -28,6 +28,8 @@ _SAYS_NOT_FOUND = re.compile(rb">[^<>]{0,60}(?:\b404\b|not found)[^<>]{0,60}<", 
 _TRANSLATION_LINK = re.compile(r"<([^>]+)>[^<]*?;\s*hreflang\s*=", re.IGNORECASE)
 # A mirror saves a feed as index.html, and so it is served as a page.
 _FEED = re.compile(rb"[^<]{0,20}(?:<[?!][^>]{0,500}>\s*){0,5}<(?:rss|feed|urlset|rdf:RDF)[\s>]")
+# Servers and gateways report errors in these types, at times with status 200.
+_ERROR_TYPE = re.compile("text/plain|json", re.IGNORECASE)
 _CODING_SUFFIX = re.compile(r'-(?:gzip|br)"$')
 
 
@@ -73,9 +75,15 @@ def read_page(task: Task, response: FetchResult, session: Session) -> PageItem:
         return _unknown(task, Fault("bot-challenge"))
     if response.fault or response.status != 200:
         return _unknown(task, response.fault or Fault("page-unreachable", response.problem))
-    if not is_html_type(response.headers.get("content-type", "")) or _FEED.match(response.body):
+    content_type = response.headers.get("content-type", "")
+    if not is_html_type(content_type) or _FEED.match(response.body):
+        if task.has_videos and _ERROR_TYPE.search(content_type):
+            return _unknown(task, Fault("page-unreachable", "text or data in place of the page"))
         return PageItem(task, Page(task.url, Outcome.NOT_A_PAGE, response.status))
     if not response.body.strip():
+        # A server may fail to send a page, but a build folder's file is just what it is.
+        if session.is_on_disk(response.url):
+            return PageItem(task, Page(task.url, Outcome.NOT_A_PAGE, response.status))
         return _unknown(task, Fault("page-unreachable", "an empty response"))
     validators = _validators(response)
     if (known := task.validators) and validators.same_content(known):

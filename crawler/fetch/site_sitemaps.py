@@ -11,7 +11,7 @@ from crawler.net.client import Client
 from crawler.net.messages import MAX_SITEMAP_BYTES, FetchRequest, FetchResult
 from crawler.net.session import Session
 from exporters.read.any_sitemap import Child, is_written_by_vidmap, read_sitemap
-from exporters.xmlio.xml_reading import BadGzip, SitemapError, chunks_of, open_unzipped
+from exporters.xmlio.xml_reading import BadGzip, NotASitemap, SitemapError, chunks_of, open_unzipped
 from pipelines.checks.responses import is_challenge, is_html
 from pipelines.errors import UsageError
 from pipelines.model.crawl_items import SitemapItem
@@ -54,6 +54,18 @@ def locate_sitemap(given: str, scope: Scope) -> str:
     if not url or not ("://" in given or given.startswith("/")):
         raise UsageError(f"The sitemap {given} is neither a file nor a URL.")
     return scope.own(url) or url
+
+
+def refuse_other_kind(path: Path) -> None:
+    """Raise `UsageError` if a file that `--sitemap` names is no sitemap, feed or list."""
+    try:
+        next(read_sitemap(io.BytesIO(content_of(path)), name=str(path), with_videos=False), None)
+    except NotASitemap as error:
+        raise UsageError(f"Cannot use --sitemap {path}: {error}.") from error
+    except SitemapError:
+        pass  # What can be read of a damaged file still counts, and the rest is a finding.
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 async def visit_sitemap(task: Task, client: Client, session: Session, keep: bool) -> SitemapItem:

@@ -35,7 +35,8 @@ def crawl_to_export(
     found = [each for each in named if each.format in (MERGED, "sitemap")] or named or crawls
     if any(_differ(each.crawl, found[0].crawl) for each in found):
         raise UsageError(f"This site has been crawled with different settings. {_choices(found)}")
-    crawled = next(iter(found), None)
+    # A sitemap's crawl goes first, since a crawl to a new feed has no guard to refuse it.
+    crawled = min(found, key=lambda each: each.format not in (MERGED, "sitemap"), default=None)
     if not (setup := crawled.crawl if crawled else state.last_audit()):
         raise RunError("The state file holds no crawl yet. Run `vidmap crawl` first.")
     _refuse_leak(setup, records[0], options, crawls, is_named=bool(named))

@@ -6,7 +6,9 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from crawler.config.load import without_url_secrets
+from msgspec import structs
+
+from crawler.config.load import is_local, without_url_secrets
 from crawler.config.options import Options
 from crawler.config.recorded import (
     check_forget,
@@ -17,6 +19,7 @@ from crawler.config.recorded import (
 )
 from crawler.config.scope import Scope
 from crawler.config.target import Target, parse_target, safe_to_show, state_folder
+from crawler.fetch.site_sitemaps import refuse_other_kind
 from crawler.net.session import Session
 from crawler.run.choice import crawl_to_export
 from crawler.run.judging import Judging
@@ -28,7 +31,7 @@ from exporters.publish.plan import Plan
 from exporters.publish.publisher import claim
 from pipelines.errors import RunError, UsageError
 from pipelines.history.snapshot import Snapshot
-from pipelines.model.file_records import FileRecord, Setup
+from pipelines.model.file_records import MERGED, FileRecord, Setup
 from pipelines.model.results import entries_of
 from pipelines.patterns import Exclusions
 from pipelines.selection import Judge
@@ -38,6 +41,8 @@ from pipelines.store.stand_ins import StandIns
 from pipelines.store.state import SiteState
 from pipelines.urls import bare_host
 from pipelines.urls.providers import Providers
+
+_SHAPING_WATCH_PAGES = {"watch_template", "exclude", "overrides", "override"}
 
 
 @dataclass
@@ -106,7 +111,7 @@ def open_crawl(command: str, options: Options) -> Iterator[tuple[Job, Session]]:
             lender = _placeless_crawl(state, options)
             destination = Destination(state, plan, records, setup, judging.providers, lender)
             held.enter_context(_claimed(destination, command, holder))
-            refuse_missing(records, setup, options)
+            refuse_missing([*records, *_owner_of_watch_pages(destination)], setup, options)
         store = state.store_for(hash_)
         yield Job(command, options, state, store, setup, judging, destination, series), session
 
@@ -125,6 +130,8 @@ def open_export(options: Options) -> Iterator[Job]:
         }
         is_own_file = crawled and crawled.id == records[0].id
         crawl = crawl if is_own_file or was_compressed else without_settings(crawl, {"gzip"})
+        if _has_no_use_for_watch_pages(options, crawled, records[0]):
+            crawl = without_settings(crawl, {"watch_pages", "watch_template"})
         given, (options, setup) = options, with_crawl_settings(options, crawl, state.path)
         if not ((store := state.saved_store(crawl.store)) and store.site):
             raise RunError(
@@ -226,6 +233,22 @@ def _check_watch_pages(options: Options, setup: Setup, site: str) -> None:
         )
 
 
+def _owner_of_watch_pages(destination: Destination) -> Iterator[FileRecord]:
+    """Give the record of the sitemap to whose watch pages a run adds, with what shapes those."""
+    beside = destination.sitemap_beside if destination.plan.watch_pages else None
+    if beside and beside.setup and "watch_pages" in beside.setup.settings:
+        others = beside.setup.settings.keys() - _SHAPING_WATCH_PAGES
+        yield structs.replace(beside, setup=without_settings(beside.setup, others))
+
+
+def _has_no_use_for_watch_pages(
+    options: Options, crawled: FileRecord | None, record: FileRecord
+) -> bool:
+    """A feed that is served from another folder must not start a second set of pages there."""
+    is_elsewhere = crawled and options.output_url not in (None, crawled.output_url)
+    return bool(is_elsewhere) and record.format not in (MERGED, "sitemap")
+
+
 @contextmanager
 def _claimed(destination: Destination, command: str, holder: str) -> Iterator[Destination]:
     """Keep other runs off the destination, and put a run that ends early in the history."""
@@ -268,6 +291,8 @@ def session_of(options: Options, target: Target) -> Session:
     if not options.public_url and (target.path or options.staging):
         subject = "A build folder" if target.path else "--staging"
         raise UsageError(f"{subject} needs --public-url, the address that the site will have.")
+    for path in filter(is_local, options.sitemap):
+        refuse_other_kind(Path(path))
     return Session(
         options, target, Scope(target.url or str(options.public_url), options.public_url)
     )

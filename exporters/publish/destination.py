@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -93,6 +93,20 @@ class Destination:
         lenders = (each for each in (*self.records[1:], self._lender) if each and each.snapshot)
         return next(map(self._recorded, lenders), found)
 
+    @cached_property
+    def sitemap_beside(self) -> FileRecord | None:
+        """A sitemap in the same folder that this run does not write. The pages there are its."""
+        return next((x for x in self._neighbours() if x.format in (MERGED, "sitemap")), None)
+
+    @cached_property
+    def accepted(self) -> Snapshot | None:
+        """What `--force` has published from the same pages since this file was last written."""
+        for each in self.state.files.all() if self.record.published_at else ():
+            is_sibling = each.setup and each.setup.store == self.setup.store
+            if is_sibling and each.forced_at > self.record.published_at:
+                return Snapshot(self.state.files.listings(each.snapshot))
+        return None
+
     def note_live(self, live: Baseline) -> None:
         """Use the live sitemap as the baseline, since the record may never have been deployed."""
         if live.listings.size and not live.unanswered:
@@ -164,16 +178,17 @@ class Destination:
         silent: list[str],
     ) -> None:
         """`silent` are the video pages that have given no definite answer."""
-        snapshot, plan = self._keep(listings), self.plan
+        snapshot, plan, now = self._keep(listings), self.plan, time.time()
         for record, files in zip(self.records, file_sets, strict=True):
             record.setup = for_format(self.setup, record.format)
             record.refused, record.snapshot = False, snapshot
             record.site, record.output_url = plan.site, plan.output_url
             record.url = files.url if files.format.urls_in else None
             record.hashes = {file.name: hash_of(file.content()) for file in files.files}
+            record.published_at = now
             record.tallies = [*self.tallies(), tally] if record is self.record else []
             if plan.force:
-                record.tallies, record.forced_at = [], time.time()
+                record.tallies, record.forced_at = [], now
                 replaced = self.baseline.listings.digest_of_videos()
                 record.overruled = [*record.overruled[-_MOST_OVERRULED:], replaced]
             record.given_up = silent if plan.force else sorted({*record.given_up} & {*silent})
@@ -197,6 +212,14 @@ class Destination:
     def close(self) -> None:
         if "baseline" in vars(self):
             self.baseline.listings.close()
+        if accepted := vars(self).get("accepted"):
+            accepted.close()
+
+    def _neighbours(self) -> Iterator[FileRecord]:
+        own = {record.id for record in self.records}
+        for each in self.state.files.all():
+            if each.id not in own and each.setup and set(each.out).intersection(self.record.out):
+                yield each
 
     def _held_against_record(self, found: Baseline) -> Baseline:
         """Prefer the record, which knows each page's role, unless the file contradicts it."""

@@ -116,7 +116,7 @@ class Export:
         try:
             with drafted(entries_of(listings, plan.timezone), plan) as files:
                 self._ask_guard(listings, files)
-                markup = MarkupExport(plan, listings, self._results, self._store)
+                markup = MarkupExport(destination, listings, self._results, self._store)
                 pages = WatchPageFiles(destination, listings, self._results, self._store)
                 if plan.dry_run:
                     deque(markup.pages(), maxlen=0)

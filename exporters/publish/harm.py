@@ -18,6 +18,7 @@ from pipelines.history.diff import changed_fields, diff, path_of_loc
 from pipelines.history.findings import VANISHED
 from pipelines.history.results_table import Results
 from pipelines.history.snapshot import Snapshot
+from pipelines.history.watch_page_rows import is_page_name
 from pipelines.model.fault import Reason
 from pipelines.model.file_records import EntryChange, RunRecord, Tally
 from pipelines.model.results import Change, Listing
@@ -87,6 +88,7 @@ class Comparison:
         self._baseline, self._plan = destination.baseline, destination.plan
         self._is_folder = destination.setup.source == "folder"
         self._given_up = set(destination.record.given_up)
+        self._accepted = destination.accepted
         self._old, self._new = _Side(self._baseline.listings), _Side(listings)
         self._results = results
         self._store = store
@@ -148,11 +150,14 @@ class Comparison:
         """Compare the best that a video had with the best that it has now, once for each video."""
         if not self._is_first_time(old.key):
             return
-        was = self._old.best(self._old.listings.of_video([old.key]))
+        was = self._old.best(list(map(self._with_role, self._old.listings.of_video([old.key]))))
         keys = [*old.keys, *(successor.keys if successor else ())]
         if not successor:
             keys += self._keys_on_page(old)
-        if not (listings := self._new.listings.of_video(keys)):
+        listings = self._new.listings.of_video(keys)
+        if self._accepted and _shown(self._accepted.of_video(keys)) == _shown(listings):
+            return
+        if not listings:
             self._harm_by_absence(was, "{}", is_listed=False)
             return
         now = self._new.best(listings)
@@ -167,6 +172,14 @@ class Comparison:
             self._harm(was.loc, flaw, is_listed=True)
         elif (has_left and rise > 0) or any(_fallbacks(now, self._new, was, self._old)):
             self.tally.gained += 1
+
+    def _with_role(self, listing: Listing) -> Listing:
+        """A file does not tell which pages are watch pages, but the page or its name still may."""
+        if listing.role:
+            return listing
+        result = self._results.of(listing)
+        is_watch_page = result.watch_page if result else is_page_name(listing.loc)
+        return msgspec.structs.replace(listing, watch_page=is_watch_page)
 
     def _keys_on_page(self, listing: Listing) -> list[str]:
         """Give other keys that this video may now have, such as its player's."""
@@ -214,6 +227,11 @@ class Comparison:
         self.examples.setdefault(why, loc)
         if len(self.harmed_locs) < _MAX_NAMED_PAGES:
             self.harmed_locs.add(loc)
+
+
+def _shown(listings: list[Listing]) -> set[tuple[object, ...]]:
+    """Give the pages that list a video, each with its words and picture there."""
+    return {(x.loc, *(getattr(x.video, name) for name in _OWN_FIELDS)) for x in listings}
 
 
 def _sample(listing: Listing, why: str = "", fields: dict[str, Any] | None = None) -> EntryChange:

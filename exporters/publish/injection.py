@@ -6,9 +6,10 @@ from itertools import filterfalse
 from pathlib import Path
 
 from exporters.formats.jsonld import dated, objects_of
+from exporters.publish.destination import Destination
 from exporters.publish.folders import Folder, LocalFolder
 from exporters.publish.page_scripts import NoPlace, with_scripts
-from exporters.publish.plan import Build, Plan
+from exporters.publish.plan import Build
 from exporters.publish.staging import CODECS, DAMAGE, File
 from pipelines.errors import RunError
 from pipelines.history.results_table import Results
@@ -21,7 +22,12 @@ from pipelines.store import Store
 
 
 class MarkupExport:
-    def __init__(self, plan: Plan, listings: Snapshot, results: Results, store: Store) -> None:
+    def __init__(
+        self, destination: Destination, listings: Snapshot, results: Results, store: Store
+    ) -> None:
+        plan = destination.plan
+        # A feed of one section leaves alone the markup of the sitemap's other pages.
+        self._only_adds = plan.build is not None and destination.sitemap_beside is not None
         self._as_file = "jsonld" in plan.formats
         self._build = plan.build
         self._timezone = plan.timezone
@@ -76,7 +82,7 @@ class MarkupExport:
         if MARKED_PAGE.search(old):
             return
         objects, bare = self._objects_for(loc) if loc else [], with_scripts(old, [])
-        if not objects and bare == old:
+        if not objects and (bare == old or self._only_adds):
             return
         # A page that this run has not read may have gained markup of its own.
         if b"VideoObject" in bare and self._tasks.is_pending(loc or url):

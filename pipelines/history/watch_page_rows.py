@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from pipelines.model.fault import Reason
+from pipelines.model.page import Page
 from pipelines.model.results import Result, WatchPageSource
 from pipelines.model.sighting import track_of
 from pipelines.model.verdicts import JudgedPage, PageRole, Verdict
@@ -21,13 +22,18 @@ from pipelines.selection.visibility import has_player
 from pipelines.store.codec import decode, encode
 from pipelines.store.database import scratch_database
 from pipelines.store.identities import Identities
-from pipelines.urls import without_query
+from pipelines.urls import origin_of, without_query
 from pipelines.urls.playback import can_seek
 from pipelines.urls.signatures import is_signed
 from pipelines.values.chapters import with_urls
 
 SEEK_PARAMETER = "t"
 _LONGEST_NAME = 40
+_LOGIN = re.compile(
+    r"log-?[io]n|sign[-_]?(?:in|up)|\b(?:o?auth|sso)\b|subscri|account|member", re.I
+)
+# A restriction that any of a video's pages states holds on its watch page.
+_RESTRICTIONS = ("restriction", "platform", "expiration_date", "family_friendly")
 _VAGUE_NAMES = re.compile("master|index|playlist|manifest|video|embed|iframe|")
 
 
@@ -35,14 +41,24 @@ def source_of(judged: JudgedPage, verdict: Verdict) -> WatchPageSource | None:
     """Give what a watch page needs of this page, if the video may have one."""
     video, facts = verdict.video, judged.page.facts
     urls = filter(None, (video.content_loc, video.player_loc, video.thumbnail_loc))
-    is_for_everyone = not (video.requires_subscription or video.price or verdict.seen.ignored)
+    is_paid = video.price or video.requires_subscription or facts.is_paywalled
+    is_for_everyone = not (is_paid or verdict.seen.ignored or _asks_for_login(judged.page))
     # A signed URL will lapse, and may be meant for one visitor.
     is_open = is_for_everyone and has_player(verdict) and not any(map(is_signed, urls))
     has_own_fields = not verdict.fallbacks and video.description != video.title
     if verdict.reason or not (verdict.may_get_page and is_open and has_own_fields):
         return None
     captions = track_of(verdict.seen, "captions")
-    return WatchPageSource(facts.language, captions, facts.nosnippet)
+    until = [f"unavailable_after: {facts.unavailable_after}"] if facts.unavailable_after else []
+    return WatchPageSource(facts.language, captions, facts.display_limits + until, facts.is_adult)
+
+
+def _asks_for_login(page: Page) -> bool:
+    """Such an answer removes no entry, but shows that the video is no longer for everyone."""
+    if not page.last_error:
+        return False
+    target = (page.redirect or "").removeprefix(origin_of(page.url))
+    return page.last_error.value in ("HTTP 401", "HTTP 402") or bool(_LOGIN.search(target))
 
 
 def add_watch_pages(db: sqlite3.Connection, folder_url: str) -> None:
@@ -112,8 +128,15 @@ def _row_for(source: Result, results: list[Result], folder_url: str) -> Result:
         source.video, chapters=with_urls(chapters, loc, SEEK_PARAMETER) or _unlinked(source)
     )
     video.publication_date = video.publication_date or source.published
+    for name in _RESTRICTIONS:
+        stated = (getattr(each.video, name) for each in (source, *results))
+        setattr(video, name, next((value for value in stated if value is not None), None))
+    sources = [each.page_source for each in results if each.page_source]
+    directives = sorted({directive for each in sources for directive in each.directives})
+    is_adult = any(each.is_adult for each in sources)
     return replace(
         source,
+        page_source=replace(sources[0], directives=directives, is_adult=is_adult),
         loc=loc,
         video=video,
         role=PageRole.WATCH_PAGE,

@@ -66,6 +66,7 @@ class FileRecord(Record):
 
     # The latest publication.
     setup: Setup | None = None
+    published_at: float = 0
     site: str = ""
     output_url: str = ""
     # Where it is served. Only a sitemap and a feed are.

@@ -41,7 +41,12 @@ class PageFacts(Record):
     canonical: str | None = None
     noindex: bool = False
     nofollow: bool = False
-    nosnippet: bool = False
+    # The robots directives that limit how it is shown, such as `nosnippet`.
+    display_limits: list[str] = []
+    # It has `<meta name="rating" content="adult">`.
+    is_adult: bool = False
+    # Its markup says that some of it is only for subscribers.
+    is_paywalled: bool = False
     # vidmap wrote it. An audit judges it, but a crawl takes nothing from it.
     generated: bool = False
     unavailable_after: str | None = None
@@ -88,6 +93,10 @@ class PageFacts(Record):
     # The VideoObjects that vidmap wrote into it. Only the audit's markup rules read them.
     injected: list[dict[str, Any]] = []
     faults: list[Fault] = []
+
+    @property
+    def nosnippet(self) -> bool:
+        return not {"nosnippet", "max-snippet:0"}.isdisjoint(self.display_limits)
 
     @property
     def main_language(self) -> str:

@@ -43,7 +43,9 @@ class WatchPageSource(Record):
 
     language: str | None
     captions: str | None = None
-    nosnippet: bool = False
+    # The robots directives that restrict it.
+    directives: list[str] = []
+    is_adult: bool = False
 
 
 class Result(Listing):

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -158,7 +159,11 @@ class Judge:
         ]
 
     def is_closed_to_google(self, page_url: str) -> bool:
-        return not CheckResults(self._store, self.policy).allows(page_url, GOOGLEBOT)
+        return not self._robots.allows(page_url, GOOGLEBOT)
+
+    @cached_property
+    def _robots(self) -> CheckResults:
+        return CheckResults(self._store, self.policy)
 
     def _judge_in_site(self, page: Page, checks: CheckResults, linked: LinkedPages) -> JudgedPage:
         # A page that stands in from the published sitemap has nothing to be compared by.
@@ -220,7 +225,7 @@ class Judge:
             if verdict is judged.main:
                 verdict.player = self.measurements.players.get(page.url)
                 self._link_chapters(verdict.video, page.url)
-            verdict.player_faults = visibility.faults(verdict, verdict.player)
+            verdict.player_faults += visibility.faults(verdict, verdict.player)
             verdict.page_faults = [each for each in judged.faults if each.rule in _OTHER_CANONICAL]
         return judged
 

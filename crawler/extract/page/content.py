@@ -1,6 +1,6 @@
 """Find a page's own heading, its main content and the paragraphs that open it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import region_of
 from crawler.extract.document.tree import Element, names_of
-from crawler.extract.hints import outline
+from crawler.extract.hints import layout, outline
 from crawler.extract.page import phrasing
 from crawler.extract.page.blocks import HEADINGS, Block, blocks_from, text_in
 from pipelines.model.sighting import Region
@@ -93,15 +93,20 @@ class Content:
             return article
         return self._scope
 
-    def lead(self, has_one_video: bool) -> list[str]:
-        """The first paragraphs after the heading. Among several videos, short lines are labels."""
+    def lead(self, players: Collection[Element]) -> list[str]:
+        """The first paragraphs after the heading. `players` has one for each video.
+
+        Among several videos, short lines are labels, and the text after the last closes the page.
+        """
+        has_one_video = len(players) <= 1
+        stops = () if has_one_video else list(players)[-1:]
         # A heading outside `<main>` may be the site's, with its tagline and menu after it.
         scope, heading = self._scope, self.heading
         is_top = heading is not None and (heading.tag == "h1" or heading in self.page_headings)
         if heading is not None and is_top and scope in heading.iterancestors(scope.tag):
-            blocks = blocks_from(heading, within=scope)
+            blocks = blocks_from(heading, within=scope, stops=stops)
         else:
-            blocks = blocks_from(scope, enter=True, within=scope)
+            blocks = blocks_from(scope, enter=True, within=scope, stops=stops)
         return paragraphs(self._until_teasers(islice(blocks, _MAX_BLOCKS)), has_one_video)
 
     def owns(self, element: Element) -> bool:
@@ -115,7 +120,7 @@ class Content:
                 )
                 if not is_byline and self.headings.keys().isdisjoint(box.iter(*HEADINGS)):
                     return False
-            elif box.tag in ("aside", "nav") or "comment" in names_of(box):
+            elif box.tag in ("aside", "nav") or _is_beside_content(names_of(box)):
                 return False
         return self.element.tag != "body" or region_of(element) != Region.FURNITURE
 
@@ -192,6 +197,10 @@ class Content:
             yield block
 
 
+def _is_beside_content(names: str) -> bool:
+    return "comment" in names or layout.TEASER.search(names) is not None
+
+
 def opens_extras(block: Block) -> bool:
     """Whether it is the heading of comments, a transcript or suggested videos."""
     if block.heading is None or block.text.count(" ") >= _MAX_EXTRAS_WORDS:
@@ -214,7 +223,7 @@ def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
             continue
         if phrasing.is_aside(text) or phrasing.is_dateline(text) or block.link is not None:
             continue
-        if is_list_of_times_or_names(text):
+        if is_list_of_times_or_names(text) or _captions_a_photo(block):
             continue
         if phrasing.is_prose(text):
             prose.append(text)
@@ -226,6 +235,13 @@ def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
     if joins_lines and not prose and (joined := ". ".join(lines[:_MAX_LINES])).count(" ") > 1:
         prose.append(joined)
     return list(filter(None, (tidy(text, MAX_PARAGRAPH) for text in prose)))
+
+
+def _captions_a_photo(block: Block) -> bool:
+    figure = next((one for one in block.wrappers if one.tag == "figure"), None)
+    if figure is None or not block.is_caption or figure.find(".//img") is None:
+        return False
+    return next(figure.iter("video", "iframe", "button"), None) is None
 
 
 def link_of(heading: Element) -> Element | None:

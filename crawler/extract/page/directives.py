@@ -9,6 +9,10 @@ from pipelines.model.sighting import Sighting
 from pipelines.values.dates import w3c_date
 
 _WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+_DISPLAY_LIMIT = re.compile(
+    r"nosnippet|noimageindex|noarchive|max-(?:snippet|video-preview):\d{1,9}"
+    r"|max-image-preview:(?:none|standard)"
+)
 _AGENT = re.compile(r"\s*([\w-]+)\s*:")
 # The date may hold commas, so it runs up to the next directive.
 _UNAVAILABLE = re.compile(
@@ -20,18 +24,19 @@ FETCH_LIMIT = 2 * 2**20
 
 def apply_directives(text: str, facts: PageFacts) -> None:
     """Add one tag's or header's rules for Googlebot to `facts`. The strictest rule stands."""
-    noindex, nofollow, nosnippet, until = _directives(text)
+    noindex, nofollow, limits, until = _directives(text)
     facts.noindex |= noindex
     facts.nofollow |= nofollow
-    facts.nosnippet |= nosnippet
+    if limits:
+        facts.display_limits = sorted(limits.union(facts.display_limits))
     if until:
         facts.unavailable_after = min(until, facts.unavailable_after or until)
 
 
 # A site repeats the same few texts on all its pages.
 @lru_cache(maxsize=8)
-def _directives(text: str) -> tuple[bool, bool, bool, str | None]:
-    """Whether the text says noindex, nofollow and nosnippet, and its `unavailable_after` date."""
+def _directives(text: str) -> tuple[bool, bool, frozenset[str], str | None]:
+    """Whether the text says noindex and nofollow, its display limits, and its last day."""
     ours, parts = True, []
     for part in text.split(","):
         if (agent := _AGENT.match(part)) and _is_agent(agent[1].lower()):
@@ -43,8 +48,8 @@ def _directives(text: str) -> tuple[bool, bool, bool, str | None]:
     words = set(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", " ".join(rules.lower().split()))))
     until = _UNAVAILABLE.search(rules)
     noindex, nofollow = (bool(words & {word, "none"}) for word in ("noindex", "nofollow"))
-    nosnippet = bool(words & {"nosnippet", "max-snippet:0"})
-    return noindex, nofollow, nosnippet, w3c_date(until[1]) if until else None
+    limits = frozenset(filter(_DISPLAY_LIMIT.fullmatch, words))
+    return noindex, nofollow, limits, w3c_date(until[1]) if until else None
 
 
 def _is_agent(name: str) -> bool:

@@ -24,7 +24,7 @@ from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.urls import absolute, bare_host
 from pipelines.values.dates import foreign_year, lastmod, w3c_date
 from pipelines.values.plain_text import join_parts, phrase, plain, tidy, title_parts
-from pipelines.values.shapes import first
+from pipelines.values.shapes import first, objects
 
 _LISTING_TYPES = {"collectionpage", "searchresultspage"}
 _DESCRIPTIONS = ("og:description", "description", "twitter:description")
@@ -36,8 +36,13 @@ _MAX_SITE_NAME_WORDS = 4
 _MAX_TIMES = 5
 _MAX_BYLINE_ELEMENTS = 30
 _MAX_DATELINE = 80
+_MAX_DATE_LABEL = 14
 _DATE_LABEL = re.compile(r"^\s*(?:published|posted|date)(?: on)?:?", re.IGNORECASE)
-_DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d|(?:\d\d?\.? \w{3,}\.?|\w{3,}\.? \d\d?\w{0,2}),? \d{4})\b")
+_DATE = re.compile(
+    r"(?<!\d)\d{4}[-/.年]\d\d?[-/.月]\d\d?(?!\d)|\b\d\d?[./]\d\d?[./]\d{4}\b"
+    r"|\b(?:\d\d?\.? \w{3,}\.?|\w{3,}\.? \d\d?\w{0,2}),? \d{4}\b"
+)
+_PUBLISHED_ON = re.compile(r"\s*(?:published|posted)(?: on\b|:)", re.IGNORECASE)
 _LAST_UPDATED = re.compile(r"last[-_ ]?(?:updated?|modified)", re.IGNORECASE)
 
 
@@ -68,15 +73,22 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
         if why := foreign_year(date):
             facts.faults.append(Fault("invalid-value", date, f"the page's date {why}"))
     facts.language = facts.language or meta.get("og:locale", "")[:35].replace("_", "-") or None
+    facts.is_adult = source.meta.get("rating", "").lower().startswith(("adult", "rta-"))
+    facts.is_paywalled = any(map(_is_for_subscribers, nodes))
     facts.scriptless = is_scriptless(source)
     mark_locked(source)
     places = places_in(source)
     read_cards(source, content, places)
     read_chapter_lists(source, places)
-    facts.lead = content.lead(has_one_video=len({place.key for place in places}) <= 1)
+    facts.lead = content.lead({place.key: place.player for place in places}.values())
     facts.listing = _is_listing(nodes, places)
     facts.outline = outline_of(source, declared, content)
     return places
+
+
+def _is_for_subscribers(node: Node) -> bool:
+    parts = (node, *objects(node.get("hasPart")))
+    return any(str(part.get("isAccessibleForFree")).lower().endswith("false") for part in parts)
 
 
 def _metas(source: Source, names: Iterable[str]) -> list[str]:
@@ -127,7 +139,7 @@ def _shown_dates(content: Content) -> Iterator[str]:
         names = (
             f"{names_of(time)} {time.get('itemprop', '')} {' '.join(map(str, time.keys()))}".lower()
         )
-        is_other = hints.MODIFIED.search(names) or _is_in_text(time)
+        is_other = hints.MODIFIED.search(f"{names} {_label_of(time)}") or _is_in_text(time)
         if (hints.PUBLISHED.search(names) or not is_other) and content.owns(time):
             yield time.get("datetime") or time.get("content") or time.text or ""
     # Many themes write the date in words, in a byline near the heading.
@@ -139,7 +151,7 @@ def _shown_dates(content: Content) -> Iterator[str]:
             continue
         if hints.PUBLISHED.search(names) and content.owns(element):
             yield element.get("title") or _DATE_LABEL.sub("", text)
-        elif hints.BYLINE.search(names) and content.owns(element):
+        elif (hints.BYLINE.search(names) or _PUBLISHED_ON.match(text)) and content.owns(element):
             if is_date(text.strip()):
                 yield _DATE_LABEL.sub("", text)
             line = " ".join(" ".join(map(str, islice(element.itertext(), 12))).split())
@@ -152,8 +164,16 @@ def _shown_changes(source: Source) -> Iterator[str]:
     """The dates under "Last updated", which manuals give in their footers."""
     for time in islice(source.root.iter("time"), _MAX_TIMES):
         holders = (time, *islice(time.iterancestors(), 2))
-        if any(_LAST_UPDATED.search(f"{names_of(x)} {(x.text or '')[:40]}") for x in holders):
+        said = (f"{names_of(x)} {(x.text or '')[:40]}" for x in holders)
+        if any(map(_LAST_UPDATED.search, said)) or hints.MODIFIED.search(_label_of(time)):
             yield time.get("datetime") or time.text or ""
+
+
+def _label_of(time: Element) -> str:
+    """The few letters right before it, in lower case."""
+    before, parent = time.getprevious(), time.getparent()
+    text = before.tail if before is not None else None if parent is None else parent.text
+    return (text or "").rstrip()[-_MAX_DATE_LABEL:].lower()
 
 
 def _is_in_text(time: Element) -> bool:

@@ -12,7 +12,6 @@ from pipelines.errors import RefusedError
 from pipelines.history.results_table import Results
 from pipelines.history.snapshot import Snapshot
 from pipelines.history.watch_page_rows import is_page_name
-from pipelines.model.file_records import MERGED
 from pipelines.model.page import Outcome
 from pipelines.model.results import Listing, WatchPageSource
 from pipelines.model.sighting import MARK_WITHIN, MARKED_PAGE
@@ -33,6 +32,9 @@ class WatchPageFiles:
         self._destination = destination
         self._listings, self._results, self._store = listings, results, store
         self._folder = open_folder(plan.out)
+        # The pages belong to a sitemap that this run does not write, so it only adds to them.
+        beside = destination.sitemap_beside
+        self._is_guest = bool(beside and beside.setup and "watch_pages" in beside.setup.settings)
         self._outdated: list[str] = []
         self._index: tuple[str, bytes] | None = None
         self.count = 0
@@ -71,11 +73,16 @@ class WatchPageFiles:
         self._index_url = plan.output_url + index.removesuffix(_INDEX_NAMES[0])
         wanted, languages = set(), Counter[str]()
         for listing in self._pages():
+            if self._results.judge.is_closed_to_google(listing.loc):
+                raise RefusedError(
+                    f"robots.txt closes {listing.loc} to Googlebot. Nothing was replaced."
+                    "\nAllow that folder, or give --watch-pages another path."
+                )
             wanted.add(name := listing.loc.removeprefix(plan.output_url))
             languages[self._source(listing).language or ""] += 1
             self._note(name, self._rendered(listing))
         self.count = len(wanted)
-        if wanted and not self._is_guest():
+        if wanted and not self._is_guest:
             newest = sorted(
                 self._pages(), key=lambda x: x.video.publication_date or "", reverse=True
             )
@@ -87,9 +94,11 @@ class WatchPageFiles:
 
     def _note(self, name: str, content: bytes) -> None:
         if not self._folder.holds(File(name, [content].copy)):
-            if self._folder.exists(name) and not self._is_marked(name):
+            exists = self._folder.exists(name)
+            if exists and not self._is_marked(name):
                 raise self._taken(name)
-            self._outdated.append(name)
+            if not (exists and self._is_guest):
+                self._outdated.append(name)
 
     def _rendered(self, listing: Listing) -> bytes:
         source = self._source(listing)
@@ -115,23 +124,11 @@ class WatchPageFiles:
         with self._folder.open(name) as stream:
             return MARKED_PAGE.search(stream.read(MARK_WITHIN)) is not None
 
-    def _is_guest(self) -> bool:
-        """Whether the pages in this folder belong to a sitemap that this run does not write."""
-        own = self._destination.records
-        return any(
-            each.format in (MERGED, "sitemap")
-            and each.id not in (record.id for record in own)
-            and set(each.out).intersection(own[0].out)
-            and each.setup
-            and "watch_pages" in each.setup.settings
-            for each in self._destination.state.files.all()
-        )
-
     def _own_files_but(self, wanted: set[str]) -> Iterator[str]:
         """Give vidmap's pages in the folder, and in the one that the last publication used."""
         earlier = self._destination.record.setup
         folders = {self._plan.watch_pages, earlier and earlier.settings.get("watch_pages")} - {None}
-        for folder in () if not folders or self._is_guest() else sorted(map(str, folders)):
+        for folder in () if not folders or self._is_guest else sorted(map(str, folders)):
             for name in self._folder.names(folder):
                 is_named = is_page_name(name) or name.rpartition("/")[2] in _INDEX_NAMES
                 if (

@@ -56,7 +56,8 @@ class PageRenderer:
             "file": file,
             "embed": None if file else private_url(video.player_loc or ""),
             "seeking": None if file else seeking_url(video.player_loc or ""),
-            "nosnippet": source.nosnippet,
+            "robots": ", ".join(source.directives) or "max-image-preview:large",
+            "is_adult": source.is_adult,
             "markup": self._markup(listing),
         }
         date = video.publication_date

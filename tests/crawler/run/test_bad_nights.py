@@ -11,7 +11,7 @@ import pytest
 
 import vidmap
 from exporters.xmlio import namespaces
-from tests.support.pages import MP4, add_videos, contents, links, page, png, video_page
+from tests.support.pages import MP4, add_videos, contents, knots, links, page, png, show, video_page
 from tests.support.server import Answer, redirect
 
 
@@ -182,3 +182,22 @@ def test_checks_are_repeated_after_the_site_has_moved(runs, site, serve):
     moved.hits.clear()
     vidmap.audit(site.url, state="state.sqlite", no_external=True, max_time=60)
     assert "/t/0.png" in moved.paths()
+
+
+@pytest.mark.parametrize("kind", ["text/plain", "application/json"])
+def test_an_error_that_is_not_html_removes_nothing(runs, site, kind):
+    add_videos(site, 6)
+    runs.crawl()
+    site["/w/0"] = Answer('{"error": "no database"}', headers={"Content-Type": kind})
+    assert runs.crawl().removed == 0 and "/w/0" in runs.listed()
+
+
+def test_with_no_state_closed_watch_pages_are_still_a_loss(runs, site):
+    story = "<p>" + "Lay the rope over the rail, and take a turn. " * 90 + "</p>"
+    players = {n: f'<video controls src="/v/{n}.mp4" poster="/t/{n}.png"></video>' for n in "abcd"}
+    articles = {f"/blog/{n}": page(story + each, f"Story {n}") for n, each in players.items()}
+    show(site, articles | knots(players))
+    assert runs.crawl()
+    runs.lose_state()
+    show(site, articles | knots(players, head='<meta name="robots" content="noindex">'))
+    assert not runs.crawl() and "lost its watch page" in runs.error

@@ -1,6 +1,7 @@
 """Lists, patterns and selectors that have no effect."""
 
 import json
+from pathlib import Path
 
 from tests.support.pages import OFFLINE, add_videos, video_page
 
@@ -34,3 +35,9 @@ def test_inspect_reports_the_idle_rules_for_its_page(vidmap):
     assert json.loads(done.stdout)["videos"][0]["duration"] == 90
     [(_, about_override), (_, about_selector)] = unmatched(done)
     assert "other.mp4" in about_override and ".absent" in about_selector
+
+
+def test_a_sitemap_file_of_another_kind_is_refused_before_any_request(runs, site):
+    Path("pages.csv").write_bytes(b"%PDF-1.7 " + bytes(100))
+    assert not runs.crawl(sitemap="pages.csv")
+    assert (runs.status, site.hits) == (2, []) and "a PDF" in runs.error

@@ -197,3 +197,36 @@ def test_deleted_pages_are_written_again(web_root):
 def test_settings_that_cannot_work_stop_before_any_request(web_root, runs, site, options):
     assert web_root(**options) is None and runs.status == 2
     assert not site.hits and not list(OUT.rglob("*.html"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "stays"),
+    [
+        (Answer("", 401), False),
+        (Answer("", 302, headers={"Location": "/login?next=/blog/bend"}), False),
+        (Answer("", 302, headers={"Location": "/maintenance"}), True),
+        (Answer("", 403), True),
+    ],
+)
+def test_a_page_goes_once_its_article_asks_for_a_login(web_root, answer, stays):
+    web_root()
+    web_root.site |= {"/blog/bend": answer, "/login": page(), "/maintenance": page()}
+    assert web_root() and ("bend" in web_root.names()) == stays
+
+
+def test_with_no_state_a_forgotten_flag_is_still_noticed(web_root, runs):
+    web_root()
+    runs.lose_state()
+    assert not web_root(watch_pages=None) and "lost its watch page" in runs.error
+
+
+def test_a_feed_beside_the_sitemap_changes_none_of_its_pages(web_root, runs):
+    web_root(exclude="/blog/bend")
+    before = contents(OUT / "videos")
+    assert not web_root(format="mrss") and "--exclude /blog/bend" in runs.error
+    Path("titles.csv").write_text("page,title\n/blog/hitch,For the podcast\n")
+    assert runs.export(format="mrss", overrides="titles.csv")
+    elsewhere = {"from_": "out", "output_url": f"{runs.site.url}/feeds/"}
+    assert runs.export("out/feeds", format="mrss", **elsewhere)
+    assert contents(OUT / "videos") == before
+    assert list(contents(OUT / "feeds")) == ["video-feed.xml"]

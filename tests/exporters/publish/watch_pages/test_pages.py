@@ -137,6 +137,35 @@ def test_restrictions_are_carried_over(build):
     assert parsed(b).xpath("//meta[@name='robots']/@content") == ["nosnippet"]
 
 
+def test_limits_on_previews_and_those_of_a_second_article_are_carried_over(build):
+    rules = "max-image-preview:none, max-video-preview:0, noimageindex, max-snippet:-1"
+    head = f'{DATED}<meta name="robots" content="{rules}"><meta name="rating" content="adult">'
+    head += '<meta name="googlebot" content="unavailable_after: 2099-01-01">'
+    second = json_ld(contentUrl="/v/a.mp4", regionsAllowed=["GB"])
+    again = article("sheet", video=player("a"), head=head + second, title="Sheets and sails")
+    build.crawl({"/blog/a": declared("a"), "/blog/sheet": again})
+    (file,) = build.pages().values()
+    assert parsed(file).xpath("//meta[@name='robots' or @name='rating']/@content") == [
+        "max-image-preview:none, max-video-preview:0, noimageindex, unavailable_after: 2099-01-01",
+        "adult",
+    ]
+    assert markup(file)["regionsAllowed"] == ["GB"]
+
+
+@pytest.mark.parametrize("where", ["article", "part"])
+def test_a_video_in_a_paywalled_article_gets_no_page(build, where):
+    closed = {"isAccessibleForFree": "False"}
+    about = closed if where == "article" else {"hasPart": [closed | {"cssSelector": ".paid"}]}
+    head = DATED + json_ld(**{"@type": "NewsArticle"} | about)
+    build.crawl(articles("open") | {"/blog/paid": article("paid", head=head)})
+    assert list(build.pages()) == ["open"]
+
+
+def test_a_folder_that_is_closed_to_google_is_refused(build):
+    assert not build.crawl(articles("a") | {"/robots.txt": "User-agent: *\nDisallow: /videos/"})
+    assert "robots.txt closes" in build.runs.error and not build.pages()
+
+
 def test_a_video_with_no_date_gets_a_page_with_no_video_object(build):
     build.crawl({"/blog/bend": article("bend", head="")})
     assert "VideoObject" not in build.pages()["bend"].read_text() and build.audit().eligible == 1
