@@ -10,6 +10,7 @@ from crawler.extract.document.candidates import HOLD_CONTENT, candidates, marked
 from crawler.extract.document.source import Source
 from crawler.extract.document.surroundings import (
     hidden_how,
+    in_closed_popup,
     is_behind_consent,
     not_content,
     wrapped_in,
@@ -66,6 +67,8 @@ class Walk:
                 ):
                     sighting.ignored = Reason.DECORATION
                 sighting.hidden = wrapped_in(element) or sighting.hidden
+                if sighting.hidden in (None, Hidden.LAZY):
+                    sighting.hidden = in_closed_popup(element) or sighting.hidden
                 if sighting.hidden != Hidden.DATA:
                     describe(element, sighting)
                     self._add_poster(element, sighting)

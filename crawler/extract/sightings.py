@@ -1,6 +1,7 @@
 """Every mention of a video in a page, in whatever syntax."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator
 from itertools import chain, islice
 
 from crawler.extract.document.source import Source
@@ -13,9 +14,12 @@ from crawler.extract.syntaxes.opengraph import social_tags
 from crawler.extract.syntaxes.scripts import COMPONENT
 from pipelines.model.sighting import STRUCTURED_DATA, Hidden, Region, Sighting, Syntax
 from pipelines.model.video import PLAYABLE, UrlKind
+from pipelines.urls.file_types import MANIFESTS, extension_of
 from pipelines.values.shapes import scalars
 
 Placed = list[tuple[Element, Sighting]]
+
+_QUOTED_ID = re.compile(r"""["'`]#?([\w-]{1,80})["'`]""")
 
 
 def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> Iterator[Sighting]:
@@ -41,6 +45,7 @@ def sightings_in(source: Source, json_ld: JsonLd, candidates: list[Element]) -> 
         placed.append((element, sighting))
         yield sighting
     _tie_by_container(placed)
+    _tie_by_id(placed)
 
 
 def _note_players(source: Source, declaration: Sighting) -> None:
@@ -84,6 +89,34 @@ def _tie_by_container(placed: Placed) -> None:
         if sighting.syntax not in STRUCTURED_DATA:
             wrappers = (element, *islice(element.iterancestors(), 12))
             sighting.clues += [declared[one] for one in wrappers if one in declared][:1]
+
+
+def _tie_by_id(placed: Placed) -> None:
+    """Give a `<video>` the file that a script feeds to it by its id."""
+    players = {id_: one for x, one in placed if x.tag == "video" and (id_ := x.get("id"))}
+    fed: dict[str, list[list[str]]] = {}
+    for script, sighting in placed if players else ():
+        urls = sighting.raw.get("contentUrl")
+        if script.tag == "script" and sighting.hidden == Hidden.SCRIPTED and urls:
+            fed.setdefault(_id_fed(script.text or "", urls[0], players), []).append(urls)
+    for id_, (urls, *others) in fed.items():
+        player = players.get(id_)
+        # A script that swaps one file for another plays a different video. A stream is the same.
+        if player and not others and (_is_empty(player) or extension_of(urls[0]) in MANIFESTS):
+            player.raw.setdefault("contentUrl", []).extend(urls)
+
+
+def _is_empty(player: Sighting) -> bool:
+    return player.raw.keys().isdisjoint(("contentUrl", "embedUrl"))
+
+
+def _id_fed(code: str, url: str, ids: Container[str]) -> str:
+    """The only player's id that the code quotes, or else the last one before the URL."""
+    quoted = [found for found in _QUOTED_ID.finditer(code) if found[1] in ids]
+    if len({found[1] for found in quoted}) > 1:
+        at = code.find(url.rpartition("/")[2])
+        quoted = [found for found in quoted if found.start() < at]
+    return quoted[-1][1] if quoted else ""
 
 
 def _is_container(container: Element, declaration: Element) -> bool:

@@ -26,7 +26,8 @@ _MEDIA_TYPE = re.compile(r"video/|mpegurl|dash\+xml|^mp4$", re.IGNORECASE)
 # A player's URL asks for a background, or to play by itself without sound or controls.
 _BACKGROUND = re.compile(
     r"[?&]background=(?:1|true)|^(?=.*[?&]autoplay=(?:1|true))"
-    r"(?=.*[?&]muted?=(?:1|true))(?=.*[?&]controls=[0f])"
+    r"(?=.*[?&]muted?=(?:1|true))(?=.*[?&](?:controls|playbar)=[0f])",
+    re.IGNORECASE,
 )
 # Image services make a still of a video file when its query or its path asks for one.
 _ASKS_FOR_STILL = re.compile(r"\?|[/,]f_(?:jpe?g|png|webp|avif|gif|auto:image)[/,]")

@@ -7,15 +7,17 @@ _OPENING = re.compile(
     r"^(?:(?:https?://[^\s\[]+|\[/?[a-z_]+(?: [^\]]*)?\]"
     r"|(?i:[^.!]{0,30}\b(?:browser|navigateur|navegador)\b[^.!]{0,15}"
     r"\b(?:does ?n[o'\u2019]t|cannot|unterstützt|ne (?:prend|supporte)|no (?:soporta|admite))\b"
-    r"[^.!]{0,60}(?:vid[eé]o|html5)[^.!]{0,30}[.!]"
+    r"[^.!]{0,60}(?:vid[eé]o|html5)[^.!]{0,120}[.!]"
     r"|to view this video please enable javascript.{0,80}html5 video\W*"
-    r"|\d+ min(?:ute)?s? read\W*|reading time:? \d+ min\w*\W*))\s*)+"
+    r"|\d+ min(?:ute)?s? read\W*"
+    r"|(?:reading time|lesezeit|temps de lecture|tiempo de lectura)\W{1,6}\d+ min\w*\W*)"
+    r"|By (?:[A-Z][\w.'-]* ){1,3}[|·•] (?:\w+ \d\d?,|\d\d? \w+) \d{4}\W*)\s*)+"
 )
 # A generator that only strips tags leaves the code of a player's script.
 _CODE = re.compile(r"(?:(?:var|let|const) \w+ ?=|new [A-Z][\w.]+\(|[a-z$][\w.]*\((?:[\"'{]|$))")
 _LAST_URL = re.compile(r"\s+https?://\S+$")
 _TIME = re.compile(r"(?<![\d:])\d{1,2}(?::\d\d){1,2}(?![\w:])")
-_FIRST_CHAPTER = re.compile(r"(?i:chapters|timestamps)?\W*00?:\d\d")
+_FIRST_CHAPTER = re.compile(r"(?i:chapters|timestamps)?\W*00?:\d\d|[^.:]{1,40}[(\[]0?0:00[)\]]")
 _FEWEST_NAMES = 4
 _LONGEST_NAME = 4
 

@@ -54,7 +54,8 @@ def w3c_date(
     """
     if not isinstance(value, str | int | float):
         return None
-    text = " ".join(str(value).split())
+    # Hugo's templates escape the plus sign of a zone.
+    text = " ".join(str(value).split()).replace("&#43;", "+").replace("&#x2B;", "+")
     if len(text) > _MAX_LENGTH:
         return None
     if epoch := _EPOCH.fullmatch(text):

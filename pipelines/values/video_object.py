@@ -36,7 +36,7 @@ T = TypeVar("T")
 # What a template leaves behind when it has no value.
 _UNFILLED = re.compile(
     r"null|undefined|NaN|Array|\[object \w+\]|\{\{.*\}\}|\{%.*%\}|<[%?].*[%?]>"
-    r"|[$#]\{[^{}]*\}|%%?\w+%%?"
+    r"|[$#]\{[^{}]*\}|%%?\w+%%?|None|<no value>|<nil>|\[\w+(?::[\w-]+)+\]"
 )
 _IN_HOURS = re.compile(r"PT[1-9]\d?H(?:\d+M)?(?:\d+S)?")
 _MIME_TYPE = re.compile(r"(?:video|application|audio)/[\w.+-]{1,60}", re.A)
@@ -229,7 +229,7 @@ class _Reader:
     def add_uploader(self, video: Video) -> None:
         for party in members([self.raw.get(name) for name in ("author", "creator", "publisher")]):
             name = plain(first(party, "name"), MAX_UPLOADER)
-            if name and not name.startswith(("http://", "https://")):
+            if name and not (name.startswith(("http://", "https://")) or is_unfilled(name)):
                 details = party if isinstance(party, dict) else {}
                 video.uploader, video.uploader_info = name, self.url(first(details.get("url")))
                 if str(first(details.get("@type"))).endswith("Person"):

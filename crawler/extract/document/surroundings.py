@@ -11,6 +11,7 @@ from pipelines.model.video import UrlKind
 
 _NEAR = 3
 _SMALL_BOX = 8
+_POPUP_LEVELS = 8
 
 
 def nearby(element: Element, levels: int = _NEAR) -> list[Element]:
@@ -52,6 +53,16 @@ def wrapped_in(element: Element) -> Hidden | None:
             before = wrapper.getprevious()
             has_button = before is not None and before.tag == "button"
             return hidden_how(wrapper, Hidden.CLICK if has_button else Hidden.TEMPLATE)
+    return None
+
+
+def in_closed_popup(element: Element) -> Hidden | None:
+    """Whether the element is in a Bootstrap modal or the like, which only a click opens."""
+    for box in nearby(element, _POPUP_LEVELS)[1:]:
+        classes = box.get("class", "").split()
+        is_shut = "fade" in classes or box.get("aria-hidden") == "true"
+        if "mfp-hide" in classes or ("modal" in classes and is_shut and "show" not in classes):
+            return Hidden.CLICK
     return None
 
 

@@ -10,8 +10,9 @@ CLUTTER = Hint(
     """meta byline author date tags terms share sharing social breadcrumbs? comments? related
     pagination navigation navbar menu sidebar footer toc newsletter cookie consent headerlink
     sr-only screen-reader-text visually-?hidden material-icons vjs-no-js contentinfo
-    mw-editsection transcript (?:theme-)?admonition callout (?:markdown-)?alert custom-block
-    reading-time""",
+    mw-editsection transcript (?:theme-)?admonition(?:block)? (?:markdown-)?alert custom-block
+    (?:kg-)?callout(?:-card)? reading-time notice--\\w+ prompt-(?:tip|info|warning|danger)
+    book-hint""",
     r"(?<!\S)(?:(?:post|entry|article|page|site|wp-block(?:-post)?)[-_]+)?{}"
     r"(?:[-_]+(?:area|list|links?|buttons?|box|bar|info|wrap|wrapper|section|posts|notice|banner"
     r"|icons?|bio|respond|form|name|title))?(?!\S)",
@@ -53,6 +54,7 @@ NOTICE = Hint(r"""
     browser\s(?:does\snot|doesn.t|cannot) (?:enable|requires?)\sjavascript privacy\spolicy
     datenschutzerklärung (?:accept|allow|consent|site\suses)\b.*\bcookies\b
     ^\W*\d+\smin(?:ute)?s?\.?\s(?:read|de\slect|lese) ^\W*(?:\w+\s)?(?:reading\stime|lesezeit)\b
+    ^(?:note|tip|warning|caution|important):
     ^(?:posted|published|(?:last\s)?updated|filed)\s(?:on|in|by|under)\b""")
 
 # Videos behind a password or a payment

@@ -164,8 +164,10 @@ def _is_unread(element: Element) -> bool:
     """Whether an element is invisible, or holds something other than content."""
     if element.tag in _UNREAD:
         return not (element.tag == "button" and _heads_panel(element))
-    if element.tag == "details" and outline.TRANSCRIPT.search(
-        (element.findtext("summary") or "").lower()
+    # MkDocs gives a folded callout only its kind as a class.
+    if element.tag == "details" and (
+        element.get("class") in ("note", "tip", "info", "warning", "danger")
+        or outline.TRANSCRIPT.search((element.findtext("summary") or "").lower())
     ):
         return True
     for name, value in attributes_of(element).items():

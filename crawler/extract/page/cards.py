@@ -24,6 +24,7 @@ from pipelines.values.plain_text import tidy
 
 # A label with a colon that is no longer than this only leads in to the player.
 _LEAD_IN = 30
+# In a page of this many sections, the only video may illustrate just one of them.
 _FEWEST_SECTIONS = 3
 _POST_HEADINGS = ("h1", "h2", "h3", "h4")
 

@@ -19,6 +19,7 @@ from pipelines.urls import absolute, host_of
 
 _NUMBER = re.compile(r"\d+")
 _TO_CHECKOUT = re.compile("cart|ticket|billet|entradas|eventbrite")
+_BUTTON = re.compile("btn|button")
 _IFRAMES = ("iframe", "embed", "object")
 _MOST_BUTTONS = 30
 _MOST_LEVELS = 30
@@ -78,7 +79,7 @@ def _implied_types(content: Element, headings: list[str]) -> list[str]:
     links = [
         one
         for one in islice(content.iter("a"), _MOST_BUTTONS)
-        if _TO_CHECKOUT.search(one.get("href", ""))
+        if _TO_CHECKOUT.search(one.get("href", "")) or _BUTTON.search(one.get("class", ""))
     ]
     buttons = *islice(content.iter("button", "input"), _MOST_BUTTONS), *links
     labels = {

@@ -18,7 +18,9 @@ class Passages:
 
     def __init__(self, naming: Naming) -> None:
         self._naming = naming
-        self._texts_follow = naming.names_follow or _are_described_below(naming.in_flow)
+        flow = naming.in_flow
+        self._are_led_in = len(flow) > 1 and all(map(_has_lead_in, flow))
+        self._texts_follow = naming.names_follow or _are_described_below(flow)
         self._section_text: list[str] = []
         self._last_heading: Block | None = None
 
@@ -80,6 +82,9 @@ class Passages:
             return inside if has_text or is_labelled else (place.section, after)
         if self._naming.names_follow:
             return [], after
+        if self._are_led_in and place.key not in self._naming.next:
+            # What follows the last of them closes the post.
+            after = []
         following = self._naming.next.get(place.key)
         label = following.line_before if following else None
         if following and place.line_before and len(place.section) == len(following.before) == 1:
@@ -91,6 +96,12 @@ class Passages:
         return place.section[:start], [
             block for block in after if not label or block.text != label.text
         ]
+
+
+def _has_lead_in(place: Place) -> bool:
+    """Whether a whole sentence, and no mere label, leads in to the player with a colon."""
+    line = next((block.text for block in place.section[:1]), "")
+    return len(line) >= _TELLING and line.endswith(":")
 
 
 def _are_described_below(places: list[Place]) -> bool:

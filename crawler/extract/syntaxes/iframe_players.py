@@ -23,6 +23,8 @@ from pipelines.urls import query_of, without_query
 TAGS = frozenset({"iframe", "frame", "embed", "object", "amp-iframe", "amp-video-iframe"})
 
 _LOADED_AT_ONCE = ("src", "data", "movie", "flashvars", "url", "filename")
+# In these, consent managers name the service or the purpose that a visitor must accept.
+_PURPOSES = ("data-name", "data-category", "data-categories", "data-service")
 _URL = re.compile(r"\s*(?:https?:|/|\.\./|www\.|[\w./-]+\.\w+(?:\?|$))", re.IGNORECASE)
 _IN_DATA_URL = re.compile(r"data:text/html;(https?://[^;]+)")
 _QUOTED = re.compile(r"""["']([^"'\s]+\.\w{3,4})["']""")
@@ -109,7 +111,8 @@ def _parameters(values: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
 
 def _is_withheld(element: Element, name: str) -> bool:
     """Whether a consent manager has blanked the iframe. A lazy loader would name itself."""
-    is_blanked = name == "data-src" and element.get("src") == "about:blank"
+    has_purpose = any(map(element.get, _PURPOSES))
+    is_blanked = name == "data-src" and (element.get("src") == "about:blank" or has_purpose)
     return is_blanked and not layout.LAZY.search(all_names_of(element))
 
 
@@ -120,6 +123,9 @@ def _sighting(source: Source, element: Element, name: str, value: str) -> Sighti
         sighting.hidden = (
             Hidden.CONSENT if _is_withheld(element, name) else hidden_how(element, Hidden.LAZY)
         )
+    elif re.search(r"<a\s|&lt;a\s", element.get("srcdoc", "")):
+        # A browser shows `srcdoc` instead, and that is a link to the player.
+        sighting.hidden = Hidden.CLICK
     if "embedly" in value and (image := dict(parse_qsl(query_of(value))).get("image")):
         sighting.raw["thumbnailUrl"] = source.resolve(image)
     return sighting

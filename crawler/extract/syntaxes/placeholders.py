@@ -34,6 +34,7 @@ _ANY_MARK = re.compile("|".join(marks for _, marks, _ in _ROWS))
 _ID_LIKE = re.compile(r"[\s']*+(?:ref:)?[\w.-]{5,}+[\s']*+(?:[?&]|$)")
 # A name or a number, or a signed token.
 _FIELD_VALUE = re.compile(r"[\w-]{1,40}|\d+\.\d+|eyJ[\w.-]{1,2000}")
+_STARTS = ("autoplay", "autostart", "playing")
 _NAMED = re.compile("|".join(row.named for row, _, _ in _ROWS if row.named))
 _BACKGROUND = re.compile("|".join(row.background for row, _, _ in _ROWS if row.background))
 
@@ -81,7 +82,9 @@ def id_in_names(names: str) -> str | None:
 def is_background(attributes: Mapping[str, str]) -> bool:
     """Whether a placeholder's attributes ask for a background video."""
     written = " ".join(f"{name}={value[:1000]}" for name, value in attributes.items())
-    return bool(_BACKGROUND.search(written)) or is_silent_loop(attributes)
+    # An attribute that stands alone is switched on.
+    settings = {name: value or "true" for name, value in attributes.items()}
+    return bool(_BACKGROUND.search(written)) or is_silent_loop(settings)
 
 
 def is_silent_loop(settings: Mapping[str, str]) -> bool:
@@ -89,7 +92,7 @@ def is_silent_loop(settings: Mapping[str, str]) -> bool:
     on = [key for key, value in settings.items() if value in ("true", "1", "yes")]
     starts, loops, is_silent, has_controls = (
         any(key.endswith(endings) for key in on)
-        for endings in (("autoplay", "playing"), "loop", ("mute", "muted"), "controls")
+        for endings in (_STARTS, ("loop", "repeat"), ("mute", "muted"), "controls")
     )
     has_controls |= settings.get("controls", "none") not in ("none", "false", "0", "no", "")
     return starts and loops and is_silent and not has_controls

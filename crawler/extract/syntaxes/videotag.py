@@ -78,6 +78,8 @@ def not_a_film(source: Source, element: Element) -> Reason | None:
     """Why a `<video>` that the visitor cannot control is not content, if it is not."""
     attributes = attributes_of(element)
     on = {name for name, value in attributes.items() if value != "false"}
+    if "controls" not in on and _has_loop_settings(element):
+        return Reason.DECORATION
     if on & {"controls", "data-account"} or "controls" in element.get("data-setup", ""):
         return None
     wrappers = [names_of(one) for one in nearby(element, 2)]
@@ -105,7 +107,11 @@ def is_set_up_as_loop(source: Source, placeholder: Element) -> bool:
     inner = placeholder.find("video")
     if inner is not None and not inner.get("src") and not len(inner):
         return not_a_film(source, inner) is Reason.DECORATION
-    written = (x for x in attributes_of(placeholder).values() if x[:1] == "{" and "loop" in x)
+    return _has_loop_settings(placeholder)
+
+
+def _has_loop_settings(element: Element) -> bool:
+    written = (x for x in attributes_of(element).values() if x[:1] == "{" and "loop" in x)
     return any(is_silent_loop(scope.settings) for x in written for scope in scopes_in(x[:5000]))
 
 

@@ -206,6 +206,11 @@ BYLINES = {
     "</span> · 4 min</div>",
     "clean blog": '<span class="meta">Posted by <a href="#">Ada</a> on May 3, 2024</span>',
     "labelled": '<div class="byline">Published: 3 May 2024</div>',
+    "plain": "<p>Published on May 3, 2024</p>",
+    "german": '<span class="date">03.05.2024</span>',
+    "japanese": '<span class="date">2024年5月3日</span>',
+    "updated first": '<div>Updated <time datetime="2025-01-01"></time> · Published '
+    '<time datetime="2024-05-03"></time></div>',
     "iso": '<span class="date">2024-05-03</span>',
 }
 FOOTERS = {
@@ -232,3 +237,57 @@ def test_the_date_of_publication_comes_before_the_last_update():
 
 def test_a_comments_date_is_not_the_pages():
     assert date_of('<div class="comment"><p class="meta">May 3, 2024</p></div>') is None
+
+
+def test_a_related_posts_date_is_not_the_pages():
+    assert date_of('<div class="related-posts"><time datetime="2021-06-01"></time></div>') is None
+
+
+ASIDES = {
+    "a photo's caption": f'<figure><img src="/a.png"><figcaption>{OTHER}</figcaption></figure>',
+    "ghost": f'<div class="kg-card kg-callout-card"><div>{OTHER}</div></div>',
+    "minimal mistakes": f'<p class="notice--warning">{OTHER}</p>',
+    "chirpy": f'<blockquote class="prompt-tip"><p>{OTHER}</p></blockquote>',
+    "asciidoctor": f'<div class="admonitionblock note"><p>{OTHER}</p></div>',
+    "mkdocs": f'<details class="note"><summary>Note</summary><p>{OTHER}</p></details>',
+    "markdown": f"<blockquote><p><strong>Note:</strong> {OTHER}</p></blockquote>",
+    "chapters": "<p>Intro (0:00)<br>Loading the kiln (2:00)<br>Watching the cones bend (4:10)"
+    "<br>Letting it cool down overnight (6:30)</p>",
+}
+
+
+@pytest.mark.parametrize("kind", ASIDES)
+def test_an_aside_is_no_description(kind):
+    assert words(post("Firing", f"{embed(1)}{ASIDES[kind]}<p>{SAID}</p>")) == [("Firing", SAID)]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Reading Time: &lt; 1 minute",
+        "Lesezeit: 3 Minuten",
+        "By Ada Lindqvist | March 5, 2024",
+        "Sorry, your browser doesn't support embedded videos, but don't worry, you can save it.",
+    ],
+)
+def test_a_generators_opening_is_cut_from_the_meta_description(opening):
+    head = meta("description", f"{opening} {SAID}")
+    assert words(post("Firing", embed(1), head)) == [("Firing", SAID)]
+
+
+def test_a_posts_closing_line_describes_none_of_its_videos():
+    lead_ins = each("<p>{name} came next, and here is all of it from start to finish:</p>{player}")
+    found = words(post("This week", f"{lead_ins}<p>That is all, and thanks for reading.</p>"))
+    assert [(text.split()[0], "thanks" in text) for _, text in found] == [
+        (name, False) for name, _ in FILMS
+    ]
+
+
+def test_each_script_fed_player_keeps_its_poster():
+    players = "".join(f'<video id="{x}" controls poster="/{x}.png"></video>' for x in "ab")
+    script = "".join(f'videojs("{x}").src({{src: "/v/{x}.mp4"}});' for x in "ab")
+    found = videos_on(post("Firing", f"{players}<script>{script}</script>"))
+    assert [(x.content_loc[-5:], x.thumbnail_loc[-5:]) for x in found] == [
+        ("a.mp4", "a.png"),
+        ("b.mp4", "b.png"),
+    ]

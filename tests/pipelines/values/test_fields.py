@@ -81,6 +81,8 @@ def test_every_property_is_mapped():
     [
         ({"duration": 32400}, "duration", "32400"),
         ({"name": "{{ title }}"}, "name", "placeholder"),
+        ({"name": "<no value>"}, "name", "placeholder"),
+        ({"name": "[node:title]"}, "name", "placeholder"),
         ({"duration": "PT0S"}, "duration", "0 seconds"),
         ({"uploadDate": "01/02/2024"}, "publication_date", "unambiguous"),
         ({"aggregateRating": {"ratingValue": 8}}, "rating", "0 to 5"),
