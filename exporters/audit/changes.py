@@ -148,5 +148,6 @@ class AuditChanges:
         if rule.fixed_by_removal:
             return True
         if rule.topic == "files":
-            return not self._sitemaps.files.isdisjoint((finding.url, finding.file))
+            is_there = not self._sitemaps.files.isdisjoint((finding.url, finding.file))
+            return is_there and not self.videos.has_left_sitemap(finding.url)
         return not self.videos.was_silenced(finding)

@@ -141,7 +141,8 @@ class SearchConsoleColumns:
                 total.impressions += seen.impressions
         for url, inspection in data.inspections.items() if data else ():
             answers[url].inspection = inspection
-        for row in self.reported or ():
+        # Of several downloads' rows about one video, the last counts.
+        for row in sorted(self.reported or (), key=lambda row: row.last_crawled or ""):
             if row.page_url in own:
                 answer_for(row.page_url).reported.append(row)
         return answers

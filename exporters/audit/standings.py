@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from exporters.audit.audit_json import STANDINGS, ListingStatus, Standing, VideoChange
 from exporters.audit.findings_store import AuditResults
-from exporters.audit.video_rows import MARKUP, PLAYER, rests_on
+from exporters.audit.video_rows import MARKUP, PICTURE, PLAYER, rests_on
 from pipelines.history.diff import diff
 from pipelines.history.results_table import Results
 from pipelines.model.fault import Reason
@@ -104,6 +104,8 @@ class VideoHistory:
         self._unseen: dict[str, set[str]] = defaultdict(set)
         self._worse: dict[str, set[str]] = defaultdict(set)
         self._stripped: dict[str, set[str]] = defaultdict(set)
+        # Those of the last that have lost all their markup, or every picture of their own.
+        self._bared: dict[str, set[str]] = defaultdict(set)
         # For a page and key of the last audit, the page and key that the video has now.
         self._moves: dict[tuple[str, str], tuple[str, str]] = {}
         # The videos whose checks the last audit did not send, as they were and as they are.
@@ -148,9 +150,15 @@ class VideoHistory:
             query = "SELECT 1 FROM videos WHERE url = ? AND instr(parts, ?)"
             return not self._db.execute(query, (finding.url, MARKUP)).fetchone()
         is_about_parts = rule.topic in ("markup", "visibility")
-        return _concerns(finding, self._worse) or (
-            is_about_parts and _concerns(finding, self._stripped)
+        return (
+            _concerns(finding, self._worse)
+            or (is_about_parts and _concerns(finding, self._stripped))
+            or ("thumbnail-check" in rule.needs and _concerns(finding, self._bared))
         )
+
+    def has_left_sitemap(self, url: str) -> bool:
+        """Tell whether a page's video is worse off, as it is once its entry has been deleted."""
+        return url in self._worse
 
     def was_untested(self, finding: Finding) -> bool:
         """Tell whether the last audit did not send the check that a current finding rests on."""
@@ -204,6 +212,8 @@ class VideoHistory:
             self._worse[before.loc].add(before.key)
         elif removed := {*before.parts.split()} - {*now.parts.split()}:
             self._stripped[now.loc].add(now.key)
+            if removed & {MARKUP, PICTURE}:
+                self._bared[now.loc].add(now.key)
             if PLAYER in removed:
                 self._tables.report_removed_player(now.loc, now.key)
         is_followed = now and (is_unknown or not now.is_worse_than(before))

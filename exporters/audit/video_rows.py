@@ -20,7 +20,7 @@ from pipelines.store.codec import encode
 from pipelines.store.stored_checks import Checks
 
 # The parts of a page that `parts` names beside the fields that its markup gives.
-PLAYER, MARKUP = "player", "markup"
+PLAYER, MARKUP, PICTURE = "player", "markup", "picture"
 
 _LACKS = {
     Reason.MISSING_THUMBNAIL: "thumbnail",
@@ -174,6 +174,7 @@ class PageRows:
     def _parts(self, verdict: Verdict) -> str:
         fields = self._markup.fields_given(verdict)
         parts = [PLAYER] * has_player(verdict) + [MARKUP] * (fields is not None)
+        parts += [PICTURE] * any(each.fields.thumbnails for each in verdict.seen.sightings)
         return " ".join([*parts, *(fields or ())])
 
 

@@ -81,6 +81,8 @@ def _failure(
         return Check(State.UNKNOWN, Fault(unknown, url, describe(response)))
     if response.status in GONE:
         return Check(State.BROKEN, Fault(dead, url, describe(response)))
+    if response.body.startswith(b"version https://git-lfs."):
+        return Check(State.BROKEN, Fault(dead, url, "is only a Git LFS pointer"))
     if response.body:
         return None
     if _whole_size(response) == 0:

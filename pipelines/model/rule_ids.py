@@ -60,6 +60,7 @@ RuleId = Literal[
     "click-to-load", "consent-gate", "not-a-watch-page", "not-measured", "past-fetch-limit",
     "player-hidden", "player-not-seen", "player-outside-viewport", "player-too-small",
     "player-too-tall", "script-built", "script-only", "watch-url-in-iframe", "wrapper-blocked",
+    "player-file-dead",
 ]  # fmt: skip
 
 

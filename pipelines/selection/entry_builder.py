@@ -14,7 +14,16 @@ from pipelines.model.verdicts import Verdict
 from pipelines.model.video import Broadcast, Chapter, Video, VideoUrl
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.layers import CARD, OEMBED, OVERRIDE, PAGE, PROVIDER, SELECTOR, Layers
-from pipelines.selection.locations import FILE, FRAME, PLAYER, THUMBNAIL, Choice, Role, choose
+from pipelines.selection.locations import (
+    FILE,
+    FRAME,
+    PLAYER,
+    THUMBNAIL,
+    Choice,
+    Role,
+    choose,
+    dead_player,
+)
 from pipelines.selection.topic import Topic, Wording
 from pipelines.selection.wording import choose_description
 from pipelines.urls import host_of
@@ -171,6 +180,9 @@ class EntryBuilder:
         self._record("content_loc", file, files)
         self._record("player_loc", player, players)
         self._describe_file(file)
+        if file and role.check:
+            dead = dead_player(self._seen, file.candidate.url, self._checks)
+            self._verdict.player_faults = [dead] if dead else []
         if file or player:
             return None
         if refusal:

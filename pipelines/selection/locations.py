@@ -9,12 +9,14 @@ from pipelines.model.answers import State
 from pipelines.model.fault import Fault
 from pipelines.model.page import Page
 from pipelines.model.rule_ids import RuleId
+from pipelines.model.sighting import PageVideo, Syntax
 from pipelines.model.tasks import Kind
 from pipelines.model.video import Video, VideoUrl
 from pipelines.selection.check_results import CheckResults, Policy
 from pipelines.urls import absolute
 from pipelines.urls.private import has_private_host
 from pipelines.urls.signatures import expires_at, is_signed
+from pipelines.values.shapes import scalars
 
 
 class Role(NamedTuple):
@@ -56,6 +58,23 @@ def choose(
                 return choice
             usable.append(choice)
     return min(usable, key=lambda choice: choice.is_poor, default=None)
+
+
+def dead_player(seen: PageVideo, listed: str, checks: CheckResults) -> Fault | None:
+    """Examine what the page's own player loads, where that is not the file that is listed."""
+    players = [one for one in seen.sightings if one.syntax in (Syntax.ELEMENT, Syntax.SCRIPT)]
+    if any("embedUrl" in x.raw or listed in scalars(x.raw.get("contentUrl")) for x in players):
+        return None
+    played = [one for one in seen.files if one.source in (Syntax.ELEMENT, Syntax.SCRIPT)]
+    faults: list[Fault] = []
+    if (
+        not played
+        or any(one.url == listed for one in played)
+        or choose(FILE, played, checks, faults)
+    ):
+        return None
+    is_dead = all(fault.rule == FILE.dead for fault in faults)
+    return Fault("player-file-dead", played[0].url) if is_dead else None
 
 
 def sitemap_only_faults(page: Page, listed: list[Video], checks: CheckResults) -> list[list[Fault]]:

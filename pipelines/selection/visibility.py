@@ -9,6 +9,7 @@ from pipelines.model.rule_ids import RuleId
 from pipelines.model.sighting import Hidden, Sighting, Syntax
 from pipelines.model.verdicts import Verdict, may_hide_videos, name_of
 
+# In pixels, from Google's guidance of June 2023.
 _SMALLEST_SIDE = 140
 _TALLEST = 1_080
 # A default margin or a border may push this share of a full-width player off the screen.

@@ -171,6 +171,8 @@ def _visibility(site):
     url = site.embed("watch-url-in-iframe")
     iframe = f'<iframe src="{url.replace("embed/", "watch?v=")}"></iframe>'
     site.video("watch-url-in-iframe", contentUrl=None, embedUrl=url, player=iframe)
+    player = '<video controls src="/v/typo.mp4" poster="/t/player-file-dead.png"></video>'
+    site.video("player-file-dead", player=player)
     player = '<video controls src="/v/past-fetch-limit.mp4"></video>'
     site.video("past-fetch-limit", player=f"<!--{' ' * 2 * 2**20}-->{player}")
 

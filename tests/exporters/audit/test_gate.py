@@ -166,3 +166,57 @@ def test_the_summary_keeps_a_sites_text_as_text(site):
     outside_code = re.sub(r"(?<![`\\])(`+)(?!`).+?(?<!`)\1(?!`)", "", text)
     assert "@crew `x`" in written and written in text and "and 2 more" in text
     assert re.findall(r"@crew|\[z\]|:tada:|(?<!\\)[<`]", outside_code) == []
+
+
+LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 123\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "rule"),
+    [
+        ("w/0.html", "", "video-lost"),
+        ("v/0.mp4", LFS_POINTER, "media-dead"),
+        (
+            "w/0.html",
+            video_page(0, head=described(0)).replace('src="/v/0', 'src="/media/0'),
+            "player-file-dead",
+        ),
+    ],
+    ids=["an empty page", "a pointer for a file", "a dead player beside sound markup"],
+)
+def test_a_build_that_breaks_a_video_fails(dist, file, content, rule):
+    audit(dist, out="main")
+    (dist / file).write_text(content)
+    report = audit(dist, state="fresh.sqlite", baseline="main/audit.json")
+    assert ("0", rule) in problems(report) and len(report.lost) == 1
+
+
+def test_taking_a_dead_thumbnail_away_is_no_fix(dist):
+    (dist / "t/0.png").unlink()
+    audit(dist, out="main")
+    (dist / "w/0.html").write_text(video_page(0).replace(' poster="/t/0.png"', ""))
+    assert audit(dist, baseline="main/audit.json").fixed == []
+
+
+def test_taking_a_faulty_entry_away_is_no_fix(dist):
+    file = f"<video:content_loc>{PUBLIC_URL}/v/0.mp4</video:content_loc>"
+    loc = next(each.loc for each in audit(dist).videos if Path(each.loc).stem == "0")
+    sitemap = (
+        '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:video='
+        f'"http://www.google.com/schemas/sitemap-video/1.1"><url><loc>{loc}</loc>%s</url></urlset>'
+    )
+    (dist / "sitemap.xml").write_text(sitemap % f"<video:video>{file}</video:video>")
+    assert "missing-tag" in {each.rule for each in audit(dist, out="main").findings}
+    (dist / "sitemap.xml").write_text(sitemap % "")
+    assert audit(dist, baseline="main/audit.json").fixed == []
+
+
+def test_a_sites_first_video_raises_no_alarm(dist):
+    first = Path("first")
+    first.mkdir()
+    (first / "index.html").write_text(page("", "Home"))
+    audit(first, out="main")
+    for name in ("v", "t"):
+        shutil.copytree(dist / name, first / name)
+    (first / "0.html").write_text(video_page(0, head=described(0)))
+    assert problems(audit(first, baseline="main/audit.json")) == []

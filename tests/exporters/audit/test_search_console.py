@@ -38,9 +38,9 @@ def disagreements(report, site):
     return {each.url.removeprefix(site.url): each.rule for each in found}
 
 
-def download(path, reason, *rows):
+def download(path, reason, *rows, day="2026-03-01"):
     with zipfile.ZipFile(path, "w") as archive:
-        table = "".join(f"{url},{video},2026-03-01\n" for url, video in rows)
+        table = "".join(f"{url},{video},{day}\n" for url, video in rows)
         archive.writestr("Table.csv", f"Video page,Video URL,Last crawled\n{table}")
         archive.writestr(
             "Metadata.csv", f"Property,Value\nSitemap,All known pages\nIssue,{reason}\n"
@@ -102,6 +102,14 @@ def test_the_download_tells_which_videos_are_not_indexed(audit, site, tmp_path):
     assert [video.video_indexed for video in report.videos] == [None, False, None, None, False]
     assert report.videos[1].indexing_reason == "Video isn't on a watch page"
     assert disagreements(report, site) == {"/w/1": "google-video-not-indexed"}
+
+
+def test_the_newest_download_counts_whatever_its_name(audit, site, tmp_path):
+    row = f"{site.url}/w/1", f"{site.url}/v/1.mp4"
+    newer = download(tmp_path / "a.zip", "Video isn't on a watch page", row, day="2026-04-01")
+    older = download(tmp_path / "b.zip", "Thumbnail could not be reached", row)
+    video = audit(search_console_export=[newer, older]).videos[1]
+    assert video.indexing_reason == "Video isn't on a watch page"
 
 
 def test_a_download_that_says_too_little_is_not_taken_for_a_verdict(audit, site, tmp_path):
