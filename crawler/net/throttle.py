@@ -8,6 +8,7 @@ from crawler.net.messages import FetchResult
 
 # This many failures in a row cast doubt on the host rather than on its pages.
 FAILURES_IN_A_ROW = 16
+# A host is struggling if it takes over this many seconds, and this many times its best.
 _SLOW_RESPONSE = 0.5
 _SLOWDOWN = 4
 _LONGEST_BACK_OFF = 8

@@ -19,7 +19,7 @@ from pipelines.store import Store
 from pipelines.store.framing import move_framed_videos
 from pipelines.store.recorder import Recorder
 
-# The share of `--max-time` after which each stage must end.
+# The share of `--max-time` after which each stage must end, leaving time for the next.
 _SITEMAPS_END = 0.5
 _PAGES_END = 0.95
 _CHECKS_END = 1

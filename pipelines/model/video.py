@@ -142,6 +142,7 @@ FIELDS = {
         "expires, expiry, expiration, expires on, end, available until, available to, valid until, "
         "valid to, rights end, rights expiry, licence end, license end",
     ),
+    # Its markup would need a count of votes.
     "rating": _not_in_markup(Form.RATING, "aggregateRating"),
     "view_count": VideoField(Form.COUNT, "interactionStatistic interactionCount", "views"),
     "publication_date": VideoField(

@@ -13,6 +13,7 @@ from pipelines.values.durations import DAY
 RESUMABLE_FOR = 2 * DAY
 HISTORY = 90 * DAY
 
+# A crawl that ends within this many pages may have missed a menu that a script builds.
 _FEW_PAGES = 12
 
 

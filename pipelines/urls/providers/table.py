@@ -113,6 +113,7 @@ BUILT_IN = (
         embeds=(r"^/(?:embed(?:/v\d)?|player/v1)/(?P<id>\d{10,})",),
         pages=(r"^/@(?P<user>[^/]*)/video/(?P<id>\d{10,})",),
         playlists=(r"^/embed/@",),
+        # TikTok closes its older players to crawlers.
         player="https://www.tiktok.com/player/v1/{id}", one_player=True,
         oembed="https://www.tiktok.com/oembed",
         watch=("https://www.tiktok.com/@{user}/video/{id}",),
