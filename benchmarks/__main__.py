@@ -3,7 +3,18 @@
 import compileall
 import sys
 
-from benchmarks import extraction, files, real_pages, real_sites, rendering, report, scale, sites
+from benchmarks import (
+    commands,
+    crawl_order,
+    extraction,
+    files,
+    real_pages,
+    real_sites,
+    rendering,
+    report,
+    scale,
+    sites,
+)
 from benchmarks.measure import HERE, WORK
 
 BENCHMARKS = {
@@ -23,6 +34,8 @@ BENCHMARKS = {
         scale.million_pages,
         files.writing,
         files.library,
+        commands.commands,
+        crawl_order.crawl_order,
         files.validating,
         sites.audit,
         report.report,

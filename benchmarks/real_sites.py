@@ -7,6 +7,7 @@ import tarfile
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from benchmarks import nginx
@@ -50,10 +51,15 @@ def _link(file: Path) -> str:
     return f'<a href="{quote(path)}">{escape(path)}</a>\n'
 
 
-def _large_sites() -> Iterator[Path]:
-    for line in (SITES / "labels.jsonl").read_bytes().splitlines():
+def labelled_sites() -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Each site's folder and its labels."""
+    for line in (SITES / "labels.jsonl").read_bytes().splitlines() if SITES.is_dir() else ():
         label = json.loads(line)
-        folder = _unpacked(label["repo"].replace("/", "+"), label["public_url"])
+        yield _unpacked(label["repo"].replace("/", "+"), label["public_url"]), label
+
+
+def _large_sites() -> Iterator[Path]:
+    for folder, _ in labelled_sites():
         if json.loads((folder / "truth.json").read_bytes())["pages"] >= FEWEST_PAGES:
             yield folder
 
