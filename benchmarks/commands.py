@@ -45,9 +45,10 @@ def _on_articles(count: int) -> Iterator[Row]:
 
 
 def _on_fleet(count: int) -> Row:
-    folder, config = _articles("articles", SIZES[0]), WORK / "fleet.toml"
+    folder, *_ = [_articles(f"articles-{n}", SIZES[0]) for n in range(count)]
+    config = WORK / "fleet.toml"
     tables = (
-        f'[[site]]\nname = "s{n}"\ntarget = "articles"\npublic_url = "https://s{n}.example"\n'
+        f'[[site]]\nname = "s{n}"\ntarget = "articles-{n}"\npublic_url = "https://s{n}.example"\n'
         f'out = "run/{n}"\nstate = "run/{n}.sqlite"\n'
         for n in range(count)
     )

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -23,6 +24,7 @@ from pipelines.errors import RunError
 from pipelines.store.file_locks import hold_folder
 
 TEMPORARY_SUFFIX = ".vidmap-tmp"
+_FLUSHED_AT_ONCE = 16
 
 
 class Folder(ABC):
@@ -47,6 +49,9 @@ class Folder(ABC):
 
     @abstractmethod
     def prepare(self, file: File) -> None: ...
+
+    def flush(self) -> None:  # noqa: B027
+        """Wait until every prepared file is stored whole."""
 
     @abstractmethod
     def commit(self) -> None:
@@ -94,6 +99,7 @@ class LocalFolder(Folder):
     def __init__(self, path: Path) -> None:
         self.path = path
         self._prepared: list[tuple[Path, Path, bool]] = []
+        self._unflushed: list[Path] = []
 
     def path_of(self, name: str = "") -> str:
         return str(self.path / name)
@@ -134,18 +140,27 @@ class LocalFolder(Folder):
             self._prepared.append((temporary, target, file.named_by_hash))
             with temporary.open("xb") as stream:
                 file.write_to(stream)
-                stream.flush()
-                _copy_permissions(target, temporary)
-                os.fsync(stream.fileno())
+            _copy_permissions(target, temporary)
+            self._unflushed.append(temporary)
+
+    def flush(self) -> None:
+        files, self._unflushed = self._unflushed, []
+        # A disk stores many files at once nearly as quickly as one.
+        with self._reporting("write to", ""), ThreadPoolExecutor(_FLUSHED_AT_ONCE) as threads:
+            for _ in threads.map(_sync, files):
+                pass
 
     def commit(self) -> None:
+        self.flush()
         with self._reporting("write to", ""):
             for named_by_hash in (True, False):
                 moves = [move[:2] for move in self._prepared if move[2] == named_by_hash]
                 for temporary, target in moves:
                     temporary.replace(target)
                 for folder in {target.parent for _, target in moves}:
-                    _sync(folder)
+                    # Windows and some network file systems cannot sync a folder.
+                    with suppress(OSError):
+                        _sync(folder)
         self._prepared.clear()
 
     def discard(self) -> None:
@@ -153,6 +168,7 @@ class LocalFolder(Folder):
             with suppress(OSError):
                 temporary.unlink()
         self._prepared.clear()
+        self._unflushed.clear()
 
     def remove(self, name: str) -> None:
         with self._reporting("delete", name):
@@ -179,11 +195,9 @@ def _copy_permissions(previous: Path, successor: Path) -> None:
             os.chown(successor, status.st_uid, -1)
 
 
-def _sync(folder: Path) -> None:
-    # Windows and some network file systems cannot sync a folder.
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -90,6 +90,8 @@ class NewFiles:
                 folders[place] = None
                 place.prepare(file)
             for each in folders:
+                each.flush()
+            for each in folders:
                 each.commit()
         finally:
             for each in folders:

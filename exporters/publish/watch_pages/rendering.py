@@ -18,6 +18,7 @@ from pipelines.values.chapters import clock
 
 _HERE = Path(__file__).parent
 _HEAD = re.compile(r"<head(?:\s[^>]*)?>", re.IGNORECASE)
+_END_OF_HEAD = re.compile("</head>|<body", re.IGNORECASE)
 # The mark follows it, and a crawl looks for the mark only at the start of a page.
 _LATEST_HEAD = 1_500
 _RIGHT_TO_LEFT = ("ar", "fa", "he", "ur", "ps", "yi")
@@ -32,7 +33,7 @@ class PageRenderer:
         self._timezone = timezone
         self._path = template or _HERE / "page.html"
         loader = jinja2.FileSystemLoader(self._path.parent, encoding="utf-8-sig")
-        settings: dict[str, Any] = {"autoescape": True, "trim_blocks": True}
+        settings: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "auto_reload": False}
         self._own = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), **settings)
         # A misspelt variable must not leave a hole in every page.
         users = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, **settings)
@@ -105,9 +106,9 @@ class PageRenderer:
     def _marked(self, html: str, head: object) -> bytes:
         if not (start := _HEAD.search(html[:_LATEST_HEAD])):
             raise UsageError(f"{self._path} must be a whole page, with <head> near its start.")
-        rest = re.sub(
-            "(?=</head>)|(?=<body)", lambda _: str(head), html[start.end() :], count=1, flags=re.I
-        )
+        rest = html[start.end() :]
+        if head:
+            rest = _END_OF_HEAD.sub(lambda end: f"{head}{end[0]}", rest, count=1)
         return f"{html[: start.end()]}\n{PAGE_MARK}{rest}\n".encode()
 
     @contextmanager
