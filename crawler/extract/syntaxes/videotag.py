@@ -17,6 +17,8 @@ from pipelines.urls import absolute
 
 _MAX_SOURCES = 20
 _MAX_TRACKS = 100
+_MAX_SET_UP = 5_000
+_PLYR_LOOP = re.compile(r"loop\s*:\s*\{\s*active\s*:\s*true\s*\}")
 _TRACK_KINDS = {"chapters": "chapters", "captions": "captions", "subtitles": "captions"}
 
 
@@ -78,7 +80,7 @@ def not_a_film(source: Source, element: Element) -> Reason | None:
     """Why a `<video>` that the visitor cannot control is not content, if it is not."""
     attributes = attributes_of(element)
     on = {name for name, value in attributes.items() if value != "false"}
-    if "controls" not in on and _has_loop_settings(element):
+    if "controls" not in on and (_has_loop_settings(element) or _is_looped(source, element)):
         return Reason.DECORATION
     if on & {"controls", "data-account"} or "controls" in element.get("data-setup", ""):
         return None
@@ -113,6 +115,21 @@ def is_set_up_as_loop(source: Source, placeholder: Element) -> bool:
 def _has_loop_settings(element: Element) -> bool:
     written = (x for x in attributes_of(element).values() if x[:1] == "{" and "loop" in x)
     return any(is_silent_loop(scope.settings) for x in written for scope in scopes_in(x[:5000]))
+
+
+def _is_looped(source: Source, video: Element) -> bool:
+    """Whether a call such as `videojs("id", {...})` sets the element up as a silent loop."""
+    if not (id_ := video.get("id")):
+        return False
+    codes = (script.text or "" for script in source.tags["script"])
+    for code in (x for x in codes if len(x) < _MAX_SET_UP and "loop" in x and id_ in x):
+        # Plyr writes `loop: {active: true}`.
+        for scope in scopes_in(_PLYR_LOOP.sub("loop: true", code)):
+            arguments = scope.parent.values if scope.parent else ()
+            is_its_own = any(token.strip("\"'`#") == id_ for _, token in arguments)
+            if is_its_own and is_silent_loop(scope.settings):
+                return True
+    return False
 
 
 def _is_preview(element: Element, wrappers: list[str]) -> bool:
