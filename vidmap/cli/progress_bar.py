@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 from crawler.run.progress import Progress
 from crawler.run.site_crawl import Crawl
+from pipelines.urls import without_scheme
 from vidmap.cli.terminal import say
 from vidmap.commands.crawling import Observer
 
@@ -35,7 +36,9 @@ def showing_progress() -> Iterator[Observer]:
 def _announce(crawl: Crawl) -> None:
     scope, target = crawl.session.scope, crawl.session.target
     is_copy = target.path or scope.base != scope.site
-    say(f"Crawling a copy of {scope.site}" if is_copy else f"Crawling {target}", error=True)
+    # The scheme of a bare host name is not known yet.
+    name = without_scheme(str(target)) if target.bare else target
+    say(f"Crawling a copy of {scope.site}" if is_copy else f"Crawling {name}", error=True)
 
 
 def counts_of(progress: Progress) -> str:
