@@ -55,7 +55,8 @@ _UNKNOWN_TO_VERSION_1 = {
     "watch-url-in-iframe", "past-fetch-limit", "player-hidden", "player-outside-viewport",
     "player-too-small", "player-too-tall", "implausible-date", "player-is-watch-page",
     "selector-unmatched", "listed-nowhere", "thumbnail-needs-referer", "media-needs-referer",
-    "pattern-unmatched", "list-unmatched",
+    "pattern-unmatched", "list-unmatched", "player-file-dead", "invalid-broadcast", "invalid-clip",
+    "invalid-seek-action", "nosnippet-with-key-moments",
 }  # fmt: skip
 
 _Old = dict[str, Any]
