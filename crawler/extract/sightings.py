@@ -19,6 +19,7 @@ from pipelines.values.shapes import scalars
 
 Placed = list[tuple[Element, Sighting]]
 
+_MOST_TIED_BY_ID = 100
 _QUOTED_ID = re.compile(r"""["'`]#?([\w-]{1,80})["'`]""")
 
 
@@ -94,15 +95,15 @@ def _tie_by_container(placed: Placed) -> None:
 def _tie_by_id(placed: Placed) -> None:
     """Give a `<video>` the file that a script feeds to it by its id."""
     players = {id_: one for x, one in placed if x.tag == "video" and (id_ := x.get("id"))}
-    fed: dict[str, list[list[str]]] = {}
-    for script, sighting in placed if players else ():
+    fed: dict[str | None, list[list[str]]] = {}
+    for script, sighting in placed if players and len(placed) <= _MOST_TIED_BY_ID else ():
         urls = sighting.raw.get("contentUrl")
         if script.tag == "script" and sighting.hidden == Hidden.SCRIPTED and urls:
             fed.setdefault(_id_fed(script.text or "", urls[0], players), []).append(urls)
-    for id_, (urls, *others) in fed.items():
-        player = players.get(id_)
+    for id_, player in players.items() if None not in fed else ():
+        urls, *others = fed.get(id_, [[]])
         # A script that swaps one file for another plays a different video. A stream is the same.
-        if player and not others and (_is_empty(player) or extension_of(urls[0]) in MANIFESTS):
+        if urls and not others and (_is_empty(player) or extension_of(urls[0]) in MANIFESTS):
             player.raw.setdefault("contentUrl", []).extend(urls)
 
 
@@ -110,13 +111,16 @@ def _is_empty(player: Sighting) -> bool:
     return player.raw.keys().isdisjoint(("contentUrl", "embedUrl"))
 
 
-def _id_fed(code: str, url: str, ids: Container[str]) -> str:
-    """The only player's id that the code quotes, or else the last one before the URL."""
+def _id_fed(code: str, url: str, ids: Container[str]) -> str | None:
+    """The only player's id that the code quotes, or else the last one before the URL.
+
+    None if all of several come after it, since their order then misleads.
+    """
     quoted = [found for found in _QUOTED_ID.finditer(code) if found[1] in ids]
-    if len({found[1] for found in quoted}) > 1:
-        at = code.find(url.rpartition("/")[2])
-        quoted = [found for found in quoted if found.start() < at]
-    return quoted[-1][1] if quoted else ""
+    if len({found[1] for found in quoted}) <= 1:
+        return quoted[0][1] if quoted else ""
+    at = code.find(url.rpartition("/")[2])
+    return next((found[1] for found in reversed(quoted) if found.start() < at), None)
 
 
 def _is_container(container: Element, declaration: Element) -> bool:

@@ -17,6 +17,7 @@ from pipelines.urls import absolute
 
 _MAX_SOURCES = 20
 _MAX_TRACKS = 100
+_MAX_SCRIPTS = 100
 _MAX_SET_UP = 5_000
 _PLYR_LOOP = re.compile(r"loop\s*:\s*\{\s*active\s*:\s*true\s*\}")
 _TRACK_KINDS = {"chapters": "chapters", "captions": "captions", "subtitles": "captions"}
@@ -114,15 +115,18 @@ def is_set_up_as_loop(source: Source, placeholder: Element) -> bool:
 
 def _has_loop_settings(element: Element) -> bool:
     written = (x for x in attributes_of(element).values() if x[:1] == "{" and "loop" in x)
-    return any(is_silent_loop(scope.settings) for x in written for scope in scopes_in(x[:5000]))
+    return any(
+        is_silent_loop(scope.settings) for x in written for scope in scopes_in(x[:_MAX_SET_UP])
+    )
 
 
 def _is_looped(source: Source, video: Element) -> bool:
     """Whether a call such as `videojs("id", {...})` sets the element up as a silent loop."""
     if not (id_ := video.get("id")):
         return False
-    codes = (script.text or "" for script in source.tags["script"])
+    codes = (script.text or "" for script in source.tags["script"][:_MAX_SCRIPTS])
     for code in (x for x in codes if len(x) < _MAX_SET_UP and "loop" in x and id_ in x):
+        source.count_data(code)
         # Plyr writes `loop: {active: true}`.
         for scope in scopes_in(_PLYR_LOOP.sub("loop: true", code)):
             arguments = scope.parent.values if scope.parent else ()

@@ -291,3 +291,11 @@ def test_each_script_fed_player_keeps_its_poster():
         ("a.mp4", "a.png"),
         ("b.mp4", "b.png"),
     ]
+
+
+def test_a_stream_never_takes_the_poster_of_the_player_before_it():
+    players = "".join(f'<video id="{x}" controls poster="/{x}.png"></video>' for x in "ab")
+    script = "".join(f'h.loadSource("/v/{x}.m3u8"); h.attachMedia(byId("{x}"));' for x in "ab")
+    page = post("Firing", f"{players}<script>{script}</script>", meta("og:image", "/kiln.png"))
+    posters = {x.content_loc[-6:]: x.thumbnail_loc[-6:] for x in videos_on(page)}
+    assert posters["b.m3u8"] != "/a.png"
