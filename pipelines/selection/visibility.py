@@ -55,7 +55,9 @@ class Visibility:
             yield Fault("player-not-seen", name_of(verdict.video))
 
     def _absence(self, verdict: Verdict) -> RuleId | None:
-        states = _states(verdict)
+        # With no script to fill it, an empty `<video>` is no player.
+        is_empty = not self._may_have_more and all(map(_is_empty, _players(verdict)))
+        states = set() if is_empty else _states(verdict)
         # Google scrolls and runs scripts, but neither clicks nor consents.
         if states & {None, Hidden.LAZY}:
             return None
@@ -66,6 +68,10 @@ class Visibility:
 
 def _players(verdict: Verdict) -> list[Sighting]:
     return [one for one in verdict.seen.sightings if one.syntax in _PLAYERS]
+
+
+def _is_empty(player: Sighting) -> bool:
+    return player.via == "video" and player.raw.keys().isdisjoint(("contentUrl", "embedUrl"))
 
 
 def has_player(verdict: Verdict) -> bool:

@@ -181,8 +181,13 @@ LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 12
             video_page(0, head=described(0)).replace('src="/v/0', 'src="/media/0'),
             "player-file-dead",
         ),
+        (
+            "w/0.html",
+            video_page(0, head=described(0)).replace('src="/v/0.mp4"', 'src=""'),
+            "markup-without-player",
+        ),
     ],
-    ids=["an empty page", "a pointer for a file", "a dead player beside sound markup"],
+    ids=["an empty page", "a pointer for a file", "a dead player", "an empty player"],
 )
 def test_a_build_that_breaks_a_video_fails(dist, file, content, rule):
     audit(dist, out="main")
