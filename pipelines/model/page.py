@@ -79,6 +79,8 @@ class PageFacts(Record):
     lead: list[str] = []
     published: str | None = None
     lastmod: str | None = None
+    # Its generator gives every page the day of the build as its `lastmod` in the sitemap.
+    has_build_date: bool = False
     language: str | None = None
     translations: list[str] = []
     # The site's own feeds that it names. Only the start page's are kept.

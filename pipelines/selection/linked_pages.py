@@ -41,7 +41,8 @@ def page_objections(page: Page, checks: CheckResults) -> Iterator[Objection]:
 
 
 def lastmod_of(page: Page, policy: Policy) -> str | None:
-    dates = (lastmod(text) for text in (page.facts.lastmod, page.sitemap_lastmod) if text)
+    in_sitemap = None if page.facts.has_build_date else page.sitemap_lastmod
+    dates = (lastmod(text) for text in (page.facts.lastmod, in_sitemap) if text)
     return next((date for date in dates if date and not policy.is_future(date)), None)
 
 

@@ -59,6 +59,13 @@ def test_mkdocs(mkdocs, crawl, tmp_path):
     assert faults(crawl(mkdocs, builds.MKDOCS_URL, **options), builds.MKDOCS_VIDEOS) == []
 
 
+def test_the_day_of_a_mkdocs_build_dates_nothing(mkdocs, crawl, out):
+    assert "<lastmod>" in (mkdocs / "sitemap.xml").read_text()
+    assert crawl(mkdocs, builds.MKDOCS_URL, public_url=builds.MKDOCS_URL, watch_pages="videos")
+    assert "<lastmod>" not in (out / "video-sitemap.xml").read_text()
+    assert not any(b"uploadDate" in file.read_bytes() for file in out.rglob("*.html"))
+
+
 def test_pelican(pelican, crawl):
     videos = crawl(pelican, builds.PELICAN_URL, public_url=builds.PELICAN_URL)
     assert faults(videos, builds.PELICAN_VIDEOS) == []

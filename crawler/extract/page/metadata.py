@@ -66,6 +66,7 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     facts.image = next(filter(None, images), None) or featured_image(source, content.element)
     modified = list(_declared_dates(source, nodes, _MODIFIED, "dateModified"))
     facts.lastmod = next(filter(None, map(lastmod, chain(modified, _shown_changes(source)))), None)
+    facts.has_build_date = meta.get("generator", "").lower().startswith("mkdocs")
     published = list(_declared_dates(source, nodes, _PUBLISHED, "datePublished"))
     dates = map(w3c_date, chain(published, _shown_dates(content)))
     facts.published = next(filter(None, dates), None)
