@@ -100,7 +100,7 @@ class Auditor:
         self._reported = reported = self.reported or Reported(self.store, "audit")
         self._language_hosts: set[str] = set()
         self._changes = AuditChanges(
-            self.store, reported, self._verdicts, self._results, self._sitemaps
+            self.store, reported, self._verdicts, self._results, self._sitemaps, self.has_baseline
         )
 
     def _examine(self) -> None:

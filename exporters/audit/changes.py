@@ -40,6 +40,7 @@ class AuditChanges:
         results: Results,
         tables: AuditResults,
         sitemaps: SiteSitemaps,
+        has_baseline: bool,
     ) -> None:
         self._store = store
         self._site = results.judge.policy.site
@@ -49,7 +50,7 @@ class AuditChanges:
         self._is_partial = store.tasks.pending(PAGES) > 0
         self._findings = FindingHistory(store, reported, tables.db, results.judge.policy.excluded)
         self._last = reported.last_audit(LastAudit) or LastAudit("", None, has_seen_all=False)
-        self.videos = VideoHistory(reported, results, tables)
+        self.videos = VideoHistory(reported, results, tables, has_baseline)
         self.previous_audit = self._last.at or None
 
     @property

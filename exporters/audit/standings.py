@@ -91,7 +91,10 @@ class _Fate(NamedTuple):
 class VideoHistory:
     """Call `compare` once the audit's tables are settled, and `remember` once they are written."""
 
-    def __init__(self, reported: Reported, results: Results, tables: AuditResults) -> None:
+    def __init__(
+        self, reported: Reported, results: Results, tables: AuditResults, has_baseline: bool
+    ) -> None:
+        self._has_baseline = has_baseline
         self._reported = reported
         self._results = results
         self._tables = tables
@@ -281,8 +284,9 @@ class VideoHistory:
 
     def _add_lost(self, fate: _Fate, change: VideoChange) -> None:
         change, is_ignored = self._explained(fate, change)
-        is_retired = fate.reason is Reason.PAGE_RETIRED and not fate.now
-        self._tables.add_change("lost", change, is_alarm=not (is_retired or is_ignored))
+        # A live site has retired the page on purpose, but a pull request has yet to be approved.
+        is_intended = fate.reason is Reason.PAGE_RETIRED and not (fate.now or self._has_baseline)
+        self._tables.add_change("lost", change, is_alarm=not (is_intended or is_ignored))
 
     def _explained(self, fate: _Fate, change: VideoChange) -> tuple[VideoChange, bool]:
         """Add why the video has fallen and what to do, and tell whether that cause is ignored."""

@@ -12,6 +12,7 @@ import vidmap as api
 from tests.exporters.audit.random_sites import PROSE
 from tests.exporters.audit.release_2 import PUBLIC_URL, SAVED, build_site
 from tests.support.pages import add_videos, json_ld, page, video_page
+from tests.support.server import Answer
 
 SCRIPT = '<script src="/app.js"></script>'
 
@@ -81,6 +82,20 @@ def test_a_preview_host_is_compared_with_the_live_site(serve):
             ("2", "video-lost"),
             ("4", "player-not-seen"),
         ]
+
+
+def test_a_retired_page_fails_it_unless_its_video_has_moved(site, vidmap):
+    def gate(status):
+        flags = "--no-external", "--state", "state.sqlite", "--baseline", "main"
+        return vidmap("audit", site.url, *flags, status=status).stderr
+
+    add_videos(site, 6)
+    audit(site.url, out="main")
+    site["/w/new"], site["/w/1"] = site.routes["/w/1"], Answer("", 301, {"Location": "/w/new"})
+    gate(status=0)
+    for answer in (Answer("", 410), Answer("", 301, {"Location": "/"})):
+        site["/w/2"] = answer
+        assert "video-lost" in gate(status=1)
 
 
 def test_a_build_folder_is_compared_with_the_live_site(site, dist):
