@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 from crawler.extract.document.tree import Element, attributes_of, names_of
 from crawler.extract.hints import outline
 from crawler.extract.hints import text as hints
+from crawler.extract.page.controls import CONTROLS
 from pipelines.model.video import MAX_TITLE
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -191,7 +192,9 @@ def _heads_panel(button: Element) -> bool:
 
 
 def _heads(tile: Element | None, element: Element) -> bool:
-    if tile is None or tile not in element.iterancestors(tile.tag):
+    if tile is None or element.get("hidden") == CONTROLS:
+        return False
+    if tile not in element.iterancestors(tile.tag):
         return False
     classes = (one.get("class", "") for one in islice(element.iter("*"), _MAX_CAPTION_ELEMENTS))
     is_titled = any("title" in names and _names_title(names) for names in classes)

@@ -10,6 +10,7 @@ from crawler.extract.hints import text as hints
 from crawler.extract.page.cards import read_cards
 from crawler.extract.page.chapter_lists import read_chapter_lists
 from crawler.extract.page.content import Content
+from crawler.extract.page.controls import hide_controls
 from crawler.extract.page.locks import mark_locked
 from crawler.extract.page.page_outline import outline_of
 from crawler.extract.page.phrasing import as_title, is_date
@@ -53,6 +54,7 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     facts.full_title = _title_element(source)
     social = (plain(one, _MAX_FULL_TITLE) for one in _metas(source, ("og:title", "twitter:title")))
     titles = list(dict.fromkeys(filter(None, (*social, facts.full_title))))
+    hide_controls(source)
     content = Content(source, titles, facts.canonical)
     headings = list(content.headings.values())
     facts.heading, facts.other_headings = next(iter(headings), None), headings[1:]

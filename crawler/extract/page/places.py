@@ -202,6 +202,9 @@ def _players(source: Source) -> dict[Element, tuple[str, Sighting]]:
         and sighting.region != Region.HEAD
         and (key := _key(source, sighting))
     ]
+    # Once a script has built its player, the player marks the place.
+    built = {key for element, key, _ in shown if element.tag == "video"}
+    shown = [each for each in shown if not (each[0].tag == "script" and each[1] in built)]
     videos = Counter(element for element, _ in {(element, key) for element, key, _ in shown})
     # A playlist's element says nothing about any one of its videos.
     return {element: (key, sighting) for element, key, sighting in shown if videos[element] == 1}
