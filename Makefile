@@ -16,7 +16,7 @@ QUICK := tests/pipelines tests/crawler/extract tests/crawler/fetch tests/crawler
 	tests/crawler/render/test_auto.py tests/crawler/workers/test_cluster.py::test_tls \
 	tests/exporters/formats tests/exporters/read tests/vidmap/test_options.py
 
-.PHONY: demo test test-lowest test-newest lint bench
+.PHONY: demo test test-lowest test-newest lint bench players
 
 demo: $(VENV)/.base
 	$(BIN)/python $(COMPILE)
@@ -51,6 +51,11 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ROWS)
+
+# The player libraries of the Pelican test site.
+players: | $(BIN)/python
+	npm install --silent --no-package-lock --ignore-scripts --prefix $(VENV)/players \
+		hls.js@1.7.5 lite-youtube-embed@0.3.4 plyr@3.8.4 video.js@8.24.1
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

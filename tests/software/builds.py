@@ -14,6 +14,18 @@ HERE = Path(__file__).parent
 HUGO_URL = "https://spokes.example"
 MKDOCS_URL = "https://tallybook.example"
 PELICAN_URL = "https://hives.example"
+# `make players` installs the libraries that the Pelican blog plays its videos with.
+PLAYERS = Path(sys.prefix, "players/node_modules")
+PLAYER_FILES = [
+    "hls.js/dist/hls.min.js",
+    "lite-youtube-embed/src/lite-yt-embed.css",
+    "lite-youtube-embed/src/lite-yt-embed.js",
+    "plyr/dist/plyr.css",
+    "plyr/dist/plyr.min.js",
+    "plyr/dist/plyr.svg",
+    "video.js/dist/video-js.min.css",
+    "video.js/dist/video.min.js",
+]
 
 HUGO_VIDEOS = [
     Expected(
@@ -45,6 +57,7 @@ PELICAN_VIDEOS = [
     Expected("swarm.mp4", "/swarm.html", "Catching a swarm", "sharp shake", "2024-05-11"),
     Expected("queen.mp4", "/queen.html", "Marking the queen", "dot of paint", "2024-06-08"),
     Expected("honey.mp4", "/honey.html", "Spinning out honey", "warm knife", "2024-08-17"),
+    Expected("wax.m3u8", "/wax.html", "Rendering wax", "pan of rainwater", "2024-09-14"),
     Expected("WinterHive1", "/winter.html", "Wintering a hive", "mouse guard", "2024-10-19"),
 ]
 
@@ -72,9 +85,12 @@ def pelican(folder):
         pytest.skip("needs pelican, from the dev extra")
     source = shutil.copytree(HERE / "pelican_site", folder / "source")
     _write_media(source / "content/media", PELICAN_VIDEOS)
+    (source / "content/players").mkdir()
+    for name in PLAYER_FILES if PLAYERS.exists() else ():
+        shutil.copy(PLAYERS / name, source / "content/players")
     run(sys.executable, "-m", "pelican", "--output", folder / "public", cwd=source)
 
 
 def _write_media(folder, videos, *pictures):
-    files = [video.match for video in videos if video.match.endswith(".mp4")]
-    write_media(folder, [*files, *(name.replace(".mp4", ".png") for name in files), *pictures])
+    files = [video.match for video in videos if video.match.endswith((".mp4", ".m3u8"))]
+    write_media(folder, [*files, *(f"{Path(name).stem}.png" for name in files), *pictures])

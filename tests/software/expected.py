@@ -20,7 +20,7 @@ class Expected:
 
 
 def write_media(folder, names):
-    """Write a short, real video for each .mp4 name and a picture for each .png name."""
+    """Write a short, real video for each name, but a picture for each .png name."""
     pytest.importorskip("av", reason="needs the media extra to make videos")
     from tests.crawler.media import videos
 
@@ -30,7 +30,8 @@ def write_media(folder, names):
             (folder / name).write_bytes(png(640, 360 + number))
         else:
             frames = [videos.halves(bytes([255, number, 0])) for _ in range(SECONDS * videos.RATE)]
-            videos.write(folder / name, frames, options=videos.FASTSTART)
+            options = videos.FASTSTART if name.endswith(".mp4") else None
+            videos.write(folder / name, frames, options=options)
 
 
 def vimeo_thumbnail(root, folder):

@@ -5,6 +5,7 @@ import pytest
 import vidmap
 from tests.software import builds, wordpress_posts
 from tests.software.expected import vimeo_thumbnail
+from tests.software.programs import program
 from tests.software.wordpress import THEMES
 from tests.support.pages import listed
 
@@ -66,11 +67,16 @@ def test_the_day_of_a_mkdocs_build_dates_nothing(mkdocs, crawl, out):
     assert not any(b"uploadDate" in file.read_bytes() for file in out.rglob("*.html"))
 
 
-def test_pelican(pelican, crawl):
-    videos = crawl(pelican, builds.PELICAN_URL, public_url=builds.PELICAN_URL)
+@pytest.mark.parametrize("render", ["never", "always"])
+def test_pelican(pelican, crawl, render):
+    if render == "always":
+        program("chromium", "chromium")
+        if not builds.PLAYERS.exists():
+            pytest.skip("needs the player libraries, from `make players`")
+    videos = crawl(pelican, builds.PELICAN_URL, public_url=builds.PELICAN_URL, render=render)
     assert faults(videos, builds.PELICAN_VIDEOS) == []
     assert [video for video in videos if "browser" in video["description"]] == []
     files = [video for video in videos if "content_loc" in video]
     assert [video["thumbnail_loc"] for video in files] == [
-        video["content_loc"].replace(".mp4", ".png") for video in files
+        video["content_loc"].rpartition(".")[0] + ".png" for video in files
     ]

@@ -2,6 +2,6 @@ AUTHOR = "Ines Marlow"
 SITENAME = "Three Hives"
 SITEURL = "https://hives.example"
 PATH = "content"
-STATIC_PATHS = ["media"]
+STATIC_PATHS = ["media", "players"]
 TIMEZONE = "UTC"
 THEME = "notmyidea"
