@@ -82,11 +82,18 @@ def open_state(
             opened.enter_context(hold(path.with_name(f"{path.name}.lock"), holder))
         state = SiteState(path, opened, heals, is_default, as_copy)
         if state.is_half_migrated():
-            # It is slow to import, and needed once.
+            _finish_migration(state)
+        yield state
+
+
+def _finish_migration(state: SiteState) -> None:
+    with state.main.db:
+        if state.main.site:
+            # It is slow to import, and a new state has no use for it.
             from crawler.run.upgrade import upgrade
 
             upgrade(state)
-        yield state
+        state.drop_old_tables()
 
 
 @contextmanager

@@ -41,13 +41,6 @@ from pipelines.store.codec import decode, encode
 from pipelines.store.state import SiteState
 from pipelines.urls.providers import Providers
 
-_OLD_TABLES = (
-    "old_destinations",
-    "old_entries",
-    "old_findings",
-    "old_audit_videos",
-    "old_audit_pages",
-)
 # Version 1 did not record which rules an audit tested.
 _UNKNOWN_TO_VERSION_1 = {
     "thumbnail-transparent", "thumbnail-denied", "thumbnail-noindex", "media-denied",
@@ -63,12 +56,8 @@ _Old = dict[str, Any]
 
 
 def upgrade(state: SiteState) -> None:
-    db = state.main.db
-    with db:
-        if state.main.site:
-            _Upgrade(state).run()
-        for table in _OLD_TABLES:
-            db.execute(f"DROP TABLE {table}")
+    """Convert what the old tables hold. Call it in the transaction that drops them."""
+    _Upgrade(state).run()
 
 
 class _Upgrade:

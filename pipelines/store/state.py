@@ -15,6 +15,13 @@ from pipelines.store.database import delete_database, is_damaged, reporting_stat
 from pipelines.store.stored_files import KEPT_IF_USED_ONCE, FileRecords
 
 _LAST_AUDIT = "audit-setup"
+_OLD_TABLES = (
+    "old_destinations",
+    "old_entries",
+    "old_findings",
+    "old_audit_videos",
+    "old_audit_pages",
+)
 
 
 class SiteState:
@@ -33,6 +40,10 @@ class SiteState:
         """Whether it still has the tables of an older format, which only settings can convert."""
         query = "SELECT 1 FROM sqlite_master WHERE name = 'old_destinations'"
         return bool(self.main.db.execute(query).fetchone())
+
+    def drop_old_tables(self) -> None:
+        for table in _OLD_TABLES:
+            self.main.db.execute(f"DROP TABLE {table}")
 
     def saved_store(self, hash_: str) -> Store | None:
         if (suffix := self._suffixes().get(hash_)) is None:

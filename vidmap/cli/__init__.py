@@ -4,7 +4,6 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
-from importlib import import_module
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -15,7 +14,12 @@ from pipelines.errors import INTERRUPTED, InternalError, VidmapError, as_vidmap_
 from vidmap.cli.flags import flags_of
 from vidmap.cli.help import GroupedCommand, GroupWithExamples
 from vidmap.cli.terminal import print_json, say
-from vidmap.commands.process_setup import set_up_collector, set_up_logging, set_up_workers
+from vidmap.commands.process_setup import (
+    import_command,
+    set_up_collector,
+    set_up_logging,
+    set_up_workers,
+)
 
 
 class _About(NamedTuple):
@@ -87,8 +91,8 @@ def _command(name: str, about: _About) -> click.Command:
         set_up_logging(options.verbose)
         set_up_workers()
         if isinstance(loaded, Sites):
-            sys.exit(import_module("vidmap.cli.sites_command").run(loaded))
-        sys.exit(import_module(f"vidmap.cli.{name}_command").run(options, **extra))
+            sys.exit(import_command("vidmap.cli.sites_command").run(loaded))
+        sys.exit(import_command(f"vidmap.cli.{name}_command").run(options, **extra))
 
     parameters: list[click.Parameter] = list(flags_of(name))
     for argument in about.arguments.split():

@@ -1,6 +1,5 @@
 """A crawl's progress: a bar on a terminal, and plain lines elsewhere."""
 
-import gc
 import sys
 import time
 from collections.abc import Iterator
@@ -23,8 +22,6 @@ def showing_progress() -> Iterator[Observer]:
         nonlocal show
         if not show:
             _announce(crawl)
-            # The modules loaded so far are never garbage, so the collector can skip them.
-            gc.freeze()
             has_bar = sys.stderr and sys.stderr.isatty() and not crawl.session.options.verbose
             show = shown.enter_context(_bar()) if has_bar else _lines()
         show(crawl)

@@ -3,6 +3,8 @@
 import atexit
 import gc
 import logging
+from importlib import import_module
+from types import ModuleType
 
 from crawler.project import user_settings
 from crawler.workers.forking import allow_forking
@@ -15,6 +17,16 @@ def set_up_collector() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Collecting every module on the way out takes a tenth of a second.
     atexit.register(gc.freeze)
+
+
+def import_command(module: str) -> ModuleType:
+    """Modules are never garbage, so the collector need not search them, now or later."""
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def set_up_workers() -> None:
