@@ -1,6 +1,7 @@
 """Settings files with several sites, and the processes that run them."""
 
 import json
+from contextlib import suppress
 
 import psutil
 
@@ -31,5 +32,9 @@ def hold(server, path, released):
 
 
 def process_of(name, parent=None):
-    ending = ["vidmap.sites.child", name]
-    return next(x for x in psutil.Process(parent).children() if x.cmdline()[-2:] == ending)
+    for child in psutil.Process(parent).children():
+        # Another site's process may end at any moment.
+        with suppress(psutil.NoSuchProcess):
+            if child.cmdline()[-2:] == ["vidmap.sites.child", name]:
+                return child
+    raise LookupError(name)
