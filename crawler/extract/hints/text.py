@@ -38,7 +38,7 @@ GENERIC = Hint(
     document title preview thumbnail placeholder button lecteur reproductor de abspielen null
     undefined here below now more read learn view see details info download loading comments? page
     related share fig(?:ure)? featured latest enjoy check out our my mp4 ver смотреть
-    von auf ansehen eingebettete[sr] sur di van lettore""",
+    how von auf ansehen eingebettete[sr] sur di van lettore""",
     rf"^(?:[\W\d_]|(?:{'|'.join(PROVIDER_NAMES)}|{{}})(?:(?![^\W\d_])|(?=video|player|embed|i?frame)))*+$",
 )
 # What a player's label says before a colon and the video's name.

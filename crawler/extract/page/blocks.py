@@ -106,10 +106,14 @@ class Block:
 
     @cached_property
     def opening(self) -> "Block | None":
-        """The words in bold before a dash, as in `<b>Launch day</b> - how she went down`."""
-        if len(self.runs) < 2 or not self.runs[1][0].startswith(_DASHES):
+        """The words in bold before a dash or a colon, as in `<b>Launch day</b> - down she went`."""
+        if len(self.runs) < 2:
             return None
-        opening = Block(self.runs[0][0], self.runs[:1])
+        # Before a colon they may only label a fact, such as a date, unless a sentence follows.
+        has_colon = ":" in (self.runs[0][0][-1], self.runs[1][0][0]) and self.text.endswith(".")
+        if not (has_colon or self.runs[1][0].startswith(_DASHES)):
+            return None
+        opening = Block(self.runs[0][0].rstrip(":"), self.runs[:1])
         return opening if opening.is_bold else None
 
     def is_in(self, container: Element) -> bool:

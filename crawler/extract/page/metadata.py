@@ -13,7 +13,7 @@ from crawler.extract.page.content import Content
 from crawler.extract.page.controls import hide_controls
 from crawler.extract.page.locks import mark_locked
 from crawler.extract.page.page_outline import outline_of
-from crawler.extract.page.phrasing import as_title, is_date
+from crawler.extract.page.phrasing import as_title, is_credit, is_date
 from crawler.extract.page.pictures import featured_image
 from crawler.extract.page.places import Place, places_in
 from crawler.extract.page.shells import is_scriptless
@@ -63,7 +63,8 @@ def describe_page(source: Source, nodes: list[Node], facts: PageFacts) -> list[P
     name = facts.heading if facts.heading_outranks_title else facts.title
     facts.has_generic_title = bool(name) and not any(map(as_title, title_parts(name or "")))
     descriptions = (plain(one, MAX_DESCRIPTION) for one in _metas(source, _DESCRIPTIONS))
-    facts.description = next(filter(None, descriptions), None)
+    # A generator copies the first paragraph, even if that only gives credit.
+    facts.description = next((one for one in descriptions if one and not is_credit(one)), None)
     images = (absolute(source.resolve(one)) for one in _metas(source, _IMAGES))
     facts.image = next(filter(None, images), None) or featured_image(source, content.element)
     modified = list(_declared_dates(source, nodes, _MODIFIED, "dateModified"))

@@ -69,10 +69,14 @@ def is_aside(text: str) -> bool:
         return True
     if len(text) > _LONGEST_NOTICE:
         return False
-    words = text.lower()
-    if len(text) <= MAX_TITLE and (hints.CREDIT.search(words) or _names_a_maker(text)):
-        return True
-    return bool(hints.NOTICE.search(words) or _LOCATION.fullmatch(text) or "{" in text)
+    is_notice = hints.NOTICE.search(text.lower())
+    return bool(is_credit(text) or is_notice or _LOCATION.fullmatch(text) or "{" in text)
+
+
+def is_credit(text: str) -> bool:
+    return len(text) <= MAX_TITLE and bool(
+        hints.CREDIT.search(text.lower()) or _names_a_maker(text)
+    )
 
 
 def is_prose(text: str) -> bool:

@@ -152,6 +152,7 @@ def test_a_transcript_under_its_heading_is_no_description():
         f" supports HTML5 video {SAID}",
         f"6 minute read {SAID}",
         "Chapters: 0:00 Loading 3:10 Lighting up 12:45 Cooling",
+        "Filmed by Tom de Vries. Music: Lea Roth (CC BY 4.0).",
         NAMES,
     ],
 )
@@ -299,3 +300,11 @@ def test_a_stream_never_takes_the_poster_of_the_player_before_it():
     page = post("Firing", f"{players}<script>{script}</script>", meta("og:image", "/kiln.png"))
     posters = {x.content_loc[-6:]: x.thumbnail_loc[-6:] for x in videos_on(page)}
     assert posters["b.m3u8"] != "/a.png"
+
+
+@pytest.mark.parametrize("opening", ["<b>{name}</b>:", "<b>{name}:</b>"])
+def test_bold_words_before_a_colon_name_a_list_items_video(opening):
+    items = each(f"<li><p>{opening} {{text}}</p>{{player}}</li>")
+    assert words(post("Tips", f"<ul>{items}</ul>")) == [
+        (name, f"{name}: {text}") for name, text in FILMS
+    ]
