@@ -116,6 +116,13 @@ window.__vidmapPlayers = (() => {
     return box.width < 2 || box.height < 2 ? "without a size" : obstruction(player, box, screen);
   }
 
+  function urlOf(player) {
+    // lazysizes navigates an iframe without setting its `src`.
+    const lazy = player.matches(".lazyloading, .lazyloaded") && player.dataset.src;
+    if (lazy) return Object.assign(document.createElement("a"), { href: lazy }).href;
+    return player.src || player.data || player.querySelector("source")?.src || "";
+  }
+
   function measure() {
     scrollBack();
     settle();
@@ -126,7 +133,7 @@ window.__vidmapPlayers = (() => {
     const found = players().map((player) => {
       const box = player.getBoundingClientRect();
       const [x, y, width, height] = [box.x, box.y, box.width, box.height].map(Math.round);
-      const url = player.src || player.data || player.querySelector("source")?.src || "";
+      const url = urlOf(player);
       return {
         tag: player.localName,
         url: url.slice(0, 4096),

@@ -91,8 +91,17 @@ async def _find(tab: Tab, video: VideoOnPage) -> MeasuredPlayer:
     ranked = [(rank, one) for one in screen.players if (rank := _rank(tab, one, video))]
     if not ranked:
         return MeasuredPlayer(video.url, None, screen.viewport)
-    _, player = max(ranked, key=lambda pair: (pair[0], not pair[1].hidden, _area(pair[1].box)))
-    return MeasuredPlayer(video.url, player.box, screen.viewport, player.hidden)
+
+    def measured(player: _Player) -> MeasuredPlayer:
+        return MeasuredPlayer(video.url, player.box, screen.viewport, player.hidden)
+
+    def merit(pair: tuple[int, _Player]) -> tuple[int, ...]:
+        """A carousel has copies of its slides beside the screen."""
+        rank, player = pair
+        is_sound = rank == 2 and not any(box_faults(measured(player)))
+        return rank, is_sound, not player.hidden, _area(player.box)
+
+    return measured(max(ranked, key=merit)[1])
 
 
 def _rank(tab: Tab, player: _Player, video: VideoOnPage) -> int:

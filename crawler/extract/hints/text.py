@@ -52,6 +52,7 @@ CREDIT = Hint(r"""
 # A line from the site's software, and not from its author.
 NOTICE = Hint(r"""
     browser\s(?:does\snot|doesn.t|cannot) (?:enable|requires?)\sjavascript privacy\spolicy
+    \b(?:load|accept|allow|show)\w*\b.*\b(?:external|third.party)\scontent platzhalterinhalt
     datenschutzerklärung (?:accept|allow|consent|site\suses)\b.*\bcookies\b
     ^\W*\d+\smin(?:ute)?s?\.?\s(?:read|de\slect|lese) ^\W*(?:\w+\s)?(?:reading\stime|lesezeit)\b
     ^(?:note|tip|warning|caution|important):

@@ -56,6 +56,8 @@ class RunningText:
         self._content = content
         self._spine = spine
         self._apart: dict[Element, bool] = dict.fromkeys((content, *spine), False)
+        # In a gallery, the main player's tile looks as much like a teaser as the others do.
+        self._own_tiles = {_kind_of(x) for x in spine if x.get("class") and _is_teaser(x)}
         self._placements: dict[Element, Placement] = {}
 
     def read(self, players: Collection[Element], most_words: int) -> dict[Element, Placement]:
@@ -117,8 +119,13 @@ class RunningText:
             one = one.getparent()
         apart = one is not None and self._apart[one]
         for one in reversed(unknown):
-            apart = self._apart[one] = apart or _says_apart(one) or _is_item(one)
+            apart = self._apart[one] = apart or _says_apart(one) or self._is_item(one)
         return apart
+
+    def _is_item(self, box: Element) -> bool:
+        return _is_in_row_of_articles(box) or (
+            _is_teaser(box) and _kind_of(box) not in self._own_tiles
+        )
 
     def _read_label(self, label: Element) -> None:
         """A heading or a bold line below the player can set the section after it apart."""
@@ -183,12 +190,17 @@ def _says_apart(element: Element) -> bool:
     )
 
 
-def _is_item(box: Element) -> bool:
-    """Whether it is one of a row of articles, as comments are, or a teaser for another page."""
-    if box.tag == "article":
-        neighbours = box.getprevious(), box.getnext()
-        if any(one is not None and one.tag == "article" for one in neighbours):
-            return True
+def _kind_of(box: Element) -> tuple[str, str | None]:
+    return box.tag, box.get("class")
+
+
+def _is_in_row_of_articles(box: Element) -> bool:
+    """Comments are set so."""
+    neighbours = (box.getprevious(), box.getnext()) if box.tag == "article" else ()
+    return any(one is not None and one.tag == "article" for one in neighbours)
+
+
+def _is_teaser(box: Element) -> bool:
     is_box = box.tag in ("article", "div", "li") and len(box) > 0
     return is_box and _opens_with_link(box) and _short_text(box, _LONGEST_TEASER) is not None
 

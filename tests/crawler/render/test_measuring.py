@@ -49,6 +49,13 @@ LAYOUTS = {
         None,
         "",
     ),
+    "navigated": (
+        f'<iframe id="f" class="lazyload" style="{WIDE}" data-src="{EMBED}4"></iframe><script>'
+        'f.contentWindow.location.replace(f.dataset.src); f.className = "lazyloaded"</script>',
+        None,
+        "",
+    ),
+    "carousel": (player(f"{WIDE};position:absolute;left:-100%") + player(), None, ""),
     "low": (SPACER + player(), "player-outside-viewport", "396 by 223 px at x=8, y=30"),
     "wide": (
         f'<iframe width=560 height=315 src="{EMBED}1"></iframe>',

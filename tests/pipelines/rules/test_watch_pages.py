@@ -136,6 +136,16 @@ OTHER_PAGES = {
     ),
     "a product's button": (page(f"{PLAYER}<button>Add to cart</button>"), "other-subject"),
     "a gallery": (page(OTHERS), "several-videos"),
+    "a gallery of lightbox links": (
+        page(
+            "".join(
+                f'<div class="tile"><a data-fancybox href="/v/{name}.mp4"><img src="/{name}.jpg">'
+                f"</a><h3>The {name}</h3></div>"
+                for name in ("hitch", "bend", "splice")
+            )
+        ),
+        "several-videos",
+    ),
     "two videos": (page(PLAYER + player("hitch")), "several-videos"),
     "a gallery with tags for its first video": (
         page(PLAYER + OTHERS, meta("og:video", "/v/bowline.mp4") + video_object(name="First")),

@@ -14,6 +14,8 @@ PLAYERS = {
     "range": f'<div><div>{VIDEO}</div><div><input type="range"><span>Speed is normal.</span></div>'
     "</div>",
     "volume": f'<div>{VIDEO}<div><div class="volume-bar"></div><div>Captions off</div></div></div>',
+    "a host's player": '<div class="video-js" data-youtube-id="Kn0t_x9Qw0{n}"><div></div>'
+    f"<div>The player is loading.</div>{BAR}</div>",
     "its script": f'<div id="p{{n}}"><div class="some-player">{VIDEO}{BAR}</div></div>'
     '<script>new Player({{url: "/v/{n}.mp4"}})</script>',
 }
