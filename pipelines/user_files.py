@@ -42,6 +42,9 @@ _ASCII_CELL = re.compile(rb"(?<![^,;\t\r\n])[ -+\--:<-~]*+(?:[,;\t\r\n]|\Z)")
 # titles in nineteen languages.
 _CLEAR_LEAD = 0.01
 _ENOUGH_SIGNS = 5
+# Any bytes make letters in Greek, Cyrillic, Hebrew, Arabic and Thai, so these need more.
+_OTHER_ALPHABET = re.compile("[\u0370-\u0e7f]")
+_ENOUGH_SIGNS_OF_OTHER_ALPHABET = 7
 
 
 class UserFile(NamedTuple):
@@ -160,11 +163,12 @@ def _encoding_of(sample: bytes) -> str | None:
     text = sample.decode(best, "replace")
     rival = next((other for other in others if sample.decode(other, "replace") != text), "")
     signs = [sign for sign in sample.decode(errors="replace") if not sign.isascii()]
+    enough = _ENOUGH_SIGNS_OF_OTHER_ALPHABET if _OTHER_ALPHABET.search(text) else _ENOUGH_SIGNS
     doubts = (
         confidence[best] - confidence.get(rival, 0) < _CLEAR_LEAD,
         # UTF-8 with a row from another file.
         signs.count("\ufffd") < len(signs) / 2,
         # A few accented letters fit most alphabets.
-        0 < len(signs) < _ENOUGH_SIGNS and text != sample.decode("cp1252", "replace"),
+        0 < len(signs) < enough and text != sample.decode("cp1252", "replace"),
     )
     return None if any(doubts) else best

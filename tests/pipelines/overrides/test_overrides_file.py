@@ -125,7 +125,6 @@ def test_cells_of_every_kind(load):
         ("page,published\n/a,2567-03-01\n", "year 2567.*another calendar"),
         ("page,expires\n/a,1403/05/12\n", "year 1403"),
         ("page,title\n^/(a,Knots\n", "line 2: .*regular expression"),
-        ("page,title\r\n/a,もやい結びの結び方\r\n".encode("cp932"), "encoding cannot be told"),
         ("page,title\n/a,Größe und Maße\n".encode() + b"/b,Caf\xe9", "encoding cannot be told"),
     ],
 )
@@ -238,6 +237,23 @@ def test_one_accented_title_among_many(load, encoding, title):
     assert (
         load(f"page,title\r\n{rows}/a,{title}".encode(encoding)).rows[-1].values["title"] == title
     )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [
+        ("cp932", "もやい結びの結び方"),
+        ("cp1251", "Видео"),
+        ("mac_roman", "It\u2019s “new” — €5"),
+    ],
+)
+def test_a_title_too_short_to_show_its_encoding_is_never_misread(load, encoding, title):
+    # Which of these chardet can tell differs between its releases.
+    try:
+        result = load(f"page,title\r\n/a,{title}\r\n".encode(encoding)).rows[0].values["title"]
+    except UsageError as error:
+        result = str(error)
+    assert result == title or "encoding cannot be told" in result
 
 
 def workbook(*sheets, change=lambda book: None):
