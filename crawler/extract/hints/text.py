@@ -18,7 +18,7 @@ CLUTTER = Hint(
     r"|icons?|bio|respond|form|name|title))?(?!\S)",
 )
 TITLE = Hint("title name heading headline", r"(?<![a-z])(?<!speaker[-_])(?<!author[-_]){}(?!\S)")
-BADGE = Hint("(?:vp)?badge chip pill ribbon", r"(?<![a-z]){}(?![a-z])")
+BADGE = Hint(r"(?:vp)?badge chip pill ribbon (?<!\S)tag(?!\S)", r"(?<![a-z]){}(?![a-z])")
 ACCORDION = Hint("accordion collapsible")
 CAPTION = Hint("caption(?:[-_]text)? video[-_]+label", r"{}(?!\S)")
 POPUP = Hint("^dialog modal popup lightbox mfp-hide", r"(?<![^\s-]){}(?!\S)")

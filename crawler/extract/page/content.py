@@ -228,13 +228,19 @@ def paragraphs(blocks: Iterable[Block], joins_lines: bool = True) -> list[str]:
         if phrasing.is_prose(text):
             prose.append(text)
             gap = 0
-        elif not block.is_heading and phrasing.as_title(text):
+        elif not block.is_heading and phrasing.as_title(text) and not _is_data_cell(block):
             lines.append(text.rstrip(":"))
         if len(prose) == _MAX_CANDIDATES:
             break
     if joins_lines and not prose and (joined := ". ".join(lines[:_MAX_LINES])).count(" ") > 1:
         prose.append(joined)
     return list(filter(None, (tidy(text, MAX_PARAGRAPH) for text in prose)))
+
+
+def _is_data_cell(block: Block) -> bool:
+    """Whether it is in a table with header cells, which one that only lays out a page lacks."""
+    table = next(block.wrappers[0].iterancestors("table"), None)
+    return table is not None and next(table.iter("th"), None) is not None
 
 
 def _captions_a_photo(block: Block) -> bool:

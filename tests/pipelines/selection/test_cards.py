@@ -217,3 +217,9 @@ def test_an_icon_in_a_players_settings_is_no_thumbnail(width, thumbnail):
 def test_a_page_whose_title_names_nothing_leaves_it_to_the_card(title, heading):
     [video] = videos_on(html(f"{heading}<h2>Launch day</h2>{embed(1)}", title))
     assert video.title == "Launch day"
+
+
+def test_a_table_of_facts_is_no_description():
+    facts = "<tr><th>Level</th><td>Beginners and up</td></tr><tr><th>Rope</th><td>8 mm hemp</td>"
+    [video] = videos_on(post("Tying a hitch", f"{embed(1)}<table>{facts}</table>"))
+    assert video.description == "Tying a hitch"
