@@ -4,6 +4,9 @@ window.__vidmapPlayers = (() => {
   const PLAYER_PART = /poster|thumb|preview|control|(?<!dis)play|spinner|vjs|plyr|\bjw|mejs/i;
   const LOADING_SCREEN = /load|splash|spinner/i;
   const MOST_PLAYERS = 200;
+  const FRAME_LEVELS = 3;
+  // A band that is flatter than any film is a folded box, not a frame.
+  const WIDEST = 3;
 
   const parentOf = (element) =>
     element.assignedSlot ?? element.parentElement ?? element.parentNode?.host;
@@ -116,6 +119,20 @@ window.__vidmapPlayers = (() => {
     return box.width < 2 || box.height < 2 ? "without a size" : obstruction(player, box, screen);
   }
 
+  // Some libraries make the element taller than their frame, and show only a band of it.
+  function boxOf(player) {
+    const box = player.getBoundingClientRect();
+    for (const wrapper of lineOf(player).slice(1, 1 + FRAME_LEVELS)) {
+      const { top, bottom, height } = wrapper.getBoundingClientRect();
+      const isFrame = /hidden|clip/.test(getComputedStyle(wrapper).overflowY);
+      const isSpanned = top >= box.top - 1 && bottom <= box.bottom + 1;
+      if (isFrame && isSpanned && height > box.width / WIDEST) {
+        return new DOMRect(box.x, top, box.width, height);
+      }
+    }
+    return box;
+  }
+
   function urlOf(player) {
     // lazysizes navigates an iframe without setting its `src`.
     const lazy = player.matches(".lazyloading, .lazyloaded") && player.dataset.src;
@@ -131,7 +148,7 @@ window.__vidmapPlayers = (() => {
     const width = (isQuirky ? document.body : document.documentElement).clientWidth;
     const screen = { x: 0, y: 0, width, height: Math.round((width * outerHeight) / outerWidth) };
     const found = players().map((player) => {
-      const box = player.getBoundingClientRect();
+      const box = boxOf(player);
       const [x, y, width, height] = [box.x, box.y, box.width, box.height].map(Math.round);
       const url = urlOf(player);
       return {

@@ -93,7 +93,6 @@ class Reading:
         result = read_page(self._plain.task, reply, self._session)
         result.validators = None
         copy_marks(result.sightings, self._plain.sightings)
-        copy_marks(result.sightings, self._plain.sightings)
         known = self._keys(result)
         for source in sources[: len(snapshot.blobs) or (0 if known else snapshot.bare_players)]:
             url = self._session.scope.publicise(source, str)

@@ -58,11 +58,15 @@ class RunningText:
         self._apart: dict[Element, bool] = dict.fromkeys((content, *spine), False)
         # In a gallery, the main player's tile looks as much like a teaser as the others do.
         self._own_tiles = {_kind_of(x) for x in spine if x.get("class") and _is_teaser(x)}
+        # Nor is a player set apart by wrappers that the main player has too, such as a library's.
+        self._own_wrappers = {_wrapping(x) for x in spine if _says_apart(x)}
+        self._like_main: set[Element] = set()
         self._placements: dict[Element, Placement] = {}
 
     def read(self, players: Collection[Element], most_words: int) -> dict[Element, Placement]:
         """Count up to `most_words`, and return the placement of each player in the content."""
         holders = {*self._spine, *(one for player in players for one in player.iterancestors())}
+        self._like_main = {x for x in (*holders, *players) if _wrapping(x) in self._own_wrappers}
         walk = etree.iterwalk(self._content, events=("start",))
         for _, element in walk:
             if self.words >= most_words:
@@ -119,7 +123,9 @@ class RunningText:
             one = one.getparent()
         apart = one is not None and self._apart[one]
         for one in reversed(unknown):
-            apart = self._apart[one] = apart or _says_apart(one) or self._is_item(one)
+            apart = self._apart[one] = (
+                apart or (_says_apart(one) and one not in self._like_main) or self._is_item(one)
+            )
         return apart
 
     def _is_item(self, box: Element) -> bool:
@@ -179,8 +185,7 @@ def _says_apart(element: Element) -> bool:
         return True
     if not (attributes := attributes_of(element)):
         return False
-    is_hidden = "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style", ""))
-    if is_hidden or attributes.get("role") in _APART_ROLES:
+    if _is_hidden(element) or attributes.get("role") in _APART_ROLES:
         return True
     names = " ".join([attributes[name] for name in _NAMING_ATTRIBUTES if name in attributes])
     names = names[:_LONGEST_NAMES].lower()
@@ -188,6 +193,14 @@ def _says_apart(element: Element) -> bool:
         hints.BESIDE_CONTENT.search(name) and not hints.DESCRIBING_CLASS.search(name)
         for name in names.split()
     )
+
+
+def _is_hidden(element: Element) -> bool:
+    return "hidden" in element.attrib or bool(_HIDDEN_STYLE.search(element.get("style", "")))
+
+
+def _wrapping(box: Element) -> tuple[str, str | None, bool]:
+    return *_kind_of(box), _is_hidden(box)
 
 
 def _kind_of(box: Element) -> tuple[str, str | None]:

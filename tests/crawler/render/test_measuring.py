@@ -55,6 +55,11 @@ LAYOUTS = {
         None,
         "",
     ),
+    "cropped": (
+        f'<div style="{WIDE};overflow:hidden">{player("width:100%;height:900px")}</div>',
+        None,
+        "",
+    ),
     "carousel": (player(f"{WIDE};position:absolute;left:-100%") + player(), None, ""),
     "low": (SPACER + player(), "player-outside-viewport", "396 by 223 px at x=8, y=30"),
     "wide": (

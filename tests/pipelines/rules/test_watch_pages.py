@@ -66,6 +66,14 @@ WATCH_PAGES = {
 }
 
 OTHER_PAGES = {
+    "several players in a library's boxes": (
+        page("".join(f'<div class="captions-box">{player(x)}</div>' for x in ("hitch", "bend"))),
+        "several-videos",
+    ),
+    "several players that a script has hidden": (
+        page(OTHERS.replace("<video", '<video style="display: none"')),
+        "several-videos",
+    ),
     "a video at an article's foot": (page(LONG + PLAYER), "article"),
     "a video at an article's head": (page(PLAYER + LONG, video_object()), "article"),
     "a news story's lead video": (
