@@ -82,7 +82,7 @@ class Exclusions:
     """The pages that `--include` and `--exclude` leave out."""
 
     def __init__(self, include: Sequence[str], exclude: Sequence[str]) -> None:
-        self._given = [*(("--include", x) for x in include), *(("--exclude", x) for x in exclude)]
+        self._given = [*(f"--include {x}" for x in include), *(f"--exclude {x}" for x in exclude)]
         self._include = [UrlPattern(pattern, prefix=True) for pattern in include]
         self._exclude = [UrlPattern(pattern, prefix=True) for pattern in exclude]
 
@@ -92,12 +92,17 @@ class Exclusions:
         return bool(self._include) and not any(pattern.matches(url) for pattern in self._include)
 
     def unmatched(self, urls: Iterable[str]) -> list[Fault]:
-        """Report each pattern that matches none of the site's pages."""
-        waiting = list(zip([*self._include, *self._exclude], self._given, strict=True))
-        for url in urls if waiting else ():
-            if not (waiting := [each for each in waiting if not each[0].matches(url)]):
-                break
-        return [Fault("pattern-unmatched", f"{flag} {text}") for _, (flag, text) in waiting]
+        patterns = zip(self._given, [*self._include, *self._exclude], strict=True)
+        return unmatched_patterns(dict(patterns), urls)
+
+
+def unmatched_patterns(patterns: dict[str, UrlPattern], urls: Iterable[str]) -> list[Fault]:
+    """Report each pattern that matches none of the URLs. The keys say how they were given."""
+    for url in urls if patterns else ():
+        patterns = {given: each for given, each in patterns.items() if not each.matches(url)}
+        if not patterns:
+            break
+    return [Fault("pattern-unmatched", given) for given in patterns]
 
 
 class PatternMap(Generic[T]):

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ from exporters.publish.staging import File
 from pipelines.history.results_table import Results
 from pipelines.model.fault import Fault
 from pipelines.model.page import Page
+from pipelines.model.tasks import PAGES
 from pipelines.model.verdicts import INCOMPLETE, JudgedPage, Status, key_of
 from pipelines.rules import Ignores, finding_of
 from pipelines.rules.catalogue import Findings
@@ -127,6 +128,9 @@ class Auditor:
 
     def _site_faults(self) -> Iterator[Fault]:
         yield from self._verdicts.unmatched_settings
+        if not self.store.tasks.pending(PAGES):
+            urls = chain([self.site], self._results.finding_urls(), self.store.tasks.page_urls())
+            yield from self.ignores.unmatched(chain(self._sitemaps.files, urls))
         if unverified := self._tallies.unverified():
             yield Fault("checks-not-sent", f"{unverified:,} of the listed videos")
         if self._sitemaps.are_absent and self._tallies.listings()[ListingStatus.UNLISTED]:

@@ -238,6 +238,9 @@ class AuditResults:
         row = name, change.loc, is_alarm, encode(change)
         self.db.execute("INSERT INTO changes VALUES (?, ?, ?, ?)", row)
 
+    def finding_urls(self) -> Iterator[str]:
+        return (url for (url,) in self.db.execute("SELECT DISTINCT url FROM findings"))
+
     def add_traffic(self, url: str, clicks: int, unmatched: ClickedPage | None) -> None:
         row = url, clicks, unmatched and encode(unmatched)
         self.db.execute("REPLACE INTO traffic VALUES (?, ?, ?)", row)

@@ -1,6 +1,7 @@
 """Describe one video of one page, as audit.json's `videos` does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from exporters.audit.markup_to_paste import full_title, markup_to_paste
@@ -165,10 +166,8 @@ class PageRows:
         needs = [{rule} for rule in closures]
         faults = (*access_faults(verdict, page), *missing_field_faults(verdict)) if lacks else ()
         for lack in sorted(lacks):
-            kinds = (lack, "video") if lack == "media" else (lack,)
-            causes: set[str] = {x.rule for x in faults if RULES[x.rule].blocks in kinds}
             others = {fault.rule for fault in faults if fault.rule in _OTHER_CAUSES}
-            needs.append(causes or {*others} or {"not-checked"})
+            needs += _needs_for(lack, faults) or [{*others} or {"not-checked"}]
         return needs + [{rule} for rule in rules]
 
     def _parts(self, verdict: Verdict) -> str:
@@ -176,6 +175,15 @@ class PageRows:
         parts = [PLAYER] * has_player(verdict) + [MARKUP] * (fields is not None)
         parts += [PICTURE] * any(each.fields.thumbnails for each in verdict.seen.sightings)
         return " ".join([*parts, *(fields or ())])
+
+
+def _needs_for(lack: str, faults: Sequence[Fault]) -> list[set[str]]:
+    """Any one of the URLs that were tried will do, but only once all its faults are mended."""
+    kinds = (lack, "video") if lack == "media" else (lack,)
+    urls = {fault.value for fault in faults if RULES[fault.rule].blocks in kinds}
+    blocking = [fault for fault in faults if RULES[fault.rule].blocks in (*kinds, "eligibility")]
+    by_url = {tuple(sorted({x.rule for x in blocking if x.value == url})) for url in urls}
+    return [set(rules) for rules in product(*sorted(by_url)) if rules]
 
 
 def _has_only_refused_thumbnail(verdict: Verdict, match: SitemapMatch | None) -> bool:

@@ -69,6 +69,8 @@ class JudgedPage(Record):
     lastmod: str | None = None
     # What is wrong with the page's canonical, and its videos that are listed nowhere.
     faults: list[Fault] = []
+    # When it was published or, failing that, when the page, a sitemap or a feed dates it.
+    date: str | None = None
     role: PageRole = PageRole.ARTICLE
     # The verdict on its most prominent video.
     main: Verdict | None = None
@@ -77,11 +79,6 @@ class JudgedPage(Record):
     def is_watch_page(self) -> bool:
         """Whether its main purpose is to show its main video. That can be true of a copy too."""
         return self.main is not None and not self.main.misplacements
-
-    @property
-    def date(self) -> str | None:
-        """When it was published or, failing that, when the page, a sitemap or a feed dates it."""
-        return self.page.facts.published or self.lastmod
 
     def entry(self) -> Entry | None:
         videos = [verdict.video for verdict in self.verdicts if verdict.reason is None]

@@ -21,7 +21,7 @@ from pipelines.errors import UsageError
 from pipelines.model.fault import Fault
 from pipelines.model.record import Record
 from pipelines.model.rule_ids import RuleId
-from pipelines.patterns import PatternMap, UrlPattern
+from pipelines.patterns import PatternMap, UrlPattern, unmatched_patterns
 
 MOST_KEPT_PER_RULE = 1000
 _LONGEST_QUOTE = 400
@@ -181,9 +181,11 @@ class Ignores:
 
     def __init__(self, values: list[str]) -> None:
         patterns = defaultdict(list)
+        self._given: dict[str, UrlPattern] = {}
         for value in filter(str.strip, values):
             name, _, pattern = map(str.strip, value.partition(":"))
-            patterns[_rule_named(name)].append((UrlPattern(pattern or "*"), True))
+            self._given[f"--ignore {value}"] = parsed = UrlPattern(pattern or "*")
+            patterns[_rule_named(name)].append((parsed, True))
         self._by_rule = {rule: PatternMap(items) for rule, items in patterns.items()}
 
     def covers(self, finding: Finding) -> bool:
@@ -192,6 +194,10 @@ class Ignores:
             for rule in (finding.rule, _EVERY_RULE)
             if rule in self._by_rule
         )
+
+    def unmatched(self, urls: Iterable[str]) -> list[Fault]:
+        """A rule with nothing left to ignore is fine, but a pattern that fits no URL is a slip."""
+        return unmatched_patterns(self._given, urls)
 
 
 def _rule_named(name: str) -> str:

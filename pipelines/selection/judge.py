@@ -200,6 +200,7 @@ class Judge:
         ]
         unfit, canonical = list(page_objections(page, checks)), Canonical(page, linked)
         judged = JudgedPage(page, [], lastmod_of(page, self.policy), canonical.faults())
+        judged.date = topic.date(judged.lastmod)
         for position, title in enumerate(choose_titles(topic, videos)):
             seen, decision = page.videos[position], decisions[position]
             verdict = EntryBuilder(topic, videos[position], checks).verdict(title)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from pipelines.checks.robots import GOOGLEBOT, GOOGLEBOT_VIDEO, THUMBNAIL_AGENTS
-from pipelines.model.answers import State
+from pipelines.model.answers import Check, State
 from pipelines.model.fault import Fault
 from pipelines.model.page import Page
 from pipelines.model.rule_ids import RuleId
@@ -101,15 +101,20 @@ def _examine(
 ) -> Choice | None:
     url = candidate.url
     if fault := _evident_fault(role, candidate, checks.policy):
-        faults.append(fault)
-        return None
-    if agent := next((agent for agent in role.agents if not checks.allows(url, agent)), None):
+        check = Check(State.BROKEN, fault)
+    # A signature may have lapsed since the page was read, so the answer would prove nothing.
+    elif role.check is None or candidate.signed:
+        check = Check(State.OK)
+    else:
+        check = checks.check(role.check, url)
+    agents = () if fault and fault.rule == "private-url" else role.agents
+    if agent := next((agent for agent in agents if not checks.allows(url, agent)), None):
+        # Opening it to Google would not be enough if it is dead as well.
+        is_faulty = check.state is State.BROKEN or check.is_poor
+        if check.fault and is_faulty and check.fault.rule != role.blocked:
+            faults.append(check.fault)
         faults.append(Fault(role.blocked, url, f"closed to {agent}"))
         return None
-    # A signature may have lapsed since the page was read, so the answer would prove nothing.
-    if role.check is None or candidate.signed:
-        return Choice(candidate)
-    check = checks.check(role.check, url)
     if check.fault:
         faults.append(check.fault)
     return None if check.state is State.BROKEN else Choice(candidate, check.values, check.is_poor)

@@ -6,12 +6,14 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 
 from pipelines.model.fault import Reason
+from pipelines.selection.canonicals import Canonical
 from pipelines.selection.check_results import CheckResults
 from pipelines.selection.linked_pages import LinkedPages
 from pipelines.selection.roles import BRIEF
 from pipelines.selection.signs import SignReader
 from pipelines.selection.teasers import teased_page
 from pipelines.selection.topic import Topic, in_content, was_teaser
+from pipelines.selection.visibility import is_gated
 from pipelines.store.video_index import PageGroup, Presence, Ruling, Sign, VideoIndex
 from pipelines.urls import without_query
 from pipelines.values.plain_text import phrase
@@ -67,13 +69,17 @@ def _presences(
         hash(frozenset((page.url, *facts.translations))),
         _content_hash(topic),
     )
+    has_wrong_canonical = bool(Canonical(page, pages).faults())
     for url, position, video in rows:
         seen = page.videos[position]
         is_teaser = was_teaser(seen) or teased_page(page, seen, pages)
         found = signs[position] | (Sign.LISTING if is_teaser else 0)
         card_title = next((phrase(title) for card in seen.cards for title in card.titles), None)
         label, is_self_hosted = reader.label_of(seen), not seen.provider
-        yield Presence(video, url, position, found, label, card_title, is_self_hosted, *of_page)
+        is_hindered = has_wrong_canonical or is_gated(seen) or not (seen.posters or seen.oembed)
+        yield Presence(
+            video, url, position, found, label, card_title, is_self_hosted, is_hindered, *of_page
+        )
 
 
 def _content_hash(topic: Topic) -> int:

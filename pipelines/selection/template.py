@@ -1,9 +1,10 @@
-"""The site's template: the titles, texts and images that many of its pages share.
+"""The site's template: the titles, texts, images and dates that many of its pages share.
 
 What they share says nothing about any one video. Every threshold here is a count and not a share
 of the site, so a new page can change only the entries that have something in common with it.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 from itertools import chain
@@ -19,6 +20,10 @@ SHARED = 3
 _SHARED_PREFIX = 10
 # Pages without video keep only the start of their description.
 _COMPARED = 150
+# The home page and the lists that a post is in take its date, but they are seldom this many.
+_SHARED_MINUTE = 10
+# A clock gave this time, since people type round ones.
+_CLOCK_TIME = re.compile(r".{10}T\d\d:\d(?![05]:00)\d")
 _UNSHARED = Spread(0, 0, on_home_page=False)
 
 
@@ -30,6 +35,8 @@ class _Role(IntEnum):
     NAME = 3
     TEXT = 4
     IMAGE = 5
+    # The minute of its date in the site's sitemap or feed.
+    MINUTE = 6
 
 
 class Template:
@@ -53,6 +60,12 @@ class Template:
     def has_image(self, url: str) -> bool:
         spread = self._spread(_Role.IMAGE, url)
         return spread.videos > 1 or spread.subjects >= SHARED
+
+    def is_build_time(self, date: str) -> bool:
+        """Whether a sitemap's date tells when the site was built or imported, and not the page."""
+        minute = _CLOCK_TIME.match(date)
+        spread = self._spread(_Role.MINUTE, minute[0]) if minute else _UNSHARED
+        return spread.videos >= SHARED or spread.subjects >= _SHARED_MINUTE
 
     def without_site_name(self, title: str) -> str:
         """A page's title without the parts that other pages' titles begin or end with."""
@@ -97,6 +110,8 @@ def uses_of(page: Page, videos: list[PageVideo], is_home: bool) -> Iterator[Use]
         yield Use(_key(_Role.TEXT, facts.description), own, own, is_home, has_video)
     if facts.image:
         yield Use(_key(_Role.IMAGE, facts.image), subject, subject, False, has_video)
+    if minute := _CLOCK_TIME.match(page.sitemap_lastmod or ""):
+        yield Use(_key(_Role.MINUTE, minute[0]), subject, subject, False, has_video)
     for key in _keys([facts.heading, facts.title, *facts.other_headings], facts.lead):
         yield Use(key, subject, subject, False, has_video)
     for video in videos:

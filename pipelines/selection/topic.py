@@ -65,6 +65,12 @@ class Topic:
         """The first paragraph that is not template."""
         return next((x for x in self.page.facts.lead if not self.template.has_text(x)), None)
 
+    def date(self, lastmod: str | None) -> str | None:
+        """The date of its publication, or else of its last change if that is its own."""
+        facts = self.page.facts
+        is_shared = lastmod and not facts.lastmod and self.template.is_build_time(lastmod)
+        return facts.published or (None if is_shared else lastmod)
+
     def text(self, text: str | None, source: str) -> list[Wording]:
         return [Wording(text, source, self.template.has_text(text))] if text else []
 

@@ -6,7 +6,7 @@ from pipelines.model.fault import Fault
 from pipelines.model.measurements import Box, MeasuredPlayer
 from pipelines.model.page import Page
 from pipelines.model.rule_ids import RuleId
-from pipelines.model.sighting import Hidden, Sighting, Syntax
+from pipelines.model.sighting import Hidden, PageVideo, Sighting, Syntax
 from pipelines.model.verdicts import Verdict, may_hide_videos, name_of
 
 # In pixels, from Google's guidance of June 2023.
@@ -77,6 +77,11 @@ def _is_empty(player: Sighting) -> bool:
 def has_player(verdict: Verdict) -> bool:
     """Whether the page's HTML has a player for the video, or a placeholder for one."""
     return bool(_states(verdict) - {Hidden.DATA})
+
+
+def is_gated(seen: PageVideo) -> bool:
+    """Whether it has no player that loads without a click or consent."""
+    return all(one.hidden in _GATES for one in seen.sightings if one.syntax in _PLAYERS)
 
 
 def _states(verdict: Verdict) -> set[Hidden | None]:

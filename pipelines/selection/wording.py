@@ -56,8 +56,9 @@ def choose_description(topic: Topic, video: Layers, title: Wording | None) -> Wo
             continue
         if not is_shared:
             return Wording(text, source)
-        # A paragraph on very many pages is a plea or a notice, which says less than the title.
-        if text == topic.page.facts.description or not topic.template.has_text(text, _EVERYWHERE):
+        # A series may share a text. The site's tagline, plea or notice says less than the title.
+        is_of_page = text == topic.page.facts.description and (topic.is_home or not topic.own_title)
+        if is_of_page or not topic.template.has_text(text, _EVERYWHERE):
             last_resort = last_resort or Wording(text, source, is_shared=True)
     if title and (not last_resort or title.source == CARD):
         return Wording(title.text, "title", is_shared=True)

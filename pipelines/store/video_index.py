@@ -56,6 +56,8 @@ class Presence(NamedTuple):
     # The words of its card's heading.
     card_title: str | None
     is_self_hosted: bool
+    # Something on this page stands in the video's way, which a copy of the page may not have.
+    is_hindered: bool
     # How many videos the page's content has.
     crowd: int
     # The words of the page's own title. Empty if it has none.
@@ -254,8 +256,9 @@ class VideoIndex:
         self._drop(
             """
             SELECT url, position, original FROM presence JOIN (
-                SELECT video, presence.content,
-                    substr(min(printf('%d%05d', NOT is_linked, length(url)) || url), 7) AS original
+                SELECT video, presence.content, substr(
+                    min(printf('%d%d%05d', NOT is_linked, is_hindered, length(url)) || url), 8
+                ) AS original
                 FROM presence JOIN copy USING (url) GROUP BY video, presence.content
             ) USING (video, content)
             WHERE url != original

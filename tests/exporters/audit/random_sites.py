@@ -12,8 +12,10 @@ from tests.support.server import Answer, redirect
 PROSE = "".join(f"<p>{f'Day {day} of the refit went on sanding. ' * 20}</p>" for day in range(12))
 # A video or a page has at most one fault of each group.
 FILE_FAULTS = (
-    ("media-dead", "media-blocked"),
-    ("thumbnail-dead", "thumbnail-blocked", "thumbnail-transparent"),
+    ("media-dead",),
+    ("media-blocked",),
+    ("thumbnail-dead", "thumbnail-transparent"),
+    ("thumbnail-blocked",),
 )
 PAGE_FAULTS = (
     ("missing-thumbnail",),

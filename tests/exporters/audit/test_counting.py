@@ -273,3 +273,38 @@ def test_a_template_that_is_made_for_one_video_decides_for_its_longer_pages(
     pages |= {f"/2024/t{n}": themed(page(words(90, n) + links("/"), n)) for n in range(posts)}
     report = audit(pages)
     assert (report.funnel.found, report.funnel.watch_page) == (6, watch_pages)
+
+
+@pytest.mark.parametrize("kind, path", [("thumbnail", "/t/a.png"), ("media", "/v/a.mp4")])
+def test_a_file_that_is_closed_and_dead_needs_both_fixes(audit, kind, path):
+    closed = f"User-agent: Googlebot\nDisallow: {path}\n"
+    report = audit(knots("a"), {"/robots.txt": closed, path: Answer("", 404)})
+    assert sorted(report.videos[0].obstacles) == [f"{kind}-blocked", f"{kind}-dead"]
+    assert [(x.gained, x.needing_more) for x in report.fixes] == [(0, 1), (0, 1)]
+
+
+def test_a_file_that_is_closed_to_all_robots_is_not_requested(audit, site):
+    report = audit(knots("a"), {"/robots.txt": "User-agent: *\nDisallow: /t/\n"})
+    assert report.videos[0].obstacles == ["thumbnail-blocked"]
+    assert "/t/a.png" not in [hit.path for hit in site.hits]
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        (" src=", " data-cookieblock-src="),
+        (" poster=", " lang="),
+        ("</head>", '<link rel="canonical" href="/"></head>'),
+    ],
+    ids=["consent", "no poster", "wrong canonical"],
+)
+def test_of_two_copies_the_sound_one_is_kept(audit, site, old, new):
+    sound = page(player("a"), "Knot a")
+    report = audit({"/a": sound.replace(old, new), "/again/a": sound})
+    assert [(x.loc, x.eligible) for x in report.videos if x.best] == [(f"{site.url}/again/a", True)]
+
+
+def test_a_pattern_to_ignore_that_fits_no_url_is_reported(audit):
+    report = audit(knots("a"), ignore=["noindex", "noindex:/w/*", "*:/W/*"])
+    [message] = [x.message for x in report.findings if x.rule == "pattern-unmatched"]
+    assert "--ignore *:/W/*" in message

@@ -140,3 +140,10 @@ OTHER_TIME = '<time datetime="2020-01-01">1 January</time>'
 )
 def test_the_date_of_a_page_that_is_about_its_video(body, head, date):
     assert videos_on(post("Steering", clip("a") + body, head))[0].publication_date == date
+
+
+def test_the_title_says_more_than_the_sites_tagline():
+    tagline = meta("description", "Ann builds wooden boats by the estuary.")
+    pages = {"/": html("", head=tagline), "/yawl": post("The yawl", clip("yawl"), tagline)}
+    [video] = listed(pages)["/yawl"]
+    assert video.description == "The yawl"

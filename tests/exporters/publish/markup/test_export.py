@@ -173,3 +173,35 @@ def test_only_a_build_folder_can_be_injected(site, tmp_path):
     with pytest.raises(vidmap.Error, match="--inject needs a build folder"):
         vidmap.crawl(site.url, out=tmp_path, state=tmp_path / "state", inject=True)
     assert site.hits == []
+
+
+def sitemap_of(dates):
+    urls = (f"<url><loc>{SITE}/{x}.html</loc><lastmod>{dates[x]}</lastmod></url>" for x in dates)
+    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{"".join(urls)}</urlset>'
+
+
+def feed_of(dates):
+    entries = (
+        f'<entry><link href="{SITE}/{x}.html"/><updated>{dates[x]}</updated></entry>' for x in dates
+    )
+    return f'<feed xmlns="http://www.w3.org/2005/Atom">{"".join(entries)}</feed>'
+
+
+@pytest.mark.parametrize("listing", [sitemap_of, feed_of])
+@pytest.mark.parametrize(
+    "date, is_used",
+    [
+        ("2024-03-05T03:17:4{}Z", False),
+        ("2024-03-0{}T03:17:41Z", True),
+        ("2024-03-05T09:30:00Z", True),
+    ],
+    ids=["the build's time", "each its own", "typed alike"],
+)
+def test_the_time_of_a_build_is_no_upload_date(build, crawl, listing, date, is_used):
+    dates = {name: date.format(number) for number, name in enumerate("fgh", 1)}
+    for name in dates:
+        (build / f"{name}.html").write_text(video_page(name))
+    (build / "sitemap.xml").write_text(listing(dates))
+    crawl(format=["jsonld"])
+    objects = json.loads((build / "video-markup.json").read_text())
+    assert [f"{SITE}/{name}.html" in objects for name in dates] == [is_used] * 3
