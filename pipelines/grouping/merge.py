@@ -155,10 +155,11 @@ def _stored(sourced: Iterable[Sourced]) -> list[VideoUrl]:
 
 def _reason(group: Group) -> Reason | None:
     """Why the video is ignored. Declarations outrank players, then placeholders, then data."""
-    verdicts = [
-        (one.sighting, one.sighting.ignored or (Reason.DECORATION if one.is_background else None))
-        for one in group.members
-    ]
+    members = group.members
+    if any(_own_reason(one) in (Reason.LOCKED, Reason.DECORATION) for one in members):
+        # JSON-LD that keeps its URL back speaks neither for a locked file nor for a loop.
+        members = [x for x in members if x.urls or x.sighting.syntax != Syntax.JSON_LD] or members
+    verdicts = [(one.sighting, _own_reason(one)) for one in members]
     if any(not reason and one.syntax in DECLARING for one, reason in verdicts):
         return None
     players = [reason for one, reason in verdicts if one.hidden in (None, Hidden.LAZY)]
@@ -166,12 +167,19 @@ def _reason(group: Group) -> Reason | None:
     if players:
         is_only_previewed = players == [Reason.TEASER] and not all(why for _, why in stand_ins)
         return players[0] if all(players) and not is_only_previewed else None
+    # One button with a lock is enough: the page's script may ask the same of the others.
+    if any(reason is Reason.LOCKED for _, reason in verdicts):
+        return Reason.LOCKED
     # A script that sets up a background gives no sign of it, but a second element is a player.
     syntaxes = {one.syntax for one, _ in stand_ins}
     reasons = [reason for _, reason in stand_ins or verdicts]
     if Reason.DECORATION in reasons and syntaxes != {Syntax.ELEMENT}:
         return Reason.DECORATION
     return reasons[0] if all(reasons) else None
+
+
+def _own_reason(member: Member) -> Reason | None:
+    return member.sighting.ignored or (Reason.DECORATION if member.is_background else None)
 
 
 def _teasers(groups: list[Group], facts: PageFacts) -> list[Group]:

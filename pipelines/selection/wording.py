@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
+from pipelines.model.sighting import STRUCTURED_DATA
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.selection.layers import CARD, GIVEN, OEMBED, PAGE, Layers
 from pipelines.selection.topic import Topic, Wording
@@ -31,6 +32,8 @@ def choose_titles(topic: Topic, videos: list[Layers]) -> list[Wording | None]:
         options for options, video in zip(candidates, videos, strict=True) if not video.seen.ignored
     ]
     claims = Counter(words for options in own for words in {phrase(one.text) for one in options})
+    # A name in the video's own markup yields only to its like, and not to a line near another.
+    marked = Counter(words for options in own for words in _marked_names(options))
     taken: Counter[str] = Counter()
     titles: list[Wording | None] = [None] * len(videos)
     # The page's subject has the first claim to the page's title.
@@ -38,7 +41,9 @@ def choose_titles(topic: Topic, videos: list[Layers]) -> list[Wording | None]:
         video, options = videos[position], candidates[position]
         title = _best(iter(options))
         if title and title.source not in GIVEN and not video.seen.ignored:
-            title = title if video.is_subject else _distinct(topic, title, options, claims)
+            is_its_own = title.source in STRUCTURED_DATA and marked[phrase(title.text)] == 1
+            if not (video.is_subject or is_its_own):
+                title = _distinct(topic, title, options, claims)
             title = title if title.source == OEMBED else _numbered(title, taken)
         titles[position] = title
     return titles
@@ -100,6 +105,10 @@ def _illustrates_section(topic: Topic, video: Layers) -> bool:
     """A dated post is about one thing, and so is its video. A manual's page is about several."""
     is_post = topic.page.facts.published or video.social
     return not is_post and any(card.is_section for card in video.seen.cards)
+
+
+def _marked_names(options: list[Wording]) -> set[str]:
+    return {phrase(one.text) for one in options if one.source in STRUCTURED_DATA}
 
 
 def _best(options: Iterator[Wording]) -> Wording | None:

@@ -7,13 +7,13 @@ from pipelines.urls.providers import PROVIDER_NAMES
 
 # It holds something other than the page's running text.
 CLUTTER = Hint(
-    """meta byline author date tags terms share sharing social breadcrumbs? comments? related
+    """meta byline authors? date tags terms share sharing social breadcrumbs? comments? related
     pagination navigation navbar menu sidebar footer toc newsletter cookie consent headerlink
     sr-only screen-reader-text visually-?hidden material-icons vjs-no-js contentinfo
     mw-editsection transcript (?:theme-)?admonition(?:block)? (?:markdown-)?alert custom-block
     (?:kg-)?callout(?:-card)? reading-time notice--\\w+ prompt-(?:tip|info|warning|danger)
     book-hint klaro""",
-    r"(?<!\S)(?:(?:post|entry|article|page|site|wp-block(?:-post)?)[-_]+)?{}"
+    r"(?<!\S)(?:(?:post|entry|article|publication|page|site|wp-block(?:-post)?)[-_]+)?{}"
     r"(?:[-_]+(?:area|list|links?|buttons?|box|bar|info|wrap|wrapper|section|posts|notice|banner"
     r"|icons?|bio|respond|form|name|title))?(?!\S)",
 )

@@ -18,6 +18,7 @@ _LOCK_IN_CODE = re.compile(
     r"""|prompt\(\s*["'][^"']{0,80}pass""",
     re.IGNORECASE,
 )
+_OPEN_CALL_TO_LOCK = re.compile(r"(?:password|passcode|paywall|unlock)\w*\([^()]*$", re.IGNORECASE)
 _OFF = frozenset({"", "false", "0", "no", "none", "null"})
 _INVISIBLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 _LEVELS = 4
@@ -92,7 +93,7 @@ def _asks_for_password(box: Element) -> bool:
 
 
 def _is_locked_in_code(code: str, sighting: Sighting) -> bool:
-    """Whether code checks a password just before it names the video, or keeps one with it."""
+    """Whether code checks a password before the video, keeps one with it, or hands it to a lock."""
     url = first([sighting.raw.get("contentUrl"), sighting.raw.get("embedUrl")])
     if len(code) > _MAX_CODE:
         return False
@@ -102,4 +103,5 @@ def _is_locked_in_code(code: str, sighting: Sighting) -> bool:
     # The text from the end of the object or block before this one, to the end of this one.
     start = max(code.rfind("}", 0, at), at - _CODE_REACH, 0)
     end = code.find("}", at, at + _CODE_REACH)
-    return _LOCK_IN_CODE.search(code, start, at if end < 0 else end) is not None
+    is_argument = _OPEN_CALL_TO_LOCK.search(code, start, at)
+    return bool(is_argument or _LOCK_IN_CODE.search(code, start, at if end < 0 else end))
