@@ -173,7 +173,9 @@ class PageVideo(Record):
 
     @property
     def cards(self) -> list[Card]:
-        return [one.card for one in self.sightings if one.card]
+        """Those of its players come before those of its teasers."""
+        ranked = sorted(self.sightings, key=lambda one: one.ignored is not None)
+        return [one.card for one in ranked if one.card]
 
     @property
     def shown(self) -> list[Sighting]:

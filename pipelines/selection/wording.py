@@ -131,7 +131,7 @@ def _distinct(
 
 
 def _under(general: str, name: str) -> Wording:
-    name = cut(name, MAX_TITLE // 2)
+    name = cut(name, max(MAX_TITLE // 2, MAX_TITLE - len(general) - 2))
     return Wording(f"{cut(general, MAX_TITLE - len(name) - 2).rstrip(':.')}: {name}", CARD)
 
 

@@ -26,6 +26,8 @@ class Naming:
         self.names_follow = self._are_named_below(self.in_flow)
         self._all_names_follow = self._are_named_below(places)
         self._section: Block | None = None
+        # The video last asked about stands after the end of the section of the one before it.
+        self.has_left_section = False
         self._heading_uses = Counter(place.heading.text for place in places if place.heading)
         # The page gives its videos two headings each, such as a talk's title and its speaker.
         self._are_stacked = _is_pattern(places, self._outer_heading)
@@ -73,7 +75,9 @@ class Naming:
         return _names_in_card(place)[:1] if is_teaser else []
 
     def _among_others(self, place: Place, caption: Block | None) -> list[Block | None]:
-        self._section = place.heading or (None if place.is_boxed else self._section)
+        self.has_left_section = _opens_other_section(place, self._section)
+        is_continued = not (place.is_boxed or self.has_left_section)
+        self._section = place.heading or (self._section if is_continued else None)
         if self._all_names_follow or (self.names_follow and not place.is_boxed):
             inner = _names_in_card(place) if place.is_boxed else []
             # A card's heading under a line such as its date still comes first.
@@ -125,6 +129,13 @@ def caption_of(place: Place) -> Block | None:
     return None
 
 
+def _opens_other_section(place: Place, section: Block | None) -> bool:
+    """Whether a heading that names nothing, such as "Video", ends the section before it."""
+    if place.heading or not section:
+        return False
+    return any(x.heading is not None and x.level <= section.level for x in place.before)
+
+
 def _names_in_card(place: Place) -> list[Block]:
     before, after = (list(filter(place.holds, side)) for side in (place.before, place.after))
     above = [place.heading] if place.heading and place.has_heading_in_card else []
@@ -132,8 +143,6 @@ def _names_in_card(place: Place) -> list[Block]:
     opening = takewhile(lambda block: block.is_heading or not phrasing.is_prose(block.text), after)
     below = [one for one in islice(opening, NEAR + 1) if one.is_heading and could_name(one)]
     below.sort(key=lambda heading: heading.level)
-    if above and len(place.section) > NEAR and not _ends_list(place.section):
-        return [*below[:1], *filter(could_name, before[:1]), *above]
     lines = list(filter(could_name, [*before[:1], *after[:NEAR], *before[1:NEAR]]))
     if place.card.tag == "tr" and len({line.wrappers[0] for line in lines} & {*place.card}) > 1:
         # A table's columns come in any order, and the title tends to be the longest cell.

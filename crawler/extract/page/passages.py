@@ -28,7 +28,8 @@ class Passages:
         """The runs of paragraphs that could describe the video, the likeliest first."""
         own, naming = self._own(place, name), self._naming
         previous, self._last_heading = self._last_heading, place.heading
-        if own or naming.is_alone or naming.is_page_heading(place.heading):
+        stands_apart = naming.is_alone or naming.has_left_section
+        if own or stands_apart or naming.is_page_heading(place.heading):
             is_introduction = own and not place.is_boxed and not self._texts_follow
             self._section_text = own[0][:1] if is_introduction else []
             return own

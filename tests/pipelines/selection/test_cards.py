@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.pipelines.selection.sites import clip, embed, html, meta, post, videos_on
+from tests.pipelines.selection.sites import clip, embed, html, listed, meta, post, videos_on
 
 FILMS = [
     ("Launch day", "The whole village came to see her go down the slip."),
@@ -256,3 +256,29 @@ def test_a_name_in_markup_stays_though_another_video_has_it_nearby():
     body = f"<div><h2>Free films</h2>{clip('film')}</div>"
     body += f"<div><h2>The crossing</h2>{clip('teaser', 'title=Teaser')}</div>"
     assert [x.title for x in videos_on(post("Films", body, head))] == ["The crossing", "Teaser"]
+
+
+def test_a_figures_caption_may_stand_above_its_player():
+    figures = "".join(
+        f"<figure><figcaption>{text}</figcaption>{embed(number)}<p>Filmed at dawn.</p></figure>"
+        for number, (_, text) in enumerate(FILMS)
+    )
+    assert [x.description for x in videos_on(post("Films", figures))] == [x for _, x in FILMS]
+
+
+@pytest.mark.parametrize(("tag", "is_continued"), [("h2", False), ("h3", True)])
+def test_a_heading_called_video_ends_a_section_of_its_own_level(tag, is_continued):
+    name, text = FILMS[1]
+    body = f"{INTRO}<h2>{name}</h2><p>{text}</p>{embed(1)}<{tag}>Video</{tag}>{embed(2)}"
+    _, second = videos_on(post("Rigging", body))
+    assert second.title == (f"{name} (2)" if is_continued else "Rigging")
+    assert (text in second.description) == is_continued
+
+
+def test_a_heading_that_many_pages_share_is_kept_whole_after_the_pages_title():
+    name = "Introduction to the tools and the timber for this week of work"
+    pages = {
+        f"/{n}": post(f"Week {n}", f"<h2>{name}</h2>{embed(n)}<h2>Job {n}</h2>{embed(10 + n)}")
+        for n in range(4)
+    }
+    assert listed(pages)["/1"][0].title == f"Week 1: {name}"
