@@ -12,7 +12,7 @@ CLUTTER = Hint(
     sr-only screen-reader-text visually-?hidden material-icons vjs-no-js contentinfo
     mw-editsection transcript (?:theme-)?admonition(?:block)? (?:markdown-)?alert custom-block
     (?:kg-)?callout(?:-card)? reading-time notice--\\w+ prompt-(?:tip|info|warning|danger)
-    book-hint klaro""",
+    book-hint klaro nav-tabs tabs__item""",
     r"(?<!\S)(?:(?:post|entry|article|publication|page|site|wp-block(?:-post)?)[-_]+)?{}"
     r"(?:[-_]+(?:area|list|links?|buttons?|box|bar|info|wrap|wrapper|section|posts|notice|banner"
     r"|icons?|bio|respond|form|name|title))?(?!\S)",

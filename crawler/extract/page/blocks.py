@@ -106,14 +106,15 @@ class Block:
 
     @cached_property
     def opening(self) -> "Block | None":
-        """The words in bold before a dash or a colon, as in `<b>Launch day</b> - down she went`."""
+        """The words in bold that head its text, as in `<b>Launch day</b> - down she went`."""
         if len(self.runs) < 2:
             return None
         # Before a colon they may only label a fact, such as a date, unless a sentence follows.
-        has_colon = ":" in (self.runs[0][0][-1], self.runs[1][0][0]) and self.text.endswith(".")
-        if not (has_colon or self.runs[1][0].startswith(_DASHES)):
+        words, rest = self.runs[0][0], self.runs[1][0]
+        is_set_off = ":" in (words[-1], rest[0]) or (" " in words and rest[0].isupper())
+        if not ((is_set_off and self.text.endswith(".")) or rest.startswith(_DASHES)):
             return None
-        opening = Block(self.runs[0][0].rstrip(":"), self.runs[:1])
+        opening = Block(words.rstrip(":"), self.runs[:1])
         return opening if opening.is_bold else None
 
     def is_in(self, container: Element) -> bool:

@@ -18,6 +18,7 @@ from crawler.extract.page.naming import Naming, caption_of
 from crawler.extract.page.passages import Passages
 from crawler.extract.page.pictures import card_picture, picture_label
 from crawler.extract.page.places import NEAR, Place
+from crawler.extract.page.tabs import tab_label
 from pipelines.model.sighting import Card, Region
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.values.plain_text import tidy
@@ -37,7 +38,10 @@ def read_cards(source: Source, content: Content, places: list[Place]) -> None:
     pictures = (
         card_picture(source, one.player, tile) for one, tile in zip(places, tiles, strict=True)
     )
-    labels = (None if tile is None else picture_label(tile) for tile in tiles)
+    labels = (
+        None if naming.is_alone else _label(one, tile)
+        for one, tile in zip(places, tiles, strict=True)
+    )
     posts = _posts(source, content, places)
     for place, picture, label in zip(
         places, _unshared(places, pictures), _unshared(places, labels), strict=True
@@ -54,6 +58,15 @@ def read_cards(source: Source, content: Content, places: list[Place]) -> None:
             post=posts.get(place.player),
             is_section=naming.is_alone and _is_one_of_several_sections(place, own, content),
         )
+    _put_own_passages_first(one.sighting.card for one in in_content.values())
+
+
+def _put_own_passages_first(cards: Iterable[Card | None]) -> None:
+    """Text that would describe several videos, such as "Download the slides", says least."""
+    passages = [card.passages for card in cards if card]
+    uses = Counter(tuple(passage) for own in passages for passage in own[:1])
+    for own in passages:
+        own.sort(key=lambda passage: uses[tuple(passage)] > 1)
 
 
 def _posts(source: Source, content: Content, places: list[Place]) -> dict[Element, str | None]:
@@ -85,6 +98,13 @@ def _is_one_of_several_sections(place: Place, names: list[Block], content: Conte
     return len(peers) == _FEWEST_SECTIONS and heading is not peers[0] and len(place.section) <= NEAR
 
 
+def _label(place: Place, tile: Element | None) -> str | None:
+    """What its tab or its tile's picture calls it. A short tab, such as "Linux", only leads in."""
+    if tab := tab_label(place.player):
+        return f"{tab}:" if len(tab) < _LEAD_IN else tidy(tab, MAX_TITLE)
+    return None if tile is None else picture_label(tile)
+
+
 def _unshared(places: list[Place], values: Iterable[str | None]) -> list[str | None]:
     """Blank the values that several videos have, such as a placeholder picture."""
     pairs = [(place.key, value) for place, value in zip(places, values, strict=True)]
@@ -93,7 +113,7 @@ def _unshared(places: list[Place], values: Iterable[str | None]) -> list[str | N
 
 
 def _titles(place: Place, names: list[Block], label: str | None) -> list[str]:
-    """The label of the card's picture ranks after the card's words, but before its section's."""
+    """The label of its tab or picture ranks after the card's words, but before its section's."""
     nearer = takewhile(lambda x: place.holds(x) or x in place.after or not x.is_heading, names)
     titles = list(map(_title, names))
     titles.insert(len(list(nearer)), label)

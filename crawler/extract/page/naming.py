@@ -59,7 +59,7 @@ class Naming:
         """What names the video better than its nearest heading does alone."""
         if self._heading_uses[heading.text] > 1:
             # A subheading such as "Recording" comes back in each section.
-            higher = (one for one in place.earlier if one.level < heading.level)
+            higher = (one for one in place.far_earlier if one.level < heading.level)
             return next((one for one in higher if not self.is_page_heading(one)), None)
         outer = self._outer_heading(place) if self._are_stacked else None
         if not outer or phrasing.is_date(outer.text):
@@ -103,7 +103,11 @@ class Naming:
         below = [place.line_after for place in places]
         if len(places) < 2 or not are_alike(below, lambda line: not line.text.endswith(":")):
             return self._are_mostly_named_below(places)
-        above = [one.heading if one.has_heading_in_card else one.line_before for one in places]
+        # A heading under a player opens the next section if each player has one above it too.
+        above = [
+            one.heading if one.has_heading_in_card or _ends_at_heading(one) else one.line_before
+            for one in places
+        ]
         return not are_alike(above, lambda line: not self.is_page_heading(line))
 
     def _are_mostly_named_below(self, places: list[Place]) -> bool:
@@ -127,6 +131,10 @@ def caption_of(place: Place) -> Block | None:
         if place.after and block is place.after[0] and not _has_picture(block, place):
             return block
     return None
+
+
+def _ends_at_heading(place: Place) -> bool:
+    return any(block.heading is not None and not place.holds(block) for block in place.after[:1])
 
 
 def _opens_other_section(place: Place, section: Block | None) -> bool:

@@ -28,6 +28,9 @@ class Passages:
         """The runs of paragraphs that could describe the video, the likeliest first."""
         own, naming = self._own(place, name), self._naming
         previous, self._last_heading = self._last_heading, place.heading
+        if not own and name and name.is_heading and name not in place.before + place.after:
+            # It goes by a heading above its own, such as a feature's above "Example".
+            own = [opening] if (opening := _opening(place.far_earlier, name)) else []
         stands_apart = naming.is_alone or naming.has_left_section
         if own or stands_apart or naming.is_page_heading(place.heading):
             is_introduction = own and not place.is_boxed and not self._texts_follow
@@ -39,9 +42,9 @@ class Passages:
             self._section_text = introduction[:1]
             return [introduction[::-1]]
         if place.earlier or not is_peer:
-            opening = (block for block in place.earlier if not block.is_heading)
+            above = (block for block in place.earlier if not block.is_heading)
             self._section_text = (
-                [] if _ends_section(place, previous) else paragraphs(islice(opening, 1))
+                [] if _ends_section(place, previous) else paragraphs(islice(above, 1))
             )
         # The section's text is about several videos, so this one's label goes before it.
         return [[*_as_sentence(name), *self._section_text]] if self._section_text else []
@@ -51,9 +54,17 @@ class Passages:
         before, after = (
             [block for block in side if block is not name] for side in self._sides(place, name)
         )
+        # Short lines, such as a speaker or a duration, describe it only for want of a paragraph.
+        joins_lines = not any(paragraphs(side, joins_lines=False) for side in (before, after))
+        if joins_lines:
+            before = before[:NEAR][::-1]
         # Under a near heading all the text is the video's. Otherwise only the nearest is.
-        text_before = paragraphs(before)[::-1] if is_headed else paragraphs(before)[:1]
-        texts_after = [[text] for text in paragraphs(after)[:2]]
+        text_before = paragraphs(before, joins_lines)[: None if is_headed else 1][::-1]
+        is_named_by_section = name is place.heading and not self._naming.is_page_heading(name)
+        if name and is_named_by_section and sum(map(len, text_before)) < _TELLING:
+            # A last step or remark says little without the start of its section.
+            text_before = list(dict.fromkeys(_opening(place.before, name) + text_before))
+        texts_after = [[text] for text in paragraphs(after, joins_lines)[:2]]
         if name and name is place.line_before:
             ends_introduction = text_before and not self._texts_follow
             text_before += (
@@ -97,6 +108,13 @@ class Passages:
         return place.section[:start], [
             block for block in after if not label or block.text != label.text
         ]
+
+
+def _opening(blocks: list[Block], heading: Block) -> list[str]:
+    """The first paragraph under a heading, among blocks that are in reverse order."""
+    section = blocks[: blocks.index(heading)] if heading in blocks else []
+    own = takewhile(lambda block: block.heading is None, reversed(section))
+    return paragraphs(own, joins_lines=False)[:1]
 
 
 def _has_lead_in(place: Place) -> bool:

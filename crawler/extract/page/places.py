@@ -27,6 +27,8 @@ NEAR = 3
 
 _MAX_BLOCKS = 12
 _EARLIER_BLOCKS = 4
+# Among several videos, a heading this far above one still tells it from the others.
+_LONGEST_SECTION = 40
 _LONGEST_ROW = 4
 _MAX_LEVELS = 50
 _POPUP_LEVELS = 8
@@ -80,6 +82,11 @@ class Place:
         return list(islice(self.unread, _EARLIER_BLOCKS))
 
     @cached_property
+    def far_earlier(self) -> list[Block]:
+        """The blocks before the heading, as far back as a section may reach."""
+        return [*self.earlier, *islice(self.unread, _LONGEST_SECTION)]
+
+    @cached_property
     def outer_heading(self) -> Block | None:
         """A higher heading that stands right above `heading`, with nothing between them."""
         outer = next(filter(could_name, self.earlier[:1]), None)
@@ -122,16 +129,18 @@ def places_in(source: Source) -> list[Place]:
         players = _with_openers(players, openers)
     cards = _cards({element: key for element, (key, _) in players.items()})
     stops = set(cards.values())
+    reach = _LONGEST_SECTION if has_several else _MAX_BLOCKS
     places = []
     for player, (key, sighting) in players.items():
         walk = partial(
             blocks_from, player, stops=stops, tile=cards[player] if has_several else None
         )
-        before, unread = _up_to_heading(walk(backwards=True))
+        before, unread = _up_to_heading(walk(backwards=True), reach)
         after = list(islice(walk(enter=player.tag not in _WORDLESS), _MAX_BLOCKS // 2))
         places.append(Place(player, sighting, key, cards[player], before, after, unread))
     for row in _rows(places):
         _share_labels(row)
+        _share_columns(row)
     return places
 
 
@@ -170,14 +179,35 @@ def _share_labels(row: list[Place]) -> None:
             place.after = [label]
 
 
-def _up_to_heading(blocks: Iterator[Block]) -> tuple[list[Block], Iterator[Block]]:
+def _share_columns(row: list[Place]) -> None:
+    """Give each player of a grid's row the text in its column of the rows above and below."""
+    box = row[0].card.getparent()
+    if box is None or list(box) != [place.card for place in row]:
+        return
+    for place, blocks in zip(row, _cells(box.getprevious(), len(row)), strict=False):
+        place.before, place.unread = _up_to_heading(reversed(blocks), _MAX_BLOCKS)
+    for place, blocks in zip(row, _cells(box.getnext(), len(row)), strict=False):
+        place.after = blocks
+
+
+def _cells(row: Element | None, count: int) -> list[list[Block]]:
+    """The blocks of each cell, if the row has that many and each holds running text."""
+    if row is None or len(row) != count or any(cell.tag not in ("div", "td") for cell in row):
+        return []
+    if next(row.iter(*_WORDLESS), None) is not None:
+        return []
+    cells = [list(islice(blocks_from(x, enter=True, within=x), NEAR)) for x in row]
+    return cells if all(any(phrasing.is_prose(x.text) for x in cell) for cell in cells) else []
+
+
+def _up_to_heading(blocks: Iterator[Block], reach: int) -> tuple[list[Block], Iterator[Block]]:
     """Split the blocks before a player after the heading of its section.
 
     A heading such as "Video" names nothing, so a higher one before it takes its place.
     """
     before: list[Block] = []
     generic = None
-    for block in islice(blocks, _MAX_BLOCKS):
+    for block in islice(blocks, reach):
         before.append(block)
         if _is_named_heading(block):
             break

@@ -56,6 +56,15 @@ LAYOUTS = {
         '<div><div class="tile"><h3>Photo {number}</h3><p>She lay at anchor all day.</p></div>'
         '<div class="tile">{player}<h3>{name}</h3><p>{text}</p></div></div>'
     ),
+    "example of a feature": (
+        "<h2>{name}</h2><p>{text}</p><h3>Options</h3><p>It takes no options at all.</p>"
+        "<h3>Example</h3>{player}"
+    ),
+    "subsection after it": (
+        "<h2>{name}</h2><p>{text}</p>{player}<h3>Part {number}</h3><p>It is made of oak.</p>"
+    ),
+    "facts above it": "<h3>{name}</h3><p>Length: 4 min</p><p>Level: easy</p>{player}<p>{text}</p>",
+    "one line for all": "<h3>{name}</h3>{player}<p>Download the slides here.</p><p>{text}</p>",
     "pop-up": '<div><a href="#m{number}"><h3>{name}</h3></a><p>{text}</p></div>',
 }
 
@@ -282,3 +291,56 @@ def test_a_heading_that_many_pages_share_is_kept_whole_after_the_pages_title():
         for n in range(4)
     }
     assert listed(pages)["/1"][0].title == f"Week 1: {name}"
+
+
+def each(layout):
+    return "".join(
+        layout.format(player=embed(number), name=name, text=text, number=number)
+        for number, (name, text) in enumerate(FILMS)
+    )
+
+
+NAMED = each("<div><h3>{name}</h3><p>{text}</p></div>")
+PLAYERS = each("<div>{player}</div>")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<div>{PLAYERS}</div><div>{NAMED}</div>",
+        f"<div>{NAMED}</div><div>{PLAYERS}</div>",
+        "<table><tr>{}<tr>{}<tr>{}</table>".format(
+            *map(each, ("<th>{name}", "<td>{player}</td>", "<td>{text}"))
+        ),
+        each("<h2>{name}</h2><p>{text}</p>{player}") + "<h2>Thanks</h2><p>All of you helped.</p>",
+    ],
+    ids=["row below", "row above", "columns", "a last section"],
+)
+def test_rows_and_sections_keep_to_their_own_video(body):
+    assert [(x.title, x.description) for x in videos_on(post("Films", INTRO + body))] == FILMS
+
+
+@pytest.mark.parametrize(
+    ("bar", "tab", "panel"),
+    [
+        ('role="tablist"', '<button role="tab">{name}</button>', 'role="tabpanel"'),
+        ('role="tablist"', '<li role="tab" class="tabs__item">{name}</li>', 'role="tabpanel"'),
+        ('class="nav nav-tabs"', '<li><a data-toggle="tab">{name}</a></li>', 'class="tab-pane"'),
+        ('class="tabbed-labels"', "<label>{name}</label>", 'class="tabbed-block"'),
+    ],
+)
+def test_a_tab_names_its_video(bar, tab, panel):
+    panels = each(f"<div {panel}>{{player}}<p>{{text}}</p></div>")
+    videos = videos_on(post("Films", f"<div><div {bar}>{each(tab)}</div><div>{panels}</div></div>"))
+    assert [(x.title, x.description) for x in videos] == [(f"Films: {a}", b) for a, b in FILMS]
+
+
+def test_a_long_list_of_steps_does_not_part_a_video_from_its_section():
+    steps = "".join(f"<li>Turn screw {n} of part {{number}}.</li>" for n in range(15))
+    videos = videos_on(post("Films", each(f"<h2>{{name}}</h2><p>{{text}}</p>{steps}{{player}}")))
+    assert [(x.title, x.description.partition(" Turn")[0]) for x in videos] == FILMS
+
+
+def test_bold_words_name_the_video_whose_caption_they_open():
+    figure = "<figure>{player}<figcaption><b>{name}</b> {text}</figcaption></figure>"
+    assert [x.title for x in videos_on(post("Films", each(figure)))] == [x for x, _ in FILMS]
