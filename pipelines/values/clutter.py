@@ -4,7 +4,7 @@ import re
 
 # An excerpt often opens with what embedded the video: a URL, a shortcode or the player's fallback.
 _OPENING = re.compile(
-    r"^(?:(?:https?://[^\s\[]+|\[/?[a-z_]+(?: [^\]]*)?\]"
+    r"^(?:(?:https?://[^\s\[]+|\[/?(?:[a-z_]+|[A-Z]+_\w+)(?: [^\]]*)?\]"
     r"|(?i:[^.!]{0,30}\b(?:browser|navigateur|navegador)\b[^.!]{0,15}"
     r"\b(?:does ?n[o'\u2019]t|cannot|unterstützt|ne (?:prend|supporte)|no (?:soporta|admite))\b"
     r"[^.!]{0,60}(?:vid[eé]o|html5)[^.!]{0,120}[.!]"

@@ -12,7 +12,7 @@ CLUTTER = Hint(
     sr-only screen-reader-text visually-?hidden material-icons vjs-no-js contentinfo
     mw-editsection transcript (?:theme-)?admonition(?:block)? (?:markdown-)?alert custom-block
     (?:kg-)?callout(?:-card)? reading-time notice--\\w+ prompt-(?:tip|info|warning|danger)
-    book-hint klaro nav-tabs tabs__item""",
+    book-hint klaro nav-tabs tabs__item w-form-(?:done|fail)""",
     r"(?<!\S)(?:(?:post|entry|article|publication|page|site|wp-block(?:-post)?)[-_]+)?{}"
     r"(?:[-_]+(?:area|list|links?|buttons?|box|bar|info|wrap|wrapper|section|posts|notice|banner"
     r"|icons?|bio|respond|form|name|title))?(?!\S)",
@@ -56,7 +56,7 @@ NOTICE = Hint(r"""
     datenschutzerklärung (?:accept|allow|consent|site\suses)\b.*\bcookies\b
     ^\W*\d+\smin(?:ute)?s?\.?\s(?:read|de\slect|lese) ^\W*(?:\w+\s)?(?:reading\stime|lesezeit)\b
     ^(?:note|tip|warning|caution|important):
-    ^(?:posted|published|(?:last\s)?updated|filed)\s(?:on|in|by|under)\b""")
+    ^(?:(?:this\sentry\swas\s)?posted|published|(?:last\s)?updated|filed)\s(?:on|in|by|under)\b""")
 
 # Videos behind a password or a payment
 

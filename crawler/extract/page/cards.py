@@ -66,6 +66,8 @@ def _put_own_passages_first(cards: Iterable[Card | None]) -> None:
     passages = [card.passages for card in cards if card]
     uses = Counter(tuple(passage) for own in passages for passage in own[:1])
     for own in passages:
+        # If it is no sentence either, it is a button's label.
+        own[:] = [x for x in own if uses[tuple(x)] < 2 or phrasing.is_prose(x[-1])]
         own.sort(key=lambda passage: uses[tuple(passage)] > 1)
 
 

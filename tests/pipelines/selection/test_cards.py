@@ -344,3 +344,20 @@ def test_a_long_list_of_steps_does_not_part_a_video_from_its_section():
 def test_bold_words_name_the_video_whose_caption_they_open():
     figure = "<figure>{player}<figcaption><b>{name}</b> {text}</figcaption></figure>"
     assert [x.title for x in videos_on(post("Films", each(figure)))] == [x for x, _ in FILMS]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "This entry was posted in Boats. Bookmark the permalink.",
+        "[SHOP_ADD2CART item=7] [SHOP_VIEWCART] [SHOP_CHECKOUT]",
+    ],
+)
+def test_a_line_of_the_sites_software_is_no_description(line):
+    [video] = videos_on(post("Launch day", f"{embed(1)}<p>{line}</p>"))
+    assert video.description == "Launch day"
+
+
+def test_a_label_in_every_card_is_no_description():
+    cards = each("<div>{player}<h3>{name}</h3><div>Get a quote today</div></div>")
+    assert [x.description for x in videos_on(post("Films", cards))] == [x for x, _ in FILMS]
