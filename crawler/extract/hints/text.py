@@ -55,7 +55,9 @@ NOTICE = Hint(r"""
     \b(?:load|accept|allow|show)\w*\b.*\b(?:external|third.party)\scontent platzhalterinhalt
     datenschutzerklärung (?:accept|allow|consent|site\suses)\b.*\bcookies\b
     ^\W*\d+\smin(?:ute)?s?\.?\s(?:read|de\slect|lese) ^\W*(?:\w+\s)?(?:reading\stime|lesezeit)\b
-    ^(?:note|tip|warning|caution|important):
+    ^(?:note|tip|warning|caution|important): ^was\sthis\s\w+\s(?:helpful|useful)
+    ^(?:if\syou\s)?(?:cannot|can.t)\s(?:see|view|play)\sth\w+\svideo
+    ^(?:please\s)?subscribe\sto\s(?:our|my)\b
     ^(?:(?:this\sentry\swas\s)?posted|published|(?:last\s)?updated|filed)\s(?:on|in|by|under)\b""")
 
 # Videos behind a password or a payment
