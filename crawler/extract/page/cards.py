@@ -18,7 +18,7 @@ from crawler.extract.page.naming import Naming, caption_of
 from crawler.extract.page.passages import Passages
 from crawler.extract.page.pictures import card_picture, picture_label
 from crawler.extract.page.places import NEAR, Place
-from crawler.extract.page.tabs import tab_label
+from crawler.extract.page.tabs import tab_labels
 from pipelines.model.sighting import Card, Region
 from pipelines.model.video import MAX_DESCRIPTION, MAX_TITLE
 from pipelines.values.plain_text import tidy
@@ -38,10 +38,8 @@ def read_cards(source: Source, content: Content, places: list[Place]) -> None:
     pictures = (
         card_picture(source, one.player, tile) for one, tile in zip(places, tiles, strict=True)
     )
-    labels = (
-        None if naming.is_alone else _label(one, tile)
-        for one, tile in zip(places, tiles, strict=True)
-    )
+    tabs = tab_labels([one.player for one in places])
+    labels = (None if naming.is_alone else _label(*pair) for pair in zip(tabs, tiles, strict=True))
     posts = _posts(source, content, places)
     for place, picture, label in zip(
         places, _unshared(places, pictures), _unshared(places, labels), strict=True
@@ -100,9 +98,9 @@ def _is_one_of_several_sections(place: Place, names: list[Block], content: Conte
     return len(peers) == _FEWEST_SECTIONS and heading is not peers[0] and len(place.section) <= NEAR
 
 
-def _label(place: Place, tile: Element | None) -> str | None:
+def _label(tab: str | None, tile: Element | None) -> str | None:
     """What its tab or its tile's picture calls it. A short tab, such as "Linux", only leads in."""
-    if tab := tab_label(place.player):
+    if tab:
         return f"{tab}:" if len(tab) < _LEAD_IN else tidy(tab, MAX_TITLE)
     return None if tile is None else picture_label(tile)
 

@@ -56,10 +56,9 @@ class Passages:
         )
         # Short lines, such as a speaker or a duration, describe it only for want of a paragraph.
         joins_lines = not any(paragraphs(side, joins_lines=False) for side in (before, after))
-        if joins_lines:
-            before = before[:NEAR][::-1]
+        above = before[:NEAR][::-1] if joins_lines else before
         # Under a near heading all the text is the video's. Otherwise only the nearest is.
-        text_before = paragraphs(before, joins_lines)[: None if is_headed else 1][::-1]
+        text_before = paragraphs(above, joins_lines)[: None if is_headed else 1][::-1]
         is_named_by_section = name is place.heading and not self._naming.is_page_heading(name)
         if name and is_named_by_section and sum(map(len, text_before)) < _TELLING:
             # A last step or remark says little without the start of its section.

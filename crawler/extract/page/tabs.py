@@ -1,5 +1,6 @@
 """Find the label of the tab that shows a player."""
 
+from collections import Counter
 from itertools import islice
 
 from lxml import etree
@@ -18,10 +19,17 @@ _SET_LEVELS = 2
 _MOST_TABS = 30
 
 
-def tab_label(player: Element) -> str | None:
+def tab_labels(players: list[Element]) -> list[str | None]:
+    """The label for each player, if it has a tab to itself."""
+    around = (islice(player.iterancestors(), _PANEL_LEVELS) for player in players)
+    panels = [next(filter(_is_panel, boxes), None) for boxes in around]
+    held = Counter(panels)
+    return [None if panel is None or held[panel] > 1 else _label(panel) for panel in panels]
+
+
+def _label(panel: Element) -> str | None:
     """Tabs and their panels come in the same order, whereas few themes give them ids."""
-    panel = next(filter(_is_panel, islice(player.iterancestors(), _PANEL_LEVELS)), None)
-    if panel is None or (parent := panel.getparent()) is None or len(parent) > _MOST_TABS:
+    if (parent := panel.getparent()) is None or len(parent) > _MOST_TABS:
         return None
     panels = list(filter(_is_panel, parent))
     for box in islice(panel.iterancestors(), _SET_LEVELS):
