@@ -38,8 +38,8 @@ def read_cards(source: Source, content: Content, places: list[Place]) -> None:
     pictures = (
         card_picture(source, one.player, tile) for one, tile in zip(places, tiles, strict=True)
     )
-    tabs = tab_labels([one.player for one in places])
-    labels = (None if naming.is_alone else _label(*pair) for pair in zip(tabs, tiles, strict=True))
+    tabs = [None] * len(places) if naming.is_alone else tab_labels([one.player for one in places])
+    labels = map(_label, tabs, tiles)
     posts = _posts(source, content, places)
     for place, picture, label in zip(
         places, _unshared(places, pictures), _unshared(places, labels), strict=True
@@ -56,11 +56,11 @@ def read_cards(source: Source, content: Content, places: list[Place]) -> None:
             post=posts.get(place.player),
             is_section=naming.is_alone and _is_one_of_several_sections(place, own, content),
         )
-    _put_own_passages_first(one.sighting.card for one in in_content.values())
+    _demote_shared_passages(one.sighting.card for one in in_content.values())
 
 
-def _put_own_passages_first(cards: Iterable[Card | None]) -> None:
-    """Text that would describe several videos, such as "Download the slides", says least."""
+def _demote_shared_passages(cards: Iterable[Card | None]) -> None:
+    """Put last what would describe several videos, such as "Download the slides", or drop it."""
     passages = [card.passages for card in cards if card]
     uses = Counter(tuple(passage) for own in passages for passage in own[:1])
     for own in passages:

@@ -60,13 +60,13 @@ class RunningText:
         self._own_tiles = {_kind_of(x) for x in spine if x.get("class") and _is_teaser(x)}
         # Nor is a player set apart by wrappers that the main player has too, such as a library's.
         self._own_wrappers = {_wrapping(x) for x in spine if _says_apart(x)}
-        self._like_main: set[Element] = set()
+        self._holders: set[Element] = set()
         self._placements: dict[Element, Placement] = {}
 
     def read(self, players: Collection[Element], most_words: int) -> dict[Element, Placement]:
         """Count up to `most_words`, and return the placement of each player in the content."""
         holders = {*self._spine, *(one for player in players for one in player.iterancestors())}
-        self._like_main = {x for x in (*holders, *players) if _wrapping(x) in self._own_wrappers}
+        self._holders = {*holders, *players}
         walk = etree.iterwalk(self._content, events=("start",))
         for _, element in walk:
             if self.words >= most_words:
@@ -123,10 +123,13 @@ class RunningText:
             one = one.getparent()
         apart = one is not None and self._apart[one]
         for one in reversed(unknown):
-            apart = self._apart[one] = (
-                apart or (_says_apart(one) and one not in self._like_main) or self._is_item(one)
-            )
+            apart = self._apart[one] = apart or self._sets_apart(one) or self._is_item(one)
         return apart
+
+    def _sets_apart(self, box: Element) -> bool:
+        if not _says_apart(box):
+            return False
+        return box not in self._holders or _wrapping(box) not in self._own_wrappers
 
     def _is_item(self, box: Element) -> bool:
         return _is_in_row_of_articles(box) or (

@@ -1,5 +1,6 @@
 """Small sites, read from their HTML and judged, without a server."""
 
+import json
 from contextlib import closing
 
 from crawler.extract import extract
@@ -35,6 +36,11 @@ def embed(number, attributes=""):
 
 def clip(name, attributes=""):
     return f'<video controls src="/v/{name}.mp4" poster="/t/{name}.png" {attributes}></video>'
+
+
+def video_object(**properties):
+    node = {"@context": "https://schema.org", "@type": "VideoObject", **properties}
+    return f'<script type="application/ld+json">{json.dumps(node)}</script>'
 
 
 def judged(pages, rules=()):
